@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "growler/result.h"
+
+namespace growler {
+
+// Whole files by URL, as an object store keeps them: written once, and without folders.
+// Safe to call from several threads. Under the simulator any call may suspend the caller.
+class Files {
+ public:
+  virtual ~Files() = default;
+
+  // kFileNotFound if there is no such file.
+  virtual Result<std::string> Read(std::string_view url) = 0;
+  // The file is whole and durable when this succeeds. kFileExists leaves the old one as it was.
+  virtual Status Create(std::string_view url, std::string_view contents) = 0;
+  // The URLs of all files below `folder`, at any depth, in byte order.
+  virtual Result<std::vector<std::string>> List(std::string_view folder) = 0;
+  // Succeeds also if there is no such file.
+  virtual Status Delete(std::string_view url) = 0;
+};
+
+}  // namespace growler

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tl/expected.hpp>
+
+#include "growler/value.h"
+
+namespace growler {
+
+// Later releases add codes, so give every switch over them a default.
+enum class ErrorCode : std::uint8_t {
+  // DynamoDB's own errors.
+  kValidation,
+  kSerialization,
+  kUnknownOperation,
+  kResourceNotFound,
+  kResourceInUse,
+  kLimitExceeded,
+  kConditionalCheckFailed,
+  kTransactionCanceled,
+  kTransactionConflict,
+  kTransactionInProgress,
+  kIdempotentParameterMismatch,
+  kProvisionedThroughputExceeded,
+  kThrottling,
+  kRequestLimitExceeded,
+  kInternalServerError,
+
+  // The way to a DynamoDB endpoint.
+  kUnreachable,  // The request was never sent.
+  kNoReply,      // The request was sent, and no usable reply came.
+  kRefused,      // A remote endpoint gave an error that has no code here.
+
+  // Files and data directories.
+  kFileNotFound,
+  kFileExists,
+  kIo,
+  kCorruption,
+
+  // The catalog.
+  kInvalidArgument,
+  kNoSuchNamespace,
+  kNoSuchTable,
+  kAlreadyExists,
+  kNamespaceNotEmpty,
+  kCommitFailed,
+  kOutcomeUnknown,
+};
+
+// The exception's name as DynamoDB or Iceberg spells it, such as "ValidationException".
+std::string_view NameOf(ErrorCode code);
+
+// Why one action of a cancelled transaction did not go through.
+struct CancellationReason {
+  std::string code = "None";
+  std::string message;
+  std::optional<Item> item;  // The stored item, if the action asked for it.
+};
+
+struct Error {
+  ErrorCode code = ErrorCode::kInternalServerError;
+  std::string message;
+  std::optional<Item> item;                 // kConditionalCheckFailed: the stored item, if asked.
+  std::vector<CancellationReason> reasons;  // kTransactionCanceled: one for each action.
+
+  // True when the write happened, or did not, or still may. Any other error means that this
+  // attempt wrote nothing.
+  [[nodiscard]] bool outcome_unknown() const {
+    return code == ErrorCode::kInternalServerError || code == ErrorCode::kNoReply ||
+           code == ErrorCode::kTransactionInProgress || code == ErrorCode::kOutcomeUnknown;
+  }
+};
+
+// A value, or the error that took its place. Growler reports every failure this way.
+template <typename T>
+class [[nodiscard]] Result : public tl::expected<T, Error> {
+ public:
+  using tl::expected<T, Error>::expected;
+};
+
+using Status = Result<void>;
+
+// What a function returns to fail, whatever its Result type.
+using Failure = tl::unexpected<Error>;
+
+}  // namespace growler

@@ -1,0 +1,17 @@
+gtest = [dependency('gtest', main: true), dependency('gmock')]
+rapidcheck = dependency('rapidcheck', method: 'cmake', modules: ['rapidcheck'])
+
+# Each folder adds one test program: its name, and its sources.
+suites = {}
+subdir('core/model')
+subdir('core/expression')
+subdir('core/engine')
+subdir('core/wire')
+subdir('core/catalog')
+subdir('store')
+subdir('sim')
+
+foreach name, sources : suites
+  program = executable(name + '_test', sources, dependencies: [growler_dep, gtest, rapidcheck])
+  test(name, program, protocol: 'gtest', timeout: 600)
+endforeach

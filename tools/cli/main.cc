@@ -1,0 +1,6 @@
+#include "tools/cli/commands.h"
+
+int main(int argc, char** argv) {
+  using namespace growler::cli;
+  return static_cast<int>(Run(argc, argv, [](Command& /*root*/) {}));
+}

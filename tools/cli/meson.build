@@ -1,0 +1,4 @@
+binary_sources += files(
+  'command.cc',
+  'main.cc',
+)
