@@ -1,0 +1,103 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <vector>
+
+#include "growler/dynamo.h"
+#include "growler/env.h"
+#include "growler/files.h"
+#include "growler/result.h"
+#include "growler/table_metadata.h"
+
+namespace growler {
+
+// The levels of a name, outermost first. No level, and no table name, is empty or has a dot.
+using Namespace = std::vector<std::string>;
+
+struct TableName {
+  Namespace parent;
+  std::string name;
+
+  std::strong_ordering operator<=>(const TableName&) const = default;
+};
+
+// "a.b" and "a.b.t".
+std::string ToString(const Namespace& name);
+std::string ToString(const TableName& name);
+
+// A table as it was at one moment: the base of a commit.
+struct Table {
+  TableName name;
+  std::string metadata_location;
+  TableMetadata metadata;
+  std::string version;  // Of the table's item. Opaque.
+};
+
+struct CreateTableOptions {
+  Properties properties;
+  // Empty means below the namespace's "default_location" property, or else below the warehouse.
+  std::string location;
+};
+
+struct CatalogOptions {
+  std::string dynamo_table = "iceberg";
+  // The URL below which new tables go. Only CreateTable uses it.
+  std::string warehouse;
+};
+
+// An Iceberg catalog in one DynamoDB table, which Iceberg's Java and Python DynamoDB catalogs can
+// share. It keeps no state, so it is cheap to make, and safe to call from several threads.
+//
+// Every operation but listing is linearizable. After kOutcomeUnknown a write happened, or did not,
+// or still may; after any other error it did not and never will. Faults and conflicts are retried a
+// bounded number of times, and then DynamoDB's last error is returned. A bad name, property or
+// schema gives kInvalidArgument. Where several errors apply, the first one listed is returned.
+class Catalog {
+ public:
+  // Makes no calls. The three must outlive the catalog.
+  Catalog(Dynamo& dynamo, Files& files, Env& env, CatalogOptions options = {});
+
+  // Creates the DynamoDB table if it is missing, waits until it is ready, and checks its keys.
+  // Until someone has done this, every other operation gives kResourceNotFound.
+  Status Initialize();
+
+  // kAlreadyExists; kNoSuchNamespace if the name has several levels and its parent is missing.
+  Status CreateNamespace(const Namespace& name, const Properties& properties = {});
+  // The direct children of `parent`, in order. kNoSuchNamespace.
+  Result<std::vector<Namespace>> ListNamespaces(const Namespace& parent = {});
+  // kNoSuchNamespace.
+  Result<Properties> LoadNamespace(const Namespace& name);
+  // Makes all the changes at once, and returns the properties after them. kNoSuchNamespace.
+  Result<Properties> UpdateNamespace(const Namespace& name, const PropertyChanges& changes);
+  // kNoSuchNamespace; kNamespaceNotEmpty if it holds a table or another namespace.
+  Status DropNamespace(const Namespace& name);
+
+  // Writes the first metadata file, in format version 2. kAlreadyExists; kNoSuchNamespace.
+  Result<Table> CreateTable(const TableName& name, const Schema& schema,
+                            const CreateTableOptions& options = {});
+  // Names a metadata file that exists, and never changes or deletes it.
+  // kFileNotFound; kAlreadyExists; kNoSuchNamespace.
+  Result<Table> RegisterTable(const TableName& name, const std::string& metadata_location);
+  // In order. Reads an index, which may lag behind writes. kNoSuchNamespace.
+  Result<std::vector<TableName>> ListTables(const Namespace& parent);
+  // kNoSuchTable.
+  Result<Table> LoadTable(const TableName& name);
+  // Writes `metadata` to a new file, with base's file added to its log, and makes that the current
+  // one if base.name still points at base.metadata_location. Refuses a changed table UUID.
+  // kNoSuchTable; kCommitFailed if the name points at another file.
+  Result<Table> CommitTable(const Table& base, const TableMetadata& metadata);
+  // Moves no files. kNoSuchTable; kAlreadyExists, also if the names are equal; kNoSuchNamespace if
+  // the namespace of `to` is missing.
+  Status RenameTable(const TableName& from, const TableName& to);
+  // Deletes no files. kNoSuchTable.
+  Status DropTable(const TableName& name);
+
+ private:
+  Dynamo* dynamo_;
+  Files* files_;
+  Env* env_;
+  CatalogOptions options_;
+};
+
+}  // namespace growler
