@@ -1,0 +1,90 @@
+"""Fixtures for the tests that drive the growler binary."""
+
+import os
+import socket
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from tests.support.dynamodb import connect
+from tests.support.server import Server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def offline_aws_environment() -> Iterator[None]:
+    """Keeps every client, here or in a child process, away from AWS and the user's account."""
+    with pytest.MonkeyPatch.context() as patch, socket.socket() as dead_end:
+        for name in list(os.environ):
+            if name.startswith(("AWS_", "PYICEBERG_")) or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        # Bound but not listening: a client that was given no endpoint is refused here.
+        dead_end.bind(("127.0.0.1", 0))
+        settings = {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{dead_end.getsockname()[1]}",
+            "AWS_ACCESS_KEY_ID": "test",
+            "AWS_SECRET_ACCESS_KEY": "test",
+            "AWS_REGION": "us-east-1",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_CONFIG_FILE": os.devnull,
+            "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+            "BOTO_CONFIG": os.devnull,
+        }
+        for name, value in settings.items():
+            patch.setenv(name, value)
+        yield
+
+
+@pytest.fixture(scope="session")
+def growler_binary(pytestconfig: pytest.Config) -> Path:
+    """$GROWLER_BINARY, or else build/growler."""
+    binary = Path(os.environ.get("GROWLER_BINARY", pytestconfig.rootpath / "build/growler"))
+    if not binary.is_file():
+        pytest.fail(f"{binary} does not exist: run tools/test, or set GROWLER_BINARY")
+    return binary.resolve()
+
+
+@pytest.fixture(scope="session")
+def growler(growler_binary: Path) -> Callable[..., subprocess.CompletedProcess[str]]:
+    """growler(ARGUMENT, ...) runs a command to its end. Keywords go to subprocess.run."""
+
+    def run(*arguments: object, **options: Any) -> subprocess.CompletedProcess[str]:
+        command = [str(part) for part in (growler_binary, *arguments)]
+        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+    return run
+
+
+@pytest.fixture
+def start_server(growler_binary: Path) -> Iterator[Callable[..., Server]]:
+    """start_server(ARGUMENT, ...) starts `growler serve --port 0 ...`, until the test ends."""
+    with ExitStack() as servers:
+
+        def start(*arguments: str | Path) -> Server:
+            server = servers.enter_context(closing(Server(growler_binary, *arguments)))
+            server.wait_until_ready()
+            return server
+
+        yield start
+
+
+@pytest.fixture
+def data_directory(tmp_path: Path) -> Path:
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def server(start_server: Callable[..., Server], data_directory: Path) -> Server:
+    """A server on a new data directory."""
+    return start_server("--data", data_directory)
+
+
+@pytest.fixture
+def dynamodb(server: Server) -> Iterator[Any]:
+    """A boto3 client of `server`."""
+    with closing(connect(server.url)) as client:
+        yield client

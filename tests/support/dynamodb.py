@@ -1,0 +1,46 @@
+"""A boto3 client, and short ways to write the requests that many tests need."""
+
+from typing import Any
+
+import boto3
+from botocore.config import Config
+
+
+def connect(url: str) -> Any:
+    """A client that sends each request once, so that no retry hides a fault."""
+    config = Config(retries={"mode": "standard", "total_max_attempts": 1})
+    return boto3.client("dynamodb", endpoint_url=url, config=config)
+
+
+def key_schema(*names: str) -> list[dict[str, str]]:
+    """A partition key, and a sort key if there is a second name."""
+    return [
+        {"AttributeName": name, "KeyType": key_type}
+        for name, key_type in zip(names, ("HASH", "RANGE"), strict=False)
+    ]
+
+
+def index(name: str, *keys: str, projection: str = "ALL") -> dict[str, Any]:
+    return {
+        "IndexName": name,
+        "KeySchema": key_schema(*keys),
+        "Projection": {"ProjectionType": projection},
+    }
+
+
+def table(name: str, *keys: str, types: dict[str, str], **rest: Any) -> dict[str, Any]:
+    """A CreateTable request. `types` covers the keys of the table and of its indexes."""
+    return {
+        "TableName": name,
+        "KeySchema": key_schema(*keys),
+        "AttributeDefinitions": [
+            {"AttributeName": attribute, "AttributeType": kind} for attribute, kind in types.items()
+        ],
+        "BillingMode": "PAY_PER_REQUEST",
+        **rest,
+    }
+
+
+def scan_all(client: Any, **request: Any) -> list[dict[str, Any]]:
+    pages = client.get_paginator("scan").paginate(**request)
+    return [item for page in pages for item in page["Items"]]

@@ -1,0 +1,61 @@
+"""A server for tests to talk to."""
+
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+from urllib.parse import urlsplit
+
+READY_PREFIX = "listening on "
+STOP_SECONDS = 60
+
+
+class Server:
+    """A `growler serve` process on a free loopback port."""
+
+    def __init__(self, binary: Path, *arguments: str | Path) -> None:
+        # A file, since a full pipe would block the server.
+        self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 - close() ends its life.
+        self._process = subprocess.Popen(
+            [binary, "serve", "--port", "0", *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            text=True,
+        )
+        self.url = ""
+
+    def wait_until_ready(self) -> None:
+        assert self._process.stdout is not None
+        line = self._process.stdout.readline()
+        assert line.startswith(READY_PREFIX), f"the server printed {line!r}\n{self.log()}"
+        self.url = line.removeprefix(READY_PREFIX).strip()
+
+    @property
+    def port(self) -> int:
+        port = urlsplit(self.url).port
+        assert port is not None
+        return port
+
+    def log(self) -> str:
+        """What the server has written to standard error."""
+        self._log.seek(0)
+        return self._log.read()
+
+    def stop(self, stop_signal: signal.Signals = signal.SIGTERM) -> int:
+        """Sends the signal and returns the exit status."""
+        self._process.send_signal(stop_signal)
+        return self._process.wait(STOP_SECONDS)
+
+    def close(self) -> None:
+        """Unless the test stopped it, the server must still be able to exit cleanly.
+
+        That makes a crash or a sanitizer's report fail the test that caused it.
+        """
+        with self._log, self._process:
+            try:
+                if self._process.returncode is None:
+                    status = self.stop()
+                    assert status == 0, f"the server exited with {status}\n{self.log()}"
+            finally:
+                self._process.kill()
