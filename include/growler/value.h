@@ -64,6 +64,11 @@ class Item {
   Item(std::initializer_list<Attribute> attributes);
   // Of two attributes with one name, the later is kept.
   explicit Item(std::vector<Attribute> attributes);
+  Item(const Item& other);
+  Item(Item&& other) noexcept;
+  Item& operator=(const Item& other);
+  Item& operator=(Item&& other) noexcept;
+  ~Item();
 
   // Null if there is no such attribute. Set and Erase invalidate the pointer.
   [[nodiscard]] const Value* Find(std::string_view name) const;
@@ -153,6 +158,13 @@ struct Attribute {
 // For people to read, as in {id: "ada", logins: 3}. The form may change between releases.
 std::string ToString(const Value& value);
 std::string ToString(const Item& item);
+
+// Defined here, where Attribute is complete: clang would instantiate implicit ones too early.
+inline Item::Item(const Item& other) = default;
+inline Item::Item(Item&& other) noexcept = default;
+inline Item& Item::operator=(const Item& other) = default;
+inline Item& Item::operator=(Item&& other) noexcept = default;
+inline Item::~Item() = default;
 
 inline bool Item::empty() const { return attributes_.empty(); }
 inline std::size_t Item::size() const { return attributes_.size(); }
