@@ -31,7 +31,6 @@ struct Table {
   TableName name;
   std::string metadata_location;
   TableMetadata metadata;
-  std::string version;  // Of the table's item. Opaque.
 };
 
 struct CreateTableOptions {
@@ -51,8 +50,9 @@ struct CatalogOptions {
 //
 // Every operation but listing is linearizable. After kOutcomeUnknown a write happened, or did not,
 // or still may; after any other error it did not and never will. Faults and conflicts are retried a
-// bounded number of times, and then DynamoDB's last error is returned. A bad name, property or
-// schema gives kInvalidArgument. Where several errors apply, the first one listed is returned.
+// bounded number of times, and then give kOutcomeUnknown if a write may have landed, or else the
+// last error (kTransactionConflict for races lost). A bad name, property or schema gives
+// kInvalidArgument. Where several errors apply, the first one listed is returned.
 class Catalog {
  public:
   // Makes no calls. The three must outlive the catalog.
@@ -88,7 +88,7 @@ class Catalog {
   // kNoSuchTable; kCommitFailed if the name points at another file.
   Result<Table> CommitTable(const Table& base, const TableMetadata& metadata);
   // Moves no files. kNoSuchTable; kAlreadyExists, also if the names are equal; kNoSuchNamespace if
-  // the namespace of `to` is missing.
+  // `to` is in another namespace, which is missing.
   Status RenameTable(const TableName& from, const TableName& to);
   // Deletes no files. kNoSuchTable.
   Status DropTable(const TableName& name);
