@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# Building Growler, and fetching the clients that test it. Run from the root of the checkout.
+
+# shellcheck source=tools/scripts/packages.sh
+source tools/scripts/packages.sh
+
+readonly python=.cache/venv/bin/python
+
+# configure DIRECTORY [OPTION...]. An option that is not named keeps its value, so tools/run and
+# tools/test share one build.
+configure() {
+  local directory=$1
+  shift
+  if [[ ! -f $directory/build.ninja ]]; then
+    meson setup "$directory" "$@" >&2
+  elif (($# > 0)); then
+    meson configure "$directory" "$@" >&2
+  fi
+}
+
+# libstdc++ 12 calls functions that it has deprecated, and clang would report that.
+configure_sanitized() {
+  local flags='-fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only'
+  flags+=' -D_GLIBCXX_ASSERTIONS -Wno-deprecated-declarations'
+  CXX=clang++-19 configure build-sanitized -Dtests=true -Dfuzzers=true -Dwerror=true \
+    -Doptimization=0 -Db_sanitize=address,undefined -Db_lundef=false -Dcpp_args="$flags"
+}
+
+# compile DIRECTORY [TARGET...]. Silent when there is nothing to do.
+compile() {
+  [[ $(ninja -n -C "$@") == *'no work to do'* ]] || ninja -j "$(nproc)" -C "$@" >&2
+}
+
+# install_if_changed MANIFEST DIRECTORY COMMAND... runs the command that installs what the manifest
+# names, unless the directory records that this has been done.
+install_if_changed() {
+  local manifest=$1 directory=$2
+  local record=$directory/.installed-${manifest//\//-}
+  shift 2
+  cmp --silent "$manifest" "$record" && return
+  say "installing what $manifest names into $directory"
+  "$@" >&2
+  cp "$manifest" "$record"
+}
+
+install_python_requirements() {
+  # The system's Python, whose version is known; the first on PATH could be any.
+  [[ -x $python && -x .cache/venv/bin/pip ]] || /usr/bin/python3 -m venv --clear .cache/venv
+  install_if_changed "$1" .cache/venv \
+    "$python" -m pip install --quiet --disable-pip-version-check --requirement "$1"
+}
+
+fetch_jars() {
+  rm -rf .cache/jars
+  mvn --batch-mode --quiet --file tests/clients/java/pom.xml \
+    dependency:copy-dependencies -DoutputDirectory="$PWD/.cache/jars"
+}
+
+# require_version PROGRAM MAJOR
+require_version() {
+  if ! [[ $("$1" --version 2>/dev/null) =~ [0-9]+ ]] || ((BASH_REMATCH[0] < $2)); then
+    die "the tests need $1 $2 or newer first on PATH"
+  fi
+}
+
+install_clients() {
+  local javascript=tests/clients/javascript
+  require_version javac 17
+  require_version node 18
+  install_python_requirements tests/requirements.txt
+  install_if_changed tests/clients/java/pom.xml .cache/jars fetch_jars
+  install_if_changed $javascript/package-lock.json $javascript/node_modules \
+    env --chdir=$javascript npm ci --ignore-scripts --no-audit --no-fund
+}
