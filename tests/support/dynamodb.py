@@ -5,11 +5,12 @@ from typing import Any
 import boto3
 from botocore.config import Config
 
+# Each request is sent once, so that no retry hides a fault.
+ONE_ATTEMPT = Config(retries={"mode": "standard", "total_max_attempts": 1})
+
 
 def connect(url: str) -> Any:
-    """A client that sends each request once, so that no retry hides a fault."""
-    config = Config(retries={"mode": "standard", "total_max_attempts": 1})
-    return boto3.client("dynamodb", endpoint_url=url, config=config)
+    return boto3.client("dynamodb", endpoint_url=url, config=ONE_ATTEMPT)
 
 
 def key_schema(*names: str) -> list[dict[str, str]]:

@@ -1,0 +1,164 @@
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.aws.dynamodb.DynamoDbCatalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Lets the Python tests call Iceberg's DynamoDbCatalog. Each line of input is a JSON array, a
+ * command and its arguments, and is answered by a line with {"result": ...} or {"error": ...}.
+ */
+public final class IcebergClient {
+  private static final Schema SCHEMA =
+      new Schema(
+          Types.NestedField.required(1, "id", Types.LongType.get()),
+          Types.NestedField.optional(2, "note", Types.StringType.get()));
+
+  // Iceberg gives up after four retries by default, which racing writers soon use up.
+  private static final Map<String, String> PATIENT_COMMITS =
+      Map.of(
+          TableProperties.COMMIT_NUM_RETRIES, "1000",
+          TableProperties.COMMIT_MIN_RETRY_WAIT_MS, "5",
+          TableProperties.COMMIT_MAX_RETRY_WAIT_MS, "200");
+
+  private DynamoDbCatalog catalog;
+
+  public static void main(String[] unused) throws IOException {
+    IcebergClient client = new IcebergClient();
+    ObjectMapper json = new ObjectMapper();
+    var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    for (String line = input.readLine(); line != null; line = input.readLine()) {
+      List<String> words = List.of(json.readValue(line, String[].class));
+      Map<String, Object> reply;
+      try {
+        reply = Map.of("result", client.run(words.get(0), words.subList(1, words.size())));
+      } catch (Exception error) {
+        error.printStackTrace();
+        reply = Map.of("error", error.toString());
+      }
+      System.out.write(json.writeValueAsBytes(reply));
+      System.out.println();
+    }
+  }
+
+  private Object run(String command, List<String> arguments) throws Exception {
+    String name = arguments.isEmpty() ? "" : arguments.get(0);
+    switch (command) {
+      case "open" -> open(arguments.get(0), arguments.get(1));
+      case "close" -> catalog.close();
+      case "create-namespace" ->
+          catalog.createNamespace(namespace(name), Map.of("owner", arguments.get(1)));
+      case "create-table" -> catalog.createTable(table(name), SCHEMA, null, PATIENT_COMMITS);
+      case "rename-table" -> catalog.renameTable(table(name), table(arguments.get(1)));
+      case "drop-table" -> catalog.dropTable(table(name), /* purge= */ false);
+      case "append" -> append(table(name), arguments.subList(1, arguments.size()));
+      case "show-namespace" -> {
+        return catalog.loadNamespaceMetadata(namespace(name));
+      }
+      case "list-namespaces" -> {
+        return catalog.listNamespaces().stream().map(Namespace::toString).toList();
+      }
+      case "list-tables" -> {
+        return catalog.listTables(namespace(name)).stream().map(Object::toString).toList();
+      }
+      case "show-table" -> {
+        return describe(catalog.loadTable(table(name)));
+      }
+      default -> throw new IllegalArgumentException("unknown command " + command);
+    }
+    return "done";
+  }
+
+  private void open(String endpoint, String warehouse) {
+    catalog = new DynamoDbCatalog();
+    catalog.setConf(new Configuration());
+    catalog.initialize(
+        "growler",
+        Map.of(
+            "dynamodb.endpoint", endpoint,
+            "warehouse", warehouse,
+            "io-impl", "org.apache.iceberg.hadoop.HadoopFileIO"));
+  }
+
+  /** Gives each list of comma-separated file names a thread, which commits them one by one. */
+  private void append(TableIdentifier name, List<String> fileLists) throws Exception {
+    CyclicBarrier start = new CyclicBarrier(fileLists.size());
+    List<Callable<Void>> writers = new ArrayList<>();
+    for (String files : fileLists) {
+      Table table = catalog.loadTable(name);
+      writers.add(
+          () -> {
+            start.await();
+            for (String file : files.split(",")) {
+              appendFile(table, file);
+            }
+            return null;
+          });
+    }
+    ExecutorService threads = Executors.newFixedThreadPool(writers.size());
+    try {
+      for (Future<Void> writer : threads.invokeAll(writers)) {
+        writer.get();
+      }
+    } finally {
+      threads.shutdown();
+    }
+  }
+
+  /** A commit only names its data file, so the file need not exist. */
+  private static void appendFile(Table table, String file) {
+    DataFiles.Builder data =
+        DataFiles.builder(table.spec())
+            .withPath(table.location() + "/data/" + file)
+            .withFileSizeInBytes(1)
+            .withRecordCount(1);
+    table.newFastAppend().appendFile(data.build()).commit();
+  }
+
+  private static Map<String, Object> describe(Table table) throws IOException {
+    TableMetadata metadata = ((BaseTable) table).operations().current();
+    List<String> files = new ArrayList<>();
+    try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+      tasks.forEach(task -> files.add(task.file().location().replaceFirst(".*/", "")));
+    }
+    return Map.of(
+        "uuid", metadata.uuid(),
+        "format-version", metadata.formatVersion(),
+        "metadata-location", metadata.metadataFileLocation(),
+        "metadata-log", metadata.previousFiles().stream().map(entry -> entry.file()).toList(),
+        "columns", table.schema().columns().stream().map(Object::toString).toList(),
+        "properties", table.properties(),
+        "snapshots", metadata.snapshots().stream().map(Snapshot::snapshotId).toList(),
+        "files", files);
+  }
+
+  private static Namespace namespace(String dotted) {
+    return Namespace.of(dotted.split("\\."));
+  }
+
+  private static TableIdentifier table(String dotted) {
+    return TableIdentifier.parse(dotted);
+  }
+}
