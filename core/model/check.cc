@@ -3,10 +3,21 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "core/model/text.h"
+
 namespace growler {
 
 Failure FailWith(ErrorCode code, std::string message) {
   return Failure(Error{.code = code, .message = std::move(message)});
+}
+
+Failure TransactionCancelled(std::vector<CancellationReason> reasons) {
+  Failure failure =
+      Fail(ErrorCode::kTransactionCanceled,
+           "Transaction cancelled, please refer cancellation reasons for specific reasons [{}]",
+           JoinWithCommas(reasons, [](const CancellationReason& reason) { return reason.code; }));
+  failure.value().reasons = std::move(reasons);
+  return failure;
 }
 
 void CheckFailed(const char* condition, const char* file, int line) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -29,6 +30,9 @@ Failure InvalidParameter(fmt::format_string<Args...> format, Args&&... args) {
   return Invalid("One or more parameter values were invalid: {}",
                  fmt::format(format, std::forward<Args>(args)...));
 }
+
+// A TransactionCanceledException, from one reason for each action.
+Failure TransactionCancelled(std::vector<CancellationReason> reasons);
 
 [[noreturn]] void CheckFailed(const char* condition, const char* file, int line);
 

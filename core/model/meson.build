@@ -4,7 +4,11 @@ library_sources += files(
   'decimal.cc',
   'dynamo.cc',
   'env.cc',
+  'item_codec.cc',
+  'item_rules.cc',
+  'ordered_bytes.cc',
   'result.cc',
   'storage.cc',
+  'text.cc',
   'value.cc',
 )

@@ -6,6 +6,7 @@
 
 #include "core/model/base64.h"
 #include "core/model/overloaded.h"
+#include "core/model/text.h"
 
 namespace growler {
 namespace {
@@ -17,15 +18,8 @@ auto LowerBound(Attributes& attributes, std::string_view name) {
       [](const Attribute& attribute, std::string_view wanted) { return attribute.name < wanted; });
 }
 
-template <typename Range, typename Show>
-std::string Join(const Range& range, const Show& show) {
-  std::string text;
-  for (const auto& element : range) text.append(text.empty() ? "" : ", ").append(show(element));
-  return text;
-}
-
 std::string JoinValues(const auto& values) {
-  return Join(values, [](const Value& value) { return ToString(value); });
+  return JoinWithCommas(values, [](const Value& value) { return ToString(value); });
 }
 
 }  // namespace
@@ -93,7 +87,7 @@ std::string ToString(const Value& value) {
 }
 
 std::string ToString(const Item& item) {
-  return fmt::format("{{{}}}", Join(item, [](const Attribute& attribute) {
+  return fmt::format("{{{}}}", JoinWithCommas(item, [](const Attribute& attribute) {
                        return fmt::format("{}: {}", attribute.name, ToString(attribute.value));
                      }));
 }

@@ -23,8 +23,7 @@ struct DatabaseOptions {
 // it is created. Destroying the database closes it; no call may be running then.
 class Database final : public Dynamo {
  public:
-  // Fails, and changes nothing, if the directory is in use, holds something other than a Growler
-  // database, or was written in a newer format.
+  // Fails, and changes nothing, if the directory is in use or was written in a newer format.
   static Result<Database> Open(const DatabaseOptions& options = {});
 
   Database(Database&& other) noexcept;

@@ -1,0 +1,161 @@
+#include "core/model/item_codec.h"
+
+#include <optional>
+#include <vector>
+
+#include "core/model/check.h"
+#include "core/model/limits.h"
+
+namespace growler {
+namespace {
+
+constexpr unsigned kMoreBytes = 0x80;
+constexpr int kLengthBitsPerByte = 7;
+constexpr int kMaxLengthBits = 35;
+
+// A chunk is a varint length, then that many bytes.
+void AppendChunk(std::string& out, std::string_view bytes) {
+  std::size_t length = bytes.size();
+  for (; length >= kMoreBytes; length >>= kLengthBitsPerByte) {
+    out.push_back(static_cast<char>(length | kMoreBytes));
+  }
+  out.push_back(static_cast<char>(length));
+  out.append(bytes);
+}
+
+void AppendValue(std::string& out, const Value& value);
+
+void AppendPayload(std::string& out, Null /*null*/) { AppendChunk(out, ""); }
+void AppendPayload(std::string& out, bool flag) { AppendChunk(out, flag ? "1" : "0"); }
+void AppendPayload(std::string& out, const std::string& text) { AppendChunk(out, text); }
+void AppendPayload(std::string& out, const Decimal& number) { AppendChunk(out, number.ToString()); }
+void AppendPayload(std::string& out, const Binary& binary) { AppendChunk(out, binary.bytes); }
+void AppendPayload(std::string& out, const Item& map) { AppendChunk(out, EncodeItem(map)); }
+
+void AppendPayload(std::string& out, const List& list) {
+  std::string elements;
+  for (const Value& element : list) AppendValue(elements, element);
+  AppendChunk(out, elements);
+}
+
+template <typename T>
+void AppendPayload(std::string& out, const Set<T>& set) {
+  std::string members;
+  for (const T& member : set.members()) AppendPayload(members, member);
+  AppendChunk(out, members);
+}
+
+void AppendValue(std::string& out, const Value& value) {
+  out.push_back(static_cast<char>(value.type()));
+  std::visit([&out](const auto& held) { AppendPayload(out, held); }, value.variant());
+}
+
+std::optional<std::string_view> TakeChunk(std::string_view& bytes) {
+  std::size_t length = 0;
+  for (int shift = 0; shift < kMaxLengthBits && !bytes.empty(); shift += kLengthBitsPerByte) {
+    const auto byte = static_cast<unsigned char>(bytes.front());
+    bytes.remove_prefix(1);
+    length |= std::size_t{byte & (kMoreBytes - 1)} << shift;
+    if (byte >= kMoreBytes) continue;
+    if (length > bytes.size()) break;
+    const std::string_view chunk = bytes.substr(0, length);
+    bytes.remove_prefix(length);
+    return chunk;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> ReadString(std::string_view bytes) { return std::string(bytes); }
+std::optional<Binary> ReadBinary(std::string_view bytes) { return Binary{std::string(bytes)}; }
+
+std::optional<Decimal> ReadNumber(std::string_view bytes) {
+  const Result<Decimal> number = Decimal::Parse(bytes);
+  return number ? std::optional(*number) : std::nullopt;
+}
+
+template <typename T>
+std::optional<Value> ReadSet(std::string_view bytes, std::optional<T> (*read)(std::string_view)) {
+  std::vector<T> members;
+  while (!bytes.empty()) {
+    const std::optional<std::string_view> chunk = TakeChunk(bytes);
+    std::optional<T> member = chunk ? read(*chunk) : std::nullopt;
+    if (!member) return std::nullopt;
+    members.push_back(std::move(*member));
+  }
+  return Set<T>(std::move(members));
+}
+
+std::optional<Value> TakeValue(std::string_view& bytes, int level);
+
+std::optional<Value> ReadList(std::string_view bytes, int level) {
+  List list;
+  while (!bytes.empty()) {
+    std::optional<Value> element = TakeValue(bytes, level);
+    if (!element) return std::nullopt;
+    list.push_back(std::move(*element));
+  }
+  return Value(std::move(list));
+}
+
+std::optional<Item> ReadItem(std::string_view bytes, int level) {
+  std::vector<Attribute> attributes;
+  while (!bytes.empty()) {
+    const std::optional<std::string_view> name = TakeChunk(bytes);
+    if (!name) return std::nullopt;
+    std::optional<Value> value = TakeValue(bytes, level);
+    if (!value) return std::nullopt;
+    attributes.push_back({std::string(*name), std::move(*value)});
+  }
+  return Item(std::move(attributes));
+}
+
+std::optional<Value> TakeValue(std::string_view& bytes, int level) {
+  if (bytes.empty() || level > kMaxNesting) return std::nullopt;
+  const auto type = static_cast<Type>(bytes.front());
+  bytes.remove_prefix(1);
+  const std::optional<std::string_view> payload = TakeChunk(bytes);
+  if (!payload) return std::nullopt;
+  switch (type) {
+    case Type::kNull:
+      return payload->empty() ? std::optional(Value()) : std::nullopt;
+    case Type::kBool:
+      if (*payload != "0" && *payload != "1") return std::nullopt;
+      return Value(*payload == "1");
+    case Type::kString:
+      return ReadString(*payload);
+    case Type::kNumber:
+      return ReadNumber(*payload);
+    case Type::kBinary:
+      return ReadBinary(*payload);
+    case Type::kList:
+      return ReadList(*payload, level + 1);
+    case Type::kMap:
+      return ReadItem(*payload, level + 1);
+    case Type::kStringSet:
+      return ReadSet(*payload, ReadString);
+    case Type::kNumberSet:
+      return ReadSet(*payload, ReadNumber);
+    case Type::kBinarySet:
+      return ReadSet(*payload, ReadBinary);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string EncodeItem(const Item& item) {
+  std::string out;
+  for (const auto& [name, value] : item) {
+    AppendChunk(out, name);
+    AppendValue(out, value);
+  }
+  return out;
+}
+
+Result<Item> DecodeItem(std::string_view bytes) {
+  std::optional<Item> item = ReadItem(bytes, 1);
+  if (!item) return Fail(ErrorCode::kCorruption, "A stored item is damaged");
+  return std::move(*item);
+}
+
+}  // namespace growler

@@ -1,0 +1,30 @@
+// Encodings whose byte order is the order of the values. No encoding is a prefix of another, so
+// they can be joined into one key. docs/storage-format.md gives the bytes, which are frozen.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "growler/value.h"
+
+namespace growler {
+
+// `value` is a string, a number or a binary.
+void AppendOrdered(std::string& out, const Value& value);
+
+// What the encoding of every string or binary that begins with `value` begins with.
+void AppendOrderedPrefix(std::string& out, const Value& value);
+
+template <std::unsigned_integral T>
+void AppendBigEndian(std::string& out, T number) {
+  for (int shift = (sizeof(T) - 1) * 8; shift >= 0; shift -= 8) {
+    out.push_back(static_cast<char>(number >> shift));
+  }
+}
+
+// XXH64 with seed 0.
+std::uint64_t HashBytes(std::string_view bytes);
+
+}  // namespace growler

@@ -1,0 +1,25 @@
+#include "core/model/text.h"
+
+#include <boost/locale/utf.hpp>
+
+namespace growler {
+
+namespace utf = boost::locale::utf;
+
+bool IsUtf8(std::string_view text) {
+  for (const auto* next = text.begin(); next != text.end();) {
+    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, text.end()))) return false;
+  }
+  return true;
+}
+
+std::size_t Utf16Length(std::string_view utf8) {
+  std::size_t length = 0;
+  for (const auto* next = utf8.begin(); next != utf8.end();) {
+    const utf::code_point character = utf::utf_traits<char>::decode(next, utf8.end());
+    length += static_cast<std::size_t>(utf::utf_traits<char16_t>::width(character));
+  }
+  return length;
+}
+
+}  // namespace growler

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace growler {
+
+bool IsUtf8(std::string_view text);
+
+// The length that Java gives the string: characters beyond U+FFFF count twice.
+std::size_t Utf16Length(std::string_view utf8);
+
+// show(element) for each element, with ", " between them.
+template <typename Range, typename Show>
+std::string JoinWithCommas(const Range& range, const Show& show) {
+  std::string text;
+  std::string_view separator;
+  for (const auto& element : range) {
+    text.append(separator).append(show(element));
+    separator = ", ";
+  }
+  return text;
+}
+
+}  // namespace growler
