@@ -1,0 +1,12 @@
+library_sources += files(
+  'bind.cc',
+  'cache.cc',
+  'condition.cc',
+  'document.cc',
+  'key_condition.cc',
+  'lexer.cc',
+  'operand_checks.cc',
+  'parser.cc',
+  'tree.cc',
+  'update.cc',
+)

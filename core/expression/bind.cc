@@ -1,0 +1,151 @@
+#include "core/expression/bind.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/expression/lexer.h"
+#include "core/expression/operand_checks.h"
+#include "core/model/check.h"
+#include "core/model/item_rules.h"
+#include "core/model/limits.h"
+#include "core/model/text.h"
+
+namespace growler::expression {
+namespace {
+
+constexpr std::string_view kNames = "ExpressionAttributeNames";
+constexpr std::string_view kValues = "ExpressionAttributeValues";
+
+Status CheckSomethingUses(const Names& names, const Item& values,
+                          std::initializer_list<Parameter> parameters) {
+  if (!names.empty() &&
+      std::ranges::none_of(parameters, [](auto& p) { return p.text.has_value(); })) {
+    return Invalid("{} can only be specified when using expressions", kNames);
+  }
+  if (values.empty()) return {};
+  std::string absent;
+  int count = 0;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.grammar == Grammar::kProjection) continue;
+    if (parameter.text) return {};
+    absent.append(count++ == 0 ? "" : " and ").append(parameter.name);
+  }
+  return Invalid("{} can only be specified when using expressions: {} {} null", kValues, absent,
+                 count == 1 ? "is" : "are");
+}
+
+Status CheckPlaceholder(std::string_view parameter, std::string_view key, Token::Kind kind) {
+  if (key.size() > kMaxPlaceholderBytes) {
+    return Invalid(
+        "{} contains invalid key: The expression attribute map contains a key that is "
+        "too long; size of key: {}",
+        parameter, key.size());
+  }
+  if (!key.empty() && FirstToken(key).kind == kind && FirstToken(key).text == key) return {};
+  return Invalid(R"({} contains invalid key: Syntax error; key: "{}")", parameter, key);
+}
+
+Status CheckSubstitutions(const Names& names, const Item& values) {
+  std::size_t bytes = 0;
+  for (const auto& [key, name] : names) {
+    GROWLER_RETURN_IF_ERROR(CheckPlaceholder(kNames, key, Token::Kind::kNamePlaceholder));
+    if (name.empty()) {
+      return Invalid("{} contains invalid value: Empty attribute name for key {}", kNames, key);
+    }
+    bytes += key.size() + name.size();
+  }
+  for (const auto& [key, value] : values) {
+    GROWLER_RETURN_IF_ERROR(CheckPlaceholder(kValues, key, Token::Kind::kValuePlaceholder));
+    if (const Status valid = ValidateValue(value); !valid) {
+      return Invalid("{} contains invalid value: {} for key {}", kValues, valid.error().message,
+                     key);
+    }
+  }
+  if (bytes + SizeOf(values) > kMaxSubstitutionBytes) {
+    return Invalid("{} and {} together have exceeded the maximum allowed size of 2 MB", kNames,
+                   kValues);
+  }
+  return {};
+}
+
+Result<Expression> Substitute(std::shared_ptr<const Tree> tree, const Names& names,
+                              const Item& values) {
+  Expression expression{.paths = tree->paths};
+  for (Path& path : expression.paths) {
+    for (Step& step : path) {
+      if (!step.name.starts_with('#')) continue;
+      const auto found = names.find(step.name);
+      if (found == names.end()) {
+        return Invalid(
+            "An expression attribute name used in the document path is not defined; attribute "
+            "name: {}",
+            step.name);
+      }
+      step.name = found->second;
+    }
+  }
+  expression.values.reserve(tree->values.size());
+  for (const std::string_view placeholder : tree->values) {
+    if (expression.values.emplace_back(values.Find(placeholder)) != nullptr) continue;
+    return Invalid(
+        "An expression attribute value used in expression is not defined; attribute value: {}",
+        placeholder);
+  }
+  expression.tree = std::move(tree);
+  return expression;
+}
+
+Status BindOne(Cache& cache, const Names& names, const Item& values, const Parameter& parameter) {
+  if (!parameter.text) return {};
+  GROWLER_ASSIGN_OR_RETURN(auto tree, cache.Parse(parameter.grammar, *parameter.text));
+  GROWLER_ASSIGN_OR_RETURN(Expression expression, Substitute(std::move(tree), names, values));
+  GROWLER_RETURN_IF_ERROR(CheckOperands(expression));
+  parameter.bound = std::move(expression);
+  return {};
+}
+
+// In order, with repeats.
+std::vector<std::string_view> PlaceholdersIn(std::initializer_list<Parameter> parameters) {
+  std::vector<std::string_view> used;
+  for (const Parameter& parameter : parameters) {
+    if (!parameter.bound) continue;
+    const Tree& tree = *parameter.bound->tree;
+    used.insert(used.end(), tree.values.begin(), tree.values.end());
+    for (const Path& path : tree.paths) {
+      for (const Step& step : path) {
+        if (step.name.starts_with('#')) used.push_back(step.name);
+      }
+    }
+  }
+  std::ranges::sort(used);
+  return used;
+}
+
+Status CheckAllUsed(std::string_view parameter, const auto& substitutions,
+                    const std::vector<std::string_view>& used) {
+  std::vector<std::string_view> unused;
+  for (const auto& [key, ignored] : substitutions) {
+    if (!std::ranges::binary_search(used, std::string_view(key))) unused.emplace_back(key);
+  }
+  if (unused.empty()) return {};
+  return Invalid("Value provided in {} unused in expressions: keys: {{{}}}", parameter,
+                 JoinWithCommas(unused, std::identity()));
+}
+
+}  // namespace
+
+Status Bind(Cache& cache, const Names& names, const Item& values,
+            std::initializer_list<Parameter> parameters) {
+  GROWLER_RETURN_IF_ERROR(CheckSomethingUses(names, values, parameters));
+  GROWLER_RETURN_IF_ERROR(CheckSubstitutions(names, values));
+  for (const Parameter& parameter : parameters) {
+    if (const Status bound = BindOne(cache, names, values, parameter); !bound) {
+      return Invalid("Invalid {}: {}", parameter.name, bound.error().message);
+    }
+  }
+  const std::vector<std::string_view> used = PlaceholdersIn(parameters);
+  GROWLER_RETURN_IF_ERROR(CheckAllUsed(kNames, names, used));
+  return CheckAllUsed(kValues, values, used);
+}
+
+}  // namespace growler::expression

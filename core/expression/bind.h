@@ -1,0 +1,29 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/expression/cache.h"
+#include "core/expression/tree.h"
+#include "growler/item_requests.h"
+#include "growler/result.h"
+
+namespace growler::expression {
+
+// One of the expression parameters that a request has, given or not.
+struct Parameter {
+  std::string_view name;  // As in "FilterExpression".
+  Grammar grammar;
+  const std::optional<std::string>& text;
+  std::optional<Expression>& bound;  // Set if there is a text.
+};
+
+// Parses a request's expressions and puts its names and values in. Refuses a placeholder that is
+// undefined or unused, and an expression that cannot make sense for any item.
+// The results point into `names` and `values`.
+Status Bind(Cache& cache, const Names& names, const Item& values,
+            std::initializer_list<Parameter> parameters);
+
+}  // namespace growler::expression

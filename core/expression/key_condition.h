@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/expression/tree.h"
+#include "growler/result.h"
+
+namespace growler::expression {
+
+// `attribute` `op` `operands`, with the attribute on the left however it was written.
+struct KeyTerm {
+  std::string_view attribute;
+  Op op = Op::kEqual;
+  std::vector<const Value*> operands;  // Two for BETWEEN, otherwise one.
+};
+
+// Splits a key condition at its ANDs, and refuses what a key condition cannot hold.
+Result<std::vector<KeyTerm>> KeyTermsOf(const Expression& condition);
+
+}  // namespace growler::expression

@@ -1,0 +1,176 @@
+#include "core/expression/operand_checks.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/expression/condition.h"
+#include "core/model/base64.h"
+#include "core/model/check.h"
+#include "core/model/text.h"
+
+namespace growler::expression {
+namespace {
+
+bool IsOneOf(Type type, std::initializer_list<Type> types) {
+  return std::ranges::find(types, type) != types.end();
+}
+
+bool Takes(Op op, std::size_t position, Type type) {
+  using enum Type;
+  switch (op) {
+    case Op::kLess:
+    case Op::kLessOrEqual:
+    case Op::kGreater:
+    case Op::kGreaterOrEqual:
+    case Op::kBetween:
+      return IsOneOf(type, {kString, kNumber, kBinary});
+    case Op::kBeginsWith:
+      return IsOneOf(type, {kString, kBinary});
+    case Op::kAttributeType:
+      return position == 0 || type == kString;
+    case Op::kSize:
+      return !IsOneOf(type, {kNumber, kBool, kNull});
+    case Op::kPlus:
+    case Op::kMinus:
+      return type == kNumber;
+    case Op::kListAppend:
+      return type == kList;
+    case Op::kAdd:
+      return IsOneOf(type, {kNumber, kStringSet, kNumberSet, kBinarySet});
+    case Op::kDelete:
+      return IsOneOf(type, {kStringSet, kNumberSet, kBinarySet});
+    default:
+      return true;
+  }
+}
+
+// The messages about ADD and DELETE spell types out.
+std::string_view LongNameOf(Type type) {
+  switch (type) {
+    case Type::kString:
+      return "STRING";
+    case Type::kNumber:
+      return "NUMBER";
+    case Type::kBinary:
+      return "BINARY";
+    case Type::kBool:
+      return "BOOLEAN";
+    case Type::kList:
+      return "LIST";
+    case Type::kMap:
+      return "MAP";
+    default:
+      return NameOf(type);
+  }
+}
+
+std::string Describe(const Path& path) {
+  return fmt::format("[{}]", JoinWithCommas(path, [](const Step& step) {
+                       return step.is_position() ? fmt::format("[{}]", step.position)
+                                                 : std::string(step.name);
+                     }));
+}
+
+std::string DescribeScalar(const Value& value) {
+  const auto* binary = value.As<Binary>();
+  const auto* text = value.As<std::string>();
+  return fmt::format("AttributeValue: {{{}:{}}}", NameOf(value.type()),
+                     binary != nullptr ? EncodeBase64(binary->bytes)
+                     : text != nullptr ? *text
+                                       : ToString(value));
+}
+
+std::optional<Type> KnownTypeOf(const Expression& expression, const Node& node) {
+  if (const Value* value = expression.ValueOf(node)) return value->type();
+  if (node.op == Op::kSize || node.op == Op::kPlus || node.op == Op::kMinus) return Type::kNumber;
+  if (node.op == Op::kListAppend) return Type::kList;
+  return std::nullopt;
+}
+
+Status CheckTypes(const Expression& expression, const Node& node) {
+  for (std::size_t i = 0; i < node.operands.size(); ++i) {
+    const std::optional<Type> type = KnownTypeOf(expression, node.operands[i]);
+    if (!type || Takes(node.op, i, *type)) continue;
+    const bool is_action = node.op == Op::kAdd || node.op == Op::kDelete;
+    return Invalid("Incorrect operand type for operator or function; {}: {}, operand type: {}",
+                   is_action ? "operator" : "operator or function", NameOf(node.op),
+                   is_action ? LongNameOf(*type) : NameOf(*type));
+  }
+  return {};
+}
+
+Status CheckBounds(const Value* lower, const Value* upper) {
+  if (lower == nullptr || upper == nullptr) return {};
+  const std::partial_ordering order = Compare(*lower, *upper);
+  if (std::is_lteq(order)) return {};
+  return Invalid(
+      "The BETWEEN operator requires {}; lower bound operand: {}, upper bound operand: {}",
+      std::is_gt(order) ? "upper bound to be greater than or equal to lower bound"
+                        : "same data type for lower and upper bounds",
+      DescribeScalar(*lower), DescribeScalar(*upper));
+}
+
+Status CheckTypeName(const Value* value) {
+  const std::string* name = value == nullptr ? nullptr : value->As<std::string>();
+  if (name == nullptr) return {};
+  for (std::size_t i = 0; i < std::variant_size_v<Value::Variant>; ++i) {
+    if (NameOf(static_cast<Type>(i)) == *name) return {};
+  }
+  return Invalid(
+      "Invalid attribute type name found; type: {}, valid types: {{B,NULL,SS,BOOL,L,BS,N,NS,S,M}}",
+      *name);
+}
+
+Status CheckOperandsDiffer(const Expression& expression, const Node& node) {
+  const bool compares = (node.op >= Op::kEqual && node.op <= Op::kGreaterOrEqual) ||
+                        node.op == Op::kBeginsWith || node.op == Op::kContains;
+  if (!compares || node.operands[0].op != Op::kPath || node.operands[1].op != Op::kPath) return {};
+  const Path& first = expression.PathOf(node.operands[0]);
+  if (first != expression.PathOf(node.operands[1])) return {};
+  return Invalid(
+      "The first operand must be distinct from the remaining operands for this operator or "
+      "function; operator: {}, first operand: {}",
+      NameOf(node.op), Describe(first));
+}
+
+// `sequence` holds paths, or actions that start with one. Once the paths are sorted, any two that
+// clash imply two neighbours that do.
+Status CheckPathsApart(const Expression& expression, const Node& sequence) {
+  std::vector<const Path*> paths;
+  paths.reserve(sequence.operands.size());
+  for (const Node& node : sequence.operands) {
+    paths.push_back(&expression.PathOf(node.op == Op::kPath ? node : node.operands.front()));
+  }
+  std::ranges::sort(paths, [](const Path* a, const Path* b) { return *a < *b; });
+  for (std::size_t i = 1; i < paths.size(); ++i) {
+    // Paths are stored in the order of the text, which is the order of the message.
+    const auto [one, two] = std::minmax(paths[i - 1], paths[i]);
+    const auto [in_one, in_two] = std::ranges::mismatch(*one, *two);
+    const bool overlap = in_one == one->end() || in_two == two->end();
+    if (!overlap && in_one->is_position() == in_two->is_position()) continue;
+    return Invalid(
+        "Two document paths {} with each other; must remove or rewrite one of these paths; path "
+        "one: {}, path two: {}",
+        overlap ? "overlap" : "conflict", Describe(*one), Describe(*two));
+  }
+  return {};
+}
+
+Status CheckNode(const Expression& expression, const Node& node) {
+  if (node.op == Op::kSequence) GROWLER_RETURN_IF_ERROR(CheckPathsApart(expression, node));
+  for (const Node& operand : node.operands) GROWLER_RETURN_IF_ERROR(CheckNode(expression, operand));
+  GROWLER_RETURN_IF_ERROR(CheckTypes(expression, node));
+  if (node.op == Op::kBetween) {
+    return CheckBounds(expression.ValueOf(node.operands[1]), expression.ValueOf(node.operands[2]));
+  }
+  if (node.op == Op::kAttributeType) return CheckTypeName(expression.ValueOf(node.operands[1]));
+  return CheckOperandsDiffer(expression, node);
+}
+
+}  // namespace
+
+Status CheckOperands(const Expression& expression) {
+  return CheckNode(expression, expression.root());
+}
+
+}  // namespace growler::expression

@@ -1,0 +1,358 @@
+#include "core/expression/parser.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+
+#include "core/expression/lexer.h"
+#include "core/model/check.h"
+#include "core/model/limits.h"
+#include "core/model/text.h"
+
+namespace growler::expression {
+namespace {
+
+using Kind = Token::Kind;
+
+// Bounds the recursion. Every level but a redundant one spends an operator, so no expression that
+// DynamoDB accepts is this deep.
+constexpr int kMaxDepth = (2 * kMaxOperators) + 2;
+
+constexpr std::array kComparators = {Op::kEqual,       Op::kNotEqual, Op::kLess,
+                                     Op::kLessOrEqual, Op::kGreater,  Op::kGreaterOrEqual};
+constexpr std::array kActions = {Op::kSet, Op::kRemove, Op::kAdd, Op::kDelete};
+// Words of the grammar itself. As a name, one is a syntax error rather than a reserved word.
+constexpr std::array kKeywords = {Op::kAnd, Op::kOr,  Op::kNot, Op::kBetween,
+                                  Op::kIn,  Op::kSet, Op::kAdd, Op::kDelete};
+
+struct Function {
+  Op op;
+  Grammar grammar;
+  std::size_t arity;
+  bool takes_path_first;
+  bool is_condition;
+};
+
+constexpr std::array<Function, 8> kFunctions = {{
+    {Op::kAttributeExists, Grammar::kCondition, 1, true, true},
+    {Op::kAttributeNotExists, Grammar::kCondition, 1, true, true},
+    {Op::kAttributeType, Grammar::kCondition, 2, false, true},
+    {Op::kBeginsWith, Grammar::kCondition, 2, false, true},
+    {Op::kContains, Grammar::kCondition, 2, false, true},
+    {Op::kSize, Grammar::kCondition, 1, false, false},
+    {Op::kIfNotExists, Grammar::kUpdate, 2, true, false},
+    {Op::kListAppend, Grammar::kUpdate, 2, false, false},
+}};
+
+const Function* FindFunction(std::string_view name) {
+  const auto* found = std::ranges::find(kFunctions, name, [](auto f) { return NameOf(f.op); });
+  return found == kFunctions.end() ? nullptr : found;
+}
+
+bool IsOperand(const Node& node) {
+  const Function* function = FindFunction(NameOf(node.op));
+  if (function != nullptr) return !function->is_condition;
+  return node.op == Op::kPath || node.op == Op::kValue || node.op == Op::kPlus ||
+         node.op == Op::kMinus;
+}
+
+template <typename... Operands>
+Node Branch(Op op, Operands... operands) {
+  Node node{.op = op};
+  (node.operands.push_back(std::move(operands)), ...);
+  return node;
+}
+
+// Recursive descent. A syntax error stops it at once. Any other fault is only noted, because
+// DynamoDB reports a syntax error anywhere in the text before those.
+class Parser {
+ public:
+  Parser(Grammar grammar, Tree& tree)
+      : grammar_(grammar), tree_(tree), tokens_(Tokenize(tree.text)) {}
+
+  Status Run() {
+    GROWLER_ASSIGN_OR_RETURN(tree_.root, grammar_ == Grammar::kCondition ? Condition()
+                                         : grammar_ == Grammar::kUpdate  ? Update()
+                                                                         : Projection());
+    if (Peek().kind != Kind::kEnd) return SyntaxError();
+    if (fault_) return Invalid("{}", *fault_);
+    if (operators_ > kMaxOperators) {
+      return Invalid("The expression contains too many operators; operator count: {}", operators_);
+    }
+    return {};
+  }
+
+ private:
+  using Rule = Result<Node> (Parser::*)();
+
+  Result<Node> Projection() { return Series(Op::kSequence, ",", &Parser::DocumentPath); }
+
+  Result<Node> Update() {
+    Node actions;
+    do {
+      const std::optional<Op> action = AcceptOneOf(kActions);
+      if (!action) return SyntaxError();
+      if (std::ranges::count(actions.operands, *action, &Node::op) > 0) {
+        Note("The \"{}\" section can only be used once in an update expression;", NameOf(*action));
+      }
+      do {
+        GROWLER_ASSIGN_OR_RETURN(Node node, Action(*action));
+        actions.operands.push_back(std::move(node));
+      } while (Accept(","));
+    } while (Peek().kind != Kind::kEnd);
+    return actions;
+  }
+
+  Result<Node> Action(Op action) {
+    GROWLER_ASSIGN_OR_RETURN(Node target, DocumentPath());
+    if (action == Op::kRemove) return Branch(action, std::move(target));
+    if (action == Op::kSet && !Accept("=")) return SyntaxError();
+    GROWLER_ASSIGN_OR_RETURN(Node operand, action == Op::kSet ? Sum() : Placeholder());
+    return Branch(action, std::move(target), std::move(operand));
+  }
+
+  Result<Node> Sum() {
+    GROWLER_ASSIGN_OR_RETURN(Node left, Operand());
+    const std::optional<Op> op = AcceptOneOf(std::array{Op::kPlus, Op::kMinus});
+    if (!op) return left;
+    ++operators_;
+    GROWLER_ASSIGN_OR_RETURN(Node right, Operand());
+    return Branch(*op, std::move(left), std::move(right));
+  }
+
+  Result<Node> Condition() { return Require(&Parser::Disjunction); }
+
+  // Until it has seen what follows ")", the parser cannot tell "(a) = b" from "(a = b)". So these
+  // rules pass a bare operand up, and whoever needs a condition goes through Require.
+  Result<Node> Disjunction() { return Connect(Op::kOr, &Parser::Conjunction); }
+  Result<Node> Conjunction() { return Connect(Op::kAnd, &Parser::Negation); }
+
+  Result<Node> Connect(Op op, Rule rule) {
+    GROWLER_ASSIGN_OR_RETURN(Node first, (this->*rule)());
+    if (!Peek().Is(NameOf(op))) return first;
+    GROWLER_RETURN_IF_ERROR(CheckIsCondition(first));
+    Node node = Branch(op, std::move(first));
+    while (Accept(NameOf(op))) {
+      ++operators_;
+      GROWLER_ASSIGN_OR_RETURN(Node next, Require(rule));
+      node.operands.push_back(std::move(next));
+    }
+    return node;
+  }
+
+  Result<Node> Negation() {
+    if (!Accept("NOT")) return Comparison();
+    ++operators_;
+    GROWLER_ASSIGN_OR_RETURN(Node inner, Nested(&Parser::Negation));
+    GROWLER_RETURN_IF_ERROR(CheckIsCondition(inner));
+    return Branch(Op::kNot, std::move(inner));
+  }
+
+  Result<Node> Comparison() {
+    GROWLER_ASSIGN_OR_RETURN(Node left, Term());
+    std::optional<Op> op = AcceptOneOf(kComparators);
+    if (!op) op = AcceptOneOf(std::array{Op::kBetween, Op::kIn});
+    if (!op) return left;
+    ++operators_;
+    GROWLER_RETURN_IF_ERROR(CheckIsOperand(left));
+    GROWLER_ASSIGN_OR_RETURN(Node node, *op == Op::kIn ? Arguments(*op) : RightSide(*op));
+    if (node.operands.size() > kMaxInOperands) {
+      Note("The IN operator is provided with too many operands; number of operands: {}",
+           node.operands.size());
+    }
+    node.operands.insert(node.operands.begin(), std::move(left));
+    return node;
+  }
+
+  Result<Node> RightSide(Op op) {
+    GROWLER_ASSIGN_OR_RETURN(Node first, Operand());
+    if (op != Op::kBetween) return Branch(op, std::move(first));
+    if (!Accept("AND")) return SyntaxError();
+    GROWLER_ASSIGN_OR_RETURN(Node second, Operand());
+    return Branch(op, std::move(first), std::move(second));
+  }
+
+  Result<Node> Operand() {
+    GROWLER_ASSIGN_OR_RETURN(Node node, Term());
+    GROWLER_RETURN_IF_ERROR(CheckIsOperand(node));
+    return node;
+  }
+
+  Result<Node> Term() {
+    if (Peek().Is("(")) return Nested(&Parser::Group);
+    if (Peek().kind == Kind::kValuePlaceholder) return Placeholder();
+    if (IsName(Peek()) && tokens_[next_ + 1].Is("(")) return Nested(&Parser::Call);
+    return DocumentPath();
+  }
+
+  Result<Node> Group() {
+    const std::size_t open = next_++;
+    GROWLER_ASSIGN_OR_RETURN(Node inner, grammar_ == Grammar::kUpdate ? Sum() : Disjunction());
+    if (last_group_ == std::pair(open + 1, next_))
+      Note("The expression has redundant parentheses;");
+    if (!Accept(")")) return SyntaxError();
+    last_group_ = {open, next_};
+    return inner;
+  }
+
+  Result<Node> Call() {
+    ++operators_;
+    const std::string_view name = tokens_[next_++].text;
+    const Function* function = FindFunction(name);
+    // The stand-in for an unknown function lets parsing go on, and is never evaluated.
+    GROWLER_ASSIGN_OR_RETURN(Node call, Arguments(function != nullptr ? function->op : Op::kSize));
+    if (function == nullptr) {
+      Note("Invalid function name; function: {}", name);
+    } else if (function->grammar != grammar_) {
+      Note("The function is not allowed in {} expression; function: {}",
+           grammar_ == Grammar::kUpdate ? "an update" : "a condition", name);
+    } else if (call.operands.size() != function->arity) {
+      Note(
+          "Incorrect number of operands for operator or function; operator or function: {}, "
+          "number of operands: {}",
+          name, call.operands.size());
+    } else if (function->takes_path_first && call.operands.front().op != Op::kPath) {
+      Note("Operator or function requires a document path; operator or function: {}", name);
+    }
+    return call;
+  }
+
+  Result<Node> Arguments(Op op) {
+    if (!Accept("(")) return SyntaxError();
+    GROWLER_ASSIGN_OR_RETURN(Node node, Series(op, ",", &Parser::Operand));
+    if (!Accept(")")) return SyntaxError();
+    return node;
+  }
+
+  Result<Node> Placeholder() {
+    if (Peek().kind != Kind::kValuePlaceholder) return SyntaxError();
+    tree_.values.push_back(tokens_[next_++].text);
+    return Node{.op = Op::kValue, .slot = static_cast<std::uint32_t>(tree_.values.size() - 1)};
+  }
+
+  Result<Node> DocumentPath() {
+    Path path;
+    do {
+      if (!IsName(Peek()) && Peek().kind != Kind::kNamePlaceholder) return SyntaxError();
+      const std::string_view name = tokens_[next_++].text;
+      if (IsReserved(name))
+        Note("Attribute name is a reserved keyword; reserved keyword: {}", name);
+      path.push_back({.name = name});
+      while (Accept("[")) {
+        GROWLER_ASSIGN_OR_RETURN(const std::uint32_t position, Position());
+        path.push_back({.position = position});
+      }
+    } while (Accept("."));
+    if (std::ssize(path) > kMaxNesting) {
+      Note("The document path has too many nesting levels; nesting levels: {}", path.size());
+    }
+    tree_.paths.push_back(std::move(path));
+    return Node{.op = Op::kPath, .slot = static_cast<std::uint32_t>(tree_.paths.size() - 1)};
+  }
+
+  Result<std::uint32_t> Position() {
+    if (Peek().kind != Kind::kDigits) return SyntaxError();
+    const std::string_view digits = tokens_[next_++].text;
+    std::int32_t position = 0;
+    if (std::from_chars(digits.begin(), digits.end(), position).ec != std::errc()) {
+      Note("List index is not within the allowable range; index: [{}]", digits);
+    }
+    if (!Accept("]")) return SyntaxError();
+    return static_cast<std::uint32_t>(position);
+  }
+
+  Result<Node> Series(Op op, std::string_view separator, Rule rule) {
+    Node node{.op = op};
+    do {
+      GROWLER_ASSIGN_OR_RETURN(Node next, (this->*rule)());
+      node.operands.push_back(std::move(next));
+    } while (Accept(separator));
+    return node;
+  }
+
+  Result<Node> Nested(Rule rule) {
+    if (++depth_ > kMaxDepth) return Invalid("The expression is nested too deeply;");
+    Result<Node> node = (this->*rule)();
+    --depth_;
+    return node;
+  }
+
+  Result<Node> Require(Rule rule) {
+    GROWLER_ASSIGN_OR_RETURN(Node node, (this->*rule)());
+    GROWLER_RETURN_IF_ERROR(CheckIsCondition(node));
+    return node;
+  }
+
+  Status CheckIsCondition(const Node& node) { return IsOperand(node) ? Misplaced(node) : Status(); }
+  Status CheckIsOperand(const Node& node) { return IsOperand(node) ? Status() : Misplaced(node); }
+
+  Status Misplaced(const Node& node) {
+    if (FindFunction(NameOf(node.op)) == nullptr) return SyntaxError();
+    Note("The function is not allowed to be used this way in an expression; function: {}",
+         NameOf(node.op));
+    return {};
+  }
+
+  static bool IsName(const Token& token) {
+    return token.kind == Kind::kWord &&
+           std::ranges::none_of(kKeywords, [&token](Op op) { return token.Is(NameOf(op)); });
+  }
+
+  [[nodiscard]] const Token& Peek() const { return tokens_[next_]; }
+
+  bool Accept(std::string_view spelling) {
+    if (!Peek().Is(spelling)) return false;
+    ++next_;
+    return true;
+  }
+
+  template <std::size_t N>
+  std::optional<Op> AcceptOneOf(const std::array<Op, N>& ops) {
+    for (const Op op : ops) {
+      if (Accept(NameOf(op))) return op;
+    }
+    return std::nullopt;
+  }
+
+  template <typename... Args>
+  void Note(fmt::format_string<Args...> format, Args&&... args) {
+    if (!fault_) fault_ = fmt::format(format, std::forward<Args>(args)...);
+  }
+
+  // "near" runs from the token before the unexpected one to the token after it.
+  [[nodiscard]] Failure SyntaxError() const {
+    const std::size_t last_real = tokens_.size() - 2;
+    const std::string_view near(tokens_[next_ == 0 ? 0 : next_ - 1].text.begin(),
+                                tokens_[std::min(next_ + 1, last_real)].text.end());
+    return Invalid(R"(Syntax error; token: "{}", near: "{}")",
+                   Peek().kind == Kind::kEnd ? "<EOF>" : Peek().text, near);
+  }
+
+  Grammar grammar_;
+  Tree& tree_;
+  std::vector<Token> tokens_;
+  std::size_t next_ = 0;
+  int depth_ = 0;
+  int operators_ = 0;
+  std::pair<std::size_t, std::size_t> last_group_;  // The tokens that it spans.
+  std::optional<std::string> fault_;
+};
+
+}  // namespace
+
+Result<std::shared_ptr<const Tree>> Parse(Grammar grammar, std::string_view text) {
+  if (text.size() > kMaxExpressionBytes) {
+    return Invalid("Expression size has exceeded the maximum allowed size; expression size: {}",
+                   text.size());
+  }
+  if (text.find_first_not_of(kWhitespace) == std::string_view::npos) {
+    return Invalid("The expression can not be empty;");
+  }
+  if (!IsUtf8(text)) return Invalid("The expression is not valid UTF-8;");
+  auto tree = std::make_shared<Tree>(text);
+  GROWLER_RETURN_IF_ERROR(Parser(grammar, *tree).Run());
+  return std::shared_ptr<const Tree>(std::move(tree));
+}
+
+}  // namespace growler::expression

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "core/expression/tree.h"
+#include "growler/result.h"
+
+namespace growler::expression {
+
+// Checks all that can be checked without the request's names and values. An error's message lacks
+// the leading "Invalid ConditionExpression: ", since one grammar serves several parameters.
+Result<std::shared_ptr<const Tree>> Parse(Grammar grammar, std::string_view text);
+
+}  // namespace growler::expression

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "core/expression/tree.h"
+#include "growler/result.h"
+
+namespace growler::expression {
+
+struct Updated {
+  Item item;
+  // Where in `item` the update left a value. Appending and removing shift list positions, so these
+  // may differ from the paths in the expression.
+  std::vector<Path> written;
+};
+
+// Every operand and list position refers to `before`, whatever the other actions do.
+Result<Updated> ApplyUpdate(const Expression& update, const Item& before);
+
+// The paths that the update's actions name.
+std::vector<Path> TargetsOf(const Expression& update);
+
+Failure UpdatedItemTooLarge();
+
+}  // namespace growler::expression
