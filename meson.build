@@ -8,6 +8,7 @@ project(
 )
 
 compiler = meson.get_compiler('cpp')
+protoc = find_program('protoc')
 sanitized = get_option('b_sanitize') != 'none'
 
 add_project_arguments(

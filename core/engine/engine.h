@@ -1,13 +1,34 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
+#include <shared_mutex>
+#include <string>
+#include <vector>
 
+#include "core/engine/changes.h"
+#include "core/engine/locks.h"
+#include "core/engine/statistics.h"
+#include "core/expression/cache.h"
 #include "core/model/storage.h"
 #include "growler/dynamo.h"
 #include "growler/env.h"
 
 namespace growler::engine {
+
+// The stored keys and ranges that a reply depends on.
+struct Footprint {
+  std::vector<std::string> keys;
+  std::vector<KeyRange> ranges;
+};
+
+// A request worked out in full, with nothing written yet.
+struct Plan {
+  Result<Response> reply;  // Holds once the changes are committed.
+  ChangeSet changes;       // Empty if the reply is an error.
+  Footprint reads;
+};
 
 // DynamoDB over ordered bytes. Strongly consistent: anomalies are the fault model's job.
 class Engine final : public Dynamo {
@@ -16,12 +37,41 @@ class Engine final : public Dynamo {
   // storage and see nothing of each other.
   static Result<std::unique_ptr<Engine>> Open(Storage& storage, Env& env,
                                               std::uint32_t database_id = 0);
-  ~Engine() override;
 
+  // Plans and commits under the locks that make the two one atomic step.
   Result<Response> Call(const Request& request) override;
+
+  // The two halves of Call, for a caller that puts time or another view between them. They take no
+  // locks on items or tables, so the caller must be the only writer.
+  Plan PlanOn(const StorageReader& view, const Request& request);
+  Status Commit(const ChangeSet& changes);
 
   // Reads the table definitions again, after the storage was restored. No call may be running.
   Status Reload();
+
+ private:
+  Engine(Storage& storage, Env& env, std::uint32_t database_id)
+      : storage_(storage), env_(env), database_id_(database_id) {}
+
+  [[nodiscard]] std::shared_ptr<const Schema> CurrentSchema() const;
+  Plan PlanWith(const Request& request, const Schema& schema, const StorageReader& reader,
+                Locks::Holder* locks);
+  Status CommitItems(const ChangeSet& changes);
+  Status CommitTable(const TableChange& change);
+  Status SweepTokensIfDue();
+
+  Storage& storage_;
+  Env& env_;
+  std::uint32_t database_id_;
+  Locks locks_;
+  expression::Cache expressions_;
+  Statistics statistics_;
+  std::atomic<Time> tokens_swept_at_;
+
+  // Exclusive while a definition is stored and published, so that a reader's snapshot and schema
+  // are of the same moment.
+  mutable std::shared_mutex schema_mutex_;
+  std::shared_ptr<const Schema> schema_;
 };
 
 }  // namespace growler::engine

@@ -1,0 +1,49 @@
+#include "core/engine/access.h"
+
+#include <concepts>
+
+namespace growler::engine {
+namespace {
+
+using Kind = Access::Kind;
+
+template <typename T, typename... Types>
+concept OneOf = (std::same_as<T, Types> || ...);
+
+// There is no fallback, so that a new operation cannot pass for a read by oversight.
+
+Access Of(
+    const OneOf<GetItemRequest, QueryRequest, ScanRequest, BatchGetItemRequest,
+                TransactGetItemsRequest, DescribeTableRequest, ListTablesRequest> auto& /*read*/) {
+  return {};
+}
+
+Access Of(const OneOf<PutItemRequest, UpdateItemRequest, DeleteItemRequest> auto& request) {
+  return {Kind::kWriteItems, {request.table}};
+}
+
+Access Of(const OneOf<CreateTableRequest, UpdateTableRequest, DeleteTableRequest> auto& request) {
+  return {Kind::kChangeTable, {request.table}};
+}
+
+Access Of(const BatchWriteItemRequest& request) {
+  Access access{Kind::kWriteItems};
+  for (const auto& [table, writes] : request.tables) access.tables.emplace_back(table);
+  return access;
+}
+
+Access Of(const TransactWriteItemsRequest& request) {
+  Access access{Kind::kWriteItems};
+  for (const TransactAction& action : request.actions) {
+    std::visit([&access](const auto& typed) { access.tables.emplace_back(typed.table); }, action);
+  }
+  return access;
+}
+
+}  // namespace
+
+Access AccessOf(const Request& request) {
+  return std::visit([](const auto& typed) { return Of(typed); }, request);
+}
+
+}  // namespace growler::engine

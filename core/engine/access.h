@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "growler/dynamo.h"
+
+namespace growler::engine {
+
+// What a request may write, known before it is validated.
+struct Access {
+  enum class Kind : std::uint8_t { kRead, kWriteItems, kChangeTable };
+
+  Kind kind = Kind::kRead;
+  std::vector<std::string_view> tables;  // Those that it writes. They point into the request.
+};
+
+Access AccessOf(const Request& request);
+
+}  // namespace growler::engine

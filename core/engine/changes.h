@@ -1,0 +1,46 @@
+// What a request would write, and the stored bytes that this comes to.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/engine/schema.h"
+
+namespace growler::engine {
+
+struct ItemChange {
+  TableRef table;
+  std::string key;
+  std::optional<Item> before;
+  std::optional<Item> after;  // May equal `before`, as it does for a ConditionCheck.
+};
+
+// `before` is null for a new table, and `after` for a deleted one.
+struct TableChange {
+  TableRef before;
+  TableRef after;
+};
+
+// A put of one stored key, or without a value its deletion.
+struct Mutation {
+  std::string key;
+  std::optional<std::string> value;
+};
+
+struct ChangeSet {
+  std::vector<ItemChange> items;
+  std::optional<Mutation> token;
+  std::optional<TableChange> table;  // Never together with the others.
+};
+
+// The write of the item itself. Nothing if the change leaves it as it was.
+std::optional<Mutation> ItemMutation(const ItemChange& change);
+
+// The writes that keep one index in step: a delete, a put, both in that order, or neither.
+std::vector<Mutation> IndexMutations(const ItemChange& change, const Index& index);
+
+// The attributes of `item` that the index's entry carries.
+Item ProjectForIndex(const Table& table, const Index& index, const Item& item);
+
+}  // namespace growler::engine

@@ -1,0 +1,85 @@
+#include "core/engine/constraints.h"
+
+#include <algorithm>
+
+#include "core/model/check.h"
+
+namespace growler::engine {
+namespace {
+
+constexpr std::size_t kMinNameLength = 3;
+constexpr std::size_t kMaxNameLength = 255;
+// Keeps the message short however much is wrong with the request.
+constexpr std::size_t kMaxViolationsShown = 20;
+
+bool IsNameCharacter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+         c == '.' || c == '-';
+}
+
+}  // namespace
+
+void Constraints::Add(std::string_view shown, std::string_view field, std::string_view rule) {
+  if (++count_ > kMaxViolationsShown) return;
+  violations_ += fmt::format("{}Value {}at '{}' failed to satisfy constraint: Member must {}",
+                             count_ == 1 ? "" : "; ", shown, field, rule);
+}
+
+Constraints& Constraints::Violated(std::optional<std::string_view> value, std::string_view field,
+                                   std::string_view rule) {
+  Add(value ? fmt::format("'{}' ", *value) : "", field, rule);
+  return *this;
+}
+
+Constraints& Constraints::Present(bool present, std::string_view field) {
+  if (!present) Add("null ", field, "not be null");
+  return *this;
+}
+
+Constraints& Constraints::Name(std::string_view name, std::string_view field) {
+  if (!std::ranges::all_of(name, IsNameCharacter)) {
+    Violated(name, field, "satisfy regular expression pattern: [a-zA-Z0-9_.-]+");
+  }
+  return Text(name, field, kMinNameLength, kMaxNameLength);
+}
+
+Constraints& Constraints::Text(std::string_view text, std::string_view field, std::size_t min,
+                               std::size_t max) {
+  return Length(text, Utf16Length(text), field, min, max);
+}
+
+Constraints& Constraints::Count(std::size_t count, std::string_view field, std::size_t min,
+                                std::size_t max) {
+  // DynamoDB prints every element here, as its Java classes do.
+  return Length(count == 0 ? "[]" : "[...]", count, field, min, max);
+}
+
+Constraints& Constraints::Length(std::string_view shown, std::size_t length, std::string_view field,
+                                 std::size_t min, std::size_t max) {
+  if (length < min)
+    Violated(shown, field, fmt::format("have length greater than or equal to {}", min));
+  if (length > max)
+    Violated(shown, field, fmt::format("have length less than or equal to {}", max));
+  return *this;
+}
+
+Constraints& Constraints::Number(std::optional<std::int64_t> number, std::string_view field,
+                                 std::int64_t min, std::int64_t max) {
+  if (!number || (*number >= min && *number <= max)) return *this;
+  return Violated(std::to_string(*number), field,
+                  *number < min ? fmt::format("have value greater than or equal to {}", min)
+                                : fmt::format("have value less than or equal to {}", max));
+}
+
+Status Constraints::Check() const {
+  if (count_ == 0) return {};
+  return Invalid("{} validation error{} detected: {}", count_, count_ == 1 ? "" : "s", violations_);
+}
+
+Status CheckTableName(std::string_view name) {
+  // The field also takes ARNs, so its own minimum is 1.
+  if (name.empty()) return Constraints().Text(name, "tableName", 1, kMaxNameLength).Check();
+  return Constraints().Name(name, "tableName").Check();
+}
+
+}  // namespace growler::engine

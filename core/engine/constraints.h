@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/model/enum_words.h"
+#include "core/model/text.h"
+#include "growler/result.h"
+
+namespace growler::engine {
+
+// The rules on single fields. DynamoDB checks these before any other, and reports all that fail in
+// one message. `field` is the path that the message gives, such as "keySchema.1.member.keyType".
+class Constraints {
+ public:
+  // Without `value`, the message does not show one.
+  Constraints& Violated(std::optional<std::string_view> value, std::string_view field,
+                        std::string_view rule);
+
+  // The name of a table or an index.
+  Constraints& Name(std::string_view name, std::string_view field);
+  Constraints& Text(std::string_view text, std::string_view field, std::size_t min,
+                    std::size_t max);
+  // The length of a list.
+  Constraints& Count(std::size_t count, std::string_view field, std::size_t min, std::size_t max);
+  Constraints& Number(std::optional<std::int64_t> number, std::string_view field, std::int64_t min,
+                      std::int64_t max = std::numeric_limits<std::int32_t>::max());
+  Constraints& Present(bool present, std::string_view field);
+
+  template <typename E>
+  Constraints& Known(const Enum<E>& value, std::string_view field) {
+    if (value.unrecognized() == nullptr) return *this;
+    const std::string words = JoinWithCommas(WordsOf(E{}), [](Word<E> word) { return word.text; });
+    return Violated(*value.unrecognized(), field, "satisfy enum value set: [" + words + "]");
+  }
+
+  Status Check() const;
+
+ private:
+  Constraints& Length(std::string_view shown, std::size_t length, std::string_view field,
+                      std::size_t min, std::size_t max);
+  void Add(std::string_view shown, std::string_view field, std::string_view rule);
+
+  std::size_t count_ = 0;
+  std::string violations_;
+};
+
+// Checked first, and reported alone.
+Status CheckTableName(std::string_view name);
+
+}  // namespace growler::engine

@@ -1,0 +1,21 @@
+#include "core/engine/constraints.h"
+#include "core/engine/describe_table.h"
+#include "core/engine/operations.h"
+#include "core/model/check.h"
+
+namespace growler::engine {
+
+PlanFor<DeleteTableRequest> PlanOperation(const DeleteTableRequest& request, const View& view) {
+  GROWLER_RETURN_IF_ERROR(CheckTableName(request.table));
+  GROWLER_ASSIGN_OR_RETURN(TableRef table, view.FindTableToManage(request.table));
+  if (table->deletion_protection) {
+    return Invalid(
+        "Resource cannot be deleted as it is currently protected against deletion. Disable "
+        "deletion protection first.");
+  }
+  TableDescription description = Describe(*table, TableStatus::kDeleting, view.statistics);
+  return Planned<DeleteTableResponse>{{std::move(description)},
+                                      {.table = TableChange{std::move(table), nullptr}}};
+}
+
+}  // namespace growler::engine

@@ -1,0 +1,66 @@
+#include "core/engine/key_layout.h"
+
+#include "core/model/check.h"
+#include "core/model/ordered_bytes.h"
+
+namespace growler::engine {
+namespace {
+
+const Value& ValueOf(const Item& item, const KeyAttribute& attribute) {
+  const Value* value = item.Find(attribute.name);
+  GROWLER_CHECK(value != nullptr);
+  return *value;
+}
+
+void AppendValues(std::string& out, std::span<const KeyAttribute> attributes, const Item& item) {
+  for (const KeyAttribute& attribute : attributes) AppendOrdered(out, ValueOf(item, attribute));
+}
+
+}  // namespace
+
+std::string PrefixOf(std::uint32_t database_id, RecordKind kind) {
+  std::string prefix;
+  AppendBigEndian(prefix, database_id);
+  prefix.push_back(static_cast<char>(kind));
+  return prefix;
+}
+
+std::string PrefixOf(std::uint32_t database_id, RecordKind kind, std::uint64_t id) {
+  std::string prefix = PrefixOf(database_id, kind);
+  AppendBigEndian(prefix, id);
+  return prefix;
+}
+
+std::string Keyspace::Prefix() const {
+  return PrefixOf(table->database_id,
+                  index != nullptr ? RecordKind::kIndexEntry : RecordKind::kItem, id());
+}
+
+std::string Keyspace::PartitionPrefix(const Item& item) const {
+  std::string partition;
+  AppendValues(partition, key().partition(), item);
+  std::string prefix = Prefix();
+  AppendBigEndian(prefix, HashBytes(partition));
+  prefix += partition;
+  return prefix;
+}
+
+std::string Keyspace::StoredKey(const Item& item) const {
+  std::string stored = PartitionPrefix(item);
+  AppendValues(stored, key().sort(), item);
+  // Index keys need not be unique.
+  if (index != nullptr) AppendValues(stored, table->key.attributes, item);
+  return stored;
+}
+
+Item Keyspace::KeyOf(const Item& item) const {
+  Item result;
+  for (const KeySchema* schema : {&table->key, &key()}) {
+    for (const KeyAttribute& attribute : schema->attributes) {
+      result.Set(attribute.name, ValueOf(item, attribute));
+    }
+  }
+  return result;
+}
+
+}  // namespace growler::engine

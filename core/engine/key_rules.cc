@@ -1,0 +1,125 @@
+#include "core/engine/key_rules.h"
+
+#include <algorithm>
+
+#include "core/model/check.h"
+#include "core/model/item_rules.h"
+#include "core/model/limits.h"
+
+namespace growler::engine {
+namespace {
+
+bool HasAll(const KeySchema& key, const Item& item) {
+  return std::ranges::all_of(key.attributes, [&item](const KeyAttribute& attribute) {
+    const Value* value = item.Find(attribute.name);
+    return value != nullptr && value->type() == attribute.type;
+  });
+}
+
+std::size_t BytesOf(std::span<const KeyAttribute> attributes, const Item& item) {
+  std::size_t bytes = 0;
+  for (const KeyAttribute& attribute : attributes) {
+    if (const Value* value = item.Find(attribute.name)) bytes += SizeOf(*value);
+  }
+  return bytes;
+}
+
+std::string CannotBeEmpty(Type type) {
+  return fmt::format("The AttributeValue for a key attribute cannot contain an empty {} value.",
+                     type == Type::kString ? "string" : "binary");
+}
+
+Status CheckIndexKey(const Index& index, const KeyAttribute& attribute, const Item& item) {
+  const Value& value = *item.Find(attribute.name);
+  if (value.type() != attribute.type) {
+    return InvalidParameter("Type mismatch for Index Key {} Expected: {} Actual: {} IndexName: {}",
+                            attribute.name, NameOf(attribute.type), NameOf(value.type()),
+                            index.name);
+  }
+  if (SizeOf(value) == 0) {
+    return Invalid(
+        "One or more parameter values are not valid. A value specified for a secondary index key "
+        "is not supported. {} IndexName: {}, IndexKey: {}",
+        CannotBeEmpty(attribute.type), index.name, attribute.name);
+  }
+  const bool in_partition =
+      std::ranges::count(index.key.partition(), attribute.name, &KeyAttribute::name) > 0;
+  const std::size_t bytes = BytesOf(in_partition ? index.key.partition() : index.key.sort(), item);
+  const std::size_t limit = in_partition ? kMaxPartitionKeyBytes : kMaxSortKeyBytes;
+  if (bytes <= limit) return {};
+  return InvalidParameter(
+      "Size limit exceeded for Index Key {} Actual Size: {} bytes Max Size: {} bytes IndexName: {}",
+      attribute.name, bytes, limit, index.name);
+}
+
+}  // namespace
+
+Status CheckKeyShape(const Keyspace& keyspace, const Item& key) {
+  const auto belongs = [&keyspace](const Attribute& attribute) {
+    return keyspace.table->key.Has(attribute.name) || keyspace.key().Has(attribute.name);
+  };
+  if (HasAll(keyspace.table->key, key) && HasAll(keyspace.key(), key) &&
+      std::ranges::all_of(key, belongs)) {
+    return {};
+  }
+  return KeyMismatch();
+}
+
+Failure KeyMismatch() { return Invalid("The provided key element does not match the schema"); }
+
+Status CheckItemShape(const Table& table, const Item& item) {
+  for (const auto& [name, type] : table.key.attributes) {
+    const Value* value = item.Find(name);
+    if (value == nullptr) return InvalidParameter("Missing the key {} in the item", name);
+    if (value->type() != type) {
+      return InvalidParameter("Type mismatch for key {} expected: {} actual: {}", name,
+                              NameOf(type), NameOf(value->type()));
+    }
+  }
+  return {};
+}
+
+Status CheckKeyValues(const KeySchema& key, const Item& item) {
+  for (const auto& [name, type] : key.attributes) {
+    const Value* value = item.Find(name);
+    if (value == nullptr || SizeOf(*value) > 0) continue;
+    return Invalid("One or more parameter values are not valid. {} Key: {}", CannotBeEmpty(type),
+                   name);
+  }
+  if (BytesOf(key.partition(), item) > kMaxPartitionKeyBytes) {
+    // The missing space is DynamoDB's.
+    return InvalidParameter("Size of hashkey has exceeded the maximum size limit of{} bytes",
+                            kMaxPartitionKeyBytes);
+  }
+  if (BytesOf(key.sort(), item) > kMaxSortKeyBytes) {
+    return InvalidParameter(
+        "Aggregated size of all range keys has exceeded the size limit of {} bytes",
+        kMaxSortKeyBytes);
+  }
+  return {};
+}
+
+Result<std::string> LocateKey(const Table& table, const Item& key) {
+  const Keyspace items{&table};
+  GROWLER_RETURN_IF_ERROR(CheckKeyShape(items, key));
+  GROWLER_RETURN_IF_ERROR(CheckKeyValues(table.key, key));
+  return items.StoredKey(key);
+}
+
+Status CheckIndexKeys(const Table& table, const Item& before, const Item& after) {
+  for (const Index& index : table.indexes) {
+    for (const KeyAttribute& attribute : index.key.attributes) {
+      const Value* value = after.Find(attribute.name);
+      const Value* old = before.Find(attribute.name);
+      if (value == nullptr || (old != nullptr && *old == *value)) continue;
+      GROWLER_RETURN_IF_ERROR(CheckIndexKey(index, attribute, after));
+    }
+  }
+  return {};
+}
+
+bool IsIndexed(const Index& index, const Item& item) {
+  return HasAll(index.key, item) && CheckKeyValues(index.key, item).has_value();
+}
+
+}  // namespace growler::engine

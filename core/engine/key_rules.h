@@ -1,0 +1,31 @@
+// What a table demands of the key attributes in a request.
+#pragma once
+
+#include "core/engine/key_layout.h"
+#include "growler/result.h"
+
+namespace growler::engine {
+
+// Shape and values are separate checks, because a transaction is cancelled by a fault in the first
+// and refused as invalid for one in the second.
+
+// `key` has the attributes of the keyspace's key, with their types, and no others.
+Status CheckKeyShape(const Keyspace& keyspace, const Item& key);
+// `item` has the attributes of the table's key, with their types.
+Status CheckItemShape(const Table& table, const Item& item);
+// Those attributes of `key` that `item` has are neither empty nor too long.
+Status CheckKeyValues(const KeySchema& key, const Item& item);
+
+Failure KeyMismatch();
+
+// Both checks of a request's Key, and then where the item is stored.
+Result<std::string> LocateKey(const Table& table, const Item& key);
+
+// Checks the index key attributes that `after` has, unless `before` had the same value: an item
+// older than an index may break that index's rules, and must stay writable.
+Status CheckIndexKeys(const Table& table, const Item& before, const Item& after);
+
+// Whether the item has all of the index's key attributes, each one valid.
+bool IsIndexed(const Index& index, const Item& item);
+
+}  // namespace growler::engine

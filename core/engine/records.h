@@ -1,0 +1,30 @@
+// The engine's records to and from stored bytes. Bytes that cannot be read give kCorruption.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/engine/schema.h"
+#include "growler/result.h"
+
+namespace growler::engine {
+
+struct TokenRecord {
+  std::uint64_t request_digest = 0;
+  Time finished_at;
+};
+
+std::string EncodeItemRecord(const Item& item);
+Result<Item> DecodeItemRecord(std::string_view bytes);
+
+std::string EncodeTableRecord(const Table& table);
+Result<Table> DecodeTableRecord(std::uint32_t database_id, std::string_view bytes);
+
+std::string EncodeCountersRecord(std::uint64_t next_id);
+Result<std::uint64_t> DecodeCountersRecord(std::string_view bytes);
+
+std::string EncodeTokenRecord(const TokenRecord& token);
+Result<TokenRecord> DecodeTokenRecord(std::string_view bytes);
+
+}  // namespace growler::engine

@@ -1,0 +1,44 @@
+#include "core/engine/statistics.h"
+
+#include "core/engine/view.h"
+#include "core/model/check.h"
+#include "core/model/item_rules.h"
+
+namespace growler::engine {
+
+Status Statistics::RefreshIfDue(const Table& table, const StorageReader& storage, Time now) {
+  constexpr std::chrono::hours kRefreshInterval{6};
+  if (now - LastCountOf({&table}).taken_at < kRefreshInterval) return {};
+  for (const Index& index : table.indexes) {
+    GROWLER_RETURN_IF_ERROR(Recount({&table, &index}, storage, now));
+  }
+  return Recount({&table}, storage, now);
+}
+
+Totals Statistics::Of(const Keyspace& keyspace) const { return LastCountOf(keyspace).totals; }
+
+Statistics::Count Statistics::LastCountOf(const Keyspace& keyspace) const {
+  const std::lock_guard lock(mutex_);
+  const auto known = counts_.find(keyspace.id());
+  return known != counts_.end() ? known->second : Count{keyspace.table->created_at};
+}
+
+Status Statistics::Recount(const Keyspace& keyspace, const StorageReader& storage, Time now) {
+  Totals totals;
+  GROWLER_RETURN_IF_ERROR(ScanItems(storage, KeyRange::WithPrefix(keyspace.Prefix()),
+                                    Direction::kForward, [&totals](const Item& item) {
+                                      ++totals.items;
+                                      totals.bytes += static_cast<std::int64_t>(SizeOf(item));
+                                      return true;
+                                    }));
+  const std::lock_guard lock(mutex_);
+  counts_[keyspace.id()] = {now, totals};
+  return {};
+}
+
+void Statistics::Clear() {
+  const std::lock_guard lock(mutex_);
+  counts_.clear();
+}
+
+}  // namespace growler::engine

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+#include "core/engine/key_layout.h"
+#include "core/model/storage.h"
+
+namespace growler::engine {
+
+struct Totals {
+  std::int64_t items = 0;
+  std::int64_t bytes = 0;
+};
+
+// Item counts and sizes, refreshed every six hours as on AWS. So describing a table is cheap, and
+// writers share no counter. Thread-safe.
+class Statistics {
+ public:
+  // Counts the table and its indexes, if that was last done six hours ago.
+  Status RefreshIfDue(const Table& table, const StorageReader& storage, Time now);
+  // As of the last count. Zero before the first.
+  [[nodiscard]] Totals Of(const Keyspace& keyspace) const;
+  void Clear();
+
+ private:
+  struct Count {
+    Time taken_at;
+    Totals totals;
+  };
+
+  [[nodiscard]] Count LastCountOf(const Keyspace& keyspace) const;
+  Status Recount(const Keyspace& keyspace, const StorageReader& storage, Time now);
+
+  mutable std::mutex mutex_;
+  std::map<std::uint64_t, Count> counts_;
+};
+
+}  // namespace growler::engine

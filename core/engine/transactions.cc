@@ -1,0 +1,187 @@
+// TransactGetItems and TransactWriteItems.
+
+#include <algorithm>
+
+#include "core/engine/constraints.h"
+#include "core/engine/item_read.h"
+#include "core/engine/item_write.h"
+#include "core/engine/key_rules.h"
+#include "core/engine/operations.h"
+#include "core/engine/tokens.h"
+#include "core/model/check.h"
+#include "core/model/item_rules.h"
+#include "core/model/limits.h"
+
+namespace growler::engine {
+namespace {
+
+constexpr std::size_t kMaxTokenLength = 36;
+
+Failure TooLarge() { return Invalid("Transaction request cannot be larger than 4 MB"); }
+
+// The items of a transaction, and what stands in the way of each.
+class Members {
+ public:
+  struct Member {
+    TableRef table;
+    std::string key;  // Empty if the action's key does not fit the table.
+  };
+
+  Status Add(TableRef table, std::string key) {
+    if (std::ranges::count(members_, key, &Member::key) > 0) {
+      return Invalid("Transaction request cannot include multiple operations on one item");
+    }
+    members_.push_back({std::move(table), std::move(key)});
+    reasons_.emplace_back();
+    return {};
+  }
+
+  Status AddMisfit(Error error) {
+    members_.emplace_back();
+    reasons_.emplace_back();
+    return Cancel(members_.size() - 1, std::move(error));
+  }
+
+  // Passes on an error that is no fault of the action, such as a failing disk.
+  Status Cancel(std::size_t action, Error error) {
+    const bool invalid = error.code == ErrorCode::kValidation;
+    if (!invalid && error.code != ErrorCode::kConditionalCheckFailed)
+      return Failure(std::move(error));
+    reasons_[action] = {invalid ? "ValidationError" : "ConditionalCheckFailed",
+                        std::move(error.message), std::move(error.item)};
+    cancelled_ = true;
+    return {};
+  }
+
+  Status Verdict() { return cancelled_ ? TransactionCancelled(std::move(reasons_)) : Status(); }
+
+  [[nodiscard]] const std::vector<Member>& all() const { return members_; }
+
+ private:
+  std::vector<Member> members_;
+  std::vector<CancellationReason> reasons_;
+  bool cancelled_ = false;
+};
+
+Status CheckFields(const TransactWriteItemsRequest& request) {
+  Constraints constraints;
+  constraints.Count(request.actions.size(), "transactItems", 1, kMaxTransactionActions);
+  GROWLER_RETURN_IF_ERROR(constraints.Check());
+  for (std::size_t i = 0; i < request.actions.size(); ++i) {
+    const auto* update = std::get_if<UpdateItemRequest>(&request.actions[i]);
+    const auto* check = std::get_if<ConditionCheck>(&request.actions[i]);
+    if (update != nullptr && !update->update) {
+      constraints.Present(false,
+                          fmt::format("transactItems.{}.member.update.updateExpression", i + 1));
+    }
+    if (check != nullptr && !check->condition) {
+      constraints.Present(
+          false, fmt::format("transactItems.{}.member.conditionCheck.conditionExpression", i + 1));
+    }
+  }
+  if (request.token) constraints.Text(*request.token, "clientRequestToken", 1, kMaxTokenLength);
+  return constraints.Known(request.return_capacity, "returnConsumedCapacity")
+      .Known(request.return_metrics, "returnItemCollectionMetrics")
+      .Check();
+}
+
+Result<std::vector<ItemWrite>> PrepareAll(const TransactWriteItemsRequest& request,
+                                          const View& view) {
+  std::vector<ItemWrite> writes;
+  std::size_t bytes = 0;
+  for (const TransactAction& action : request.actions) {
+    const auto prepare = [&view](const auto& typed) { return Prepare(typed, view); };
+    GROWLER_ASSIGN_OR_RETURN(ItemWrite write, std::visit(prepare, action));
+    bytes += SizeOf(*write.subject) +
+             std::visit([](const auto& typed) { return SizeOf(typed.values); }, action);
+    writes.push_back(std::move(write));
+  }
+  if (bytes > kMaxTransactionBytes) return TooLarge();
+  return writes;
+}
+
+Result<Members> LocateAll(const std::vector<ItemWrite>& writes, const View& view) {
+  Members members;
+  for (const ItemWrite& write : writes) {
+    GROWLER_ASSIGN_OR_RETURN(TableRef table, view.FindTable(write.table));
+    if (Status shape = CheckShape(write, *table); !shape) {
+      GROWLER_RETURN_IF_ERROR(members.AddMisfit(std::move(shape.error())));
+      continue;
+    }
+    GROWLER_ASSIGN_OR_RETURN(std::string key, Locate(write, *table));
+    GROWLER_RETURN_IF_ERROR(members.Add(std::move(table), std::move(key)));
+  }
+  return members;
+}
+
+Result<Members> LocateAll(const std::vector<GetItemRequest>& gets, const View& view) {
+  Members members;
+  for (const GetItemRequest& get : gets) {
+    GROWLER_ASSIGN_OR_RETURN(TableRef table, view.FindTable(get.table));
+    if (Status shape = CheckKeyShape({table.get()}, get.key); !shape) {
+      GROWLER_RETURN_IF_ERROR(members.AddMisfit(std::move(shape.error())));
+      continue;
+    }
+    GROWLER_ASSIGN_OR_RETURN(std::string key, LocateKey(*table, get.key));
+    GROWLER_RETURN_IF_ERROR(members.Add(std::move(table), std::move(key)));
+  }
+  return members;
+}
+
+}  // namespace
+
+PlanFor<TransactWriteItemsRequest> PlanOperation(const TransactWriteItemsRequest& request,
+                                                 const View& view) {
+  GROWLER_RETURN_IF_ERROR(CheckFields(request));
+  GROWLER_ASSIGN_OR_RETURN(const std::vector<ItemWrite> writes, PrepareAll(request, view));
+  GROWLER_ASSIGN_OR_RETURN(Members members, LocateAll(writes, view));
+
+  std::vector<std::string_view> locked;
+  for (const Members::Member& member : members.all()) locked.emplace_back(member.key);
+  if (request.token) locked.emplace_back(*request.token);
+  view.Lock(locked);
+
+  Planned<TransactWriteItemsResponse> plan;
+  if (request.token) {
+    GROWLER_ASSIGN_OR_RETURN(plan.changes.token, ClaimToken(request, view));
+    if (!plan.changes.token) return plan;
+  }
+  for (std::size_t i = 0; i < writes.size(); ++i) {
+    const auto& [table, key] = members.all()[i];
+    if (key.empty()) continue;
+    if (Result<AppliedWrite> applied = Apply(writes[i], table, key, view)) {
+      plan.changes.items.push_back(std::move(applied->change));
+    } else {
+      GROWLER_RETURN_IF_ERROR(members.Cancel(i, std::move(applied.error())));
+    }
+  }
+  GROWLER_RETURN_IF_ERROR(members.Verdict());
+  return plan;
+}
+
+PlanFor<TransactGetItemsRequest> PlanOperation(const TransactGetItemsRequest& request,
+                                               const View& view) {
+  GROWLER_RETURN_IF_ERROR(
+      Constraints()
+          .Count(request.gets.size(), "transactItems", 1, kMaxTransactionActions)
+          .Known(request.return_capacity, "returnConsumedCapacity")
+          .Check());
+  std::vector<ItemRead> reads;
+  for (const GetItemRequest& get : request.gets) {
+    GROWLER_ASSIGN_OR_RETURN(reads.emplace_back(), ItemRead::Prepare(get, view));
+  }
+  GROWLER_ASSIGN_OR_RETURN(Members members, LocateAll(request.gets, view));
+  GROWLER_RETURN_IF_ERROR(members.Verdict());
+
+  Planned<TransactGetItemsResponse> plan;
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < reads.size(); ++i) {
+    GROWLER_ASSIGN_OR_RETURN(std::optional<Item> item, reads[i].Load(members.all()[i].key, view));
+    bytes += item ? SizeOf(*item) : 0;
+    if (bytes > kMaxTransactionBytes) return TooLarge();
+    plan.response.responses.push_back({std::move(item)});
+  }
+  return plan;
+}
+
+}  // namespace growler::engine
