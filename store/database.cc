@@ -1,0 +1,34 @@
+#include "growler/database.h"
+
+#include "core/engine/engine.h"
+#include "core/model/check.h"
+#include "store/memory_storage.h"
+#include "store/rocksdb_storage.h"
+
+namespace growler {
+
+struct Database::Parts {
+  std::unique_ptr<Storage> storage;
+  std::unique_ptr<engine::Engine> engine;
+};
+
+Result<Database> Database::Open(const DatabaseOptions& options) {
+  auto parts = std::make_unique<Parts>();
+  if (options.directory.empty()) {
+    parts->storage = std::make_unique<MemoryStorage>();
+  } else {
+    GROWLER_ASSIGN_OR_RETURN(parts->storage, OpenRocksDbStorage(options.directory, options.sync));
+  }
+  Env& env = options.env != nullptr ? *options.env : SystemEnv();
+  GROWLER_ASSIGN_OR_RETURN(parts->engine, engine::Engine::Open(*parts->storage, env));
+  return Database(std::move(parts));
+}
+
+Database::Database(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Database::Database(Database&& other) noexcept = default;
+Database& Database::operator=(Database&& other) noexcept = default;
+Database::~Database() = default;
+
+Result<Response> Database::Call(const Request& request) { return parts_->engine->Call(request); }
+
+}  // namespace growler
