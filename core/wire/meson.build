@@ -1,0 +1,6 @@
+library_sources += files(
+  'decode.cc',
+  'encode.cc',
+  'json_reader.cc',
+  'json_writer.cc',
+)

@@ -1,0 +1,294 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "core/model/base64.h"
+#include "core/model/check.h"
+#include "core/model/enum_words.h"
+#include "core/model/text.h"
+#include "core/wire/json_reader.h"
+#include "core/wire/shapes.h"
+#include "core/wire/wire.h"
+
+namespace growler::wire {
+namespace {
+
+using Kind = JsonReader::Kind;
+
+// Fills typed objects from JSON. The first fault is kept and ends every loop, which spares each
+// step a check of its own. As on AWS, unknown members are passed over and null means absent.
+class Decoder {
+ public:
+  explicit Decoder(JsonReader json) : json_(std::move(json)) {}
+
+  template <typename T>
+  Result<T> Decode() {
+    T object;
+    Read(object);
+    if (fault_) return Failure(std::move(*fault_));
+    return object;
+  }
+
+ private:
+  void Read(std::string& text) { text = Take(Kind::kString); }
+
+  void Read(bool& flag) {
+    flag = json_.Peek() == Kind::kTrue;
+    Take(flag ? Kind::kTrue : Kind::kFalse);
+  }
+
+  void Read(std::int64_t& number) {
+    const std::string_view text = Take(Kind::kNumber);
+    const Result<Decimal> decimal = Decimal::Parse(text);
+    const std::optional<std::int64_t> whole = decimal ? decimal->ToInt64() : std::nullopt;
+    if (!whole) Note(Fail(ErrorCode::kSerialization, "{} must be a 64-bit whole number", field_));
+    number = whole.value_or(0);
+  }
+
+  void Read(Time& time) {
+    constexpr double kLatestSecond = 1e12;
+    const std::string_view text = Take(Kind::kNumber);
+    double seconds = 0;
+    std::from_chars(text.begin(), text.end(), seconds);
+    time = Time(Duration(std::llround(std::clamp(seconds, 0.0, kLatestSecond) * 1000)));
+  }
+
+  void Read(Decimal& number) {
+    Result<Decimal> parsed = Decimal::Parse(Take(Kind::kString));
+    if (!parsed) Note(Failure(std::move(parsed.error())));
+    number = parsed.value_or(Decimal());
+  }
+
+  void Read(Binary& binary) {
+    std::optional<std::string> bytes = DecodeBase64(Take(Kind::kString));
+    if (!bytes) Note(Fail(ErrorCode::kSerialization, "{} must be padded base64", field_));
+    binary.bytes = std::move(bytes).value_or("");
+  }
+
+  void Read(Null& /*null*/) {
+    bool flag = false;
+    Read(flag);
+    if (!flag) Note(InvalidParameter("Null attribute value types must have the value of true"));
+  }
+
+  template <typename E>
+  void Read(Enum<E>& value) {
+    value = ParseEnum<E>(Take(Kind::kString));
+  }
+
+  template <typename T>
+  void Read(std::optional<T>& value) {
+    Read(value.emplace());
+  }
+
+  template <typename T>
+  void Read(std::vector<T>& list) {
+    list.clear();
+    for (Take(Kind::kArray); More();) {
+      if constexpr (std::same_as<T, GetItemRequest>) {
+        TransactGet<GetItemRequest> wrapper{list.emplace_back()};
+        Read(wrapper);
+      } else {
+        Read(list.emplace_back());
+      }
+    }
+  }
+
+  template <typename T>
+  void Read(Set<T>& set) {
+    std::vector<T> members;
+    Read(members);
+    set = Set<T>(std::move(members));
+  }
+
+  template <typename T, typename Less>
+  void Read(std::map<std::string, T, Less>& map) {
+    for (Take(Kind::kObject); More();) Read(map[std::string(json_.Take())]);
+  }
+
+  void Read(Item& item) {
+    std::vector<Attribute> attributes;
+    for (Take(Kind::kObject); More();) {
+      Read(attributes.emplace_back(Attribute{std::string(json_.Take())}).value);
+    }
+    item = Item(std::move(attributes));
+  }
+
+  void Read(Value& value) {
+    Value::Variant variant;
+    const int found =
+        ReadTagged(variant, [](std::size_t i) { return NameOf(static_cast<Type>(i)); });
+    if (found != 1) {
+      Note(
+          Invalid("Supplied AttributeValue {}, must contain exactly one of the supported datatypes",
+                  found == 0 ? "is empty" : "has more than one datatypes set"));
+    }
+    value = std::visit([](auto& held) { return Value(std::move(held)); }, variant);
+  }
+
+  template <typename... Alternatives>
+  void Read(std::variant<Alternatives...>& variant) {
+    const auto tags = TagsOf(variant);
+    const std::string_view list = field_;
+    if (ReadTagged(variant, [&tags](std::size_t i) { return tags.at(i); }) == 1) return;
+    Note(Invalid("Each entry of {} must contain exactly one of {}", list,
+                 JoinWithCommas(tags, std::identity())));
+  }
+
+  void Read(Unimplemented& /*parameter*/) { NoteUnimplemented(field_); }
+
+  void Read(NoStream& stream) {
+    ReadObject(stream);
+    if (stream.enabled) NoteUnimplemented("StreamSpecification");
+  }
+
+  template <typename T>
+  void Read(T& object) {
+    ReadObject(object);
+  }
+
+  template <typename T>
+  void ReadObject(T& object) {
+    std::vector<std::string_view> given;
+    for (Take(Kind::kObject); NextMember();) {
+      const std::string_view key = field_;
+      bool known = false;
+      auto read_if_named = [&](std::string_view name, auto& member, Rule rule) {
+        if (known || name != key) return;
+        known = true;
+        if (rule == Rule::kRequired) given.push_back(name);
+        Read(member);
+        if constexpr (requires { member.empty(); }) {
+          if (rule == Rule::kNotEmpty && member.empty())
+            Note(Invalid("{} must not be empty", name));
+        }
+      };
+      Fields(read_if_named, object);
+      if (!known) json_.SkipValue();
+    }
+    auto check_given = [&](std::string_view name, const auto& /*member*/, Rule rule) {
+      if (rule == Rule::kRequired && std::ranges::count(given, name) == 0) NoteMissing(name);
+    };
+    Fields(check_given, object);
+  }
+
+  // Reads an object whose member names the alternative. Returns how many such members it has.
+  template <typename Variant>
+  int ReadTagged(Variant& variant, const auto& tag_of) {
+    int found = 0;
+    for (Take(Kind::kObject); NextMember();) {
+      const bool known = [&]<std::size_t... I>(std::index_sequence<I...>) {
+        return ((field_ == tag_of(I) && (Read(variant.template emplace<I>()), true)) || ...);
+      }(std::make_index_sequence<std::variant_size_v<Variant>>());
+      if (!known) json_.SkipValue();
+      found += known ? 1 : 0;
+    }
+    return found;
+  }
+
+  // Moves to the open object's next member that is not null, and puts its key in field_.
+  bool NextMember() {
+    while (More()) {
+      field_ = json_.Take();
+      if (json_.Peek() != Kind::kNull) return true;
+      json_.Take();
+    }
+    return false;
+  }
+
+  bool More() { return !fault_ && json_.More(); }
+
+  std::string_view Take(Kind expected) {
+    if (json_.Peek() == expected) return json_.Take();
+    Note(Fail(ErrorCode::kSerialization, "Expected {} but found {} in {}", NameOf(expected),
+              NameOf(json_.Peek()), field_));
+    return {};
+  }
+
+  void NoteMissing(std::string_view name) {
+    Note(Invalid(
+        "1 validation error detected: Value null at '{}{}' failed to satisfy constraint: Member "
+        "must not be null",
+        static_cast<char>(name.front() - 'A' + 'a'), name.substr(1)));
+  }
+
+  void NoteUnimplemented(std::string_view name) {
+    Note(Invalid("Growler does not implement the parameter {}", name));
+  }
+
+  void Note(Failure failure) {
+    if (!fault_) fault_ = std::move(failure.value());
+  }
+
+  JsonReader json_;
+  std::string_view field_ = "the body";
+  std::optional<Error> fault_;
+};
+
+template <typename T>
+Result<T> Decode(std::string_view body) {
+  GROWLER_ASSIGN_OR_RETURN(JsonReader json, JsonReader::Parse(body));
+  return Decoder(std::move(json)).Decode<T>();
+}
+
+template <typename T, typename Variant>
+Result<Variant> DecodeInto(std::string_view body) {
+  GROWLER_ASSIGN_OR_RETURN(T typed, Decode<T>(body));
+  return Variant(std::move(typed));
+}
+
+struct Operation {
+  std::string_view name;
+  Result<Request> (*decode_request)(std::string_view body);
+  Result<Response> (*decode_response)(std::string_view body);
+};
+
+template <typename... Requests>
+constexpr auto OperationsOf(std::type_identity<std::variant<Requests...>> /*request*/) {
+  return std::array{Operation{Requests::kOperation, DecodeInto<Requests, Request>,
+                              DecodeInto<typename Requests::Response, Response>}...};
+}
+
+// In the order of Request's alternatives.
+constexpr auto kOperations = OperationsOf(std::type_identity<Request>());
+
+}  // namespace
+
+Result<Request> DecodeRequest(std::string_view target, std::string_view body) {
+  if (!target.starts_with(kTargetPrefix)) {
+    return Fail(ErrorCode::kUnknownOperation, "X-Amz-Target must start with {}, but is {:?}",
+                kTargetPrefix, target);
+  }
+  const std::string_view name = target.substr(kTargetPrefix.size());
+  const auto* operation = std::ranges::find(kOperations, name, &Operation::name);
+  if (operation == kOperations.end()) {
+    return Fail(ErrorCode::kUnknownOperation, "Growler does not implement the operation {:?}",
+                name);
+  }
+  return operation->decode_request(body);
+}
+
+Result<Response> DecodeResponse(const Request& request, std::string_view body) {
+  return kOperations.at(request.index()).decode_response(body);
+}
+
+Error DecodeError(int http_status, std::string_view body) {
+  ErrorBody fields = Decode<ErrorBody>(body).value_or(ErrorBody());
+  const std::string_view name = std::string_view(fields.type).substr(fields.type.rfind('#') + 1);
+  Error error{.code = http_status >= 500 ? ErrorCode::kInternalServerError : ErrorCode::kRefused,
+              .message = fields.message + fields.capital_message,
+              .item = std::move(fields.item),
+              .reasons = std::move(fields.reasons)};
+  for (int number = 0; IsDynamoError(static_cast<ErrorCode>(number)); ++number) {
+    if (NameOf(static_cast<ErrorCode>(number)) != name) continue;
+    error.code = static_cast<ErrorCode>(number);
+    return error;
+  }
+  error.message = name.empty()
+                      ? fmt::format("HTTP status {}, without a DynamoDB error", http_status)
+                      : fmt::format("{}: {}", name, error.message);
+  return error;
+}
+
+}  // namespace growler::wire

@@ -1,0 +1,137 @@
+#include "core/wire/json_reader.h"
+
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+#include <boost/json/basic_parser_impl.hpp>
+#include <boost/json/src.hpp>
+
+#include "core/model/check.h"
+#include "core/model/item_rules.h"
+
+namespace growler::wire {
+namespace {
+
+using Kind = JsonReader::Kind;
+using Length = std::uint32_t;
+using Code = boost::system::error_code;
+using Text = boost::json::string_view;
+
+// An attribute value takes two levels of JSON. This leaves room for DynamoDB's own limit to speak.
+constexpr std::size_t kMaxDepth = 128;
+
+// NOLINTBEGIN(readability-identifier-naming, readability-named-parameter): Boost.JSON's interface.
+struct Tokenizer {
+  static constexpr std::size_t max_array_size = std::numeric_limits<Length>::max();
+  static constexpr std::size_t max_object_size = max_array_size;
+  static constexpr std::size_t max_string_size = max_array_size;
+  static constexpr std::size_t max_key_size = max_array_size;
+
+  bool Add(Kind kind) {
+    tokens.push_back(static_cast<char>(kind));
+    return true;
+  }
+
+  bool AddPart(Text part) {
+    earlier_parts.append(part.data(), part.size());
+    return true;
+  }
+
+  bool Add(Kind kind, Text last_part) {
+    Add(kind);
+    const auto length = static_cast<Length>(earlier_parts.size() + last_part.size());
+    tokens.append(reinterpret_cast<const char*>(&length), sizeof length);
+    tokens.append(earlier_parts).append(last_part.data(), last_part.size());
+    earlier_parts.clear();
+    return true;
+  }
+
+  static bool on_document_begin(Code&) { return true; }
+  static bool on_document_end(Code&) { return true; }
+  static bool on_comment_part(Text, Code&) { return true; }
+  static bool on_comment(Text, Code&) { return true; }
+  bool on_array_begin(Code&) { return Add(Kind::kArray); }
+  bool on_array_end(std::size_t, Code&) { return Add(Kind::kEnd); }
+  bool on_object_begin(Code&) { return Add(Kind::kObject); }
+  bool on_object_end(std::size_t, Code&) { return Add(Kind::kEnd); }
+  bool on_string_part(Text part, std::size_t, Code&) { return AddPart(part); }
+  bool on_string(Text part, std::size_t, Code&) { return Add(Kind::kString, part); }
+  bool on_key_part(Text part, std::size_t, Code&) { return AddPart(part); }
+  bool on_key(Text part, std::size_t, Code&) { return Add(Kind::kString, part); }
+  bool on_number_part(Text part, Code&) { return AddPart(part); }
+  bool on_int64(std::int64_t, Text part, Code&) { return Add(Kind::kNumber, part); }
+  bool on_uint64(std::uint64_t, Text part, Code&) { return Add(Kind::kNumber, part); }
+  bool on_double(double, Text part, Code&) { return Add(Kind::kNumber, part); }
+  bool on_bool(bool flag, Code&) { return Add(flag ? Kind::kTrue : Kind::kFalse); }
+  bool on_null(Code&) { return Add(Kind::kNull); }
+
+  std::string tokens;
+  std::string earlier_parts;
+};
+// NOLINTEND(readability-identifier-naming, readability-named-parameter)
+
+}  // namespace
+
+Result<JsonReader> JsonReader::Parse(std::string_view text) {
+  boost::json::parse_options options;
+  options.max_depth = kMaxDepth;
+  boost::json::basic_parser<Tokenizer> parser(options);
+  parser.handler().tokens.reserve(text.size() + (text.size() / 2));
+  Code error;
+  const std::size_t read = parser.write_some(/*more=*/false, text.data(), text.size(), error);
+  if (error == boost::json::error::too_deep) return NestedTooDeep();
+  if (!error && read < text.size()) error = boost::json::error::extra_data;
+  if (error) {
+    return Fail(ErrorCode::kSerialization, "The body is not valid JSON: {} at byte {}",
+                error.message(), read);
+  }
+  return JsonReader(std::move(parser.handler().tokens));
+}
+
+std::string_view JsonReader::Take() {
+  const Kind kind = Peek();
+  ++next_;
+  if (kind != Kind::kString && kind != Kind::kNumber) return {};
+  Length length = 0;
+  std::memcpy(&length, &tokens_[next_], sizeof length);
+  next_ += sizeof length + length;
+  return std::string_view(tokens_).substr(next_ - length, length);
+}
+
+bool JsonReader::More() {
+  if (Peek() != Kind::kEnd) return true;
+  Take();
+  return false;
+}
+
+void JsonReader::SkipValue() {
+  int depth = 0;
+  do {
+    if (Peek() == Kind::kObject || Peek() == Kind::kArray) ++depth;
+    if (Peek() == Kind::kEnd) --depth;
+    Take();
+  } while (depth > 0);
+}
+
+std::string_view NameOf(Kind kind) {
+  switch (kind) {
+    case Kind::kObject:
+      return "an object";
+    case Kind::kArray:
+      return "a list";
+    case Kind::kString:
+      return "a string";
+    case Kind::kNumber:
+      return "a number";
+    case Kind::kTrue:
+    case Kind::kFalse:
+      return "a boolean";
+    case Kind::kNull:
+    case Kind::kEnd:
+      break;
+  }
+  return "null";
+}
+
+}  // namespace growler::wire

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "growler/result.h"
+
+namespace growler::wire {
+
+// Hands out the tokens of a JSON text one by one. They are kept in one flat buffer, not a tree.
+class JsonReader {
+ public:
+  enum class Kind : char { kObject, kArray, kEnd, kString, kNumber, kTrue, kFalse, kNull };
+
+  // Refuses all but well-formed UTF-8 JSON of bounded depth, so a reader cannot run off its end.
+  static Result<JsonReader> Parse(std::string_view text);
+
+  [[nodiscard]] Kind Peek() const { return static_cast<Kind>(tokens_[next_]); }
+  // Consumes a token. Gives the text of a string, key or number, valid as long as the reader.
+  std::string_view Take();
+  // Whether the open object or array has another member. If not, consumes its end.
+  bool More();
+  void SkipValue();
+
+ private:
+  explicit JsonReader(std::string tokens) : tokens_(std::move(tokens)) {}
+
+  std::string tokens_;  // For each its kind, and for one with text a 32-bit length and the text.
+  std::size_t next_ = 0;
+};
+
+// "a string", "an object" and so on.
+std::string_view NameOf(JsonReader::Kind kind);
+
+}  // namespace growler::wire
