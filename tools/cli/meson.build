@@ -1,4 +1,5 @@
 binary_sources += files(
   'command.cc',
   'main.cc',
+  'serve_command.cc',
 )

@@ -1,0 +1,5 @@
+binary_sources += files(
+  'dynamo_service.cc',
+  'http_server.cc',
+  'request_parser.cc',
+)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace growler::server {
+
+struct HttpRequest {
+  std::string method;
+  std::string target;
+  std::string headers;  // A line "name:value\n" for each.
+  std::string body;
+
+  // The first header of that name, in any letter case. Empty if there is none.
+  [[nodiscard]] std::string_view Header(std::string_view name) const;
+};
+
+struct HttpResponse {
+  int status = 200;
+  std::string headers;  // A line "Name: value\r\n" for each but Content-Length and Connection.
+  std::string body;
+};
+
+// What a server serves. It is called from several threads.
+class HttpService {
+ public:
+  // To be called once, from any thread, at once or later.
+  using Respond = std::function<void(HttpResponse)>;
+
+  virtual ~HttpService() = default;
+
+  // Runs on a thread that serves other connections too, so it must not wait long.
+  // `request` stays valid until `respond` is called.
+  virtual void Handle(const HttpRequest& request, Respond respond) = 0;
+  // The answer to bytes that were not an acceptable HTTP request.
+  virtual HttpResponse Refuse(int status, std::string cause) = 0;
+};
+
+}  // namespace growler::server

@@ -1,0 +1,136 @@
+#include "tools/server/request_parser.h"
+
+#include <boost/beast/core/string.hpp>
+#include <boost/beast/http/basic_parser.hpp>
+#include <boost/beast/http/status.hpp>
+#include <fmt/core.h>
+
+#include "core/model/limits.h"
+
+namespace growler::server {
+namespace {
+
+namespace http = boost::beast::http;
+using Code = boost::system::error_code;
+using Text = boost::beast::string_view;
+
+constexpr std::size_t kMaxHeaderBytes = 64 * kKiB;
+constexpr int kHttp11 = 11;
+
+RequestParser::Refusal RefusalFor(const Code& error) {
+  if (error == http::error::body_limit) {
+    return {413,
+            fmt::format("The request body is larger than the limit of {} bytes", kMaxRequestBytes)};
+  }
+  if (error == http::error::header_limit) {
+    return {431, fmt::format("The request headers are larger than the limit of {} bytes",
+                             kMaxHeaderBytes)};
+  }
+  return {400, "The request is not valid HTTP: " + error.message()};
+}
+
+}  // namespace
+
+std::string_view HttpRequest::Header(std::string_view name) const {
+  for (std::string_view rest = headers; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    const std::size_t colon = line.find(':');
+    if (boost::beast::iequals(line.substr(0, colon), name)) return line.substr(colon + 1);
+    rest.remove_prefix(line.size() + 1);
+  }
+  return {};
+}
+
+// Parses a single request.
+class RequestParser::Beast final : public http::basic_parser<true> {
+ public:
+  explicit Beast(HttpRequest& request) : request_(request) {
+    header_limit(kMaxHeaderBytes);
+    body_limit(kMaxRequestBytes);
+    eager(true);
+  }
+
+  [[nodiscard]] bool expects_continue() const {
+    return version_ >= kHttp11 && boost::beast::iequals(request_.Header("Expect"), "100-continue");
+  }
+
+ private:
+  void on_request_impl(http::verb /*verb*/, Text method, Text target, int version,
+                       Code& /*error*/) override {
+    request_.method = method;
+    request_.target = target;
+    version_ = version;
+  }
+
+  void on_field_impl(http::field /*field*/, Text name, Text value, Code& /*error*/) override {
+    request_.headers.append(name).append(":").append(value).append("\n");
+  }
+
+  std::size_t on_body_impl(Text bytes, Code& /*error*/) override {
+    request_.body.append(bytes);
+    return bytes.size();
+  }
+
+  std::size_t on_chunk_body_impl(std::uint64_t /*remaining*/, Text bytes, Code& error) override {
+    return on_body_impl(bytes, error);
+  }
+
+  void on_response_impl(int /*status*/, Text /*reason*/, int /*version*/,
+                        Code& /*error*/) override {}
+  void on_header_impl(Code& /*error*/) override {}
+  void on_body_init_impl(const boost::optional<std::uint64_t>& /*length*/,
+                         Code& /*error*/) override {}
+  void on_chunk_header_impl(std::uint64_t /*size*/, Text /*extensions*/, Code& /*error*/) override {
+  }
+  void on_finish_impl(Code& /*error*/) override {}
+
+  HttpRequest& request_;
+  int version_ = 0;
+};
+
+RequestParser::RequestParser() : beast_(std::make_unique<Beast>(request_)) {}
+
+RequestParser::~RequestParser() = default;
+
+RequestParser::Progress RequestParser::Parse() {
+  if (beast_->is_done()) {
+    request_.headers.clear();
+    std::string().swap(request_.body);  // An idle connection must not keep 16 MB.
+    beast_ = std::make_unique<Beast>(request_);
+    continue_sent_ = false;
+  }
+  // Some clients send a line break after a body.
+  if (!beast_->got_some()) pending_.erase(0, pending_.find_first_not_of("\r\n"));
+
+  Code error;
+  while (!pending_.empty() && !beast_->is_done() && !error) {
+    pending_.erase(0, beast_->put(boost::asio::buffer(pending_), error));
+  }
+  if (beast_->is_done()) return Progress::kComplete;
+  // Beast bounds neither the line before a chunk nor the headers after the last.
+  if (error == http::error::need_more && pending_.size() > kMaxHeaderBytes)
+    error = http::error::header_limit;
+  if (error && error != http::error::need_more) {
+    refusal_ = RefusalFor(error);
+    return Progress::kRefused;
+  }
+  if (continue_sent_ || !beast_->is_header_done() || !beast_->expects_continue()) {
+    return Progress::kNeedMore;
+  }
+  continue_sent_ = true;
+  return Progress::kNeedContinue;
+}
+
+bool RequestParser::keep_alive() const { return beast_->is_done() && beast_->keep_alive(); }
+
+bool RequestParser::mid_request() const { return beast_->got_some() && !beast_->is_done(); }
+
+std::string FormatResponse(const HttpResponse& response, bool keep_alive, bool with_body) {
+  const std::string_view reason = http::obsolete_reason(static_cast<http::status>(response.status));
+  return fmt::format("HTTP/1.1 {} {}\r\n{}Content-Length: {}\r\nConnection: {}\r\n\r\n{}",
+                     response.status, reason, response.headers, response.body.size(),
+                     keep_alive ? "keep-alive" : "close",
+                     with_body ? std::string_view(response.body) : "");
+}
+
+}  // namespace growler::server
