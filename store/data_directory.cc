@@ -43,6 +43,11 @@ Result<std::unique_ptr<DataDirectory>> DataDirectory::Open(const std::string& pa
   return directory;
 }
 
+bool DataDirectory::IsVacant(const std::string& path) {
+  std::error_code error;
+  return !fs::exists(fs::path(path) / kFormatFile, error) && !error;
+}
+
 DataDirectory::~DataDirectory() { close(descriptor_); }
 
 Status DataDirectory::CheckFormat() const {

@@ -15,6 +15,8 @@ class DataDirectory {
 
   // Creates the directory if it is missing. A directory that is refused is left as it was.
   static Result<std::unique_ptr<DataDirectory>> Open(const std::string& path);
+  // Whether Open would start a new database there.
+  static bool IsVacant(const std::string& path);
 
   DataDirectory(std::filesystem::path path, int descriptor)
       : path_(std::move(path)), descriptor_(descriptor) {}

@@ -1,8 +1,11 @@
-library_sources += files('memory_files.cc')
 library_sources += files(
+  'curl.cc',
   'data_directory.cc',
   'database.cc',
+  'local_files.cc',
+  'memory_files.cc',
   'memory_storage.cc',
+  'remote_dynamo.cc',
   'rocksdb_storage.cc',
   'system_env.cc',
 )

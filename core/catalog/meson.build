@@ -1,0 +1,11 @@
+library_sources += files(
+  'catalog.cc',
+  'client.cc',
+  'commit.cc',
+  'metadata_files.cc',
+  'names.cc',
+  'rows.cc',
+  'schema.cc',
+  'table_metadata.cc',
+  'tables.cc',
+)

@@ -4,6 +4,7 @@
 
 namespace growler::cli {
 
+void DeclareCatalog(Command& root);
 void DeclareServe(Command& root);
 
 }  // namespace growler::cli

@@ -2,5 +2,8 @@
 
 int main(int argc, char** argv) {
   using namespace growler::cli;
-  return static_cast<int>(Run(argc, argv, [](Command& root) { DeclareServe(root); }));
+  return static_cast<int>(Run(argc, argv, [](Command& root) {
+    DeclareServe(root);
+    DeclareCatalog(root);
+  }));
 }

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/catalog/rows.h"
+#include "core/model/check.h"
+
+namespace growler::catalog {
+
+// Counts the tries of one thing, and waits longer and longer between them.
+class Backoff {
+ public:
+  Backoff(Env& env, int max_tries) : env_(&env), tries_left_(max_tries) {}
+
+  // Call after a failed try. False if that was the last.
+  [[nodiscard]] bool Wait();
+
+ private:
+  Env* env_;
+  int tries_left_;
+  Duration ceiling_{0};
+};
+
+// The error that tells RetryRaces to read and decide again.
+Failure LostRace();
+
+// Runs `attempt` until it does not lose a race.
+template <typename Attempt>
+auto RetryRaces(Env& env, const Attempt& attempt) -> decltype(attempt()) {
+  constexpr int kMaxRaces = 40;
+  Backoff backoff(env, kMaxRaces);
+  do {
+    auto result = attempt();
+    if (result || result.error().code != ErrorCode::kConditionalCheckFailed) return result;
+  } while (backoff.Wait());
+  return Fail(ErrorCode::kTransactionConflict,
+              "Nothing was changed: other writers got in first {} times", kMaxRaces);
+}
+
+// The catalog's calls to its DynamoDB table. Each resends the identical request after a fault.
+//
+// Layers below may resend too (an SDK, a proxy), so an error tells only of the last copy. A write
+// that gets no verdict therefore gives kOutcomeUnknown, even if every error seen was a throttle.
+class Client {
+ public:
+  Client(Dynamo& dynamo, Env& env, std::string_view table)
+      : dynamo_(&dynamo), env_(&env), table_(table) {}
+
+  // Creates the table if it is missing, and describes it once it is ready.
+  Result<TableDescription> Ensure(CreateTableRequest definition);
+
+  // The rows as of one moment, with no transaction half applied to them. Keys may repeat.
+  Result<std::vector<Row>> ReadTogether(std::vector<Item> keys);
+  Result<Row> Read(Item key);
+  Result<std::vector<Item>> QueryAll(QueryRequest query);
+  Result<std::optional<Item>> ScanForOne(ScanRequest scan);
+
+  // LostRace() means that no copy of the transaction has landed.
+  Status Transact(std::vector<TransactAction> actions);
+  // LostRace() may be the echo of an earlier copy that did land.
+  Status Update(UpdateItemRequest update);
+
+  // Puts a new child under `parent`, with the other `actions`, unless either changed since they
+  // were read. `leaving` is a table that those actions take out of the same parent.
+  Status Enter(const Row& parent, const Row& child, const Properties& properties,
+               const Row* leaving = nullptr, std::vector<TransactAction> actions = {});
+  // Waits until the child that last entered `parent` is in place. Until then a scan can miss it.
+  Status AwaitMarkedChild(const Row& parent);
+
+ private:
+  enum class Effect : std::uint8_t { kRepeatable, kWrite };
+
+  Result<Response> Send(const Request& request, Effect effect);
+  template <typename TypedRequest>
+  Result<typename TypedRequest::Response> Fetch(TypedRequest request);
+
+  Dynamo* dynamo_;
+  Env* env_;
+  std::string_view table_;
+};
+
+}  // namespace growler::catalog

@@ -1,0 +1,110 @@
+// A commit swaps the table's pointer with one UpdateItem. That has no idempotency token, so when
+// its condition fails, the writer who got in first may have been an earlier copy of itself.
+#include <algorithm>
+#include <cstdint>
+
+#include "core/catalog/client.h"
+#include "core/catalog/metadata.h"
+#include "core/catalog/metadata_files.h"
+#include "core/catalog/names.h"
+#include "core/catalog/rows.h"
+#include "growler/catalog.h"
+
+namespace growler {
+namespace catalog {
+namespace {
+
+enum class Fate : std::uint8_t { kLanded, kLost, kUnclear };
+
+// Finds out what became of a swap from `before` to `location` whose condition failed.
+//
+// A table's files form one line, through any renames, so whichever file follows before.location
+// names the winner. Registering a file starts another line, which says nothing about this one.
+class Inquiry {
+ public:
+  Inquiry(Client& client, Files& files, Pointer before, std::string_view location)
+      : client_(&client), files_(&files), before_(std::move(before)), location_(location) {}
+
+  Fate Run(const TableName& name) {
+    const Result<Row> table = client_->Read(KeyOf(name));
+    if (table && table->exists()) {
+      const Pointer now = PointerOf(*table);
+      // Renamed away and back. Only the present state proves this; a departure may be an old one.
+      if (OnSameLine(now) && now.location == before_.location) return Fate::kLost;
+      if (const Fate fate = Ask({now}); fate != Fate::kUnclear) return fate;
+    }
+    const Result<Row> parent = client_->Read(KeyOf(name.parent));
+    return parent ? Ask(Departures(*parent)) : Fate::kUnclear;
+  }
+
+ private:
+  [[nodiscard]] bool OnSameLine(const Pointer& witness) const {
+    return witness.registration == before_.registration;
+  }
+
+  // Tries what the witnesses say themselves before it reads any of their files.
+  Fate Ask(const std::vector<Pointer>& witnesses) {
+    for (const Pointer& witness : witnesses) {
+      if (witness.version == before_.version) return Fate::kLost;  // It left as we had read it.
+      const Fate fate = Judge(witness, {witness.previous_location});
+      if (fate != Fate::kUnclear) return fate;
+    }
+    for (const Pointer& witness : witnesses) {
+      const Result<TableMetadata> metadata = ReadMetadata(*files_, witness.location);
+      const Fate fate = metadata ? Judge(witness, EarlierLocations(*metadata)) : Fate::kUnclear;
+      if (fate != Fate::kUnclear) return fate;
+    }
+    return Fate::kUnclear;
+  }
+
+  // `earlier` are the files just before the witness's own, with no gaps.
+  [[nodiscard]] Fate Judge(const Pointer& witness, const std::vector<std::string>& earlier) const {
+    if (witness.location == location_ || std::ranges::count(earlier, location_) > 0) {
+      return Fate::kLanded;
+    }
+    const bool saw_base = OnSameLine(witness) && std::ranges::count(earlier, before_.location) > 0;
+    return saw_base ? Fate::kLost : Fate::kUnclear;
+  }
+
+  Client* client_;
+  Files* files_;
+  Pointer before_;
+  std::string_view location_;
+};
+
+Status Swap(Client& client, Files& files, Env& env, const Row& row, const Table& next) {
+  Status swapped = client.Update(SwapLocation(row, next.metadata_location, env));
+  if (swapped || swapped.error().code != ErrorCode::kConditionalCheckFailed) return swapped;
+
+  const Fate fate = Inquiry(client, files, PointerOf(row), next.metadata_location).Run(next.name);
+  if (fate == Fate::kLanded) return {};
+  if (fate == Fate::kLost) return LostRace();
+  return Fail(ErrorCode::kOutcomeUnknown,
+              "The commit to {} may or may not have been made: the table changed meanwhile, and "
+              "its history does not tell whether {} is part of it",
+              ToString(next.name), next.metadata_location);
+}
+
+}  // namespace
+}  // namespace catalog
+
+Result<Table> Catalog::CommitTable(const Table& base, const TableMetadata& metadata) {
+  GROWLER_RETURN_IF_ERROR(catalog::CheckName(base.name));
+  GROWLER_ASSIGN_OR_RETURN(const TableMetadata next, catalog::NextMetadata(base, metadata, *env_));
+  catalog::Client client(*dynamo_, *env_, options_.dynamo_table);
+  catalog::DraftFile draft(*files_, *env_);
+  return draft.Finish(catalog::RetryRaces(*env_, [&]() -> Status {
+    // Reading first refuses a stale base for certain, however long ago it went stale.
+    GROWLER_ASSIGN_OR_RETURN(const catalog::Row row, client.Read(catalog::KeyOf(base.name)));
+    if (!row.exists()) return catalog::NoSuchTable(base.name);
+    if (const std::string current = PointerOf(row).location; current != base.metadata_location) {
+      return catalog::StaleBase(base.name, base.metadata_location, current);
+    }
+    if (draft.table() == nullptr) {
+      GROWLER_RETURN_IF_ERROR(draft.Write(base.name, next, base.metadata_location));
+    }
+    return catalog::Swap(client, *files_, *env_, row, *draft.table());
+  }));
+}
+
+}  // namespace growler

@@ -1,0 +1,140 @@
+#include "core/catalog/names.h"
+
+#include <algorithm>
+
+#include "core/model/text.h"
+
+namespace growler {
+
+std::string ToString(const Namespace& name) {
+  std::string dotted;
+  for (const std::string& level : name) {
+    if (&level != name.data()) dotted += '.';
+    dotted += level;
+  }
+  return dotted;
+}
+
+std::string ToString(const TableName& name) {
+  return name.parent.empty() ? name.name : ToString(name.parent) + '.' + name.name;
+}
+
+namespace catalog {
+namespace {
+
+// A table's dotted name is the sort key of the index. A namespace leaves room for ".t".
+constexpr std::size_t kMaxTableNameBytes = 1024;
+constexpr std::size_t kMaxNamespaceBytes = kMaxTableNameBytes - 2;
+
+bool IsControl(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }
+
+Status CheckPart(std::string_view what, std::string_view part) {
+  if (part.empty()) return BadArgument("A {} must not be empty", what);
+  if (!IsUtf8(part)) return BadArgument("A {} must be UTF-8", what);
+  if (part.find('.') != std::string_view::npos) {
+    return BadArgument("A {} must not contain a dot: {}", what, part);
+  }
+  return {};
+}
+
+Status CheckLength(std::string_view what, std::string_view text, std::size_t limit) {
+  if (text.size() <= limit) return {};
+  return BadArgument("A {} may have {} bytes, but this one has {}", what, limit, text.size());
+}
+
+}  // namespace
+
+Failure NoSuchNamespace(const Namespace& name) {
+  return Fail(ErrorCode::kNoSuchNamespace, "Namespace does not exist: {}", ToString(name));
+}
+
+Failure NoSuchTable(const TableName& name) {
+  return Fail(ErrorCode::kNoSuchTable, "Table does not exist: {}", ToString(name));
+}
+
+Failure StaleBase(const TableName& name, std::string_view base, std::string_view current) {
+  return Fail(ErrorCode::kCommitFailed, "Cannot commit to {}: it is now at {}, not {}",
+              ToString(name), current, base);
+}
+
+Status CheckName(const Namespace& name) {
+  if (name.empty()) return BadArgument("A namespace needs at least one level");
+  GROWLER_RETURN_IF_ERROR(CheckLength("namespace", ToString(name), kMaxNamespaceBytes));
+  for (const std::string& level : name) {
+    GROWLER_RETURN_IF_ERROR(CheckPart("namespace level", level));
+  }
+  return {};
+}
+
+Status CheckName(const TableName& name) {
+  GROWLER_RETURN_IF_ERROR(CheckLength("table's full name", ToString(name), kMaxTableNameBytes));
+  GROWLER_RETURN_IF_ERROR(CheckPart("table name", name.name));
+  if (name.parent.empty()) {
+    return BadArgument("A table needs a namespace, as in db.{}", name.name);
+  }
+  return CheckName(name.parent);
+}
+
+Status CheckLocation(std::string_view location) {
+  if (location.empty()) return BadArgument("A location must not be empty");
+  if (!IsUtf8(location) || std::ranges::any_of(location, IsControl)) {
+    return BadArgument("A location must be UTF-8 without control characters");
+  }
+  return CheckLength("location", location, kMaxLocationBytes);
+}
+
+Status CheckProperties(const Properties& properties) {
+  for (const auto& [key, value] : properties) {
+    if (key.empty()) return BadArgument("A property's key must not be empty");
+    if (!IsUtf8(key) || !IsUtf8(value)) return BadArgument("A property must be UTF-8");
+  }
+  return {};
+}
+
+Status CheckChanges(const PropertyChanges& changes) {
+  for (const std::string& key : changes.remove) {
+    if (changes.set.contains(key)) return BadArgument("Cannot both set and remove '{}'", key);
+  }
+  return CheckProperties(changes.set);
+}
+
+Namespace SplitLevels(std::string_view dotted) {
+  Namespace levels(1);
+  for (const char c : dotted) {
+    if (c == '.') {
+      levels.emplace_back();
+    } else {
+      levels.back() += c;
+    }
+  }
+  return levels;
+}
+
+std::string ToFolderName(std::string_view name) {
+  constexpr std::string_view kSpecial = R"(/\%?#:)";
+  std::string folder;
+  for (const char c : name) {
+    if (IsControl(c) || kSpecial.find(c) != std::string_view::npos) {
+      folder += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    } else {
+      folder += c;
+    }
+  }
+  return folder;
+}
+
+std::string_view WithoutTrailingSlashes(std::string_view location) {
+  while (location.ends_with('/')) location.remove_suffix(1);
+  return location;
+}
+
+std::string ToLowerAscii(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+}  // namespace catalog
+}  // namespace growler

@@ -1,0 +1,38 @@
+// The rules for names, locations and properties, and the errors that several operations share.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/model/check.h"
+#include "growler/catalog.h"
+
+namespace growler::catalog {
+
+inline constexpr std::size_t kMaxLocationBytes = 4096;
+
+template <typename... Args>
+Failure BadArgument(fmt::format_string<Args...> format, Args&&... args) {
+  return Fail(ErrorCode::kInvalidArgument, format, std::forward<Args>(args)...);
+}
+
+Failure NoSuchNamespace(const Namespace& name);
+Failure NoSuchTable(const TableName& name);
+Failure StaleBase(const TableName& name, std::string_view base, std::string_view current);
+
+Status CheckName(const Namespace& name);
+Status CheckName(const TableName& name);
+Status CheckLocation(std::string_view location);
+Status CheckProperties(const Properties& properties);
+Status CheckChanges(const PropertyChanges& changes);
+
+// Splits at every dot. Checks nothing.
+Namespace SplitLevels(std::string_view dotted);
+
+// `name` as one step of a path or URL, whatever it holds.
+std::string ToFolderName(std::string_view name);
+std::string_view WithoutTrailingSlashes(std::string_view location);
+std::string ToLowerAscii(std::string_view text);
+
+}  // namespace growler::catalog

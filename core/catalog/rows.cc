@@ -1,0 +1,273 @@
+#include "core/catalog/rows.h"
+
+#include "core/catalog/names.h"
+
+namespace growler::catalog {
+namespace {
+
+// Iceberg's layout.
+constexpr const char* kIdentifier = "identifier";
+constexpr const char* kNamespace = "namespace";
+constexpr const char* kVersion = "v";
+constexpr const char* kCreatedAt = "created_at";
+constexpr const char* kUpdatedAt = "updated_at";
+constexpr const char* kIndex = "namespace-identifier";
+constexpr const char* kNamespaceIdentifier = "NAMESPACE";
+constexpr std::string_view kPropertyPrefix = "p.";
+constexpr const char* kTableType = "table_type";
+constexpr const char* kIceberg = "ICEBERG";
+constexpr const char* kLocation = "metadata_location";
+constexpr const char* kPreviousLocation = "previous_metadata_location";
+
+// Growler's additions. All are strings, since PyIceberg refuses an item with a list or a map.
+constexpr const char* kEpoch = "epoch";
+constexpr const char* kMarker = "marker";
+constexpr const char* kDepartures = "departures";
+constexpr const char* kRegistration = "registration";  // A property, so that renames keep it.
+
+constexpr std::size_t kMaxDepartures = 8;
+constexpr std::size_t kMaxDepartureBytes = kMaxLocationBytes + 128;
+constexpr std::size_t kMaxPropertyKeyBytes = 1024;
+// Of DynamoDB's 400 KB, this leaves enough for the key, the marker and the departures.
+constexpr std::size_t kMaxPropertyBytes = std::size_t{350} * 1024;
+
+std::string PropertyAttribute(std::string_view key) {
+  return std::string(kPropertyPrefix).append(key);
+}
+
+std::string TextOf(const Item& item, std::string_view attribute) {
+  const auto* text = item.Find<std::string>(attribute);
+  return text == nullptr ? std::string() : *text;
+}
+
+Value Now(Env& env) { return env.Now().time_since_epoch().count(); }
+
+// Removes and returns the text before the first `separator`.
+std::string_view TakeUntil(char separator, std::string_view& text) {
+  const std::string_view head = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), head.size() + 1));
+  return head;
+}
+
+// A marker is the child's identifier and namespace, with two dots between: no name holds those.
+std::string MarkerFor(const Item& key) {
+  return TextOf(key, kIdentifier) + ".." + TextOf(key, kNamespace);
+}
+
+// A departure is one line. One that cannot be is left out, which only costs a commit its evidence.
+std::string DeparturesWith(const Pointer& last, const Row& parent) {
+  std::vector<Pointer> departures = Departures(parent);
+  departures.insert(departures.begin(), last);
+  departures.resize(std::min(departures.size(), kMaxDepartures));
+  std::string lines;
+  for (const Pointer& pointer : departures) {
+    const std::string line =
+        fmt::format("{} {} {}", pointer.version, pointer.registration, pointer.location);
+    if (line.size() < kMaxDepartureBytes && line.find('\n') == std::string::npos) {
+      lines += line + '\n';
+    }
+  }
+  return lines;
+}
+
+Item WithProperties(std::vector<Attribute> attributes, const Properties& properties, Env& env) {
+  attributes.push_back({kVersion, env.NewUuid()});
+  for (const auto& [key, value] : properties) attributes.push_back({PropertyAttribute(key), value});
+  return Item(std::move(attributes));
+}
+
+// Conditions `request` on the row's `v` and, unless it is a table, on its epoch.
+template <typename Write>
+Write IfUnchanged(const Row& row, Write request) {
+  const auto same = [&](const char* attribute) {
+    const Value* value = row.exists() ? row.item->Find(attribute) : nullptr;
+    if (value == nullptr) return fmt::format("attribute_not_exists({})", attribute);
+    request.values.Set(fmt::format(":{}", attribute), *value);
+    return fmt::format("{0} = :{0}", attribute);
+  };
+  const bool is_table = TextOf(row.key, kIdentifier).find('.') != std::string::npos;
+  request.condition = same(kVersion);
+  if (!is_table) *request.condition += " AND " + same(kEpoch);
+  return request;
+}
+
+}  // namespace
+
+std::string Row::Text(std::string_view attribute) const {
+  return item ? TextOf(*item, attribute) : std::string();
+}
+
+CreateTableRequest CatalogTableDefinition() {
+  return {
+      .attributes = {{kIdentifier, ScalarType::kString}, {kNamespace, ScalarType::kString}},
+      .key_schema = {{kIdentifier, KeyType::kHash}, {kNamespace, KeyType::kRange}},
+      .global_indexes = {{
+          .name = kIndex,
+          .key_schema = {{kNamespace, KeyType::kHash}, {kIdentifier, KeyType::kRange}},
+          .projection = {.type = ProjectionType::kKeysOnly},
+      }},
+      .billing_mode = BillingMode::kPayPerRequest,
+  };
+}
+
+Item KeyOf(const Namespace& name) {
+  // No namespace can be called ".", so no client's listing meets the root.
+  if (name.empty()) return {{kIdentifier, "ROOT"}, {kNamespace, "."}};
+  return {{kIdentifier, kNamespaceIdentifier}, {kNamespace, ToString(name)}};
+}
+
+Item KeyOf(const TableName& name) {
+  return {{kIdentifier, ToString(name)}, {kNamespace, ToString(name.parent)}};
+}
+
+QueryRequest NamespacesBelow(const Namespace& parent) {
+  QueryRequest query{.key_condition = "identifier = :identifier",
+                     .projection = "identifier, namespace",
+                     .values = {{":identifier", kNamespaceIdentifier}},
+                     .consistent_read = true};
+  if (!parent.empty()) {
+    query.key_condition = "identifier = :identifier AND begins_with(namespace, :prefix)";
+    query.values.Set(":prefix", ToString(parent) + '.');
+  }
+  return query;
+}
+
+QueryRequest TablesIn(const Namespace& parent) {
+  const std::string dotted = ToString(parent);
+  return {.index = kIndex,
+          .key_condition = "namespace = :namespace AND begins_with(identifier, :prefix)",
+          .values = {{":namespace", dotted}, {":prefix", dotted + '.'}}};
+}
+
+ScanRequest EverythingBelow(const Namespace& parent) {
+  return {.filter = "begins_with(identifier, :prefix) OR begins_with(namespace, :prefix)",
+          .projection = "identifier, namespace",
+          .values = {{":prefix", ToString(parent) + '.'}},
+          .consistent_read = true};
+}
+
+std::string NameAt(const Item& key) {
+  std::string identifier = TextOf(key, kIdentifier);
+  return identifier == kNamespaceIdentifier ? TextOf(key, kNamespace) : identifier;
+}
+
+Status CheckVersioned(const Row& row) {
+  if (!row.item || row.item->Find(kVersion) != nullptr || row.key == KeyOf(Namespace())) return {};
+  return Fail(ErrorCode::kCorruption, "The catalog's item for {} has no version", NameAt(row.key));
+}
+
+Properties PropertiesOf(const Row& row) {
+  Properties properties;
+  if (!row.item) return properties;
+  for (const auto& [name, value] : *row.item) {
+    const auto* text = value.As<std::string>();
+    if (text != nullptr && name.starts_with(kPropertyPrefix)) {
+      properties.emplace(name.substr(kPropertyPrefix.size()), *text);
+    }
+  }
+  return properties;
+}
+
+Pointer PointerOf(const Row& table) {
+  return {.version = table.Text(kVersion),
+          .registration = table.Text(PropertyAttribute(kRegistration)),
+          .location = table.Text(PropertyAttribute(kLocation)),
+          .previous_location = table.Text(PropertyAttribute(kPreviousLocation))};
+}
+
+std::optional<Item> MarkedChild(const Row& parent) {
+  const std::string marker = parent.Text(kMarker);
+  const std::size_t gap = marker.find("..");
+  if (gap == std::string::npos) return std::nullopt;
+  return Item{{kIdentifier, marker.substr(0, gap)}, {kNamespace, marker.substr(gap + 2)}};
+}
+
+std::vector<Pointer> Departures(const Row& parent) {
+  const std::string lines = parent.Text(kDepartures);
+  std::vector<Pointer> departures;
+  for (std::string_view rest = lines; !rest.empty();) {
+    std::string_view line = TakeUntil('\n', rest);
+    Pointer& pointer = departures.emplace_back();
+    pointer.version = TakeUntil(' ', line);
+    pointer.registration = TakeUntil(' ', line);
+    pointer.location = line;
+  }
+  return departures;
+}
+
+Status CheckNamespaceFits(const Properties& properties) {
+  std::size_t bytes = 0;
+  for (const auto& [key, value] : properties) {
+    if (key.size() > kMaxPropertyKeyBytes) {
+      return BadArgument("A namespace property's key may have {} bytes, but this one has {}",
+                         kMaxPropertyKeyBytes, key.size());
+    }
+    bytes += kPropertyPrefix.size() + key.size() + value.size();
+  }
+  if (bytes <= kMaxPropertyBytes) return {};
+  return BadArgument("A namespace's properties may have {} bytes, but these have {}",
+                     kMaxPropertyBytes, bytes);
+}
+
+Properties NewTableProperties(std::string_view location, std::string_view registration) {
+  Properties properties{{kTableType, kIceberg}, {kLocation, std::string(location)}};
+  if (!registration.empty()) properties.emplace(kRegistration, registration);
+  return properties;
+}
+
+PutItemRequest Insert(const Item& key, const Properties& properties, Env& env) {
+  const Value now = Now(env);
+  std::vector<Attribute> attributes(key.begin(), key.end());
+  attributes.push_back({kCreatedAt, now});
+  attributes.push_back({kUpdatedAt, now});
+  return {.item = WithProperties(std::move(attributes), properties, env),
+          .condition = "attribute_not_exists(v)"};
+}
+
+// Puts the whole item, because an update expression has room for only a few hundred properties.
+PutItemRequest ReplaceProperties(const Row& row, const Properties& properties, Env& env) {
+  GROWLER_CHECK(row.item.has_value());
+  std::vector<Attribute> attributes;
+  for (const Attribute& attribute : *row.item) {
+    if (!attribute.name.starts_with(kPropertyPrefix)) attributes.push_back(attribute);
+  }
+  attributes.push_back({kUpdatedAt, Now(env)});
+  return IfUnchanged(
+      row, PutItemRequest{.item = WithProperties(std::move(attributes), properties, env)});
+}
+
+DeleteItemRequest Remove(const Row& row) {
+  return IfUnchanged(row, DeleteItemRequest{.key = row.key});
+}
+
+UpdateItemRequest SwapLocation(const Row& table, std::string_view location, Env& env) {
+  UpdateItemRequest update{
+      .key = table.key,
+      .update = "SET #location = :location, #previous = :previous, updated_at = :uat, v = :uv",
+      .names = {{"#location", PropertyAttribute(kLocation)},
+                {"#previous", PropertyAttribute(kPreviousLocation)}},
+      .values = {{":location", location},
+                 {":previous", table.Text(PropertyAttribute(kLocation))},
+                 {":uat", Now(env)},
+                 {":uv", env.NewUuid()}}};
+  return IfUnchanged(table, std::move(update));
+}
+
+// Leaves `v` alone: Java gives up on a change of properties if that moves.
+UpdateItemRequest RecordMove(const Row& parent, const Row* entering, const Row* leaving, Env& env) {
+  std::string expression = "SET epoch = :next";
+  Item values{{":next", env.NewUuid()}};
+  if (entering != nullptr) {
+    expression += ", marker = :marker";
+    values.Set(":marker", MarkerFor(entering->key));
+  }
+  if (leaving != nullptr) {
+    expression += ", departures = :departures";
+    values.Set(":departures", DeparturesWith(PointerOf(*leaving), parent));
+  }
+  UpdateItemRequest update{
+      .key = parent.key, .update = std::move(expression), .values = std::move(values)};
+  return IfUnchanged(parent, std::move(update));
+}
+
+}  // namespace growler::catalog

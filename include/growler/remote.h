@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "growler/dynamo.h"
+#include "growler/env.h"
+#include "growler/result.h"
+
+namespace growler {
+
+struct ConnectOptions {
+  // For one whole call, connecting included.
+  Duration timeout = std::chrono::seconds(30);
+};
+
+// The DynamoDB server at `url`, such as "http://127.0.0.1:8000". Nothing is sent until the first
+// call. Fails if the URL is not an HTTP one, or if libcurl is not installed.
+//
+// Each call sends its request at most once, signed with dummy credentials. It gives kUnreachable if
+// the request was never sent, and kNoReply if the answer is missing or damaged.
+Result<std::unique_ptr<Dynamo>> Connect(const std::string& url, const ConnectOptions& options = {});
+
+}  // namespace growler

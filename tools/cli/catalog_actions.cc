@@ -1,0 +1,283 @@
+#include "tools/cli/catalog_actions.h"
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <optional>
+#include <system_error>
+
+#include "core/catalog/client.h"
+#include "core/catalog/metadata.h"
+#include "core/catalog/names.h"
+#include "growler/database.h"
+#include "growler/local_files.h"
+#include "growler/remote.h"
+#include "store/data_directory.h"
+
+namespace growler::cli {
+namespace {
+
+using catalog::BadArgument;
+
+constexpr int kMaxCommitTries = 40;
+
+// A location is stored, and read from other folders and by other programs, so it must be absolute.
+Result<std::string> ToUrl(const std::string& path) {
+  const std::size_t slash = path.find('/');
+  if (path.empty() || (slash != 0 && slash != std::string::npos && path[slash - 1] == ':')) {
+    return path;
+  }
+  std::error_code error;
+  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
+  if (error) return Fail(ErrorCode::kIo, "Cannot locate {}: {}", path, error.message());
+  return "file://" + absolute.lexically_normal().native();
+}
+
+// A catalog, and the store that it stands on.
+class Session {
+ public:
+  enum class IfMissing : std::uint8_t { kFail, kCreate };
+
+  static Result<std::unique_ptr<Session>> Open(const CatalogArguments& arguments,
+                                               IfMissing if_missing = IfMissing::kFail) {
+    GROWLER_ASSIGN_OR_RETURN(std::string warehouse, ToUrl(arguments.warehouse));
+    GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Dynamo> dynamo, OpenStore(arguments, if_missing));
+    auto session = std::make_unique<Session>(
+        std::move(dynamo), CatalogOptions{arguments.dynamo_table, std::move(warehouse)});
+    if (if_missing == IfMissing::kCreate) GROWLER_RETURN_IF_ERROR(session->catalog().Initialize());
+    return session;
+  }
+
+  Session(std::unique_ptr<Dynamo> dynamo, CatalogOptions options)
+      : dynamo_(std::move(dynamo)), catalog_(*dynamo_, files_, SystemEnv(), std::move(options)) {}
+
+  Catalog& catalog() { return catalog_; }
+
+ private:
+  static Result<std::unique_ptr<Dynamo>> OpenStore(const CatalogArguments& arguments,
+                                                   IfMissing if_missing) {
+    if (arguments.data.empty() == arguments.endpoint.empty()) {
+      return BadArgument("Give either --data DIR or --endpoint URL");
+    }
+    if (arguments.data.empty()) return Connect(arguments.endpoint);
+    if (if_missing == IfMissing::kFail && DataDirectory::IsVacant(arguments.data)) {
+      return BadArgument("There is no catalog in {}. To start one, use create-namespace",
+                         arguments.data);
+    }
+    GROWLER_ASSIGN_OR_RETURN(Database database,
+                             Database::Open({.directory = arguments.data, .sync = true}));
+    return std::make_unique<Database>(std::move(database));
+  }
+
+  std::unique_ptr<Dynamo> dynamo_;
+  LocalFiles files_;
+  Catalog catalog_;
+};
+
+Result<Namespace> ToNamespace(const std::string& dotted) {
+  Namespace name = catalog::SplitLevels(dotted);
+  GROWLER_RETURN_IF_ERROR(catalog::CheckName(name));
+  return name;
+}
+
+Result<TableName> ToTableName(const std::string& dotted) {
+  TableName name{.parent = catalog::SplitLevels(dotted)};
+  name.name = std::move(name.parent.back());
+  name.parent.pop_back();
+  GROWLER_RETURN_IF_ERROR(catalog::CheckName(name));
+  return name;
+}
+
+Result<PropertyChanges> ToChanges(const CatalogArguments& arguments) {
+  PropertyChanges changes{.remove = arguments.remove};
+  for (const std::string& pair : arguments.set) {
+    const std::size_t equals = pair.find('=');
+    if (equals == std::string::npos) return BadArgument("'{}' is not KEY=VALUE", pair);
+    if (!changes.set.emplace(pair.substr(0, equals), pair.substr(equals + 1)).second) {
+      return BadArgument("Property '{}' is given twice", pair.substr(0, equals));
+    }
+  }
+  GROWLER_RETURN_IF_ERROR(catalog::CheckChanges(changes));
+  return changes;
+}
+
+Result<Column> ToColumn(std::string_view text) {
+  constexpr std::string_view kRequired = ":required";
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return BadArgument("'{}' is not NAME:TYPE", text);
+  std::string_view type = text.substr(colon + 1);
+  const bool required = catalog::ToLowerAscii(type).ends_with(kRequired);
+  if (required) type.remove_suffix(kRequired.size());
+  return Column{std::string(text.substr(0, colon)), std::string(type), required};
+}
+
+// Reads a Schema or a TableMetadata, from a file or a pipe.
+template <typename T>
+Result<T> ReadDocument(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 65536> chunk{};
+  while (file && text.size() <= catalog::kMaxDocumentBytes) {
+    file.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
+  }
+  if (!file && !file.eof()) {
+    return BadArgument("Cannot read {}: {}", path, std::generic_category().message(errno));
+  }
+  Result<T> document = T::Parse(text);
+  if (!document) return BadArgument("Cannot use {}: {}", path, document.error().message);
+  return document;
+}
+
+Result<Schema> ToSchema(const CatalogArguments& arguments) {
+  if (arguments.columns.empty() == arguments.schema_file.empty()) {
+    return BadArgument("Give either --column NAME:TYPE or --schema FILE");
+  }
+  if (arguments.columns.empty()) return ReadDocument<Schema>(arguments.schema_file);
+  std::vector<Column> columns;
+  for (const std::string& text : arguments.columns) {
+    GROWLER_ASSIGN_OR_RETURN(columns.emplace_back(), ToColumn(text));
+  }
+  return Schema::Of(columns);
+}
+
+template <typename Name>
+std::vector<std::string> Dotted(const std::vector<Name>& names) {
+  std::vector<std::string> dotted;
+  dotted.reserve(names.size());
+  for (const Name& name : names) dotted.push_back(ToString(name));
+  return dotted;
+}
+
+// `required_base` and `replacement` may be empty.
+Result<Table> TryCommit(Catalog& catalog, const TableName& name, const std::string& required_base,
+                        const std::optional<TableMetadata>& replacement,
+                        const PropertyChanges& changes) {
+  GROWLER_ASSIGN_OR_RETURN(const Table base, catalog.LoadTable(name));
+  if (!required_base.empty() && required_base != base.metadata_location) {
+    return catalog::StaleBase(name, required_base, base.metadata_location);
+  }
+  GROWLER_ASSIGN_OR_RETURN(const TableMetadata next,
+                           replacement.value_or(base.metadata).WithProperties(changes));
+  return catalog.CommitTable(base, next);
+}
+
+}  // namespace
+
+Result<Output> CreateNamespace(const CatalogArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const Namespace name, ToNamespace(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const PropertyChanges changes, ToChanges(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const auto session,
+                           Session::Open(arguments, Session::IfMissing::kCreate));
+  GROWLER_RETURN_IF_ERROR(session->catalog().CreateNamespace(name, changes.set));
+  return DescribeNamespace("Created namespace", name, changes.set);
+}
+
+Result<Output> ListNamespaces(const CatalogArguments& arguments) {
+  Namespace parent;
+  if (!arguments.name.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(parent, ToNamespace(arguments.name));
+  }
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const auto names, session->catalog().ListNamespaces(parent));
+  return DescribeList("namespaces", Dotted(names));
+}
+
+Result<Output> ShowNamespace(const CatalogArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const Namespace name, ToNamespace(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const Properties properties, session->catalog().LoadNamespace(name));
+  return DescribeNamespace("Namespace", name, properties);
+}
+
+Result<Output> UpdateNamespace(const CatalogArguments& arguments) {
+  if (arguments.set.empty() && arguments.remove.empty()) {
+    return BadArgument("Nothing to change: give --set or --remove");
+  }
+  GROWLER_ASSIGN_OR_RETURN(const Namespace name, ToNamespace(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const PropertyChanges changes, ToChanges(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const Properties properties,
+                           session->catalog().UpdateNamespace(name, changes));
+  return DescribeNamespace("Updated namespace", name, properties);
+}
+
+Result<Output> DropNamespace(const CatalogArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const Namespace name, ToNamespace(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  GROWLER_RETURN_IF_ERROR(session->catalog().DropNamespace(name));
+  return DescribeDrop("namespace", arguments.name);
+}
+
+Result<Output> CreateTable(const CatalogArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const TableName name, ToTableName(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const Schema schema, ToSchema(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const PropertyChanges changes, ToChanges(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const std::string location, ToUrl(arguments.location));
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const Table table,
+                           session->catalog().CreateTable(name, schema, {changes.set, location}));
+  return DescribeTable("Created table", table);
+}
+
+Result<Output> RegisterTable(const CatalogArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const TableName name, ToTableName(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const std::string location, ToUrl(arguments.metadata_file));
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const Table table, session->catalog().RegisterTable(name, location));
+  return DescribeTable("Registered table", table);
+}
+
+Result<Output> ListTables(const CatalogArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const Namespace parent, ToNamespace(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const auto names, session->catalog().ListTables(parent));
+  return DescribeList("tables", Dotted(names));
+}
+
+Result<Output> ShowTable(const CatalogArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const TableName name, ToTableName(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  GROWLER_ASSIGN_OR_RETURN(const Table table, session->catalog().LoadTable(name));
+  return DescribeTable("Table", table);
+}
+
+Result<Output> Commit(const CatalogArguments& arguments) {
+  if (arguments.set.empty() && arguments.remove.empty() && arguments.metadata_file.empty()) {
+    return BadArgument("Nothing to commit: give --set, --remove or --metadata");
+  }
+  GROWLER_ASSIGN_OR_RETURN(const TableName name, ToTableName(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const PropertyChanges changes, ToChanges(arguments));
+  std::optional<TableMetadata> replacement;
+  if (!arguments.metadata_file.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(replacement, ReadDocument<TableMetadata>(arguments.metadata_file));
+  }
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  catalog::Backoff backoff(SystemEnv(), arguments.base.empty() ? kMaxCommitTries : 1);
+  while (true) {
+    const auto table = TryCommit(session->catalog(), name, arguments.base, replacement, changes);
+    if (table) return DescribeTable("Committed to table", *table);
+    if (table.error().code != ErrorCode::kCommitFailed || !backoff.Wait()) {
+      return Failure(table.error());
+    }
+  }
+}
+
+Result<Output> RenameTable(const CatalogArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const TableName from, ToTableName(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const TableName to, ToTableName(arguments.new_name));
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  GROWLER_RETURN_IF_ERROR(session->catalog().RenameTable(from, to));
+  return DescribeRename(arguments.name, arguments.new_name);
+}
+
+Result<Output> DropTable(const CatalogArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const TableName name, ToTableName(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  GROWLER_RETURN_IF_ERROR(session->catalog().DropTable(name));
+  return DescribeDrop("table", arguments.name);
+}
+
+}  // namespace growler::cli

@@ -1,0 +1,82 @@
+#include "tools/cli/catalog_output.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace growler::cli {
+namespace {
+
+using Json = nlohmann::json;
+
+// An error's message can quote an argument that is not UTF-8.
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// Quotes text that would break the line or steer the terminal.
+std::string Printable(const std::string& text) {
+  const bool plain = std::ranges::none_of(text, [](unsigned char c) { return c < ' '; });
+  return plain ? text : Dump(text);
+}
+
+std::string PropertyLines(const Properties& properties) {
+  std::string lines = properties.empty() ? "" : "Properties:\n";
+  for (const auto& [key, value] : properties) {
+    lines += fmt::format("  {} = {}\n", Printable(key), Printable(value));
+  }
+  return lines;
+}
+
+std::string ColumnLines(const std::vector<Column>& columns) {
+  std::size_t width = 0;
+  for (const Column& column : columns) width = std::max(width, Printable(column.name).size());
+  std::string lines = "Columns:\n";
+  for (const Column& column : columns) {
+    lines += fmt::format("  {:{}}  {}{}\n", Printable(column.name), width, Printable(column.type),
+                         column.required ? ", required" : "");
+  }
+  return lines;
+}
+
+}  // namespace
+
+Output DescribeNamespace(std::string_view heading, const Namespace& name,
+                         const Properties& properties) {
+  return {fmt::format("{} {}\n{}", heading, Printable(ToString(name)), PropertyLines(properties)),
+          Dump({{"namespace", ToString(name)}, {"properties", properties}})};
+}
+
+Output DescribeTable(std::string_view heading, const Table& table) {
+  const TableMetadata& metadata = table.metadata;
+  const std::string name = ToString(table.name);
+  return {fmt::format("{} {}\nLocation:  {}\nMetadata:  {}\nUUID:      {}\nFormat:    {}\n{}{}",
+                      heading, Printable(name), Printable(metadata.location()),
+                      Printable(table.metadata_location), Printable(metadata.uuid()),
+                      metadata.format_version(), ColumnLines(metadata.schema().columns()),
+                      PropertyLines(metadata.properties())),
+          fmt::format(R"({{"table":{},"metadata-location":{},"metadata":{}}})", Dump(name),
+                      Dump(table.metadata_location), metadata.ToJson())};
+}
+
+Output DescribeList(const std::string& kind, const std::vector<std::string>& names) {
+  std::string lines;
+  for (const std::string& name : names) lines += Printable(name) + '\n';
+  return {lines, Dump(Json::object({{kind, names}}))};
+}
+
+Output DescribeRename(const std::string& from, const std::string& to) {
+  return {fmt::format("Renamed table {} to {}\n", Printable(from), Printable(to)),
+          Dump({{"from", from}, {"to", to}})};
+}
+
+Output DescribeDrop(std::string_view kind, const std::string& name) {
+  return {fmt::format("Dropped {} {}\n", kind, Printable(name)), Dump({{"dropped", name}})};
+}
+
+std::string ErrorAsJson(const Error& error) {
+  return Dump({{"error", {{"type", std::string(NameOf(error.code))}, {"message", error.message}}}});
+}
+
+}  // namespace growler::cli
