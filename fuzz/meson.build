@@ -1,0 +1,8 @@
+foreach name : ['table_metadata']
+  executable(
+    name + '_fuzzer',
+    name + '_fuzzer.cc',
+    dependencies: growler_dep,
+    link_args: '-fsanitize=fuzzer',
+  )
+endforeach

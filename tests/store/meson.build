@@ -1,0 +1,1 @@
+suites += {'files_and_remote': files('files_test.cc', 'remote_dynamo_test.cc')}

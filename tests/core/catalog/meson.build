@@ -1,0 +1,7 @@
+suites += {
+  'catalog': files(
+    'catalog_test.cc',
+    'metadata_test.cc',
+    'protocol_test.cc',
+  ),
+}
