@@ -1,19 +1,21 @@
 #pragma once
 
+#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <system_error>
 
-#include "core/model/check.h"
-
 namespace growler {
 
-// A new, empty directory that is removed with this object.
+// A new, empty directory that is removed with this object. Throws std::system_error if none can be
+// made.
 class TemporaryDirectory {
  public:
   TemporaryDirectory() : path_(std::filesystem::temp_directory_path() / "growler-XXXXXX") {
-    GROWLER_CHECK(mkdtemp(path_.data()) != nullptr);
+    if (mkdtemp(path_.data()) == nullptr) {
+      throw std::system_error(errno, std::generic_category(), path_);
+    }
   }
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
