@@ -1,0 +1,87 @@
+#include "sim/catalog/wording.h"
+
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+
+namespace growler::sim {
+namespace {
+
+template <typename Range>
+std::string InBraces(const Range& words) {
+  return fmt::format("{{{}}}", fmt::join(words, ", "));
+}
+
+std::string Failed(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::kNoSuchNamespace:
+      return "failed because there was no such namespace";
+    case ErrorCode::kNoSuchTable:
+      return "failed because there was no such table";
+    case ErrorCode::kAlreadyExists:
+      return "failed because the name was taken";
+    case ErrorCode::kNamespaceNotEmpty:
+      return "failed because the namespace was not empty";
+    case ErrorCode::kCommitFailed:
+      return "failed because the table had changed";
+    default:
+      return fmt::format("failed with {}", NameOf(code));
+  }
+}
+
+std::string NameItem(const Item& item) {
+  const auto* identifier = item.Find<std::string>("identifier");
+  const auto* parent = item.Find<std::string>("namespace");
+  if (identifier == nullptr || parent == nullptr) return ToString(item);
+  return *identifier == "NAMESPACE" ? *parent : *identifier;
+}
+
+// Only what decides a race is shown.
+std::string_view NameAttribute(std::string_view attribute) {
+  if (attribute == "p.metadata_location") return "file";
+  return attribute == "v" || attribute == "epoch" ? attribute : "";
+}
+
+}  // namespace
+
+std::string Describe(const Operation& operation) {
+  const auto& [verb, name, argument] = operation;
+  if (name.empty()) return std::string(NameOf(verb));
+  std::string text = fmt::format("{} {}", NameOf(verb), name);
+  if (verb == Verb::kRenameTable) text += " to " + argument;
+  if (verb == Verb::kUpdateNamespace && !argument.empty()) text += " less " + argument;
+  return text;
+}
+
+std::string Describe(const CatalogEvent& event) {
+  std::string text = Describe(event.operation);
+  if (event.operation.verb == Verb::kCommitTable) text += " on top of " + InBraces(event.base);
+  if (event.operation.verb == Verb::kRegisterTable) text += " as " + InBraces(event.base);
+  return text;
+}
+
+std::string Describe(const CatalogEvent& event, const std::optional<Outcome>& outcome) {
+  if (!outcome) return "had an unknown outcome";
+  if (outcome->error) return Failed(*outcome->error);
+  const Verb verb = event.operation.verb;
+  if (verb == Verb::kListTables || verb == Verb::kListNamespaces) {
+    return fmt::format("returned [{}]", fmt::join(outcome->values, ", "));
+  }
+  return outcome->values.empty() ? "succeeded" : "returned " + InBraces(outcome->values);
+}
+
+std::string Describe(const CatalogState& state) {
+  std::vector<std::string> entries;
+  for (const auto& [name, marks] : state.namespaces) {
+    entries.push_back(fmt::format("namespace {} {}", name, InBraces(marks)));
+  }
+  for (const auto& [name, marks] : state.tables) {
+    entries.push_back(fmt::format("table {} {}", name, InBraces(marks)));
+  }
+  return entries.empty() ? "an empty catalog" : fmt::to_string(fmt::join(entries, ", "));
+}
+
+Vocabulary CatalogVocabulary() { return {NameItem, NameAttribute}; }
+
+}  // namespace growler::sim
