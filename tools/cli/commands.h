@@ -6,5 +6,6 @@ namespace growler::cli {
 
 void DeclareCatalog(Command& root);
 void DeclareServe(Command& root);
+void DeclareSim(Command& root);
 
 }  // namespace growler::cli

@@ -5,5 +5,6 @@ int main(int argc, char** argv) {
   return static_cast<int>(Run(argc, argv, [](Command& root) {
     DeclareServe(root);
     DeclareCatalog(root);
+    DeclareSim(root);
   }));
 }

@@ -5,4 +5,5 @@ binary_sources += files(
   'command.cc',
   'main.cc',
   'serve_command.cc',
+  'sim_command.cc',
 )
