@@ -12,7 +12,6 @@ protoc = find_program('protoc')
 sanitized = get_option('b_sanitize') != 'none'
 
 add_project_arguments(
-  '-DFMT_HEADER_ONLY',
   '-DGROWLER_VERSION="@0@"'.format(meson.project_version()),
   '-ffunction-sections',
   '-fdata-sections',
@@ -38,6 +37,12 @@ if static
   foreach name : ['snappy', 'gflags', 'bz2', 'lz4', 'zstd']
     library_dependencies += compiler.find_library(name, static: true)
   endforeach
+endif
+if static and compiler.get_id() == 'gcc'
+  fmt = static_library('fmt', 'core/model/fmt_definitions.cc', cpp_args: '-fkeep-inline-functions')
+  library_dependencies += declare_dependency(link_with: fmt)
+else
+  library_dependencies += dependency('fmt')
 endif
 foreach header : ['boost/json/basic_parser.hpp', 'fmt/core.h', 'tl/expected.hpp', 'xxhash.h']
   compiler.has_header(header, required: true)
