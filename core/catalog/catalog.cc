@@ -40,7 +40,7 @@ Status TryCreateNamespace(Client& client, const Namespace& name, const Propertie
     return Fail(ErrorCode::kAlreadyExists, "Namespace already exists: {}", ToString(name));
   }
   if (!parent.exists() && !parent_name.empty()) return NoSuchNamespace(parent_name);
-  return client.Enter(parent, row, properties);
+  return client.Enter(parent, row, ToAttributes(properties));
 }
 
 Result<Properties> TryUpdateNamespace(Client& client, Env& env, const Namespace& name,

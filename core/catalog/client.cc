@@ -181,7 +181,7 @@ Status Client::Update(UpdateItemRequest update) {
   return {};
 }
 
-Status Client::Enter(const Row& parent, const Row& child, const Properties& properties,
+Status Client::Enter(const Row& parent, const Row& child, const Item& properties,
                      const Row* leaving, std::vector<TransactAction> actions) {
   // The old marker is about to be replaced, so it must have done its job.
   GROWLER_RETURN_IF_ERROR(AwaitMarkedChild(parent));

@@ -66,7 +66,7 @@ class Client {
 
   // Puts a new child under `parent`, with the other `actions`, unless either changed since they
   // were read. `leaving` is a table that those actions take out of the same parent.
-  Status Enter(const Row& parent, const Row& child, const Properties& properties,
+  Status Enter(const Row& parent, const Row& child, const Item& properties,
                const Row* leaving = nullptr, std::vector<TransactAction> actions = {});
   // Waits until the child that last entered `parent` is in place. Until then a scan can miss it.
   Status AwaitMarkedChild(const Row& parent);

@@ -35,6 +35,10 @@ std::string PropertyAttribute(std::string_view key) {
   return std::string(kPropertyPrefix).append(key);
 }
 
+bool IsProperty(const Attribute& attribute) {
+  return attribute.name.starts_with(kPropertyPrefix) && attribute.value.type() == Type::kString;
+}
+
 std::string TextOf(const Item& item, std::string_view attribute) {
   const auto* text = item.Find<std::string>(attribute);
   return text == nullptr ? std::string() : *text;
@@ -70,9 +74,9 @@ std::string DeparturesWith(const Pointer& last, const Row& parent) {
   return lines;
 }
 
-Item WithProperties(std::vector<Attribute> attributes, const Properties& properties, Env& env) {
+Item WithProperties(std::vector<Attribute> attributes, const Item& properties, Env& env) {
   attributes.push_back({kVersion, env.NewUuid()});
-  for (const auto& [key, value] : properties) attributes.push_back({PropertyAttribute(key), value});
+  attributes.insert(attributes.end(), properties.begin(), properties.end());
   return Item(std::move(attributes));
 }
 
@@ -159,10 +163,10 @@ Status CheckVersioned(const Row& row) {
 Properties PropertiesOf(const Row& row) {
   Properties properties;
   if (!row.item) return properties;
-  for (const auto& [name, value] : *row.item) {
-    const auto* text = value.As<std::string>();
-    if (text != nullptr && name.starts_with(kPropertyPrefix)) {
-      properties.emplace(name.substr(kPropertyPrefix.size()), *text);
+  for (const Attribute& attribute : *row.item) {
+    if (IsProperty(attribute)) {
+      properties.emplace(attribute.name.substr(kPropertyPrefix.size()),
+                         *attribute.value.As<std::string>());
     }
   }
   return properties;
@@ -209,13 +213,29 @@ Status CheckNamespaceFits(const Properties& properties) {
                      kMaxPropertyBytes, bytes);
 }
 
-Properties NewTableProperties(std::string_view location, std::string_view registration) {
-  Properties properties{{kTableType, kIceberg}, {kLocation, std::string(location)}};
-  if (!registration.empty()) properties.emplace(kRegistration, registration);
-  return properties;
+Item ToAttributes(const Properties& properties) {
+  std::vector<Attribute> attributes;
+  attributes.reserve(properties.size());
+  for (const auto& [key, value] : properties) attributes.push_back({PropertyAttribute(key), value});
+  return Item(std::move(attributes));
 }
 
-PutItemRequest Insert(const Item& key, const Properties& properties, Env& env) {
+Item NewTableAttributes(std::string_view location, std::string_view registration) {
+  Properties properties{{kTableType, kIceberg}, {kLocation, std::string(location)}};
+  if (!registration.empty()) properties.emplace(kRegistration, registration);
+  return ToAttributes(properties);
+}
+
+Item PropertyAttributesOf(const Row& row) {
+  GROWLER_CHECK(row.exists());
+  std::vector<Attribute> attributes;
+  for (const Attribute& attribute : *row.item) {
+    if (attribute.name.starts_with(kPropertyPrefix)) attributes.push_back(attribute);
+  }
+  return Item(std::move(attributes));
+}
+
+PutItemRequest Insert(const Item& key, const Item& properties, Env& env) {
   const Value now = Now(env);
   std::vector<Attribute> attributes(key.begin(), key.end());
   attributes.push_back({kCreatedAt, now});
@@ -226,14 +246,14 @@ PutItemRequest Insert(const Item& key, const Properties& properties, Env& env) {
 
 // Puts the whole item, because an update expression has room for only a few hundred properties.
 PutItemRequest ReplaceProperties(const Row& row, const Properties& properties, Env& env) {
-  GROWLER_CHECK(row.item.has_value());
+  GROWLER_CHECK(row.exists());
   std::vector<Attribute> attributes;
   for (const Attribute& attribute : *row.item) {
-    if (!attribute.name.starts_with(kPropertyPrefix)) attributes.push_back(attribute);
+    if (!IsProperty(attribute)) attributes.push_back(attribute);
   }
   attributes.push_back({kUpdatedAt, Now(env)});
-  return IfUnchanged(
-      row, PutItemRequest{.item = WithProperties(std::move(attributes), properties, env)});
+  Item item = WithProperties(std::move(attributes), ToAttributes(properties), env);
+  return IfUnchanged(row, PutItemRequest{.item = std::move(item)});
 }
 
 DeleteItemRequest Remove(const Row& row) {

@@ -54,10 +54,14 @@ std::vector<Pointer> Departures(const Row& parent);
 
 // Fails unless a namespace's item has room for these and for all that the catalog adds.
 Status CheckNamespaceFits(const Properties& properties);
-Properties NewTableProperties(std::string_view location, std::string_view registration);
+
+// Each of these three gives the `p.` attributes of an item.
+Item ToAttributes(const Properties& properties);
+Item NewTableAttributes(std::string_view location, std::string_view registration);
+Item PropertyAttributesOf(const Row& row);
 
 // Succeeds only while the key is free.
-PutItemRequest Insert(const Item& key, const Properties& properties, Env& env);
+PutItemRequest Insert(const Item& key, const Item& properties, Env& env);
 
 // Each of the rest succeeds only while the row is as it was read.
 PutItemRequest ReplaceProperties(const Row& row, const Properties& properties, Env& env);

@@ -56,7 +56,7 @@ Status TryRenameTable(Client& client, Env& env, const TableName& from, const Tab
                 ToString(from), ToString(to));
   }
 
-  const Properties properties = PropertiesOf(source);
+  const Item properties = PropertyAttributesOf(source);
   std::vector<TransactAction> actions{Remove(source)};
   if (from.parent != to.parent) {
     if (!new_parent.exists()) return NoSuchNamespace(to.parent);
@@ -105,7 +105,7 @@ Result<Table> Catalog::CreateTable(const TableName& name, const Schema& schema,
       GROWLER_RETURN_IF_ERROR(draft.Write(name, metadata, ""));
     }
     return client.Enter(vacancy.parent, vacancy.table,
-                        catalog::NewTableProperties(draft.table()->metadata_location, ""));
+                        catalog::NewTableAttributes(draft.table()->metadata_location, ""));
   }));
 }
 
@@ -114,7 +114,7 @@ Result<Table> Catalog::RegisterTable(const TableName& name, const std::string& m
   GROWLER_RETURN_IF_ERROR(catalog::CheckLocation(metadata_location));
   GROWLER_ASSIGN_OR_RETURN(TableMetadata metadata,
                            catalog::ReadMetadata(*files_, metadata_location));
-  const Properties properties = catalog::NewTableProperties(metadata_location, env_->NewUuid());
+  const Item properties = catalog::NewTableAttributes(metadata_location, env_->NewUuid());
   Client client(*dynamo_, *env_, options_.dynamo_table);
   GROWLER_RETURN_IF_ERROR(RetryRaces(*env_, [&]() -> Status {
     GROWLER_ASSIGN_OR_RETURN(const catalog::Vacancy vacancy, catalog::ReadVacancy(client, name));

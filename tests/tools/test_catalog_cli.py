@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -202,6 +203,14 @@ def test_a_failure_has_a_type_for_scripts(cli):
     done = cli.run("show-table", "db.t", "--json")
     assert (done.returncode, done.stderr) == (1, "growler: Table does not exist: db.t\n")
     assert json.loads(done.stdout)["error"]["type"] == "NoSuchTableException"
+
+
+def test_output_that_cannot_be_written_is_a_failure(embedded, growler_binary):
+    command = [growler_binary, "catalog", "--data", embedded.folder / "data", "list-namespaces"]
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert done.returncode == 1
+    assert "output could not be written" in done.stderr
 
 
 def test_loopback_is_reached_without_the_proxy(remote):

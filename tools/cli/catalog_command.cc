@@ -1,4 +1,5 @@
 // The arguments of `growler catalog`.
+#include <cstdio>
 #include <memory>
 
 #include <fmt/core.h>
@@ -9,11 +10,16 @@
 namespace growler::cli {
 namespace {
 
+bool Print(std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
+         std::fflush(stdout) == 0;
+}
+
 ExitStatus Perform(CatalogAction action, const CatalogArguments& arguments) {
   Result<Output> output = action(arguments);
   if (output) {
-    fmt::print("{}", arguments.json ? output->json + '\n' : output->text);
-    return ExitStatus::kSuccess;
+    if (Print(arguments.json ? output->json + '\n' : output->text)) return ExitStatus::kSuccess;
+    return Report({ErrorCode::kIo, "The command succeeded, but its output could not be written"});
   }
   Error& error = output.error();
   if (error.code == ErrorCode::kResourceNotFound) {
@@ -21,7 +27,7 @@ ExitStatus Perform(CatalogAction action, const CatalogArguments& arguments) {
         "There is no catalog: DynamoDB table {} does not exist. To start one, use create-namespace",
         arguments.dynamo_table);
   }
-  if (arguments.json) fmt::print("{}\n", ErrorAsJson(error));
+  if (arguments.json) Print(ErrorAsJson(error) + '\n');
   return Report(error);
 }
 

@@ -211,6 +211,7 @@ TEST_F(CatalogTest, RenameKeepsEveryProperty) {
   Create(u_);
   Item item = Stored("db.t", "db");
   item.Set("p.theirs", "");
+  item.Set("p.count", 1);
   Store(item);
   const TableName moved{{"other"}, "t"};
   EXPECT_TRUE(Fails(catalog_.RenameTable(t_, moved), kNoSuchNamespace, "other"));
