@@ -73,6 +73,7 @@ growler_dep = declare_dependency(
   include_directories: includes,
   dependencies: library_dependencies,
 )
+meson.override_dependency('growler', growler_dep)
 
 fast_start_link_args = ['-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections']
 fast_start_link_args += compiler.get_supported_link_arguments('-Wl,-z,pack-relative-relocs')
@@ -86,6 +87,7 @@ growler = executable(
 if get_option('tests')
   subdir('tests')
   subdir('tools/bench')
+  subdir('docs/examples')
 endif
 if get_option('fuzzers')
   subdir('fuzz')

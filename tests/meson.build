@@ -1,5 +1,4 @@
 gtest = [dependency('gtest', main: true), dependency('gmock')]
-rapidcheck = dependency('rapidcheck', method: 'cmake', modules: ['rapidcheck'])
 
 # Each folder adds one test program: its name, and its sources.
 suites = {}
@@ -12,6 +11,6 @@ subdir('store')
 subdir('sim')
 
 foreach name, sources : suites
-  program = executable(name + '_test', sources, dependencies: [growler_dep, gtest, rapidcheck])
+  program = executable(name + '_test', sources, dependencies: [growler_dep, gtest])
   test(name, program, protocol: 'gtest', timeout: 600)
 endforeach

@@ -57,7 +57,7 @@ want_build_packages() {
 # Sets `packages` to what the tests need. A JDK, Maven or Node that is on PATH is left alone.
 want_test_packages() {
   want_build_packages
-  packages+=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3-venv)
+  packages+=(libgtest-dev libgmock-dev libbenchmark-dev python3-venv)
   command -v javac >/dev/null || packages+=(default-jdk-headless)
   command -v mvn >/dev/null || packages+=(maven)
   command -v node >/dev/null || packages+=(nodejs)

@@ -1,0 +1,1 @@
+suites += {'model': files('decimal_test.cc', 'item_test.cc')}

@@ -1,0 +1,1 @@
+suites += {'wire': files('wire_test.cc')}

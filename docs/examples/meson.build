@@ -1,0 +1,1 @@
+executable('embedded', 'embedded.cc', dependencies: growler_dep)

@@ -1,0 +1,73 @@
+"""How `growler serve` starts, refuses to start, and stops."""
+
+import signal
+from contextlib import closing
+
+import pytest
+
+from tests.support.dynamodb import connect, table
+from tests.support.http import Connection, request
+
+THINGS = table("things", "id", types={"id": "S"})
+
+
+def only_line_of_failure(done):
+    assert (done.returncode, done.stdout) == (1, "")
+    [line] = done.stderr.splitlines()
+    return line
+
+
+@pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGTERM], ids=lambda s: s.name)
+def test_a_signal_stops_the_server_though_connections_are_open(
+    start_server, server, data_directory, stop_signal
+):
+    with (
+        closing(Connection(server.port)) as silent,
+        closing(Connection(server.port)) as stalled,
+        closing(Connection(server.port)) as idle,
+    ):
+        stalled.send(request("ListTables", {})[:-1])
+        assert idle.exchange(request("CreateTable", THINGS)).status == 200
+
+        assert server.stop(stop_signal) == 0, server.log()
+        assert idle.closed_by_server()
+        assert silent.closed_by_server()
+
+    restarted = start_server("--data", data_directory)
+    assert connect(restarted.url).list_tables()["TableNames"] == ["things"]
+
+
+def test_without_a_data_directory_each_server_starts_empty(start_server):
+    first, second = connect(start_server().url), connect(start_server().url)
+    first.create_table(**THINGS)
+    assert first.list_tables()["TableNames"] == ["things"]
+    assert second.list_tables()["TableNames"] == []
+
+
+def test_a_busy_port_gets_one_line(growler, server):
+    line = only_line_of_failure(growler("serve", "--port", server.port))
+    assert str(server.port) in line
+    assert "in use" in line
+
+
+def test_a_locked_data_directory_gets_one_line(growler, dynamodb, data_directory):
+    line = only_line_of_failure(growler("serve", "--port", 0, "--data", data_directory))
+    assert str(data_directory) in line
+    assert "in use" in line
+    dynamodb.create_table(**THINGS)
+    assert dynamodb.list_tables()["TableNames"] == ["things"]
+
+
+def test_a_directory_of_other_files_is_refused_untouched(growler, tmp_path):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("mine")
+    assert str(tmp_path) in only_line_of_failure(growler("serve", "--port", 0, "--data", tmp_path))
+    assert list(tmp_path.iterdir()) == [notes]
+    assert notes.read_text() == "mine"
+
+
+@pytest.mark.parametrize("port", ["65536", "-1", "http"])
+def test_an_impossible_port_is_bad_usage(growler, port):
+    done = growler("serve", f"--port={port}")
+    assert done.returncode == 2
+    assert "--port" in done.stderr
