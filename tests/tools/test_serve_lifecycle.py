@@ -47,22 +47,22 @@ def test_without_a_data_directory_each_server_starts_empty(start_server):
 def test_a_busy_port_gets_one_line(growler, server):
     line = only_line_of_failure(growler("serve", "--port", server.port))
     assert str(server.port) in line
-    assert "in use" in line
+    assert "another Growler is using it" in line
 
 
 def test_a_locked_data_directory_gets_one_line(growler, dynamodb, data_directory):
     line = only_line_of_failure(growler("serve", "--port", 0, "--data", data_directory))
     assert str(data_directory) in line
-    assert "in use" in line
+    assert "another Growler is using it" in line
     dynamodb.create_table(**THINGS)
     assert dynamodb.list_tables()["TableNames"] == ["things"]
 
 
-def test_a_directory_of_other_files_is_refused_untouched(growler, tmp_path):
+def test_other_files_in_the_data_directory_are_left_alone(start_server, tmp_path):
     notes = tmp_path / "notes.txt"
     notes.write_text("mine")
-    assert str(tmp_path) in only_line_of_failure(growler("serve", "--port", 0, "--data", tmp_path))
-    assert list(tmp_path.iterdir()) == [notes]
+    assert start_server("--data", tmp_path).stop() == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"notes.txt", "GROWLER_FORMAT", "rocksdb"}
     assert notes.read_text() == "mine"
 
 
