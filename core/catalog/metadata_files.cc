@@ -68,7 +68,7 @@ std::int64_t NumberAfter(std::string_view location) {
   const std::string_view name = FileNameOf(location);
   const char* end = name.data() + name.size();
   std::uint32_t number = 0;
-  const auto [stop, error] = std::from_chars(name.data(), end, number);
+  const auto [stop, error] = std::from_chars(name.data(), name.data() + name.size(), number);
   return error == std::errc() && stop != end && *stop == '-' ? std::int64_t{number} + 1 : 0;
 }
 

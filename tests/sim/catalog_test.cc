@@ -26,18 +26,18 @@ using testing::HasSubstr;
 class ModelTest : public testing::Test {
  protected:
   Outcome Do(Operation operation, Marks base = {}) {
-    return CatalogModel::Apply(state, {std::move(operation), "new", std::move(base)});
+    return CatalogModel::Apply(state_, {std::move(operation), "new", std::move(base)});
   }
 
   // The error, after checking that nothing changed.
   std::optional<ErrorCode> Refused(Operation operation) {
-    const CatalogState before = state;
+    const CatalogState before = state_;
     const Outcome outcome = Do(std::move(operation));
-    EXPECT_EQ(state, before);
+    EXPECT_EQ(state_, before);
     return outcome.error;
   }
 
-  CatalogState state{.namespaces = {{"db", {"old"}}, {"top", {"old"}}, {"top.sub", {"old"}}},
+  CatalogState state_{.namespaces = {{"db", {"old"}}, {"top", {"old"}}, {"top.sub", {"old"}}},
                      .tables = {{"db.a", {"a"}}, {"db.b", {"b"}}}};
 };
 
@@ -54,7 +54,7 @@ TEST_F(ModelTest, RenameMovesATableToAFreeNameInANamespace) {
   EXPECT_EQ(Refused({Verb::kRenameTable, "db.a", "db.a"}), ErrorCode::kAlreadyExists);
   EXPECT_EQ(Refused({Verb::kRenameTable, "db.a", "none.a"}), ErrorCode::kNoSuchNamespace);
   EXPECT_EQ(Do({Verb::kRenameTable, "db.a", "top.a"}), Outcome{});
-  EXPECT_EQ(state.tables, (CatalogState::Entries{{"db.b", {"b"}}, {"top.a", {"a"}}}));
+  EXPECT_EQ(state_.tables, (CatalogState::Entries{{"db.b", {"b"}}, {"top.a", {"a"}}}));
 }
 
 TEST_F(ModelTest, NewThingsNeedAFreeNameAndAParent) {
@@ -63,7 +63,7 @@ TEST_F(ModelTest, NewThingsNeedAFreeNameAndAParent) {
   EXPECT_EQ(Refused({Verb::kCreateNamespace, "db"}), ErrorCode::kAlreadyExists);
   EXPECT_EQ(Refused({Verb::kCreateNamespace, "none.sub"}), ErrorCode::kNoSuchNamespace);
   EXPECT_EQ(Do({Verb::kRegisterTable, "db.c"}, {"a"}), Outcome{});
-  EXPECT_THAT(state.tables["db.c"], ElementsAre("a"));
+  EXPECT_THAT(state_.tables["db.c"], ElementsAre("a"));
 }
 
 TEST_F(ModelTest, OnlyAnEmptyNamespaceCanBeDropped) {
@@ -195,18 +195,18 @@ TEST(CampaignTest, StopsWhenAskedTo) {
 
 class MutantTest : public testing::TestWithParam<std::size_t> {
  protected:
-  const Mutant* mutant = &Mutants()[GetParam()];
+  const Mutant* mutant_ = &Mutants()[GetParam()];
 };
 
 TEST_P(MutantTest, IsCaughtQuicklyInAShortRunThatItsSeedReplays) {
-  const Campaign campaign{.workloads = Workloads(), .mutant = mutant, .runs = 500};
+  const Campaign campaign{.workloads = Workloads(), .mutant = mutant_, .runs = 500};
   const CampaignResult result = Finish(campaign);
   const SeededRun& failure = result.failure.value();
   EXPECT_EQ(failure.violation.value().check, "linearizability");
   EXPECT_LE(failure.run.raced_steps, 15);
 
   Campaign replay{.workloads = {failure.workload, 1},
-                  .mutant = mutant,
+                  .mutant = mutant_,
                   .store = Store::kRocksDb,
                   .first_seed = failure.seed};
   EXPECT_EQ(TextReport(replay, Finish(replay)), TextReport(campaign, result));
@@ -216,7 +216,7 @@ TEST_P(MutantTest, IsCaughtQuicklyInAShortRunThatItsSeedReplays) {
 
 // So it is the race that the simulator finds, and not a catalog that cannot work at all.
 TEST_P(MutantTest, DoesNoHarmWithoutARace) {
-  Runner runner(Store::kMemory, mutant);
+  Runner runner(Store::kMemory, mutant_);
   for (const Workload& workload : Workloads()) {
     for (std::uint64_t seed = 0; seed < 10; ++seed) {
       RandomChooser random(seed);

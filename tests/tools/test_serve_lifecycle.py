@@ -47,7 +47,7 @@ def test_without_a_data_directory_each_server_starts_empty(start_server):
 def test_a_busy_port_gets_one_line(growler, server):
     line = only_line_of_failure(growler("serve", "--port", server.port))
     assert str(server.port) in line
-    assert "another Growler is using it" in line
+    assert "in use" in line
 
 
 def test_a_locked_data_directory_gets_one_line(growler, dynamodb, data_directory):

@@ -6,6 +6,7 @@
 #include <deque>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <unordered_set>
 #include <vector>
 
@@ -59,7 +60,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       : loop_(loop), socket_(std::move(socket)), deadline_(loop.context), service_(service) {
     loop_.connections.insert(this);
     Code ignored;
-    socket_.set_option(Tcp::no_delay(true), ignored);
+    std::ignore = socket_.set_option(Tcp::no_delay(true), ignored);
   }
   ~Connection() { loop_.connections.erase(this); }
 
@@ -136,7 +137,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // oversized body would never see why.
   void Linger() {
     Code ignored;
-    socket_.shutdown(Socket::shutdown_send, ignored);
+    std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
     CloseSoon();
     Discard();
   }
@@ -158,7 +159,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void Close() {
     Code ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
   }
 
   Loop& loop_;

@@ -65,6 +65,7 @@ TEST_P(QueryTest, EverySortConditionMatchesAPlainFilterInBothDirections) {
     const std::string table = "by_" + std::string(NameOf(type));
     ASSERT_OK(db().CreateTable(SortedTable(table, scalar)));
     std::vector<Value> keys;
+    keys.reserve(60);
     for (int i = 0; i < 60; ++i) keys.push_back(RandomScalar(random, type));
     std::ranges::sort(keys, Less);
     keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
