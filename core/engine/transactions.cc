@@ -100,6 +100,17 @@ Result<std::vector<ItemWrite>> PrepareAll(const TransactWriteItemsRequest& reque
   return writes;
 }
 
+// A small update can write a large item, which only applying it shows.
+Status CheckWrittenSize(const std::vector<ItemWrite>& writes, const ChangeSet& changes) {
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < writes.size(); ++i) {
+    const std::optional<Item>& after = changes.items.at(i).after;
+    if (after && writes[i].kind != ItemWrite::Kind::kCheck) bytes += SizeOf(*after);
+  }
+  if (bytes > kMaxTransactionBytes) return TooLarge();
+  return {};
+}
+
 Result<Members> LocateAll(const std::vector<ItemWrite>& writes, const View& view) {
   Members members;
   for (const ItemWrite& write : writes) {
@@ -156,6 +167,7 @@ PlanFor<TransactWriteItemsRequest> PlanOperation(const TransactWriteItemsRequest
     }
   }
   GROWLER_RETURN_IF_ERROR(members.Verdict());
+  GROWLER_RETURN_IF_ERROR(CheckWrittenSize(writes, plan.changes));
   return plan;
 }
 

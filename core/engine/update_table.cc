@@ -32,14 +32,7 @@ Status CheckFields(const UpdateTableRequest& request) {
                },
                request.global_index_updates[i]);
   }
-  GROWLER_RETURN_IF_ERROR(constraints.Check());
-  if (request.billing_mode.is_set() || request.throughput || request.deletion_protection ||
-      !request.global_index_updates.empty()) {
-    return {};
-  }
-  return Invalid(
-      "At least one of ProvisionedThroughput, BillingMode, UpdateStreamEnabled, "
-      "GlobalSecondaryIndexUpdates or SSESpecification or ReplicaUpdates is required");
+  return constraints.Check();
 }
 
 Status ChangeCapacity(const UpdateTableRequest& request, Table& table) {
@@ -87,6 +80,7 @@ Status ChangeIndex(const IndexUpdate& update, const UpdateTableRequest& request,
                 name, table.name);
   }
   if (const auto* capacity = std::get_if<UpdateIndex>(&update)) {
+    if (!capacity->throughput) return {};  // It changes only settings that are not kept.
     GROWLER_ASSIGN_OR_RETURN(index->throughput,
                              MakeIndexThroughput(table.billing_mode, capacity->throughput, name));
   } else {

@@ -1,6 +1,7 @@
 #include "core/expression/condition.h"
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 
 #include "core/expression/document.h"
@@ -36,6 +37,11 @@ bool BeginsWith(const Value& whole, const Value& part) {
          BytesOf(whole)->starts_with(*BytesOf(part));
 }
 
+// Linear, where std::string::find takes the product of the lengths on repetitive text.
+bool Occurs(const std::string& part, const std::string& whole) {
+  return memmem(whole.data(), whole.size(), part.data(), part.size()) != nullptr;
+}
+
 bool Contains(const Value& whole, const Value& part) {
   return std::visit(
       Overloaded{
@@ -45,7 +51,7 @@ bool Contains(const Value& whole, const Value& part) {
           },
           [&](const auto& /*other*/) {
             return whole.type() == part.type() && BytesOf(whole) != nullptr &&
-                   BytesOf(whole)->find(*BytesOf(part)) != std::string::npos;
+                   Occurs(*BytesOf(part), *BytesOf(whole));
           },
       },
       whole.variant());

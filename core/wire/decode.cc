@@ -141,6 +141,24 @@ class Decoder {
   void Read(NoStream& stream) {
     ReadObject(stream);
     if (stream.enabled) NoteUnimplemented("StreamSpecification");
+    dropped_a_setting_ = true;
+  }
+
+  void Read(Unkept& /*setting*/) {
+    json_.SkipValue();
+    dropped_a_setting_ = true;
+  }
+
+  // Checked here, since the typed request does not show the settings that are not kept.
+  void Read(UpdateTableRequest& request) {
+    ReadObject(request);
+    if (dropped_a_setting_ || request.billing_mode.is_set() || request.throughput ||
+        request.deletion_protection || !request.global_index_updates.empty()) {
+      return;
+    }
+    Note(
+        Invalid("At least one of ProvisionedThroughput, BillingMode, UpdateStreamEnabled, "
+                "GlobalSecondaryIndexUpdates or SSESpecification or ReplicaUpdates is required"));
   }
 
   template <typename T>
@@ -224,6 +242,7 @@ class Decoder {
   JsonReader json_;
   std::string_view field_ = "the body";
   std::optional<Error> fault_;
+  bool dropped_a_setting_ = false;
 };
 
 template <typename T>

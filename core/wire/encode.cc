@@ -110,7 +110,7 @@ class Encoder {
   template <typename T>
   void WriteObject(const T& object, std::string_view omitted) {
     auto write_member = [&]<typename M>(std::string_view name, const M& member, Rule rule) {
-      if constexpr (!Is<M, Unimplemented, NoStream>) {
+      if constexpr (!Is<M, Unimplemented, NoStream, Unkept>) {
         const bool always = rule == Rule::kAlways || rule == Rule::kRequired;
         if (name == omitted || (!always && IsBlank(member))) return;
         json_.Key(name);

@@ -31,6 +31,9 @@ struct NoStream {
   bool enabled = false;
 };
 
+// A table setting that is accepted and not kept, since no answer depends on it.
+struct Unkept {};
+
 // The wrapper around each get of a transaction.
 template <typename Get>
 struct TransactGet {
@@ -110,6 +113,11 @@ void CapacityFields(auto& field, auto& request) {
   field("ProvisionedThroughput", request.throughput, Rule::kOptional);
   field("DeletionProtectionEnabled", request.deletion_protection, Rule::kOptional);
   field("StreamSpecification", stream, Rule::kOptional);
+  Unkept setting;
+  for (const char* name :
+       {"SSESpecification", "TableClass", "OnDemandThroughput", "WarmThroughput"}) {
+    field(name, setting, Rule::kOptional);
+  }
 }
 
 void Fields(auto& field, Is<GetItemRequest> auto& request) {

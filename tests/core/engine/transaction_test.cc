@@ -96,6 +96,18 @@ TEST_P(TransactTest, SomeFaultsMakeTheWholeRequestInvalid) {
   EXPECT_TRUE(Fails(write(large), kInvalid, "4 MB"));
 }
 
+TEST_P(TransactTest, UpdatedItemsCountTowardsTheSizeLimit) {
+  std::vector<TransactAction> updates;
+  for (int i = 0; i < 11; ++i) {
+    Put("things", {{"id", std::to_string(i)}, {"n", 0}, {"s", std::string(400'000, 'x')}});
+    updates.emplace_back(Add(std::to_string(i), 1));
+  }
+  EXPECT_TRUE(Fails(db().TransactWriteItems({updates}), kInvalid, "4 MB"));
+  EXPECT_EQ(NumberAt("0"), 0);
+  updates.back() = ConditionCheck{"things", {{"id", "10"}}, "attribute_exists(id)"};
+  EXPECT_OK(db().TransactWriteItems({updates}));
+}
+
 TEST_P(TransactTest, ATokenHoldsForTenMinutesEvenOverARestart) {
   const TransactWriteItemsRequest request{{Add("counter", 1)}, "t1"};
   Advance(7min);

@@ -88,6 +88,22 @@ class ExpressionTest : public testing::Test {
   Expression update_;
 };
 
+// A quadratic search would compare 10^13 bytes for each of these, and meet the suite's timeout.
+TEST_F(ExpressionTest, ContainsIsLinearOnRepetitiveText) {
+  const std::string whole(std::size_t{16} << 20, 'a');
+  const std::string part = std::string(std::size_t{1} << 20, 'a') + 'b';
+  const auto contains = [this](const Value& haystack, const Value& needle) {
+    const Item values{{":part", needle}};
+    return Holds(Must(BindWith(Grammar::kCondition, "contains(v, :part)", {}, values)),
+                 {{"v", haystack}});
+  };
+  EXPECT_FALSE(contains(whole, part));
+  EXPECT_TRUE(contains(whole + 'b', part));
+  EXPECT_FALSE(contains(Binary{whole}, Binary{part}));
+  EXPECT_TRUE(contains(Binary{whole + 'b'}, Binary{part}));
+  EXPECT_TRUE(contains("", ""));
+}
+
 TEST_F(ExpressionTest, ConditionsThatHold) {
   for (const char* text : {"n = :two",
                            "n <> :s",
