@@ -7,12 +7,12 @@
 #include <system_error>
 
 #include <fcntl.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/model/check.h"
 #include "growler/env.h"
+#include "store/local_path.h"
 
 namespace growler {
 namespace {
@@ -48,30 +48,6 @@ Failure NotFound(std::string_view url) {
 }
 
 bool IsAbsence(int error) { return error == ENOENT || error == ENOTDIR; }
-
-Result<fs::path> PathOf(std::string_view url) {
-  if (url.empty() || url.find('\0') != std::string_view::npos) {
-    return Fail(ErrorCode::kInvalidArgument, "A file's name must not be empty or hold a NUL");
-  }
-  const std::size_t slash = url.find('/');
-  if (slash == 0 || slash == std::string_view::npos || url[slash - 1] != ':') return fs::path(url);
-
-  const std::string scheme(url.substr(0, slash - 1));
-  if (strcasecmp(scheme.c_str(), "file") != 0) {
-    return Fail(ErrorCode::kInvalidArgument,
-                "The scheme '{}' is not supported, only paths and file: URLs: {}", scheme, url);
-  }
-  std::string_view path = url.substr(slash);
-  if (path.starts_with("//")) {
-    const std::string_view host = path.substr(2, path.find('/', 2) - 2);
-    if (!host.empty() && host != "localhost") {
-      return Fail(ErrorCode::kInvalidArgument,
-                  "{} names the host '{}'; a local URL starts with file:///", url, host);
-    }
-    path.remove_prefix(2 + host.size());
-  }
-  return fs::path(path);
-}
 
 fs::path FolderOf(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";

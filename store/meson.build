@@ -3,6 +3,7 @@ library_sources += files(
   'data_directory.cc',
   'database.cc',
   'local_files.cc',
+  'local_path.cc',
   'memory_files.cc',
   'memory_storage.cc',
   'remote_dynamo.cc',

@@ -94,6 +94,7 @@ Status Catalog::Initialize() {
 Status Catalog::CreateNamespace(const Namespace& name, const Properties& properties) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
   GROWLER_RETURN_IF_ERROR(catalog::CheckProperties(properties));
+  GROWLER_RETURN_IF_ERROR(catalog::CheckLocationProperty(properties, catalog::kDefaultLocation));
   GROWLER_RETURN_IF_ERROR(catalog::CheckNamespaceFits(properties));
   Client client(*dynamo_, *env_, options_.dynamo_table);
   return RetryRaces(*env_, [&] { return catalog::TryCreateNamespace(client, name, properties); });
@@ -125,6 +126,7 @@ Result<Properties> Catalog::LoadNamespace(const Namespace& name) {
 Result<Properties> Catalog::UpdateNamespace(const Namespace& name, const PropertyChanges& changes) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
   GROWLER_RETURN_IF_ERROR(catalog::CheckChanges(changes));
+  GROWLER_RETURN_IF_ERROR(catalog::CheckLocationProperty(changes.set, catalog::kDefaultLocation));
   Client client(*dynamo_, *env_, options_.dynamo_table);
   return RetryRaces(*env_,
                     [&] { return catalog::TryUpdateNamespace(client, *env_, name, changes); });

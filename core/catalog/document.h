@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -41,10 +43,16 @@ enum class Presence : std::uint8_t { kRequired, kOptional };
 Status CheckMember(const Json& object, std::string_view owner, const char* key, Kind kind,
                    Presence presence = Presence::kRequired);
 
+// Null, which is empty when iterated, if there is no such member.
+const Json& MemberOf(const Json& object, const char* key);
+
 struct NumberedSchema {
   Json schema;
   int last_column_id = 0;
   std::string needs_version_3;  // The first thing found that older formats lack, if any.
+  std::set<std::int64_t> old_ids;
+  // Fails for a type such as decimal(0,0), which Java parses but no data file can hold.
+  Status writable;
 };
 
 // Checks a schema and numbers its columns afresh. `ids` says whether it must have had ids, and

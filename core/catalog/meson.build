@@ -2,6 +2,7 @@ library_sources += files(
   'catalog.cc',
   'client.cc',
   'commit.cc',
+  'commit_rules.cc',
   'metadata_files.cc',
   'names.cc',
   'rows.cc',

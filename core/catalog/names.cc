@@ -28,6 +28,19 @@ constexpr std::size_t kMaxNamespaceBytes = kMaxTableNameBytes - 2;
 
 bool IsControl(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }
 
+bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
+// Whether it starts with a slash, or with a URL's scheme and a slash.
+bool IsAbsolute(std::string_view location) {
+  if (location.starts_with('/')) return true;
+  const auto in_scheme = [](char c) {
+    return IsLetter(c) || (c >= '0' && c <= '9') || c == '+' || c == '-' || c == '.';
+  };
+  const std::size_t colon = location.find(":/");
+  return colon != std::string_view::npos && IsLetter(location.front()) &&
+         std::ranges::all_of(location.substr(0, colon), in_scheme);
+}
+
 Status CheckPart(std::string_view what, std::string_view part) {
   if (part.empty()) return BadArgument("A {} must not be empty", what);
   if (!IsUtf8(part)) return BadArgument("A {} must be UTF-8", what);
@@ -80,7 +93,18 @@ Status CheckLocation(std::string_view location) {
   if (!IsUtf8(location) || std::ranges::any_of(location, IsControl)) {
     return BadArgument("A location must be UTF-8 without control characters");
   }
-  return CheckLength("location", location, kMaxLocationBytes);
+  GROWLER_RETURN_IF_ERROR(CheckLength("location", location, kMaxLocationBytes));
+  // A relative one would mean another file to each program that reads it.
+  if (IsAbsolute(location)) return {};
+  return BadArgument("A location must be an absolute path or a URL, not '{}'", location);
+}
+
+Status CheckLocationProperty(const Properties& properties, std::string_view key) {
+  const auto property = properties.find(key);
+  if (property == properties.end()) return {};
+  const Status status = CheckLocation(property->second);
+  if (status) return {};
+  return BadArgument("Cannot use the property {}: {}", key, status.error().message);
 }
 
 Status CheckProperties(const Properties& properties) {

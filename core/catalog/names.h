@@ -11,6 +11,7 @@
 namespace growler::catalog {
 
 inline constexpr std::size_t kMaxLocationBytes = 4096;
+inline constexpr const char* kDefaultLocation = "default_location";
 
 template <typename... Args>
 Failure BadArgument(fmt::format_string<Args...> format, Args&&... args) {
@@ -24,6 +25,8 @@ Failure StaleBase(const TableName& name, std::string_view base, std::string_view
 Status CheckName(const Namespace& name);
 Status CheckName(const TableName& name);
 Status CheckLocation(std::string_view location);
+// The property may be absent.
+Status CheckLocationProperty(const Properties& properties, std::string_view key);
 Status CheckProperties(const Properties& properties);
 Status CheckChanges(const PropertyChanges& changes);
 

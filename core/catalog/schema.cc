@@ -41,19 +41,25 @@ bool TakeNumber(std::string_view& text, int& number) {
   return error == std::errc() && number >= 0;
 }
 
-// The type as Iceberg spells it, if it is a primitive of format version 2.
-std::optional<std::string> SpellPrimitive(std::string_view text) {
-  if (std::ranges::find(kPlainTypes, text) != kPlainTypes.end()) return std::string(text);
+struct Primitive {
+  std::string spelling;  // Iceberg's.
+  bool holds_values = true;
+};
+
+// Nothing unless the type is a primitive of format version 2.
+std::optional<Primitive> ParsePrimitive(std::string_view text) {
+  if (std::ranges::find(kPlainTypes, text) != kPlainTypes.end())
+    return Primitive{std::string(text)};
   int size = 0;
   int scale = 0;
   if (Take(text, "fixed[")) {
     if (TakeNumber(text, size) && Take(text, "]") && text.empty()) {
-      return fmt::format("fixed[{}]", size);
+      return Primitive{fmt::format("fixed[{}]", size), size > 0};
     }
   } else if (Take(text, "decimal(") && TakeNumber(text, size) && Take(text, ",") &&
              TakeNumber(text, scale) && Take(text, ")") && text.empty() &&
              size <= kMaxDecimalPrecision) {
-    return fmt::format("decimal({}, {})", size, scale);
+    return Primitive{fmt::format("decimal({}, {})", size, scale), size > 0 && scale <= size};
   }
   return std::nullopt;
 }
@@ -79,6 +85,7 @@ class Renumberer {
     GROWLER_RETURN_IF_ERROR(RenumberIdentifiers(schema));
     schema["schema-id"] = 0;
     result_.schema = std::move(schema);
+    for (const auto& [old_id, id] : new_ids_) result_.old_ids.insert(old_id);
     return std::move(result_);
   }
 
@@ -147,8 +154,14 @@ class Renumberer {
     if (!type.is_string()) return BadArgument("Column {} needs a type", slot.path);
 
     const std::string name = ToLowerAscii(type.get_ref<const std::string&>());
-    if (const std::optional<std::string> spelled = SpellPrimitive(name)) {
-      type = *spelled;
+    if (const std::optional<Primitive> primitive = ParsePrimitive(name)) {
+      type = primitive->spelling;
+      if (!primitive->holds_values && result_.writable) {
+        result_.writable = BadArgument(
+            "Column {} cannot have the type {}: fixed[N] needs N of at least 1, and decimal(P,S) "
+            "needs P of at least 1 and S of at most P",
+            slot.path, name);
+      }
     } else if (std::ranges::count(kVersion3Types, name.substr(0, name.find('('))) > 0) {
       NeedVersion3("the type " + name);
     } else {
@@ -194,7 +207,8 @@ class Renumberer {
 };
 
 Result<Schema> CheckedSchema(Json json) {
-  GROWLER_RETURN_IF_ERROR(Renumber(json, Presence::kOptional));
+  GROWLER_ASSIGN_OR_RETURN(const NumberedSchema numbered, Renumber(json, Presence::kOptional));
+  GROWLER_RETURN_IF_ERROR(numbered.writable);
   return Document::Wrap<Schema>(std::move(json));
 }
 

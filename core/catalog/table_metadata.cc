@@ -5,6 +5,7 @@
 #include <charconv>
 #include <limits>
 
+#include "core/catalog/commit_rules.h"
 #include "core/catalog/document.h"
 #include "core/catalog/metadata.h"
 #include "core/catalog/names.h"
@@ -48,7 +49,10 @@ constexpr auto kMembers = std::to_array<Member>({
     {"metadata-log", Kind::kArray, kNever},
 });
 
-bool IsReserved(std::string_view key) { return std::ranges::count(kReservedProperties, key) > 0; }
+Status CheckNotReserved(std::string_view key) {
+  if (std::ranges::count(kReservedProperties, key) == 0) return {};
+  return BadArgument("Iceberg reserves the table property '{}'", key);
+}
 
 bool IsKind(const Json& value, Kind kind) {
   switch (kind) {
@@ -85,13 +89,6 @@ bool NestsDeeperThan(int max_depth, std::string_view text) {
     }
   }
   return false;
-}
-
-// Null, which is empty when iterated, if there is no such member.
-const Json& MemberOf(const Json& object, const char* key) {
-  static const Json kAbsent;
-  const auto member = object.find(key);
-  return member == object.end() ? kAbsent : *member;
 }
 
 // The entry of the array `list` whose `id_key` is the value of the member `choice`.
@@ -165,10 +162,12 @@ Result<Json> FirstProperties(const Properties& properties) {
   GROWLER_RETURN_IF_ERROR(CheckProperties(properties));
   Json stored = {{"write.parquet.compression-codec", "zstd"}};
   for (const auto& [key, value] : properties) {
-    if (key == "format-version" && value != std::to_string(kNewFormatVersion)) {
+    if (key == "format-version") {
+      if (value == std::to_string(kNewFormatVersion)) continue;
       return BadArgument("New tables have format-version {}, not {}", kNewFormatVersion, value);
     }
-    if (!IsReserved(key)) stored[key] = value;
+    GROWLER_RETURN_IF_ERROR(CheckNotReserved(key));
+    stored[key] = value;
   }
   return stored;
 }
@@ -195,6 +194,12 @@ Result<Json> ParseJson(std::string_view text, int max_depth) {
   }
 }
 
+const Json& MemberOf(const Json& object, const char* key) {
+  static const Json kAbsent;
+  const auto member = object.find(key);
+  return member == object.end() ? kAbsent : *member;
+}
+
 Status CheckMember(const Json& object, std::string_view owner, const char* key, Kind kind,
                    Presence presence) {
   constexpr auto kKindNames =
@@ -207,14 +212,18 @@ Status CheckMember(const Json& object, std::string_view owner, const char* key, 
 }
 
 Result<WriteSettings> WriteSettingsOf(const TableMetadata& metadata) {
+  constexpr const char* kPath = "write.metadata.path";
   constexpr const char* kCodec = "write.metadata.compression-codec";
   constexpr const char* kLogSize = "write.metadata.previous-versions-max";
   const Json& json = Document::Of(metadata);
   WriteSettings settings;
 
-  const std::string* path = FindProperty(json, "write.metadata.path");
+  const Properties properties = metadata.properties();
+  GROWLER_RETURN_IF_ERROR(CheckLocation(metadata.location()));
+  GROWLER_RETURN_IF_ERROR(CheckLocationProperty(properties, kPath));
+  GROWLER_RETURN_IF_ERROR(CheckLocationProperty(properties, "write.data.path"));
+  const std::string* path = FindProperty(json, kPath);
   const std::string folder = path != nullptr ? *path : metadata.location();
-  GROWLER_RETURN_IF_ERROR(CheckLocation(folder));
   settings.folder = WithoutTrailingSlashes(folder);
   if (path == nullptr) settings.folder += "/metadata";
 
@@ -242,6 +251,7 @@ Result<TableMetadata> FirstMetadata(const Schema& schema, std::string_view locat
   GROWLER_ASSIGN_OR_RETURN(Json stored_properties, FirstProperties(properties));
   GROWLER_ASSIGN_OR_RETURN(NumberedSchema numbered,
                            Renumber(Document::Of(schema), Presence::kOptional));
+  GROWLER_RETURN_IF_ERROR(numbered.writable);
   if (!numbered.needs_version_3.empty()) {
     return BadArgument("New tables have format version {}, which lacks {}", kNewFormatVersion,
                        numbered.needs_version_3);
@@ -273,14 +283,7 @@ Result<TableMetadata> FirstMetadata(const Schema& schema, std::string_view locat
 }
 
 Result<TableMetadata> NextMetadata(const Table& base, const TableMetadata& changed, Env& env) {
-  if (const std::string uuid = base.metadata.uuid(); !uuid.empty() && uuid != changed.uuid()) {
-    return BadArgument("A commit cannot change the table's UUID from {} to '{}'", uuid,
-                       changed.uuid());
-  }
-  if (changed.format_version() < base.metadata.format_version()) {
-    return BadArgument("A commit cannot lower the format version from {} to {}",
-                       base.metadata.format_version(), changed.format_version());
-  }
+  GROWLER_RETURN_IF_ERROR(CheckCommit(base.metadata, changed));
   GROWLER_RETURN_IF_ERROR(CheckLocation(base.metadata_location));
   GROWLER_ASSIGN_OR_RETURN(const WriteSettings settings, WriteSettingsOf(changed));
 
@@ -349,9 +352,7 @@ Result<TableMetadata> TableMetadata::WithProperties(const PropertyChanges& chang
   Json& properties = *next.emplace("properties", Json::object()).first;
   for (const std::string& key : changes.remove) properties.erase(key);
   for (const auto& [key, value] : changes.set) {
-    if (catalog::IsReserved(key)) {
-      return catalog::BadArgument("Iceberg reserves the table property '{}'", key);
-    }
+    GROWLER_RETURN_IF_ERROR(catalog::CheckNotReserved(key));
     properties[key] = value;
   }
   return Document::Wrap<TableMetadata>(std::move(next));

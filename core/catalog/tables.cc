@@ -29,7 +29,7 @@ Result<Vacancy> ReadVacancy(Client& client, const TableName& name) {
 Result<std::string> ChooseLocation(const TableName& name, std::string_view requested,
                                    const Row& parent, std::string_view warehouse) {
   if (!requested.empty()) return std::string(WithoutTrailingSlashes(requested));
-  if (const std::string folder = PropertiesOf(parent)["default_location"]; !folder.empty()) {
+  if (const std::string folder = PropertiesOf(parent)[kDefaultLocation]; !folder.empty()) {
     return fmt::format("{}/{}", WithoutTrailingSlashes(folder), ToFolderName(name.name));
   }
   if (warehouse.empty()) {

@@ -129,6 +129,28 @@ def test_edited_metadata_is_committed_only_on_its_base(embedded, tmp_path):
     embedded.fails(1, "it is now at", *commit, "--base", table["metadata-location"])
 
 
+@pytest.mark.parametrize(
+    "folder",
+    ["lake", "./lake/../lake/", "link", "{}/lake", "file:{}/lake", "file://localhost{}/lake"],
+)
+def test_a_base_may_be_spelled_in_any_way(embedded, tmp_path, folder):
+    location = embedded.create("db.t")["metadata-location"]
+    (tmp_path / "link").symlink_to("lake")
+    base = location.replace(f"file://{tmp_path}/lake", folder.format(tmp_path))
+    commit = ["commit", "db.t", "--set", "a=b", "--base", base]
+    embedded.json(*commit)
+    embedded.fails(1, "it is now at", *commit)
+
+
+def test_what_show_table_prints_can_be_edited_and_committed(embedded, tmp_path):
+    embedded.create("db.t")
+    shown = embedded.json("show-table", "db.t")
+    shown["metadata"]["properties"]["owner"] = "ada"
+    (tmp_path / "shown.json").write_text(json.dumps(shown))
+    commit = ["commit", "db.t", "--metadata", "shown.json", "--base", shown["metadata-location"]]
+    assert embedded.json(*commit)["metadata"]["properties"]["owner"] == "ada"
+
+
 def test_gzipped_metadata_is_read_up_to_the_limit(embedded, tmp_path):
     metadata = embedded.create("db.t")["metadata"]
     (tmp_path / "a.gz.metadata.json").write_bytes(gzip.compress(json.dumps(metadata).encode()))
@@ -159,6 +181,12 @@ def test_a_name_stays_inside_the_warehouse(embedded, tmp_path):
     embedded.fails(2, "must not be empty", "create-table", "db.../x", "--column", "id:long")
 
 
+def test_a_url_is_not_percent_decoded(embedded, tmp_path):
+    location = f"file://{tmp_path}/my%20lake"
+    embedded.json("create-table", "db.t", "--column", "id:long", "--location", location)
+    assert (tmp_path / "my%20lake/metadata").is_dir()
+
+
 def test_options_go_on_either_side_of_the_command(embedded, growler, tmp_path):
     done = growler("catalog", "--json", "list-namespaces", "--data", tmp_path / "data")
     assert json.loads(done.stdout) == {"namespaces": ["db"]}
@@ -166,15 +194,26 @@ def test_options_go_on_either_side_of_the_command(embedded, growler, tmp_path):
 
 def test_only_create_namespace_starts_a_catalog(growler, tmp_path, server, dynamodb):
     for command in (["list-namespaces"], ["show-table", "db.t"], ["drop-namespace", "db"]):
-        Cli(growler, tmp_path, "--data", "typo").fails(2, "no catalog in typo", *command)
+        Cli(growler, tmp_path, "--data", "typo").fails(1, "no catalog in typo", *command)
         Cli(growler, tmp_path, "--endpoint", server.url).fails(1, "There is no catalog", *command)
     Cli(growler, tmp_path, "--data", "typo").fails(2, "empty", "create-namespace", "a..b")
-    Cli(growler, tmp_path, "--data", ".").fails(2, "no catalog in .", "list-namespaces")
+    Cli(growler, tmp_path, "--data", ".").fails(1, "no catalog in .", "list-namespaces")
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
     Cli(growler, tmp_path, "--endpoint", server.url).json(
         "create-namespace", "db", "--dynamo-table", "mine"
     )
     assert dynamodb.list_tables()["TableNames"] == ["mine"]
+
+
+def test_a_failed_create_namespace_starts_no_catalog(growler, tmp_path, server, dynamodb):
+    for store in (["--data", "fresh"], ["--endpoint", server.url]):
+        cli = Cli(growler, tmp_path, *store, "create-namespace")
+        cli.fails(1, "Namespace does not exist: x", "x.y")
+        cli.fails(2, "absolute path", "x", "--property", "default_location=lake")
+        cli.fails(2, "may have 1024 bytes", "x", "--property", "k" * 1025 + "=v")
+        cli.fails(1, "tableName", "x", "--dynamo-table", "a b c")
+    assert not (tmp_path / "fresh").exists()
+    assert dynamodb.list_tables()["TableNames"] == []
 
 
 @pytest.mark.parametrize(

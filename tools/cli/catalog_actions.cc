@@ -15,6 +15,7 @@
 #include "growler/local_files.h"
 #include "growler/remote.h"
 #include "store/data_directory.h"
+#include "store/local_path.h"
 
 namespace growler::cli {
 namespace {
@@ -63,8 +64,7 @@ class Session {
     }
     if (arguments.data.empty()) return Connect(arguments.endpoint);
     if (if_missing == IfMissing::kFail && DataDirectory::IsVacant(arguments.data)) {
-      return BadArgument("There is no catalog in {}. To start one, use create-namespace",
-                         arguments.data);
+      return Fail(ErrorCode::kResourceNotFound, "{} holds no database", arguments.data);
     }
     GROWLER_ASSIGN_OR_RETURN(Database database,
                              Database::Open({.directory = arguments.data, .sync = true}));
@@ -115,7 +115,7 @@ Result<Column> ToColumn(std::string_view text) {
 
 // Reads a Schema or a TableMetadata, from a file or a pipe.
 template <typename T>
-Result<T> ReadDocument(const std::string& path) {
+Result<T> ReadDocument(const std::string& path, Result<T> (*parse)(std::string_view)) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 65536> chunk{};
@@ -126,7 +126,7 @@ Result<T> ReadDocument(const std::string& path) {
   if (!file && !file.eof()) {
     return BadArgument("Cannot read {}: {}", path, std::generic_category().message(errno));
   }
-  Result<T> document = T::Parse(text);
+  Result<T> document = parse(text);
   if (!document) return BadArgument("Cannot use {}: {}", path, document.error().message);
   return document;
 }
@@ -135,7 +135,7 @@ Result<Schema> ToSchema(const CatalogArguments& arguments) {
   if (arguments.columns.empty() == arguments.schema_file.empty()) {
     return BadArgument("Give either --column NAME:TYPE or --schema FILE");
   }
-  if (arguments.columns.empty()) return ReadDocument<Schema>(arguments.schema_file);
+  if (arguments.columns.empty()) return ReadDocument(arguments.schema_file, Schema::Parse);
   std::vector<Column> columns;
   for (const std::string& text : arguments.columns) {
     GROWLER_ASSIGN_OR_RETURN(columns.emplace_back(), ToColumn(text));
@@ -156,7 +156,7 @@ Result<Table> TryCommit(Catalog& catalog, const TableName& name, const std::stri
                         const std::optional<TableMetadata>& replacement,
                         const PropertyChanges& changes) {
   GROWLER_ASSIGN_OR_RETURN(const Table base, catalog.LoadTable(name));
-  if (!required_base.empty() && required_base != base.metadata_location) {
+  if (!required_base.empty() && !IsSameLocation(required_base, base.metadata_location)) {
     return catalog::StaleBase(name, required_base, base.metadata_location);
   }
   GROWLER_ASSIGN_OR_RETURN(const TableMetadata next,
@@ -164,14 +164,29 @@ Result<Table> TryCommit(Catalog& catalog, const TableName& name, const std::stri
   return catalog.CommitTable(base, next);
 }
 
+Status CreateInEmptyCatalog(const CatalogArguments& arguments, const Namespace& name,
+                            const Properties& properties) {
+  GROWLER_ASSIGN_OR_RETURN(Database memory, Database::Open());
+  Session session(std::make_unique<Database>(std::move(memory)), {arguments.dynamo_table});
+  GROWLER_RETURN_IF_ERROR(session.catalog().Initialize());
+  return session.catalog().CreateNamespace(name, properties);
+}
+
 }  // namespace
 
 Result<Output> CreateNamespace(const CatalogArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(const Namespace name, ToNamespace(arguments.name));
   GROWLER_ASSIGN_OR_RETURN(const PropertyChanges changes, ToChanges(arguments));
-  GROWLER_ASSIGN_OR_RETURN(const auto session,
-                           Session::Open(arguments, Session::IfMissing::kCreate));
-  GROWLER_RETURN_IF_ERROR(session->catalog().CreateNamespace(name, changes.set));
+  // Tried in memory first, so that a command which must fail in a new catalog does not start one.
+  const Status as_first = CreateInEmptyCatalog(arguments, name, changes.set);
+  const auto session =
+      Session::Open(arguments, as_first ? Session::IfMissing::kCreate : Session::IfMissing::kFail);
+  const Status created = session ? (*session)->catalog().CreateNamespace(name, changes.set)
+                                 : Status(Failure(session.error()));
+  if (!created) {
+    const bool no_catalog = created.error().code == ErrorCode::kResourceNotFound;
+    return Failure(no_catalog && !as_first ? as_first.error() : created.error());
+  }
   return DescribeNamespace("Created namespace", name, changes.set);
 }
 
@@ -252,7 +267,8 @@ Result<Output> Commit(const CatalogArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(const PropertyChanges changes, ToChanges(arguments));
   std::optional<TableMetadata> replacement;
   if (!arguments.metadata_file.empty()) {
-    GROWLER_ASSIGN_OR_RETURN(replacement, ReadDocument<TableMetadata>(arguments.metadata_file));
+    GROWLER_ASSIGN_OR_RETURN(replacement,
+                             ReadDocument(arguments.metadata_file, ParseShownMetadata));
   }
   GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
   catalog::Backoff backoff(SystemEnv(), arguments.base.empty() ? kMaxCommitTries : 1);

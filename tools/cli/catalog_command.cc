@@ -24,8 +24,9 @@ ExitStatus Perform(CatalogAction action, const CatalogArguments& arguments) {
   Error& error = output.error();
   if (error.code == ErrorCode::kResourceNotFound) {
     error.message = fmt::format(
-        "There is no catalog: DynamoDB table {} does not exist. To start one, use create-namespace",
-        arguments.dynamo_table);
+        "There is no catalog in {}: DynamoDB table {} does not exist. To start one, use "
+        "create-namespace",
+        arguments.data.empty() ? arguments.endpoint : arguments.data, arguments.dynamo_table);
   }
   if (arguments.json) Print(ErrorAsJson(error) + '\n');
   return Report(error);
@@ -110,7 +111,9 @@ class Declarer {
     AddChanges(commit);
     const Option base = commit.Text("--base", "LOCATION", arguments_->base,
                                     "Fail unless this is still the table's metadata location");
-    commit.Text("--metadata", "FILE", arguments_->metadata_file, "The whole new metadata, in JSON")
+    commit
+        .Text("--metadata", "FILE", arguments_->metadata_file,
+              "The whole new metadata, alone or as show-table --json prints it")
         .Needs(base);
   }
 

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
+
+#include "core/catalog/document.h"
+#include "core/model/check.h"
 
 namespace growler::cli {
 namespace {
 
-using Json = nlohmann::json;
+using catalog::Json;
 
 // An error's message can quote an argument that is not UTF-8.
 std::string Dump(const Json& json) {
@@ -58,6 +60,12 @@ Output DescribeTable(std::string_view heading, const Table& table) {
                       PropertyLines(metadata.properties())),
           fmt::format(R"({{"table":{},"metadata-location":{},"metadata":{}}})", Dump(name),
                       Dump(table.metadata_location), metadata.ToJson())};
+}
+
+Result<TableMetadata> ParseShownMetadata(std::string_view text) {
+  GROWLER_ASSIGN_OR_RETURN(const Json json, catalog::ParseJson(text, catalog::kMaxJsonDepth + 1));
+  const bool wrapped = json.contains("metadata") && !json.contains("format-version");
+  return wrapped ? TableMetadata::Parse(json.at("metadata").dump()) : TableMetadata::Parse(text);
 }
 
 Output DescribeList(const std::string& kind, const std::vector<std::string>& names) {

@@ -19,6 +19,8 @@ struct Output {
 Output DescribeNamespace(std::string_view heading, const Namespace& name,
                          const Properties& properties);
 Output DescribeTable(std::string_view heading, const Table& table);
+// Reads table metadata, alone or inside the JSON of DescribeTable.
+Result<TableMetadata> ParseShownMetadata(std::string_view text);
 Output DescribeList(const std::string& kind, const std::vector<std::string>& names);
 Output DescribeRename(const std::string& from, const std::string& to);
 Output DescribeDrop(std::string_view kind, const std::string& name);

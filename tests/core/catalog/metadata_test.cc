@@ -29,7 +29,7 @@ class MetadataTest : public CatalogFixture {
 };
 
 TEST_F(MetadataTest, ANewTableIsEmptyVersion2Metadata) {
-  const Table table = Must(CreateWith({{"format-version", "2"}, {"uuid", "x"}, {"owner", "ada"}}));
+  const Table table = Must(CreateWith({{"format-version", "2"}, {"owner", "ada"}}));
   Json expected = Json::parse(R"({
     "format-version": 2, "location": "mem://lake/db.db/t", "last-sequence-number": 0,
     "last-updated-ms": 1767225600000, "last-column-id": 1, "current-schema-id": 0,
@@ -76,6 +76,9 @@ TEST(SchemaTest, MistakesAreNamed) {
   for (const char* type : {"lnog", "", "decimal(39,0)", "decimal(9)", "fixed[-1]", "fixed[4]x"}) {
     EXPECT_TRUE(Fails(Schema::Of({{"a", type}}), kInvalidArgument, "Column a has the unknown"));
   }
+  for (const char* type : {"decimal(0,0)", "decimal(2,3)", "fixed[0]"}) {
+    EXPECT_TRUE(Fails(Schema::Of({{"a", type}}), kInvalidArgument, "Column a cannot have"));
+  }
   EXPECT_TRUE(Fails(Schema::Of({{"a", "int"}, {"a", "int"}}), kInvalidArgument, "named a"));
   EXPECT_TRUE(Fails(Schema::Of({{"", "int"}}), kInvalidArgument, "empty"));
   EXPECT_TRUE(Fails(Schema::Of({{"\xff", "int"}}), kInvalidArgument, "UTF-8"));
@@ -97,6 +100,12 @@ TEST_F(MetadataTest, ANewTableRefusesWhatVersion2CannotHold) {
   EXPECT_THAT(AllFiles(), ElementsAre());
 }
 
+TEST_F(MetadataTest, ANewTableRefusesReservedPropertiesByName) {
+  EXPECT_TRUE(Fails(CreateWith({{"uuid", "3"}}), kInvalidArgument, "property 'uuid'"));
+  EXPECT_TRUE(Fails(CreateWith({{"snapshot-count", "3"}}), kInvalidArgument, "'snapshot-count'"));
+  EXPECT_THAT(AllFiles(), ElementsAre());
+}
+
 TEST_F(MetadataTest, TheLogKeepsTheNewestFilesWithTheirTimes) {
   std::vector<Table> tables{Must(CreateWith({{"write.metadata.previous-versions-max", "2"}}))};
   for (int i = 0; i < 3; ++i) {
@@ -114,7 +123,10 @@ TEST_F(MetadataTest, TheLogKeepsTheNewestFilesWithTheirTimes) {
 TEST_F(MetadataTest, ACommitKeepsWhatItsCallerBuiltButNotItsLog) {
   const Table base = Create(t_);
   Json built = JsonOf(base);
-  built["snapshots"] = {{{"snapshot-id", 9223372036854775807}, {"summary", {{"a", "b"}}}}};
+  built["snapshots"] = {{{"snapshot-id", 9223372036854775807},
+                         {"timestamp-ms", 1},
+                         {"manifest-list", "mem://lake/list.avro"},
+                         {"summary", {{"a", "b"}}}}};
   built["current-snapshot-id"] = 9223372036854775807;
   built["from-the-future"] = {1, nullptr, "é"};
   built["last-updated-ms"] = 1767225699999;
@@ -136,6 +148,57 @@ TEST_F(MetadataTest, ACommitCannotLowerTheFormatVersion) {
   EXPECT_TRUE(Fails(catalog_.CommitTable(base, Must(TableMetadata::Parse(lower.dump()))),
                     kInvalidArgument, "from 2 to 1"));
   EXPECT_TRUE(Fails(base.metadata.WithProperties({{{"format-version", "1"}}}), kInvalidArgument));
+}
+
+TEST_F(MetadataTest, ACommitRefusesMetadataThatContradictsItself) {
+  const Table first = Create(t_);
+  Json sound = JsonOf(first);
+  sound.merge_patch(Json::parse(R"({
+    "last-column-id": 2, "last-partition-id": 1001, "last-sequence-number": 1,
+    "partition-specs": [
+      {"spec-id": 0, "fields": [{"name": "p", "transform": "identity", "source-id": 1,
+                                 "field-id": 1000}]},
+      {"spec-id": 1, "fields": [{"name": "dropped", "transform": "day", "source-id": 2,
+                                 "field-id": 1001}]}],
+    "default-sort-order-id": 1, "sort-orders": [{"order-id": 1, "fields": [
+      {"transform": "identity", "source-id": 1, "direction": "asc", "null-order": "nulls-last"}]}],
+    "snapshots": [{"snapshot-id": 5, "sequence-number": 1, "timestamp-ms": 1,
+                   "manifest-list": "/a"},
+                  {"snapshot-id": 6, "timestamp-ms": 1, "manifests": []}],
+    "current-snapshot-id": 5, "refs": {"main": {"type": "branch", "snapshot-id": 5}}})"));
+  const Table base = Must(catalog_.CommitTable(first, Must(TableMetadata::Parse(sound.dump()))));
+
+  struct Edit {
+    const char* pointer;
+    Json value;
+    const char* cause;
+  };
+  const Edit edits[] = {
+      {"/schemas/0/fields/0/type", "variant", "version 2, which lacks the type variant"},
+      {"/schemas/0/fields/0/type", "decimal(0,0)", "cannot have the type"},
+      {"/schemas/0/fields/0/id", 3, "last-column-id 2, but uses 3"},
+      {"/schemas/1", sound["schemas"][0], "Two schemas have schema-id 0"},
+      {"/schemas/1/schema-id", 1, "needs 'type'"},
+      {"/last-column-id", 1, "lower last-column-id from 2 to 1"},
+      {"/default-spec-id", 1, "A partition field has source id 2"},
+      {"/partition-specs/0/fields/0/field-id", 1002, "last-partition-id 1001, but uses 1002"},
+      {"/partition-specs/1/fields/0/transform", nullptr, "needs 'transform'"},
+      {"/sort-orders/0/fields/0/source-id", 9, "A sort field has source id 9"},
+      {"/snapshots/0/timestamp-ms", nullptr, "Snapshot 5 needs 'timestamp-ms'"},
+      {"/snapshots/0/manifest-list", nullptr, "Snapshot 5 needs 'manifest-list'"},
+      {"/snapshots/0/sequence-number", 2, "last-sequence-number 1, but uses 2"},
+      {"/snapshots/1/snapshot-id", 5, "Two snapshots"},
+      {"/snapshot-log/0", 5, "snapshot-log"},
+      {"/refs/main/snapshot-id", 7, "not among the snapshots"},
+      {"/refs/main/snapshot-id", 6, "must be at the current snapshot"},
+  };
+  for (const auto& [pointer, value, cause] : edits) {
+    Json broken = sound;
+    broken[Json::json_pointer(pointer)] = value;
+    const TableMetadata parsed = Must(TableMetadata::Parse(broken.dump()));
+    EXPECT_TRUE(Fails(catalog_.CommitTable(base, parsed), kInvalidArgument, cause)) << pointer;
+  }
+  EXPECT_EQ(AllFiles().size(), 2U);
 }
 
 TEST_F(MetadataTest, AVersion1TableUnderAnyFileNameTakesCommits) {
@@ -164,6 +227,28 @@ TEST_F(MetadataTest, PropertiesChooseTheFolderAndGzip) {
                     kInvalidArgument, "gzip"));
   EXPECT_TRUE(Fails(Register("plain.json", kVersion1), kInvalidArgument, "in its name"));
   EXPECT_OK(Register("old.metadata.json.gz", bytes));
+}
+
+TEST_F(MetadataTest, NoRelativeLocationIsStored) {
+  const Table base = Create(u_);
+  const auto refused = [](const auto& result) {
+    return Fails(result, kInvalidArgument, "absolute path or a URL");
+  };
+  for (const std::string path : {"lake", "./lake", "file:lake", "a/b:/c", ":/lake", "1a://b"}) {
+    SCOPED_TRACE(path);
+    EXPECT_TRUE(refused(catalog_.CreateNamespace({"new"}, {{"default_location", path}})));
+    EXPECT_TRUE(refused(catalog_.UpdateNamespace({"db"}, {.set = {{"default_location", path}}})));
+    EXPECT_TRUE(refused(catalog_.CreateTable(t_, OneColumn(), {.location = path})));
+    EXPECT_TRUE(refused(catalog_.RegisterTable(t_, path + "/v1.metadata.json")));
+    for (const char* key : {"write.metadata.path", "write.data.path"}) {
+      EXPECT_TRUE(refused(CreateWith({{key, path}})));
+      const TableMetadata next = Must(base.metadata.WithProperties({.set = {{key, path}}}));
+      EXPECT_TRUE(refused(catalog_.CommitTable(base, next)));
+    }
+  }
+  for (const char* path : {"/lake", "file:/lake", "s3a://bucket"}) {
+    EXPECT_OK(catalog_.UpdateNamespace({"db"}, {.set = {{"default_location", path}}}));
+  }
 }
 
 TEST_F(MetadataTest, EveryRequiredFieldIsMissed) {
