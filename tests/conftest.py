@@ -64,8 +64,8 @@ def start_server(growler_binary: Path) -> Iterator[Callable[..., Server]]:
     """start_server(ARGUMENT, ...) starts `growler serve --port 0 ...`, until the test ends."""
     with ExitStack() as servers:
 
-        def start(*arguments: str | Path) -> Server:
-            server = servers.enter_context(closing(Server(growler_binary, *arguments)))
+        def start(*arguments: str | Path, **options: Any) -> Server:
+            server = servers.enter_context(closing(Server(growler_binary, *arguments, **options)))
             server.wait_until_ready()
             return server
 

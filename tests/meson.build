@@ -9,6 +9,7 @@ subdir('core/wire')
 subdir('core/catalog')
 subdir('store')
 subdir('sim')
+subdir('tools')
 
 foreach name, sources : suites
   program = executable(name + '_test', sources, dependencies: [growler_dep, gtest])

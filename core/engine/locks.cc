@@ -20,6 +20,10 @@ std::vector<std::size_t> StripesOf(std::span<const std::string_view> names, std:
 
 }  // namespace
 
+std::vector<std::size_t> Locks::TableStripesOf(std::span<const std::string_view> tables) {
+  return StripesOf(tables, kTableStripes);
+}
+
 void Locks::Holder::OwnTable(std::string_view table) {
   definitions_ = std::unique_lock(locks_.definitions_);
   TableStripe& stripe = locks_.tables_.at(HashBytes(table) % kTableStripes);
@@ -28,7 +32,7 @@ void Locks::Holder::OwnTable(std::string_view table) {
 }
 
 void Locks::Holder::ShareTables(std::span<const std::string_view> tables) {
-  for (const std::size_t number : StripesOf(tables, kTableStripes)) {
+  for (const std::size_t number : TableStripesOf(tables)) {
     TableStripe& stripe = locks_.tables_.at(number);
     const std::lock_guard turnstile(stripe.turnstile);
     shared_tables_.emplace_back(stripe.mutex);

@@ -14,6 +14,11 @@ namespace growler::engine {
 // tables before keys, and each kind upwards. So there is no deadlock, and no global lock.
 class Locks {
  public:
+  static constexpr std::size_t kTableStripes = 64;
+
+  // In order, each once. Tables on one stripe share a lock.
+  static std::vector<std::size_t> TableStripesOf(std::span<const std::string_view> tables);
+
   // What one request holds, until this is destroyed. Call each method at most once, in this order.
   class Holder {
    public:
@@ -33,7 +38,6 @@ class Locks {
   };
 
  private:
-  static constexpr std::size_t kTableStripes = 64;
   static constexpr std::size_t kKeyStripes = 1024;
 
   struct TableStripe {

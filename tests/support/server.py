@@ -4,6 +4,7 @@ import signal
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 READY_PREFIX = "listening on "
@@ -11,9 +12,9 @@ STOP_SECONDS = 60
 
 
 class Server:
-    """A `growler serve` process on a free loopback port."""
+    """A `growler serve` process on a free loopback port. Keywords go to subprocess.Popen."""
 
-    def __init__(self, binary: Path, *arguments: str | Path) -> None:
+    def __init__(self, binary: Path, *arguments: str | Path, **options: Any) -> None:
         # A file, since a full pipe would block the server.
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 - close() ends its life.
         self._process = subprocess.Popen(
@@ -22,6 +23,7 @@ class Server:
             stdout=subprocess.PIPE,
             stderr=self._log,
             text=True,
+            **options,
         )
         self.url = ""
 

@@ -1,5 +1,7 @@
 #include "tools/server/dynamo_service.h"
 
+#include <memory>
+
 #include <fmt/core.h>
 #include <zlib.h>
 
@@ -7,6 +9,22 @@
 #include "core/wire/wire.h"
 
 namespace growler::server {
+namespace {
+
+// DescribeTable may count a table's items.
+bool IsLongRead(const Request& request) {
+  return std::holds_alternative<ScanRequest>(request) ||
+         std::holds_alternative<DescribeTableRequest>(request);
+}
+
+}  // namespace
+
+DynamoService::DynamoService(Dynamo& dynamo, HttpServer& server, Env& env, bool writes_wait)
+    : dynamo_(dynamo),
+      server_(server),
+      gate_([&server](TableGate::Work work) { server.HandOff(std::move(work)); }),
+      writes_wait_(writes_wait),
+      id_prefix_(env.Random()) {}
 
 void DynamoService::Handle(const HttpRequest& request, Respond respond) {
   if (request.method != "POST") {
@@ -16,15 +34,7 @@ void DynamoService::Handle(const HttpRequest& request, Respond respond) {
     return;
   }
   Result<Request> typed = wire::DecodeRequest(request.Header("X-Amz-Target"), request.body);
-  if (!typed) {
-    respond(Reply(typed.error()));
-  } else if (!MayTakeLong(*typed)) {
-    respond(Execute(*typed));
-  } else {
-    server_.HandOff([this, typed = std::move(*typed), respond = std::move(respond)] {
-      respond(Execute(typed));
-    });
-  }
+  typed ? Schedule(std::move(*typed), std::move(respond)) : respond(Reply(typed.error()));
 }
 
 HttpResponse DynamoService::Refuse(int status, std::string cause) {
@@ -32,15 +42,22 @@ HttpResponse DynamoService::Refuse(int status, std::string cause) {
                wire::EncodeError({.code = ErrorCode::kValidation, .message = std::move(cause)}));
 }
 
-// DescribeTable may count a table's items, and a change of definition may fill an index.
-bool DynamoService::MayTakeLong(const Request& request) const {
-  if (std::holds_alternative<ScanRequest>(request) ||
-      std::holds_alternative<DescribeTableRequest>(request)) {
-    return true;
+void DynamoService::Schedule(Request request, Respond respond) {
+  // On the heap, since `access` points into it.
+  const auto shared = std::make_shared<const Request>(std::move(request));
+  const engine::Access access = engine::AccessOf(*shared);
+  auto work = [this, shared, respond = std::move(respond)] { respond(Execute(*shared)); };
+  switch (access.kind) {
+    case engine::Access::Kind::kRead:
+      IsLongRead(*shared) ? server_.HandOff(std::move(work)) : work();
+      break;
+    case engine::Access::Kind::kWriteItems:
+      gate_.WriteItems(access.tables, writes_wait_, std::move(work));
+      break;
+    case engine::Access::Kind::kChangeTable:
+      gate_.ChangeTable(access.tables.front(), std::move(work));
+      break;
   }
-  using Kind = engine::Access::Kind;
-  const Kind kind = engine::AccessOf(request).kind;
-  return kind == Kind::kChangeTable || (kind == Kind::kWriteItems && writes_wait_);
 }
 
 HttpResponse DynamoService::Execute(const Request& request) {

@@ -8,6 +8,7 @@
 #include "growler/env.h"
 #include "tools/server/http.h"
 #include "tools/server/http_server.h"
+#include "tools/server/table_gate.h"
 
 namespace growler::server {
 
@@ -15,20 +16,20 @@ namespace growler::server {
 class DynamoService final : public HttpService {
  public:
   // `writes_wait` says that each write waits for the disk.
-  DynamoService(Dynamo& dynamo, HttpServer& server, Env& env, bool writes_wait)
-      : dynamo_(dynamo), server_(server), writes_wait_(writes_wait), id_prefix_(env.Random()) {}
+  DynamoService(Dynamo& dynamo, HttpServer& server, Env& env, bool writes_wait);
 
   void Handle(const HttpRequest& request, Respond respond) override;
   HttpResponse Refuse(int status, std::string cause) override;
 
  private:
-  [[nodiscard]] bool MayTakeLong(const Request& request) const;
+  void Schedule(Request request, Respond respond);
   HttpResponse Execute(const Request& request);
   HttpResponse Reply(const Error& error);
   HttpResponse Reply(int status, std::string body);
 
   Dynamo& dynamo_;
   HttpServer& server_;
+  TableGate gate_;
   bool writes_wait_;
   std::uint64_t id_prefix_;
   std::atomic<std::uint64_t> replies_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <deque>
 #include <mutex>
@@ -22,6 +23,7 @@
 
 #include "core/model/check.h"
 #include "core/model/limits.h"
+#include "store/descriptors.h"
 #include "tools/server/request_parser.h"
 
 namespace growler::server {
@@ -46,6 +48,7 @@ class Connection;
 
 // One thread and its connections, which no other thread touches.
 struct Loop {
+  std::atomic<std::size_t> sockets = 0;  // Except this, which the accepting thread adds to.
   std::unordered_set<Connection*> connections;
   bool stopping = false;
   asio::io_context context{1};
@@ -62,7 +65,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     Code ignored;
     std::ignore = socket_.set_option(Tcp::no_delay(true), ignored);
   }
-  ~Connection() { loop_.connections.erase(this); }
+  ~Connection() {
+    loop_.connections.erase(this);
+    --loop_.sockets;
+  }
 
   void Advance() {
     switch (parser_.Parse()) {
@@ -206,14 +212,27 @@ class AsioServer final : public HttpServer {
 
  private:
   void Accept(HttpService& service) {
+    std::size_t sockets = 0;
+    for (const Loop& loop : loops_) sockets += loop.sockets;
+    sockets < max_connections_ ? AcceptNow(service) : AcceptLater(service);
+  }
+
+  void AcceptLater(HttpService& service) {
+    accept_pause_.expires_after(kAcceptPause);
+    accept_pause_.async_wait([this, &service](Code /*error*/) {
+      if (acceptor_.is_open()) Accept(service);
+    });
+  }
+
+  void AcceptNow(HttpService& service) {
     Loop& loop = loops_[accepted_++ % loops_.size()];
     acceptor_.async_accept(loop.context, [this, &loop, &service](Code error, Socket socket) {
       if (!acceptor_.is_open()) return;
       if (error) {  // Out of descriptors, most likely. Trying again at once would spin.
-        accept_pause_.expires_after(kAcceptPause);
-        accept_pause_.async_wait([this, &service](Code /*error*/) { Accept(service); });
+        AcceptLater(service);
         return;
       }
+      ++loop.sockets;
       asio::post(loop.context, [&loop, &service, socket = std::move(socket)]() mutable {
         std::make_shared<Connection>(loop, std::move(socket), service)->Advance();
       });
@@ -237,6 +256,7 @@ class AsioServer final : public HttpServer {
   Tcp::acceptor acceptor_;
   asio::steady_timer accept_pause_;
   asio::signal_set signals_;
+  std::size_t max_connections_ = MaxConnections();
   std::size_t accepted_ = 0;
   std::once_flag workers_started_;
   std::unique_ptr<asio::thread_pool> workers_;
@@ -245,6 +265,7 @@ class AsioServer final : public HttpServer {
 }  // namespace
 
 Result<std::unique_ptr<HttpServer>> HttpServer::Listen(std::uint16_t port) {
+  RaiseDescriptorLimit();
   try {
     return std::unique_ptr<HttpServer>(std::make_unique<AsioServer>(port));
   } catch (const boost::system::system_error& error) {

@@ -12,7 +12,8 @@ namespace growler::server {
 // HTTP/1.1 on 127.0.0.1, with one event loop for each core.
 class HttpServer {
  public:
-  // Port 0 picks a free one. From here on, SIGINT and SIGTERM make Run return.
+  // Port 0 picks a free one. From here on, SIGINT and SIGTERM make Run return. It raises the
+  // process's limit on descriptors; clients beyond what that allows wait to be accepted.
   static Result<std::unique_ptr<HttpServer>> Listen(std::uint16_t port);
   virtual ~HttpServer() = default;
 
