@@ -100,6 +100,11 @@ TEST_F(RocksDbUpkeepTest, ScansSoonStopPayingForDeletedKeys) {
 }
 
 TEST_F(RocksDbUpkeepTest, WritesResumeOnceThereAreDescriptorsAgain) {
+#ifdef __has_feature
+#if __has_feature(undefined_behavior_sanitizer)
+  GTEST_SKIP() << "UBSan opens a pipe to check a virtual call";
+#endif
+#endif
   const std::string mebibyte(std::size_t{1} << 20, 'x');
   int written = 0;
   {

@@ -1,7 +1,9 @@
 """What some clients do must not stop `growler serve` from serving the others."""
 
+import json
 import resource
 import select
+import time
 from contextlib import ExitStack, closing
 
 import pytest
@@ -30,6 +32,15 @@ def call(connection, operation, **body):
 
 def has_answer(connection):
     return bool(select.select([connection.socket], [], [], 0)[0])
+
+
+def fill_for(connection, name, seconds):
+    """Bounded by time, so that indexing the items takes about as long in any build."""
+    item = {"id": {"N": "%d"}, "group": {"S": "a"}, "list": {"L": [{"NULL": True}] * 20_000}}
+    body = json.dumps({"TableName": name, "Item": item}).encode()
+    deadline = time.monotonic() + seconds
+    while (now := time.monotonic()) < deadline:
+        assert connection.exchange(request("PutItem", body % int(now * 1e6))).status == 200
 
 
 def test_a_low_soft_limit_on_descriptors_is_raised(start_server, open_connection):
@@ -63,10 +74,7 @@ def test_writes_that_wait_for_an_index_hold_up_nothing_else(start_server, open_c
     manager, bystander = open_connection(server), open_connection(server)
     for name in ("busy", "other"):
         call(manager, "CreateTable", **table(name, "id", types={"id": "N"}))
-    # Many small values are quick to send and slow to copy into an index.
-    item = {"group": {"S": "a"}, "list": {"L": [{"NULL": True}] * 20_000}}
-    for number in range(300):
-        call(manager, "PutItem", TableName="busy", Item={"id": {"N": str(number)}, **item})
+    fill_for(manager, "busy", seconds=3)
     # More than the server has threads.
     writers = [open_connection(server) for _ in range(40)]
 
