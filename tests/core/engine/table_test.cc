@@ -151,7 +151,15 @@ TEST_P(TableTest, TurningProvisionedNeedsAThroughputForEachGlobalIndex) {
   EXPECT_EQ(Describe("things").global_indexes.at(0).throughput, (Throughput{4, 5}));
   EXPECT_TRUE(Fails(db().UpdateTable({.table = "things", .throughput = Throughput{2, 3}}), kInvalid,
                     "will not change"));
-  EXPECT_TRUE(Fails(db().UpdateTable({"things"}), kInvalid, "At least one of"));
+}
+
+// This is what the wire makes of a request that names only settings which are not kept.
+TEST_P(TableTest, AnUpdateThatNamesNoSettingChangesNothing) {
+  ASSERT_OK(db().UpdateTable(AddColourIndex()));
+  ASSERT_OK(db().UpdateTable({"things"}));
+  ASSERT_OK(
+      db().UpdateTable({.table = "things", .global_index_updates = {UpdateIndex{"by_colour"}}}));
+  EXPECT_EQ(Describe("things").global_indexes.at(0).throughput, Throughput());
 }
 
 TEST_P(TableTest, CountsAreRefreshedEverySixHours) {
