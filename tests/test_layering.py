@@ -28,6 +28,8 @@ PUBLIC_HEADER_LAYERS = {
     "database.h": "store",
     "local_files.h": "store",
     "remote.h": "store",
+    "simulator.h": "sim",
+    "simulator_gtest.h": "sim",
 }
 PUBLIC_DEPENDENCIES = {"tl/expected.hpp"}
 

@@ -12,10 +12,23 @@ concept OneOf = (std::same_as<T, Types> || ...);
 
 // There is no fallback, so that a new operation cannot pass for a read by oversight.
 
+Access Of(const ListTablesRequest& /*request*/) { return {}; }
+
 Access Of(
-    const OneOf<GetItemRequest, QueryRequest, ScanRequest, BatchGetItemRequest,
-                TransactGetItemsRequest, DescribeTableRequest, ListTablesRequest> auto& /*read*/) {
-  return {};
+    const OneOf<GetItemRequest, QueryRequest, ScanRequest, DescribeTableRequest> auto& request) {
+  return {Kind::kRead, {request.table}};
+}
+
+Access Of(const BatchGetItemRequest& request) {
+  Access access;
+  for (const auto& [table, keys] : request.tables) access.tables.emplace_back(table);
+  return access;
+}
+
+Access Of(const TransactGetItemsRequest& request) {
+  Access access;
+  for (const GetItemRequest& get : request.gets) access.tables.emplace_back(get.table);
+  return access;
 }
 
 Access Of(const OneOf<PutItemRequest, UpdateItemRequest, DeleteItemRequest> auto& request) {

@@ -8,12 +8,12 @@
 
 namespace growler::engine {
 
-// What a request may write, known before it is validated.
+// What a request may touch, known before it is validated.
 struct Access {
   enum class Kind : std::uint8_t { kRead, kWriteItems, kChangeTable };
 
   Kind kind = Kind::kRead;
-  std::vector<std::string_view> tables;  // Those that it writes. They point into the request.
+  std::vector<std::string_view> tables;  // They point into the request, and may repeat.
 };
 
 Access AccessOf(const Request& request);

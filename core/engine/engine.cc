@@ -1,5 +1,6 @@
 #include "core/engine/engine.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/engine/access.h"
@@ -41,6 +42,11 @@ void Add(WriteBatch& batch, Mutation mutation) {
 }
 
 }  // namespace
+
+bool Footprint::Covers(std::string_view key) const {
+  return std::ranges::find(keys, key) != keys.end() ||
+         std::ranges::any_of(ranges, [key](const KeyRange& range) { return range.Contains(key); });
+}
 
 Result<std::unique_ptr<Engine>> Engine::Open(Storage& storage, Env& env,
                                              std::uint32_t database_id) {

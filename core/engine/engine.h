@@ -19,8 +19,10 @@ namespace growler::engine {
 
 // The stored keys and ranges that a reply depends on.
 struct Footprint {
-  std::vector<std::string> keys;
+  std::vector<std::string> keys;  // In the order of reading, which is that of the request.
   std::vector<KeyRange> ranges;
+
+  [[nodiscard]] bool Covers(std::string_view key) const;
 };
 
 // A request worked out in full, with nothing written yet.
@@ -46,6 +48,8 @@ class Engine final : public Dynamo {
   Plan PlanOn(const StorageReader& view, const Request& request);
   Status Commit(const ChangeSet& changes);
 
+  [[nodiscard]] std::shared_ptr<const Schema> CurrentSchema() const;
+
   // Reads the table definitions again, after the storage was restored. No call may be running.
   Status Reload();
 
@@ -53,7 +57,6 @@ class Engine final : public Dynamo {
   Engine(Storage& storage, Env& env, std::uint32_t database_id)
       : storage_(storage), env_(env), database_id_(database_id) {}
 
-  [[nodiscard]] std::shared_ptr<const Schema> CurrentSchema() const;
   Plan PlanWith(const Request& request, const Schema& schema, const StorageReader& reader,
                 Locks::Holder* locks);
   Status CommitItems(const ChangeSet& changes);

@@ -18,6 +18,10 @@ void AppendValues(std::string& out, std::span<const KeyAttribute> attributes, co
 
 }  // namespace
 
+RecordKind KindOf(std::string_view key) {
+  return static_cast<RecordKind>(key.at(sizeof(Table::database_id)));
+}
+
 std::string PrefixOf(std::uint32_t database_id, RecordKind kind) {
   std::string prefix;
   AppendBigEndian(prefix, database_id);

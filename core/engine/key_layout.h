@@ -17,6 +17,8 @@ enum class RecordKind : std::uint8_t {
   kToken = 5,
 };
 
+RecordKind KindOf(std::string_view key);
+
 // What the keys of all records of a kind start with.
 std::string PrefixOf(std::uint32_t database_id, RecordKind kind);
 // The same for one table's items, one index's entries or one period's tokens.

@@ -22,6 +22,7 @@ struct KeyRange {
   static KeyRange WithPrefix(std::string_view prefix);
 
   [[nodiscard]] bool Contains(std::string_view key) const { return begin <= key && key < end; }
+  bool operator==(const KeyRange&) const = default;
 };
 
 enum class Direction : std::uint8_t { kForward, kBackward };

@@ -1,0 +1,61 @@
+// The faults by name, and the particular things that each can do to one call.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "growler/result.h"
+#include "growler/simulator.h"
+
+namespace growler::sim {
+
+// Traces store these numbers, so new ones go at the end.
+enum class Anomaly : std::uint8_t {
+  kStaleRead,
+  kTableNotReady,
+  kIndexLag,
+  kSlowCall,
+  kStillOngoing,
+  kThrottled,
+  kUnprocessed,
+  kErrorUnapplied,
+  kErrorApplied,
+  kLostReply,
+  kLate,
+  kDropped,
+  kCrash,
+  kClockAhead,
+  kClockBehind,
+  kBatchConflict,
+  kUnprocessedApplied,
+  kRememberedCancel,
+};
+
+inline constexpr std::size_t kAnomalyCount =
+    static_cast<std::size_t>(Anomaly::kRememberedCancel) + 1;
+inline constexpr std::size_t kFaultCount = static_cast<std::size_t>(Fault::kRememberedCancel) + 1;
+
+struct FaultInfo {
+  Fault fault;
+  std::string_view name;
+  std::string_view summary;
+  bool documented = true;  // By AWS.
+};
+
+// In the order of Fault.
+std::span<const FaultInfo> FaultTable();
+
+std::string_view NameOf(Fault fault);
+Fault FaultOf(Anomaly anomaly);
+// "lost-reply: it was applied, and the reply was lost".
+std::string Describe(Anomaly anomaly);
+
+// "none", "all", or names between commas, of which "all" may be one.
+Result<Faults> ParseFaults(std::string_view text);
+// The shortest text that parses to these.
+std::string Spell(const Faults& faults);
+
+}  // namespace growler::sim

@@ -1,0 +1,14 @@
+// The errors that DynamoDB gives for no fault of the request.
+#pragma once
+
+#include "growler/dynamo.h"
+#include "sim/faults/dice.h"
+
+namespace growler::sim {
+
+Failure Throttled(const Request& request, Dice& dice);
+Failure ServerError();
+Failure Silence();
+Failure TransactionInProgress();
+
+}  // namespace growler::sim

@@ -1,0 +1,144 @@
+#include "sim/search/exhaustive.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace growler::sim {
+namespace {
+
+bool Has(const std::vector<ActorId>& actors, ActorId actor) {
+  return std::ranges::find(actors, actor) != actors.end();
+}
+
+bool Includes(const std::vector<std::size_t>& clock, ActorId actor, std::size_t step) {
+  return actor < clock.size() && clock[actor] > step;
+}
+
+bool FollowsNothingAfter(const std::vector<std::size_t>& clock, std::size_t step) {
+  return std::ranges::all_of(clock, [step](std::size_t count) { return count <= step + 1; });
+}
+
+}  // namespace
+
+bool ExhaustiveChooser::Node::Asleep(ActorId id) const {
+  return std::ranges::find(sleepers, id, &Sleeper::actor) != sleepers.end();
+}
+
+std::size_t ExhaustiveChooser::Answer(const Question& question) {
+  if (question.kind == Question::Kind::kNextActor) return NextActor(question.candidates);
+  if (question.kind == Question::Kind::kNuance || redundant_) return 0;
+  std::vector<Branch>& branches = path_.at(depth_ - 1).branches;
+  if (branch_ == branches.size()) branches.push_back({question.options});
+  const Branch branch = branches[branch_++];
+  if (branch.options == question.options) return branch.taken;
+  diverged_ = redundant_ = true;
+  return 0;
+}
+
+std::size_t ExhaustiveChooser::NextActor(std::span<const Candidate> candidates) {
+  if (!redundant_ && depth_ == path_.size()) AddNode(candidates);
+  if (redundant_) return PlainestActor(candidates);
+  branch_ = 0;
+  const auto chosen = std::ranges::find(candidates, path_[depth_++].actor, &Candidate::id);
+  if (chosen != candidates.end()) return chosen - candidates.begin();
+  diverged_ = redundant_ = true;
+  return 0;
+}
+
+void ExhaustiveChooser::AddNode(std::span<const Candidate> candidates) {
+  Node node;
+  for (const Candidate& candidate : candidates) {
+    if (!candidate.polling) node.eligible.push_back(candidate.id);
+  }
+  if (!path_.empty() && observes()) {
+    for (const Sleeper& sleeper : path_.back().sleepers) {
+      if (!sleeper.effects->ConflictsWith(path_.back().effects)) node.sleepers.push_back(sleeper);
+    }
+  }
+  node.actor = candidates[PlainestActor(candidates)].id;
+  if (node.Asleep(node.actor)) {
+    const auto awake =
+        std::ranges::find_if(node.eligible, [&node](ActorId id) { return !node.Asleep(id); });
+    redundant_ = awake == node.eligible.end();
+    if (redundant_) return;
+    node.actor = *awake;
+  }
+  node.wanted = observes() ? std::vector{node.actor} : node.eligible;
+  path_.push_back(std::move(node));
+}
+
+void ExhaustiveChooser::Observe(const Effects& effects) {
+  if (redundant_ || depth_ <= settled_) return;
+  const std::size_t step = depth_ - 1;
+  Node& node = path_[step];
+  node.effects = effects;
+  node.effects_so_far.Add(effects);
+  node.clock.clear();
+  // Going backwards, a conflict that is not yet in the clock is a race: nothing else orders the
+  // two.
+  for (std::size_t earlier = step; earlier-- > 0;) {
+    const Node& other = path_[earlier];
+    if (Includes(node.clock, other.actor, earlier)) continue;
+    if (other.actor != node.actor && other.effects.spawned != node.actor) {
+      if (!other.effects.ConflictsWith(effects)) continue;
+      Reverse(earlier, step);
+    }
+    node.clock.resize(std::max({node.clock.size(), other.clock.size(), other.actor + 1}));
+    for (ActorId actor = 0; actor < other.clock.size(); ++actor) {
+      node.clock[actor] = std::max(node.clock[actor], other.clock[actor]);
+    }
+    node.clock[other.actor] = earlier + 1;
+  }
+}
+
+// To put `later` first, take the steps since `earlier` that do not depend on it. Any actor that
+// could begin that sequence will do.
+void ExhaustiveChooser::Reverse(std::size_t earlier, std::size_t later) {
+  Node& node = path_[earlier];
+  std::vector<ActorId> starters;
+  for (std::size_t step = earlier + 1; step <= later; ++step) {
+    const Node& other = path_[step];
+    if (Includes(other.clock, node.actor, earlier) || !FollowsNothingAfter(other.clock, earlier)) {
+      continue;
+    }
+    if (Has(node.wanted, other.actor)) return;
+    if (Has(node.eligible, other.actor)) starters.push_back(other.actor);
+  }
+  // With none eligible the race is with an actor that was polling, and any step may set it free.
+  if (starters.empty()) {
+    node.wanted = node.eligible;
+  } else {
+    node.wanted.push_back(starters.back());
+  }
+}
+
+bool ExhaustiveChooser::Advance() {
+  diverged_ |= depth_ < path_.size() && !redundant_;
+  Forget();
+  depth_ = 0;
+  redundant_ = false;
+  for (; !diverged_ && !path_.empty(); path_.pop_back()) {
+    settled_ = path_.size() - 1;
+    if (TakeNextBranch(path_.back()) || TakeNextActor(path_.back())) return true;
+  }
+  return false;
+}
+
+bool ExhaustiveChooser::TakeNextBranch(Node& node) {
+  for (; !node.branches.empty(); node.branches.pop_back()) {
+    if (++node.branches.back().taken < node.branches.back().options) return true;
+  }
+  return false;
+}
+
+bool ExhaustiveChooser::TakeNextActor(Node& node) {
+  node.sleepers.push_back(
+      {node.actor, std::make_shared<const Effects>(std::exchange(node.effects_so_far, {}))});
+  const auto next =
+      std::ranges::find_if(node.wanted, [&node](ActorId id) { return !node.Asleep(id); });
+  if (next == node.wanted.end()) return false;
+  node.actor = *next;
+  return true;
+}
+
+}  // namespace growler::sim

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sim/chooser.h"
+
+namespace growler::sim {
+
+// Goes through the runs of one scenario, depth first: run it, call Advance, and run it again.
+//
+// Runs that differ only in the order of steps that do not conflict have the same outcome, so one of
+// them is enough. The method is dynamic partial-order reduction with source sets and sleep sets
+// (Abdulla et al., POPL 2014). Whenever an actor is tried at a point, so is each of its faults.
+class ExhaustiveChooser : public Chooser {
+ public:
+  enum class Reduction : std::uint8_t { kPartialOrder, kNone };
+
+  explicit ExhaustiveChooser(Reduction reduction = Reduction::kPartialOrder)
+      : reduction_(reduction) {}
+
+  // Prepares the next run. False if none is left.
+  [[nodiscard]] bool Advance();
+  // Whether the scenario did different things after the same choices, which voids the search.
+  [[nodiscard]] bool diverged() const { return diverged_; }
+
+  [[nodiscard]] bool observes() const override { return reduction_ != Reduction::kNone; }
+  void Observe(const Effects& effects) override;
+
+ private:
+  // For each actor: how many of the run's first steps it takes to include the last of its steps
+  // that happens before this one.
+  using Clock = std::vector<std::size_t>;
+
+  // A question within a step.
+  struct Branch {
+    std::size_t options;
+    std::size_t taken = 0;
+  };
+
+  // An actor whose next step need not be tried until something conflicts with it.
+  struct Sleeper {
+    ActorId actor;
+    std::shared_ptr<const Effects> effects;  // Of all the ways in which that step can go.
+  };
+
+  // A point at which an actor is picked, and the step that the present run takes from it.
+  struct Node {
+    std::vector<ActorId> eligible;
+    std::vector<ActorId> wanted;  // Those tried so far, and those still to try.
+    std::vector<Sleeper> sleepers;
+    ActorId actor = 0;
+    std::vector<Branch> branches;
+    Effects effects;
+    Effects effects_so_far;  // Of this actor's step from here, in every run.
+    Clock clock;
+
+    [[nodiscard]] bool Asleep(ActorId id) const;
+  };
+
+  std::size_t Answer(const Question& question) override;
+  std::size_t NextActor(std::span<const Candidate> candidates);
+  void AddNode(std::span<const Candidate> candidates);
+  void Reverse(std::size_t earlier, std::size_t later);
+  static bool TakeNextBranch(Node& node);
+  static bool TakeNextActor(Node& node);
+
+  Reduction reduction_;
+  std::vector<Node> path_;
+  std::size_t settled_ = 0;  // This many nodes have the same step as in the last run.
+  std::size_t depth_ = 0;    // Steps begun in this run.
+  std::size_t branch_ = 0;   // Questions asked in this step.
+  bool redundant_ = false;   // Whatever follows in this run is covered by other runs.
+  bool diverged_ = false;
+};
+
+}  // namespace growler::sim

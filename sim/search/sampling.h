@@ -1,0 +1,44 @@
+// The choosers that draw a run from a seed.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "core/model/split_mix.h"
+#include "sim/chooser.h"
+
+namespace growler::sim {
+
+// Every actor is as likely to move as any other.
+class RandomChooser : public Chooser {
+ public:
+  // For each Fault: it happens in one of so many chances, or for 0 never.
+  using Odds = std::array<std::uint64_t, kFaultCount>;
+
+  RandomChooser(std::uint64_t seed, const Odds& odds) : random_(seed), odds_(odds) {}
+
+ protected:
+  SplitMix& random() { return random_; }
+
+ private:
+  std::size_t Answer(const Question& question) final;
+  virtual std::size_t NextActor(std::span<const Candidate> candidates);
+
+  SplitMix random_;
+  Odds odds_;
+};
+
+// What a run may suffer.
+struct FaultPlan {
+  Faults faults;
+  std::size_t max_faults = 0;
+};
+
+// A kRandom or kPct chooser for a run of about `steps` steps. The seed also picks which of the
+// faults this run has, and how often: a few at a time get further than all at once.
+std::unique_ptr<Chooser> SamplingChooser(Strategy strategy, std::uint64_t seed,
+                                         const FaultPlan& plan, std::size_t steps);
+
+}  // namespace growler::sim
