@@ -2,8 +2,7 @@
 
 #include "core/engine/engine.h"
 #include "core/model/check.h"
-#include "store/memory_storage.h"
-#include "store/rocksdb_storage.h"
+#include "store/open_storage.h"
 
 namespace growler {
 
@@ -14,11 +13,7 @@ struct Database::Parts {
 
 Result<Database> Database::Open(const DatabaseOptions& options) {
   auto parts = std::make_unique<Parts>();
-  if (options.directory.empty()) {
-    parts->storage = std::make_unique<MemoryStorage>();
-  } else {
-    GROWLER_ASSIGN_OR_RETURN(parts->storage, OpenRocksDbStorage(options.directory, options.sync));
-  }
+  GROWLER_ASSIGN_OR_RETURN(parts->storage, OpenStorage(options));
   Env& env = options.env != nullptr ? *options.env : SystemEnv();
   GROWLER_ASSIGN_OR_RETURN(parts->engine, engine::Engine::Open(*parts->storage, env));
   return Database(std::move(parts));

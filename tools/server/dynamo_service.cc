@@ -19,11 +19,11 @@ bool IsLongRead(const Request& request) {
 
 }  // namespace
 
-DynamoService::DynamoService(Dynamo& dynamo, HttpServer& server, Env& env, bool writes_wait)
+DynamoService::DynamoService(Dynamo& dynamo, HttpServer& server, Env& env, Waits waits)
     : dynamo_(dynamo),
       server_(server),
       gate_([&server](TableGate::Work work) { server.HandOff(std::move(work)); }),
-      writes_wait_(writes_wait),
+      waits_(waits),
       id_prefix_(env.Random()) {}
 
 void DynamoService::Handle(const HttpRequest& request, Respond respond) {
@@ -49,10 +49,10 @@ void DynamoService::Schedule(Request request, Respond respond) {
   auto work = [this, shared, respond = std::move(respond)] { respond(Execute(*shared)); };
   switch (access.kind) {
     case engine::Access::Kind::kRead:
-      IsLongRead(*shared) ? server_.HandOff(std::move(work)) : work();
+      waits_ == Waits::kAll || IsLongRead(*shared) ? server_.HandOff(std::move(work)) : work();
       break;
     case engine::Access::Kind::kWriteItems:
-      gate_.WriteItems(access.tables, writes_wait_, std::move(work));
+      gate_.WriteItems(access.tables, waits_ != Waits::kNone, std::move(work));
       break;
     case engine::Access::Kind::kChangeTable:
       gate_.ChangeTable(access.tables.front(), std::move(work));
@@ -62,6 +62,7 @@ void DynamoService::Schedule(Request request, Respond respond) {
 
 HttpResponse DynamoService::Execute(const Request& request) {
   const Result<Response> response = dynamo_.Call(request);
+  if (!response && response.error().code == ErrorCode::kNoReply) return {.hang_up = true};
   return response ? Reply(200, wire::EncodeResponse(request, *response)) : Reply(response.error());
 }
 

@@ -15,8 +15,11 @@ namespace growler::server {
 // DynamoDB's HTTP protocol in front of a Dynamo. Credentials and region are not looked at.
 class DynamoService final : public HttpService {
  public:
-  // `writes_wait` says that each write waits for the disk.
-  DynamoService(Dynamo& dynamo, HttpServer& server, Env& env, bool writes_wait);
+  // Which ordinary calls to the Dynamo may wait, for the disk or for a fault to pass.
+  enum class Waits : std::uint8_t { kNone, kWrites, kAll };
+
+  // If the Dynamo gives kNoReply, so does the service.
+  DynamoService(Dynamo& dynamo, HttpServer& server, Env& env, Waits waits);
 
   void Handle(const HttpRequest& request, Respond respond) override;
   HttpResponse Refuse(int status, std::string cause) override;
@@ -30,7 +33,7 @@ class DynamoService final : public HttpService {
   Dynamo& dynamo_;
   HttpServer& server_;
   TableGate gate_;
-  bool writes_wait_;
+  Waits waits_;
   std::uint64_t id_prefix_;
   std::atomic<std::uint64_t> replies_ = 0;
 };

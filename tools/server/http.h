@@ -20,6 +20,7 @@ struct HttpResponse {
   int status = 200;
   std::string headers;  // A line "Name: value\r\n" for each but Content-Length and Connection.
   std::string body;
+  bool hang_up = false;  // Send nothing, and close the connection.
 };
 
 // What a server serves. It is called from several threads.

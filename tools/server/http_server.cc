@@ -118,7 +118,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
                       asio::dispatch(guard.get_executor(), [connection = std::move(self),
                                                             response = std::move(response)] {
                         connection->handling_ = false;
-                        connection->Answer(response);
+                        response.hang_up ? connection->Close() : connection->Answer(response);
                       });
                     });
   }

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "growler/database.h"
+#include "sim/search/sampling.h"
+
+namespace growler::sim {
+
+struct ChaosOptions {
+  std::uint64_t seed = 0;
+  FaultPlan plan;
+  // A fault happens in one of so many chances. Those that only show another legal view of the data
+  // happen eight times as often.
+  std::uint64_t odds = 1;
+  std::function<void(const std::string& line)> log;  // Told of each fault.
+};
+
+// A database behind the simulator's fault model, for clients in real time. A call may sleep, and
+// gives kNoReply where its client should hear nothing.
+//
+// The faults of a request follow from the seed and its place in the order of arrival.
+Result<std::unique_ptr<Dynamo>> OpenWithChaos(const DatabaseOptions& database, Env& env,
+                                              ChaosOptions options);
+
+}  // namespace growler::sim

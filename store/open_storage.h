@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "growler/database.h"
+#include "store/memory_storage.h"
+#include "store/rocksdb_storage.h"
+
+namespace growler {
+
+inline Result<std::unique_ptr<Storage>> OpenStorage(const DatabaseOptions& options) {
+  if (!options.directory.empty()) return OpenRocksDbStorage(options.directory, options.sync);
+  return std::unique_ptr<Storage>(std::make_unique<MemoryStorage>());
+}
+
+}  // namespace growler
