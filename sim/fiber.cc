@@ -1,10 +1,12 @@
 #include "sim/fiber.h"
 
+#include <cstring>
 #include <exception>
 #include <utility>
 
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
+#include <cxxabi.h>
 
 #include "core/model/check.h"
 
@@ -33,6 +35,20 @@ context::stack_context ContextOf(void* top, std::size_t size) {
   stack.size = size;
   return stack;
 }
+
+// A thread's exceptions in flight, as the Itanium C++ ABI lays them out. Each fiber has its own, so
+// that a body may suspend inside a catch block.
+struct ExceptionState {
+  void* caught = nullptr;
+  unsigned int uncaught = 0;
+
+  void SwapWithThread() {
+    const ExceptionState mine = *this;
+    void* threads = abi::__cxa_get_globals();
+    std::memcpy(this, threads, sizeof mine);
+    std::memcpy(threads, &mine, sizeof mine);
+  }
+};
 
 }  // namespace
 
@@ -64,6 +80,7 @@ StackPool::~StackPool() {
 
 struct Fiber::Contexts {
   std::exception_ptr thrown;
+  ExceptionState exceptions;
   context::fiber owner;  // Set while the body runs.
   context::fiber body;   // Set while it does not, until it ends.
 };
@@ -74,7 +91,9 @@ Fiber::Fiber(StackPool& stacks, std::function<void()> body)
     contexts.owner = std::move(owner);
     try {
       body();
-    } catch (const std::exception&) {
+    } catch (const context::detail::forced_unwind&) {
+      throw;
+    } catch (...) {
       contexts.thrown = std::current_exception();
     }
     return std::move(contexts.owner);
@@ -83,11 +102,17 @@ Fiber::Fiber(StackPool& stacks, std::function<void()> body)
       context::fiber(std::allocator_arg, StackPool::Allocator(stacks), std::move(enter));
 }
 
-Fiber::~Fiber() = default;
+Fiber::~Fiber() {
+  contexts_->exceptions.SwapWithThread();
+  contexts_->body = {};
+  contexts_->exceptions.SwapWithThread();
+}
 
 void Fiber::Resume() {
   GROWLER_CHECK(!finished());
+  contexts_->exceptions.SwapWithThread();
   contexts_->body = std::move(contexts_->body).resume();
+  contexts_->exceptions.SwapWithThread();
   if (contexts_->thrown) std::rethrow_exception(contexts_->thrown);
 }
 

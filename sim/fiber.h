@@ -30,8 +30,7 @@ class StackPool {
 
 // A function with its own stack, which takes turns with its owner on one thread.
 //
-// The fibers of a thread share its exception state and its locks, so a body must not suspend inside
-// a catch block or while it holds a mutex.
+// The fibers of a thread share its locks, so a body must not suspend while it holds a mutex.
 class Fiber {
  public:
   // The body starts at the first Resume.
@@ -41,7 +40,7 @@ class Fiber {
   // Unwinds an unfinished body by throwing through it, so a `catch (...)` there must rethrow.
   ~Fiber();
 
-  // Runs the body until it suspends or ends. A std::exception that ends it is thrown again here.
+  // Runs the body until it suspends or ends. An exception that ends it is thrown again here.
   void Resume();
   // For the body: returns at the next Resume.
   void Suspend();

@@ -2,6 +2,7 @@
 // linearizability). The search is Wing and Gong's, and remembers its dead ends.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <map>
@@ -15,13 +16,19 @@
 
 namespace growler::sim {
 
-// A sequential specification. After(state, event) is the state that the event leaves, or nothing if
-// the event's result is impossible in `state`. An event whose result is unknown is always possible.
+// A sequential specification.
+//   Allows    whether the event's result is possible in the state. For an unknown result: whether
+//   the
+//             event would change anything, since otherwise it may as well never have happened.
+//   Observes  whether the event's result shows that it changed nothing.
+//   After     the state that an allowed event leaves, if it does not only observe.
 template <typename Model>
 concept SequentialModel =
     std::totally_ordered<typename Model::State> &&
     requires(const typename Model::State& state, const typename Model::Event& event) {
-      { Model::After(state, event) } -> std::same_as<std::optional<typename Model::State>>;
+      { Model::Allows(state, event) } -> std::same_as<bool>;
+      { Model::Observes(event) } -> std::same_as<bool>;
+      { Model::After(state, event) } -> std::same_as<typename Model::State>;
     };
 
 // An event that took effect at one moment after `begin` and before `end`.
@@ -63,9 +70,11 @@ class LinearizabilitySearch {
       Frame& frame = path_.back();
       if (!frame.due) return {std::move(order_), std::move(frame.state), std::nullopt};
       if (PlaceNext(frame)) continue;
-      if (!closest || frame.explained > most_explained) {
+      const std::size_t explained = std::ranges::count_if(
+          order_, [this](std::size_t i) { return history_[i].end.has_value(); });
+      if (!closest || explained > most_explained) {
         closest = {order_, frame.state, frame.due};
-        most_explained = frame.explained;
+        most_explained = explained;
       }
       Retreat();
     }
@@ -73,53 +82,73 @@ class LinearizabilitySearch {
   }
 
  private:
+  // A state, with the event that led to it and all that could then observe it.
   struct Frame {
     State state;
-    std::size_t explained = 0;       // How many placed events have a known outcome.
+    std::size_t first;               // Where those begin in the order.
+    std::vector<bool> placed;        // Before the observers.
     std::optional<std::size_t> due;  // Of the events still to be placed, the first to end.
-    std::size_t untried = 0;         // Events before this one have been tried in this place.
+    std::size_t untried = 0;         // Events before this one have been tried as the next.
   };
 
-  void Enter(State state, std::size_t explained) {
-    Frame frame{.state = std::move(state), .explained = explained};
+  [[nodiscard]] std::optional<std::size_t> Due() const {
+    std::optional<std::size_t> due;
     for (std::size_t i = 0; i < history_.size(); ++i) {
-      if (placed_[i] || !history_[i].end) continue;
-      if (!frame.due || history_[i].end < history_[*frame.due].end) frame.due = i;
+      if (!placed_[i] && history_[i].end && (!due || history_[i].end < history_[*due].end)) due = i;
+    }
+    return due;
+  }
+
+  [[nodiscard]] bool Fits(std::size_t i, const Frame& frame, bool observer) const {
+    return !placed_[i] && history_[i].begin < history_[frame.due.value()].end &&
+           Model::Observes(history_[i].event) == observer &&
+           Model::Allows(frame.state, history_[i].event);
+  }
+
+  void Place(std::size_t i) {
+    placed_[i] = true;
+    order_.push_back(i);
+  }
+
+  // An observer that fits now spoils nothing, so there is no need to try it later too.
+  void Enter(State state, std::size_t first) {
+    Frame frame{std::move(state), first, placed_, Due()};
+    for (std::size_t i = 0; frame.due && i < history_.size();) {
+      if (!Fits(i++, frame, /*observer=*/true)) continue;
+      Place(i - 1);
+      if (frame.due != i - 1) continue;
+      frame.due = Due();
+      i = 0;
     }
     path_.push_back(std::move(frame));
   }
 
-  // Extends the order by the next event that fits, if there is one. Invalidates `frame`.
+  // Extends the order by the next change that fits, if there is one. Invalidates `frame`.
   bool PlaceNext(Frame& frame) {
-    const std::optional<std::size_t> deadline = history_[frame.due.value()].end;
     while (frame.untried < history_.size()) {
       const std::size_t i = frame.untried++;
-      if (placed_[i] || history_[i].begin >= deadline) continue;
-      std::optional<State> after = Model::After(frame.state, history_[i].event);
-      if (!after) continue;
-      placed_[i] = true;
-      if (IsDeadEnd(*after)) {
-        placed_[i] = false;
-        continue;
+      if (!Fits(i, frame, /*observer=*/false)) continue;
+      State after = Model::After(frame.state, history_[i].event);
+      Place(i);
+      const auto dead = dead_ends_.find(placed_);
+      if (dead == dead_ends_.end() || !dead->second.contains(after)) {
+        Enter(std::move(after), order_.size() - 1);
+        return true;
       }
-      order_.push_back(i);
-      Enter(std::move(*after), frame.explained + (history_[i].end ? 1 : 0));
-      return true;
+      Unplace(order_.size() - 1);
     }
     return false;
   }
 
-  [[nodiscard]] bool IsDeadEnd(const State& state) const {
-    const auto states = dead_ends_.find(placed_);
-    return states != dead_ends_.end() && states->second.contains(state);
+  void Unplace(std::size_t first) {
+    for (; order_.size() > first; order_.pop_back()) placed_[order_.back()] = false;
   }
 
   void Retreat() {
-    dead_ends_[placed_].insert(std::move(path_.back().state));
+    Frame& frame = path_.back();
+    dead_ends_[std::move(frame.placed)].insert(std::move(frame.state));
+    Unplace(frame.first);
     path_.pop_back();
-    if (order_.empty()) return;
-    placed_[order_.back()] = false;
-    order_.pop_back();
   }
 
   History history_;

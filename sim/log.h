@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -10,13 +11,38 @@
 
 #include "growler/dynamo.h"
 #include "growler/env.h"
-#include "sim/chooser.h"
+#include "sim/anomaly.h"
+#include "sim/effects.h"
 
 namespace growler::sim {
 
+// Operations are numbered from 0 across all actors.
+using OperationId = std::size_t;
+
+// One call by one actor, or half of a slow one. Nothing else happens during a step.
+struct Step {
+  ActorId actor;
+  std::optional<OperationId> operation;  // The one that the call belongs to.
+  Time at;
+  std::vector<Anomaly> anomalies;
+  std::optional<ErrorCode> error;  // Of a reply from DynamoDB.
+  bool wrote = false;              // Whether the request changed an item or a table.
+};
+
+// The steps from `begin` up to but not including `end`. One operation came before another in real
+// time if its end is no later than the other's begin.
+struct Span {
+  ActorId actor;
+  std::optional<std::size_t> begin;  // Empty if the operation never made a call.
+  std::optional<std::size_t> end;    // Empty if it never returned.
+};
+
 struct DynamoCall {
+  enum class Phase : std::uint8_t { kSent, kResent, kLanded, kFinished };
+
   Request request;
-  Result<Response> reply;
+  std::optional<Result<Response>> reply;  // Empty while the call is under way.
+  Phase phase;
 };
 
 struct FileCall {
@@ -24,37 +50,46 @@ struct FileCall {
 
   Kind kind;
   std::string url;
-  std::optional<Error> error;
+  std::optional<ErrorCode> error;
 };
 
 struct SleepCall {
   Duration duration;
 };
 
-using Call = std::variant<DynamoCall, FileCall, SleepCall>;
+using Call = std::variant<std::monostate, DynamoCall, FileCall, SleepCall>;
 
-// Operations are numbered from 0 across all actors.
-using OperationId = std::size_t;
+// The requests, replies and rows of a run. Copying them is dear, so only a run that is to be shown
+// has a story.
+struct Story {
+  struct Row {
+    std::string table;
+    Item item;
+    bool deleted = false;
+  };
 
-// One call by one actor. Nothing else happens during a step.
-struct Step {
-  ActorId actor;
-  std::optional<OperationId> operation;  // The one that the call belongs to.
-  Call call;
-};
+  struct Scene {
+    Call call;
+    std::vector<Row> changes;
+  };
 
-// The steps from `begin` up to but not including `end`. One operation came before another in real
-// time if its end is no later than the other's begin.
-struct Span {
-  ActorId actor;
-  std::size_t begin;
-  std::optional<std::size_t> end;  // Empty if the operation never returned.
+  std::map<std::string, std::vector<std::string>, std::less<>> key_attributes;  // By table.
+  std::vector<Row> before;
+  std::vector<Scene> scenes;  // One for each step.
 };
 
 struct Log {
-  std::vector<std::string> actors;  // Their names, by ActorId.
+  struct Exception {
+    std::size_t step;
+    std::string what;
+  };
+
+  std::vector<std::string> actors;  // Their names, by ActorId. A late request is an actor too.
   std::vector<Step> steps;
-  std::vector<Span> operations;  // By OperationId.
+  std::vector<Span> operations;        // By OperationId.
+  std::optional<Exception> exception;  // The first that ended an actor.
+  bool finished = true;                // False if the actors ran out of steps.
+  std::optional<Story> story;
 };
 
 }  // namespace growler::sim

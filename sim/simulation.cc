@@ -2,164 +2,149 @@
 
 #include <algorithm>
 #include <optional>
-#include <string_view>
-#include <type_traits>
 #include <utility>
 
 #include "core/model/check.h"
-#include "core/model/split_mix.h"
 
 namespace growler::sim {
 namespace {
 
-SplitMix StreamFor(std::string_view actor) {
-  std::uint64_t seed = 0;
-  for (const char letter : actor) seed = SplitMix(seed + static_cast<unsigned char>(letter)).Next();
-  return SplitMix(seed);
-}
+// Bounds a loop that waits for another actor without ever sleeping.
+constexpr std::size_t kMaxIdleSteps = 200;
 
-Failure RunIsOver() { return Fail(ErrorCode::kUnreachable, "the simulated run is over"); }
-
-}  // namespace
-
-// One actor's fiber, and the three seams through which it yields.
-class Simulation::Port final : public Actor, private Dynamo, private Files, private Env {
+class LateRequest final : public Mover {
  public:
-  Port(Simulation& simulation, ActorId id, Body body)
-      : backend_(simulation.backend_),
-        chooser_(simulation.chooser_),
-        log_(simulation.log_),
-        id_(id),
-        random_(StreamFor(log_.actors[id])),
-        fiber_(simulation.stacks_, [this, body = std::move(body)] { body(*this); }) {}
+  LateRequest(Stage& stage, Request request, std::optional<OperationId> operation)
+      : stage_(stage), request_(std::move(request)), operation_(operation) {}
 
-  ~Port() override { cut_off_ = true; }
-
-  // Makes the call that the actor waits at, and runs it to the next. Returns whether there is one.
-  bool Advance() {
-    fiber_.Resume();
-    return !fiber_.finished();
-  }
-
-  Dynamo& dynamo() override { return *this; }
-  Files& files() override { return *this; }
-  Env& env() override { return *this; }
-
-  OperationId BeginOperation() override {
-    if (cut_off_) return 0;
-    GROWLER_CHECK(!operation_);
-    operation_ = log_.operations.size();
-    operation_has_steps_ = false;
-    log_.operations.push_back({.actor = id_, .begin = log_.steps.size()});
-    return *operation_;
-  }
-
-  void EndOperation() override {
-    // An operation that made no call still needs a place among the steps.
-    if (!operation_has_steps_) Sleep(Duration(0));
-    if (cut_off_) return;
-    GROWLER_CHECK(operation_.has_value());
-    log_.operations[*operation_].end = log_.steps.size();
-    operation_.reset();
+  bool Move() override {
+    Step& step = stage_.log.steps.back();
+    step.operation = operation_;
+    const Delivery delivery = ticket_ ? stage_.cloud.Finish(step.actor, *ticket_)
+                                      : stage_.cloud.Land(step.actor, request_);
+    stage_.Record(request_, delivery,
+                  ticket_ ? DynamoCall::Phase::kFinished : DynamoCall::Phase::kLanded);
+    ticket_ = delivery.ticket;
+    return delivery.kind == Delivery::Kind::kOngoing;
   }
 
  private:
-  Result<Response> Call(const Request& request) override {
-    if (!AwaitTurn()) return RunIsOver();
-    Result<Response> reply = backend_.dynamo.Call(request);
-    Record(DynamoCall{request, reply});
-    return reply;
-  }
-
-  Result<std::string> Read(std::string_view url) override {
-    return FileStep(FileCall::Kind::kRead, url, [&] { return backend_.files.Read(url); });
-  }
-  Status Create(std::string_view url, std::string_view contents) override {
-    return FileStep(FileCall::Kind::kCreate, url,
-                    [&] { return backend_.files.Create(url, contents); });
-  }
-  Result<std::vector<std::string>> List(std::string_view folder) override {
-    return FileStep(FileCall::Kind::kList, folder, [&] { return backend_.files.List(folder); });
-  }
-  Status Delete(std::string_view url) override {
-    return FileStep(FileCall::Kind::kDelete, url, [&] { return backend_.files.Delete(url); });
-  }
-
-  Time Now() override {
-    if (!cut_off_ && chooser_.Choose({.kind = Question::Kind::kClockTick, .options = 2}) == 1) {
-      backend_.clock.Sleep(Duration(1));
-    }
-    return backend_.clock.Now();
-  }
-
-  std::uint64_t Random() override { return random_.Next(); }
-
-  // A sleeper stays a candidate, and picking it moves the clock to its waking time. The others may
-  // be slower than any sleep, so holding it back would hide schedules that can happen.
-  void Sleep(Duration duration) override {
-    const Time waking = backend_.clock.Now() + duration;
-    if (!AwaitTurn()) return;
-    backend_.clock.AdvanceTo(waking);
-    Record(SleepCall{duration});
-  }
-
-  template <typename Action>
-  std::invoke_result_t<Action> FileStep(FileCall::Kind kind, std::string_view url, Action action) {
-    if (!AwaitTurn()) return RunIsOver();
-    auto result = action();
-    FileCall call{.kind = kind, .url = std::string(url)};
-    if (!result) call.error = result.error();
-    Record(std::move(call));
-    return result;
-  }
-
-  // False while the actor is being unwound.
-  bool AwaitTurn() {
-    if (cut_off_) return false;
-    fiber_.Suspend();
-    // The actor might have paused just before the operation as well as just inside it. The later
-    // beginning orders more operations, and so makes the stricter history.
-    if (operation_ && !std::exchange(operation_has_steps_, true)) {
-      log_.operations[*operation_].begin = log_.steps.size();
-    }
-    return true;
-  }
-
-  void Record(sim::Call call) { log_.steps.push_back({id_, operation_, std::move(call)}); }
-
-  Backend backend_;
-  Chooser& chooser_;
-  Log& log_;
-  ActorId id_;
-  SplitMix random_;
+  Stage& stage_;
+  Request request_;
   std::optional<OperationId> operation_;
-  bool operation_has_steps_ = false;
-  bool cut_off_ = false;
-  Fiber fiber_;  // Last, so that the actor is unwound while the rest is whole.
+  std::optional<Ticket> ticket_;
 };
 
-Simulation::Simulation(Backend backend, Chooser& chooser, StackPool& stacks)
-    : backend_(backend), chooser_(chooser), stacks_(stacks) {}
-
-Simulation::~Simulation() = default;
-
-ActorId Simulation::Spawn(std::string name, Body body) {
-  GROWLER_CHECK(std::ranges::count(log_.actors, name) == 0);
-  const ActorId id = ports_.size();
-  log_.actors.push_back(std::move(name));
-  ports_.push_back(std::make_unique<Port>(*this, id, std::move(body)));
-  if (ports_[id]->Advance()) unfinished_.push_back(id);
-  return id;
+void NoteKeys(const engine::Table& table, Story& story) {
+  std::vector<std::string>& names = story.key_attributes[table.name];
+  names.clear();
+  for (const engine::KeyAttribute& attribute : table.key.attributes)
+    names.push_back(attribute.name);
 }
 
-bool Simulation::Run(std::size_t max_steps) {
-  for (std::size_t step = 0; step < max_steps && !unfinished_.empty(); ++step) {
-    const ActorId next = unfinished_[chooser_.Choose({.kind = Question::Kind::kNextActor,
-                                                      .options = unfinished_.size(),
-                                                      .candidates = unfinished_})];
-    if (!ports_[next]->Advance()) std::erase(unfinished_, next);
+Story StoryFrom(engine::Engine& engine) {
+  Story story;
+  const std::shared_ptr<const engine::Schema> schema = engine.CurrentSchema();
+  for (const auto& [name, table] : schema->tables) {
+    NoteKeys(*table, story);
+    ScanRequest scan{.table = name};
+    do {
+      Page page = engine.Scan(scan).value_or(Page());
+      for (Item& item : page.items) story.before.push_back({name, std::move(item)});
+      scan.exclusive_start_key = std::move(page.last_evaluated_key);
+    } while (scan.exclusive_start_key);
   }
-  return unfinished_.empty();
+  return story;
+}
+
+}  // namespace
+
+Simulation::Simulation(Backend backend, Chooser& chooser, const FaultPlan& plan, StackPool& stacks,
+                       Narration narration)
+    : stage_(backend, chooser, plan), stacks_(stacks) {
+  if (narration == Narration::kFull) stage_.log.story = StoryFrom(backend.engine);
+  stage_.cloud.Watch([this](const engine::ItemChange& change) { NoteChange(change); });
+}
+
+void Simulation::Watch(Hooks hooks) {
+  hooks_ = std::move(hooks);
+  stage_.file_deleted = hooks_.file_deleted;
+}
+
+void Simulation::Spawn(std::string name, Body body, Sdk sdk) {
+  movers_.push_back(MakePort(stage_, stacks_, Enrol(std::move(name)), std::move(body), sdk));
+}
+
+void Simulation::Run(std::size_t max_steps) {
+  for (std::size_t step = 0; step < max_steps && !candidates_.empty(); ++step) {
+    MarkPollers();
+    TakeStep(candidates_[stage_.dice.NextActor(candidates_)].id);
+  }
+  stage_.log.finished = candidates_.empty();
+  stage_.dice.Stop();
+}
+
+Log Simulation::End() {
+  movers_.clear();
+  return std::move(stage_.log);
+}
+
+ActorId Simulation::Enrol(std::string name) {
+  std::vector<std::string>& actors = stage_.log.actors;
+  GROWLER_CHECK(std::ranges::count(actors, name) == 0);
+  candidates_.push_back({actors.size(), static_cast<std::uint32_t>(HashOfName(name))});
+  idle_since_.push_back(stage_.log.steps.size());
+  actors.push_back(std::move(name));
+  return actors.size() - 1;
+}
+
+void Simulation::NoteChange(const engine::ItemChange& change) {
+  changed_ = true;
+  if (hooks_.item_changed) hooks_.item_changed(change);
+  if (std::optional<Story>& story = stage_.log.story) {
+    NoteKeys(*change.table, *story);
+    story->scenes.back().changes.push_back(
+        {change.table->name, change.after ? *change.after : change.before.value(), !change.after});
+  }
+}
+
+void Simulation::MarkPollers() {
+  const auto idle_since = [this](const Candidate& candidate) { return idle_since_[candidate.id]; };
+  const Candidate idlest = std::ranges::min(candidates_, {}, idle_since);
+  const bool starved = stage_.log.steps.size() - idle_since(idlest) > kMaxIdleSteps;
+  for (Candidate& candidate : candidates_) {
+    candidate.polling = candidate.id != idlest.id &&
+                        (starved || movers_[candidate.id]->polling_since() >= idle_since(idlest));
+  }
+}
+
+void Simulation::TakeStep(ActorId id) {
+  Log& log = stage_.log;
+  log.steps.push_back({.actor = id, .at = stage_.backend.clock.Now()});
+  if (log.story) log.story->scenes.emplace_back();
+  idle_since_[id] = log.steps.size();
+  changed_ = stage_.finished_slow_call = false;
+  if (!movers_[id]->Move()) {
+    candidates_.erase(std::ranges::find(candidates_, id, &Candidate::id));
+  }
+  if (stage_.delayed) SendOnItsOwn(std::exchange(stage_.delayed, std::nullopt).value());
+  if (hooks_.settled && (changed_ || stage_.finished_slow_call)) {
+    stage_.dice.NoteWrite(Unstored("everything"));
+    if (!stage_.cloud.half_applied()) hooks_.settled();
+  }
+  log.steps.back().anomalies = stage_.dice.EndStep();
+}
+
+void Simulation::SendOnItsOwn(Request request) {
+  const Step& step = stage_.log.steps.back();
+  const std::string stem = stage_.log.actors[step.actor] + " (late";
+  std::string name = stem + ')';
+  for (int number = 2; std::ranges::count(stage_.log.actors, name) > 0; ++number) {
+    name = fmt::format("{} {})", stem, number);
+  }
+  const ActorId id = Enrol(std::move(name));
+  movers_.push_back(std::make_unique<LateRequest>(stage_, std::move(request), step.operation));
+  if (Effects* effects = stage_.dice.effects()) effects->spawned = id;
 }
 
 }  // namespace growler::sim

@@ -1,75 +1,64 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "growler/dynamo.h"
-#include "growler/env.h"
-#include "growler/files.h"
-#include "sim/chooser.h"
-#include "sim/fiber.h"
-#include "sim/log.h"
-#include "sim/virtual_clock.h"
+#include "sim/port.h"
+#include "sim/stage.h"
 
 namespace growler::sim {
 
-// What the actors share. A step is one call to `dynamo` or `files`, made on the actor's fiber.
-struct Backend {
-  Dynamo& dynamo;
-  Files& files;
-  VirtualClock& clock;
-};
+enum class Narration : std::uint8_t { kNone, kFull };
 
-// An actor's view of the world. Each call to dynamo() or files(), and each env().Sleep(), waits
-// until the scheduler picks this actor.
-class Actor {
- public:
-  virtual ~Actor() = default;
-
-  virtual Dynamo& dynamo() = 0;
-  virtual Files& files() = 0;
-  // Its randomness depends on the actor's name alone, and so not on the schedule.
-  virtual Env& env() = 0;
-
-  // The steps between these two calls are one operation. They do not nest.
-  virtual OperationId BeginOperation() = 0;
-  virtual void EndOperation() = 0;
-};
-
-// Runs actors, which are ordinary blocking code, on one thread and in the order that a Chooser
-// picks. Everything given to the constructor must outlive the simulation.
+// Runs actors, which are ordinary blocking code, on one thread, in the order and with the faults
+// that a Chooser picks. Everything given to the constructor must outlive the simulation.
 class Simulation {
  public:
-  using Body = std::function<void(Actor&)>;
+  // For checks that watch the run. Each is called within a step.
+  struct Hooks {
+    Ledger::Observer item_changed;
+    std::function<void(std::string_view url)> file_deleted;
+    // At the end of a step that wrote, unless a transaction is half applied. It may read anything,
+    // so with this hook no two writes commute.
+    std::function<void()> settled;
+  };
 
-  Simulation(Backend backend, Chooser& chooser, StackPool& stacks);
+  Simulation(Backend backend, Chooser& chooser, const FaultPlan& plan, StackPool& stacks,
+             Narration narration = Narration::kNone);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
-  // Unwinds unfinished actors. Calls that their destructors make fail, and reach nothing.
-  ~Simulation();
 
-  // Runs `body` up to its first call. No two actors may have one name.
-  ActorId Spawn(std::string name, Body body);
+  void Watch(Hooks hooks);
+  // The body starts with the actor's first step. No two actors may have one name.
+  void Spawn(std::string name, Body body, Sdk sdk = Sdk::kBuiltIn);
+  // Takes steps until all actors have ended or crashed, and all late requests have landed, or else
+  // until `max_steps` more were too few. Then faults stop for good, but more actors may be run.
+  void Run(std::size_t max_steps);
 
-  // Takes steps until every actor has finished, and returns false if `max_steps` were too few.
-  // More actors may be spawned and run afterwards.
-  [[nodiscard]] bool Run(std::size_t max_steps);
-
-  [[nodiscard]] const Log& log() const& { return log_; }
-  [[nodiscard]] Log TakeLog() && { return std::move(log_); }
+  Dice& dice() { return stage_.dice; }
+  [[nodiscard]] const Log& log() const { return stage_.log; }
+  // Lets go of the actors that have not ended.
+  Log End();
 
  private:
-  class Port;
+  ActorId Enrol(std::string name);
+  void NoteChange(const engine::ItemChange& change);
+  void MarkPollers();
+  void TakeStep(ActorId id);
+  void SendOnItsOwn(Request request);
 
-  Backend backend_;
-  Chooser& chooser_;
+  Stage stage_;
   StackPool& stacks_;
-  Log log_;
-  std::vector<ActorId> unfinished_;
-  std::vector<std::unique_ptr<Port>> ports_;  // By ActorId.
+  Hooks hooks_;
+  bool changed_ = false;  // An item, in the step under way.
+  std::vector<Candidate> candidates_;
+  std::vector<std::size_t> idle_since_;         // By ActorId: the length of the log then.
+  std::vector<std::unique_ptr<Mover>> movers_;  // By ActorId.
 };
 
 }  // namespace growler::sim

@@ -5,9 +5,7 @@
 #include <system_error>
 #include <utility>
 
-#include "core/engine/engine.h"
 #include "core/model/check.h"
-#include "store/memory_files.h"
 #include "store/memory_storage.h"
 #include "store/rocksdb_storage.h"
 #include "store/temporary_directory.h"
@@ -18,16 +16,13 @@ namespace {
 // Runs the set-up once, and then returns to a checkpoint.
 class MemoryWorld final : public World {
  public:
-  void StartFrom(SetUp set_up) override {
-    set_up_ = std::move(set_up);
-    start_.reset();
-  }
+  explicit MemoryWorld(SetUp set_up) : set_up_(std::move(set_up)) {}
 
   Result<Backend> Reset() override {
     if (!engine_) {
       GROWLER_ASSIGN_OR_RETURN(engine_, engine::Engine::Open(storage_, clock_));
     }
-    const Backend backend{*engine_, files_, clock_};
+    const Backend backend{*engine_, storage_, files_, clock_};
     if (start_) {
       GROWLER_RETURN_IF_ERROR(Restore(*start_));
       return backend;
@@ -63,7 +58,7 @@ class MemoryWorld final : public World {
 // Runs the set-up every time, under a new database id: opening RocksDB costs many runs.
 class RocksDbWorld final : public World {
  public:
-  void StartFrom(SetUp set_up) override { set_up_ = std::move(set_up); }
+  explicit RocksDbWorld(SetUp set_up) : set_up_(std::move(set_up)) {}
 
   Result<Backend> Reset() override {
     engine_.reset();
@@ -73,7 +68,7 @@ class RocksDbWorld final : public World {
     files_.Restore({});
     clock_ = {};
     GROWLER_ASSIGN_OR_RETURN(engine_, engine::Engine::Open(*storage_, clock_, databases_++));
-    const Backend backend{*engine_, files_, clock_};
+    const Backend backend{*engine_, *storage_, files_, clock_};
     GROWLER_RETURN_IF_ERROR(set_up_(backend));
     return backend;
   }
@@ -106,9 +101,9 @@ class RocksDbWorld final : public World {
 
 }  // namespace
 
-std::unique_ptr<World> World::On(Store store) {
-  if (store == Store::kRocksDb) return std::make_unique<RocksDbWorld>();
-  return std::make_unique<MemoryWorld>();
+std::unique_ptr<World> World::On(Store store, SetUp set_up) {
+  if (store == Store::kRocksDb) return std::make_unique<RocksDbWorld>(std::move(set_up));
+  return std::make_unique<MemoryWorld>(std::move(set_up));
 }
 
 }  // namespace growler::sim

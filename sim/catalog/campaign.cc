@@ -1,90 +1,240 @@
 #include "sim/catalog/campaign.h"
 
 #include <algorithm>
-#include <cstddef>
+#include <atomic>
+#include <limits>
+#include <map>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <tuple>
 #include <utility>
 
 #include "core/model/check.h"
-#include "sim/chooser.h"
+#include "sim/catalog/agenda.h"
+#include "sim/catalog/checks.h"
+#include "sim/catalog/history_json.h"
+#include "sim/search/exhaustive.h"
 
 namespace growler::sim {
 namespace {
 
-constexpr std::uint64_t kRunsPerTurn = 100;
+constexpr std::size_t kStepsPerOperation = 4;
+// Of runs that look different before they are minimised.
+constexpr std::size_t kMaxSuspects = 300;
 
-bool HasOverlap(const CatalogRun& run) {
-  for (std::size_t i = 1; i < run.raced_steps; ++i) {
-    const std::optional<OperationId> previous = run.log.steps[i - 1].operation;
-    if (previous && previous != run.log.steps[i].operation &&
-        run.log.operations[*previous].end != i) {
-      return true;
-    }
+struct Suspect {
+  Recording recording;
+  std::string check;
+};
+
+// Two violations are alike if they break one check with the same kinds of operation and fault.
+using Likeness = std::tuple<std::string, std::multiset<Verb>, std::multiset<Fault>>;
+
+Likeness LikenessOf(const Recording& recording, const std::string& check) {
+  std::multiset<Verb> verbs;
+  for (const Script& script : recording.scenario.scripts) {
+    for (const Operation& operation : script.operations) verbs.insert(operation.verb);
   }
-  return false;
+  std::multiset<Fault> faults;
+  for (const auto& [kind, value] : recording.choices) {
+    if (kind == Question::Kind::kAnomaly) faults.insert(FaultOf(static_cast<Anomaly>(value)));
+  }
+  return {check, std::move(verbs), std::move(faults)};
 }
 
-void Count(const CatalogRun& run, Tally& tally) {
-  ++tally.runs;
-  tally.overlapping_runs += HasOverlap(run) ? 1 : 0;
-  tally.steps += run.raced_steps;
-  for (const CatalogEvent& event : std::span(run.events).first(run.raced_operations)) {
-    const std::optional<ErrorCode> error =
-        event.outcome ? event.outcome->error : ErrorCode::kOutcomeUnknown;
-    ++tally.outcomes[event.operation.verb][error];
-  }
+// Whether `other` needs all that `one` does, and so may be the same mistake with more around it.
+bool Explains(const Likeness& one, const Likeness& other) {
+  return std::get<0>(one) == std::get<0>(other) &&
+         std::ranges::includes(std::get<1>(other), std::get<1>(one)) &&
+         std::ranges::includes(std::get<2>(other), std::get<2>(one));
 }
+
+// The violations that no earlier one explains.
+class Suspects {
+ public:
+  void Add(Suspect suspect) {
+    Likeness likeness = LikenessOf(suspect.recording, suspect.check);
+    const auto explains = [&likeness](const Likeness& known) { return Explains(known, likeness); };
+    if (all_.size() == kMaxSuspects || std::ranges::any_of(likenesses_, explains)) return;
+    likenesses_.push_back(std::move(likeness));
+    all_.push_back(std::move(suspect));
+  }
+
+  std::vector<Suspect> Take() { return std::move(all_); }
+
+ private:
+  std::vector<Likeness> likenesses_;
+  std::vector<Suspect> all_;
+};
+
+struct TaskResult {
+  Task task;
+  Status status;
+  Tally tally;
+  bool exhausted = false;
+  Suspects suspects;
+  std::optional<Recording> sample;
+  std::string histories;
+};
 
 class Campaigner {
  public:
-  explicit Campaigner(const Campaign& campaign)
-      : campaign_(campaign), runner_(campaign.store, campaign.mutant) {}
+  Campaigner(const Campaign& campaign, const Oversight& oversight, Agenda agenda)
+      : campaign_(campaign), oversight_(oversight), agenda_(std::move(agenda)) {
+    result_.tallies.resize(campaign.workloads.size());
+    result_.scenarios = agenda_.scenarios();
+    if (exhaustive()) result_.exhausted.resize(campaign.plan.max_faults + 1);
+  }
 
-  Result<CampaignResult> Run(const Progress& progress) && {
-    const std::size_t workloads = campaign_.workloads.size();
-    for (std::size_t turn = 0; result_.runs < campaign_.runs; ++turn) {
-      const std::size_t index = turn % workloads;
-      if (turn < workloads) result_.tallies.push_back({.workload = &campaign_.workloads[index]});
-      Tally& tally = result_.tallies[index];
-      const std::uint64_t share =
-          campaign_.runs / workloads + (index < campaign_.runs % workloads ? 1 : 0);
-      for (std::uint64_t left = std::min(kRunsPerTurn, share - tally.runs); left > 0; --left) {
-        GROWLER_RETURN_IF_ERROR(RunNextSeed(tally));
-      }
-      if (result_.failure || !progress(result_.runs)) break;
-    }
+  Result<CampaignResult> Run() && {
+    std::vector<std::jthread> helpers(campaign_.jobs - 1);
+    for (std::jthread& helper : helpers) helper = std::jthread([this] { Work(); });
+    Work();
+    helpers.clear();
+    GROWLER_RETURN_IF_ERROR(status_);
+    result_.stopped = stopped_;
+    GROWLER_RETURN_IF_ERROR(Explain());
     return std::move(result_);
   }
 
  private:
-  Status RunNextSeed(Tally& tally) {
-    SeededRun seeded{.workload = tally.workload, .seed = campaign_.first_seed + tally.runs};
-    RandomChooser chooser(seeded.seed);
-    const Scenario scenario = tally.workload->choose_scenario(chooser);
-    GROWLER_ASSIGN_OR_RETURN(seeded.run, runner_.Run(scenario, chooser));
-    seeded.violation = Check(seeded.run);
-    Count(seeded.run, tally);
-    ++result_.runs;
+  [[nodiscard]] bool exhaustive() const { return campaign_.strategy == Strategy::kExhaustive; }
 
-    if (seeded.violation) {
-      if (!result_.failure || seeded.run.raced_steps < result_.failure->run.raced_steps) {
-        result_.failure = std::move(seeded);
+  void Work() {
+    Runner runner(campaign_.store, campaign_.subject);
+    std::unique_lock lock(mutex_);
+    while (!stopped_ && dealt_ <= last_wanted_) {
+      const std::optional<Task> task = agenda_.Next();
+      if (!task) return;
+      const std::uint64_t number = dealt_++;
+      lock.unlock();
+      TaskResult done{*task};
+      done.status = exhaustive() ? Exhaust(runner, number, done) : Sample(runner, number, done);
+      lock.lock();
+      if (Ends(done)) last_wanted_ = std::min(last_wanted_.load(), number);
+      waiting_.emplace(number, std::move(done));
+      while (merged_ <= last_wanted_ && waiting_.contains(merged_)) {
+        Merge(std::move(waiting_.extract(merged_++).mapped()));
       }
-    } else if (campaign_.keep_first_runs && seeded.seed == campaign_.first_seed) {
-      result_.samples.push_back(std::move(seeded));
+    }
+  }
+
+  [[nodiscard]] bool Ends(const TaskResult& done) const {
+    return !done.status || (done.tally.failing_runs > 0 && !campaign_.keep_going);
+  }
+
+  bool GoesOn(std::uint64_t number, const TaskResult& done) {
+    if (Ends(done) || number > last_wanted_) return false;
+    if (!oversight_.go_on()) stopped_ = true;
+    return !stopped_;
+  }
+
+  Status Sample(Runner& runner, std::uint64_t number, TaskResult& done) {
+    const Task& task = done.task;
+    for (std::uint64_t i = 0; i < task.seeds && GoesOn(number, done); ++i) {
+      const std::uint64_t seed = task.first_seed + i;
+      const Scenario scenario = agenda_.ScenarioOf(task, seed);
+      const std::unique_ptr<Chooser> chooser = SamplingChooser(
+          campaign_.strategy, seed, campaign_.plan, OperationsIn(scenario) * kStepsPerOperation);
+      GROWLER_RETURN_IF_ERROR(RunOnce(runner, scenario, campaign_.plan, *chooser, seed, done));
+    }
+    return {};
+  }
+
+  Status Exhaust(Runner& runner, std::uint64_t number, TaskResult& done) {
+    const Scenario scenario = agenda_.ScenarioOf(done.task, 0);
+    const FaultPlan plan{campaign_.plan.faults, done.task.max_faults};
+    ExhaustiveChooser chooser;
+    while (!done.exhausted && done.tally.runs < campaign_.runs && GoesOn(number, done)) {
+      GROWLER_RETURN_IF_ERROR(RunOnce(runner, scenario, plan, chooser, 0, done));
+      done.exhausted = !chooser.Advance();
+    }
+    GROWLER_CHECK(!chooser.diverged());
+    return {};
+  }
+
+  Status RunOnce(Runner& runner, const Scenario& scenario, const FaultPlan& plan, Chooser& chooser,
+                 std::uint64_t seed, TaskResult& done) const {
+    GROWLER_ASSIGN_OR_RETURN(const CatalogRun run, runner.Run(scenario, plan, chooser));
+    done.tally.Add(run);
+    if (oversight_.histories) done.histories += HistoryJson(run) + '\n';
+    const auto record = [&] {
+      return Recording{campaign_.subject, plan, scenario, chooser.choices(),
+                       agenda_.CommandFor(done.task, seed)};
+    };
+    if (std::optional<Violation> violation = Check(run)) {
+      ++done.tally.failing_runs;
+      done.suspects.Add({record(), std::move(violation->check)});
+    } else if (campaign_.keep_first_runs && seed == campaign_.first_seed) {
+      done.sample = record();
+      done.sample->origin += " --steps";
+    }
+    return {};
+  }
+
+  void Merge(TaskResult done) {
+    if (!done.status) status_ = std::move(done.status);
+    result_.total.Add(done.tally);
+    result_.tallies[done.task.workload].Add(done.tally);
+    if (done.exhausted) ++result_.exhausted[done.task.max_faults];
+    for (Suspect& suspect : done.suspects.Take()) suspects_.Add(std::move(suspect));
+    if (done.sample) samples_.push_back(std::move(*done.sample));
+    if (oversight_.histories) oversight_.histories(done.histories);
+    if (!oversight_.progress) return;
+    if (exhaustive()) {
+      oversight_.progress(merged_, result_.scenarios * result_.exhausted.size());
+    } else {
+      oversight_.progress(result_.total.runs, campaign_.runs / campaign_.shards);
+    }
+  }
+
+  // Any store gives the same runs, and memory is the quickest.
+  Status Explain() {
+    Runner runner(Store::kMemory, campaign_.subject);
+    for (Recording& sample : samples_) {
+      GROWLER_ASSIGN_OR_RETURN(result_.samples.emplace_back(), Retell(runner, std::move(sample)));
+    }
+    std::vector<Suspect> suspects = suspects_.Take();
+    for (auto& [recording, check] : suspects)
+      recording = Minimise(runner, std::move(recording), check);
+    std::ranges::stable_sort(suspects, {}, [](const Suspect& suspect) {
+      const auto [check, verbs, faults] = LikenessOf(suspect.recording, suspect.check);
+      return std::pair(faults.size(), verbs.size());
+    });
+    Suspects unlike;
+    for (Suspect& suspect : suspects) unlike.Add(std::move(suspect));
+    for (Suspect& suspect : unlike.Take()) {
+      GROWLER_ASSIGN_OR_RETURN(result_.findings.emplace_back(),
+                               Retell(runner, std::move(suspect.recording)));
+      GROWLER_CHECK(result_.findings.back().check == suspect.check);
     }
     return {};
   }
 
   const Campaign& campaign_;
-  Runner runner_;
+  const Oversight& oversight_;
+  std::atomic<bool> stopped_ = false;
+  // The first task known to end the campaign. Later ones are dropped, as if never begun.
+  std::atomic<std::uint64_t> last_wanted_ = std::numeric_limits<std::uint64_t>::max();
+
+  std::mutex mutex_;  // Guards the rest, but for the agenda's const methods.
+  Agenda agenda_;
+  std::uint64_t dealt_ = 0;
+  std::uint64_t merged_ = 0;
+  std::map<std::uint64_t, TaskResult> waiting_;  // For an earlier task to finish.
+  Status status_;
+  Suspects suspects_;
+  std::vector<Recording> samples_;
   CampaignResult result_;
 };
 
 }  // namespace
 
-Result<CampaignResult> RunCampaign(const Campaign& campaign, const Progress& progress) {
-  GROWLER_CHECK(!campaign.workloads.empty());
-  return Campaigner(campaign).Run(progress);
+Result<CampaignResult> RunCampaign(const Campaign& campaign, const Oversight& oversight) {
+  GROWLER_CHECK(!campaign.workloads.empty() && campaign.jobs > 0);
+  GROWLER_ASSIGN_OR_RETURN(Agenda agenda, Agenda::Of(campaign));
+  return Campaigner(campaign, oversight, std::move(agenda)).Run();
 }
 
 }  // namespace growler::sim

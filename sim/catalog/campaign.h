@@ -1,60 +1,65 @@
-// Many runs, each from its own seed.
+// Many runs of many scenarios. The result does not depend on the number of threads.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <optional>
-#include <span>
+#include <string>
 #include <vector>
 
 #include "growler/result.h"
-#include "sim/catalog/checks.h"
-#include "sim/catalog/mutants.h"
-#include "sim/catalog/runner.h"
+#include "sim/catalog/recording.h"
+#include "sim/catalog/tally.h"
 #include "sim/catalog/workloads.h"
-#include "sim/world.h"
 
 namespace growler::sim {
 
 struct Campaign {
-  std::span<const Workload> workloads;
-  const Mutant* mutant = nullptr;
+  std::vector<const Workload*> workloads;
+  std::optional<std::size_t> scenario;    // Only this one of each list, counted from 1.
+  std::optional<std::size_t> max_actors;  // Under kExhaustive, larger scenarios are left out.
+  Subject subject;
+  FaultPlan plan;
   Store store = Store::kMemory;
+  Strategy strategy = Strategy::kRandom;
   std::uint64_t first_seed = 1;  // Each workload counts up from it.
-  std::uint64_t runs = 1;        // In all, shared evenly among the workloads.
+  // In all shards together. Under kExhaustive, the most for one scenario.
+  std::uint64_t runs = 1;
+  std::uint64_t shard = 0;  // Counted from 0.
+  std::uint64_t shards = 1;
+  std::size_t jobs = 1;
+  bool keep_going = false;       // After a violation.
   bool keep_first_runs = false;  // Of each workload, as samples.
 };
 
-// What the racing actors of one workload did.
-struct Tally {
-  const Workload* workload = nullptr;
-  std::uint64_t runs = 0;
-  std::uint64_t overlapping_runs = 0;  // In which one operation began while another was under way.
-  std::uint64_t steps = 0;
-  // Counts by error code. An unknown outcome is kOutcomeUnknown, and a success has no code.
-  std::map<Verb, std::map<std::optional<ErrorCode>, std::uint64_t>> outcomes;
-};
-
-struct SeededRun {
-  const Workload* workload = nullptr;
-  std::uint64_t seed = 0;
-  CatalogRun run;
-  std::optional<Violation> violation;
+// Any thread may call these.
+struct Oversight {
+  // Asked before each run.
+  std::function<bool()> go_on = [] { return true; };
+  // Told of runs, or of scenarios under kExhaustive. These two are called by one thread at a time.
+  std::function<void(std::uint64_t done, std::uint64_t total)> progress;
+  // If set, is given each run's history as a line of JSON, in order.
+  std::function<void(const std::string& lines)> histories;
 };
 
 struct CampaignResult {
-  std::uint64_t runs = 0;
-  std::vector<Tally> tallies;  // Of the workloads that ran.
-  std::vector<SeededRun> samples;
-  std::optional<SeededRun> failure;
+  Tally total;
+  std::vector<Tally> tallies;  // By workload.
+  // Under kExhaustive: how many scenarios the shard has, and for each number of faults in how many
+  // of them every schedule was run.
+  std::uint64_t scenarios = 0;
+  std::vector<std::uint64_t> exhausted;
+  bool stopped = false;  // By go_on.
+  std::vector<Retelling> samples;
+  std::vector<Retelling> findings;  // Minimised, and each unlike the others.
+
+  [[nodiscard]] bool exhausted_all() const {
+    return exhausted.empty() || exhausted.back() == scenarios;
+  }
 };
 
-// Told how many runs are done, every so often. Returns whether to go on.
-using Progress = std::function<bool(std::uint64_t runs)>;
-
-// The workloads take turns of a hundred runs. The campaign ends with the first turn that has a
-// violation, and keeps that turn's shortest failing run.
-Result<CampaignResult> RunCampaign(const Campaign& campaign, const Progress& progress);
+// Exhaustive search goes through all scenarios without faults, then with one, and so on.
+Result<CampaignResult> RunCampaign(const Campaign& campaign, const Oversight& oversight = {});
 
 }  // namespace growler::sim

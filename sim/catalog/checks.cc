@@ -3,112 +3,301 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <numeric>
+#include <span>
 #include <utility>
 #include <variant>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/catalog/wording.h"
-#include "sim/linearizability.h"
 
 namespace growler::sim {
 namespace {
 
-// Empty if the check passes.
-using Explanation = std::vector<std::string>;
+using Finding = std::optional<Violation>;
+
+std::span<const CatalogEvent> Raced(const CatalogRun& run) {
+  return std::span(run.events).first(run.raced_operations);
+}
+
+OperationId IdOf(const CatalogRun& run, const CatalogEvent& event) {
+  return &event - run.events.data();
+}
+
+const Span& SpanOf(const CatalogRun& run, const CatalogEvent& event) {
+  return run.log.operations[IdOf(run, event)];
+}
+
+std::size_t LastStepOf(const CatalogRun& run, const CatalogEvent& event) {
+  return SpanOf(run, event).end.value_or(run.log.steps.size()) - 1;
+}
+
+// Those of the event's steps that `wanted` picks, with any of its late requests.
+std::vector<std::size_t> StepsOf(const CatalogRun& run, const CatalogEvent& event, auto wanted) {
+  std::vector<std::size_t> steps;
+  for (std::size_t i = SpanOf(run, event).begin.value_or(run.raced_steps); i < run.raced_steps;
+       ++i) {
+    const Step& step = run.log.steps[i];
+    if (step.operation == IdOf(run, event) && std::invoke(wanted, step)) steps.push_back(i);
+  }
+  return steps;
+}
+
+std::size_t LastWrite(const CatalogRun& run) {
+  std::size_t step = run.raced_steps - 1;
+  while (step > 0 && !run.log.steps[step].wrote) --step;
+  return step;
+}
 
 // As in: alice's "commit db.a on top of {setup2}".
-std::string Mention(const CatalogRun& run, OperationId id) {
-  return fmt::format("{}'s \"{}\"", run.log.actors[run.log.operations[id].actor],
-                     Describe(run.events[id]));
+std::string Mention(const CatalogRun& run, const CatalogEvent& event) {
+  return fmt::format("{}'s \"{}\"", run.log.actors[SpanOf(run, event).actor], Describe(event));
 }
 
-Explanation CheckProgress(const CatalogRun& run) {
-  if (run.finished) return {};
-  Explanation lines{fmt::format("The actors were not done after {} steps.", kMaxSteps)};
-  for (OperationId id = 0; id < run.events.size(); ++id) {
-    if (!run.log.operations[id].end) lines.push_back(Mention(run, id) + " never returned.");
-  }
-  return lines;
+std::string MentionWithOutcome(const CatalogRun& run, const CatalogEvent& event) {
+  const bool crashed = !SpanOf(run, event).end;
+  return fmt::format("{} {}", Mention(run, event),
+                     crashed ? "never returned" : Describe(event, event.outcome));
 }
 
-// A write outside a transaction has no token, so its failed condition may be the echo of its own
-// success, on a retry that the catalog did not see.
-bool LeftInDoubt(const Step& step) {
-  const auto* call = std::get_if<DynamoCall>(&step.call);
-  if (call == nullptr || call->reply) return false;
-  const Error& error = call->reply.error();
-  return error.outcome_unknown() || error.code == ErrorCode::kConditionalCheckFailed;
+bool MayHaveDone(const CatalogRun& run, Verb verb) {
+  return std::ranges::any_of(Raced(run), [verb](const CatalogEvent& event) {
+    return event.operation.verb == verb && !event.failed();
+  });
 }
 
-// Any history is linearizable if all its outcomes are unknown, so each needs a cause.
-Explanation CheckUnknownOutcomes(const CatalogRun& run) {
-  for (OperationId id = 0; id < run.events.size(); ++id) {
-    if (run.events[id].outcome) continue;
-    const auto is_cause = [id](const Step& step) {
-      return step.operation == id && LeftInDoubt(step);
-    };
-    if (std::ranges::none_of(run.log.steps, is_cause)) {
-      return {Mention(run, id) + " reported an unknown outcome,",
-              "though each of its requests had a clear reply."};
+Finding CheckEnd(const CatalogRun& run) { return CheckEnding(run.log); }
+
+Finding CheckPointers(const CatalogRun& run) {
+  if (!run.dangling) return std::nullopt;
+  const auto& [table, step] = *run.dangling;
+  return Violation{
+      "every pointer names a file that exists",
+      {fmt::format("After step {}, table {} points at a metadata file that does not exist.",
+                   step + 1, table)},
+      step};
+}
+
+Finding CheckWrites(const CatalogRun& run) {
+  for (const CatalogEvent& event : Raced(run)) {
+    if (!event.failed() && event.operation.verb != Verb::kCommitTable) continue;
+    const std::vector<std::size_t> writes = StepsOf(run, event, &Step::wrote);
+    if (event.failed() && !writes.empty()) {
+      return Violation{"no landed write is reported as failed",
+                       {MentionWithOutcome(run, event) + ',',
+                        fmt::format("but its write landed in step {}.", writes[0] + 1)},
+                       std::max(writes[0], LastStepOf(run, event))};
+    }
+    if (writes.size() > 1) {
+      return Violation{"no commit is applied twice",
+                       {fmt::format("{} was applied in step {}, and again in step {}.",
+                                    Mention(run, event), writes[0] + 1, writes[1] + 1)},
+                       writes[1]};
     }
   }
-  return {};
+  return std::nullopt;
 }
 
-std::string MentionWithOutcome(const CatalogRun& run, OperationId id) {
-  return fmt::format("{} {}", Mention(run, id), Describe(run.events[id], run.events[id].outcome));
-}
-
-Explanation CheckLinearizability(const CatalogRun& run) {
-  // The search prefers earlier entries, so of two orders it shows the one more like the steps.
-  std::vector<OperationId> ids(run.events.size());
-  std::iota(ids.begin(), ids.end(), 0);
-  std::ranges::stable_sort(ids, {}, [&](OperationId id) { return run.log.operations[id].end; });
-  std::vector<Timed<CatalogEvent>> history;
-  history.reserve(ids.size());
-  for (const OperationId id : ids) {
-    const CatalogEvent& event = run.events[id];
-    const Span& span = run.log.operations[id];
-    history.push_back({event, span.begin, event.outcome ? span.end : std::nullopt});
+std::vector<std::string_view> TablesWith(const std::string& mark, const CatalogState& state) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, marks] : state.tables) {
+    if (marks.contains(mark)) names.emplace_back(name);
   }
+  return names;
+}
+
+// Where a drop or a second registration makes this and the next check moot, linearizability
+// decides.
+Finding CheckCommitsKept(const CatalogRun& run) {
+  if (MayHaveDone(run, Verb::kDropTable)) return std::nullopt;
+  for (const CatalogEvent& event : Raced(run)) {
+    const Verb verb = event.operation.verb;
+    if ((verb != Verb::kCommitTable && verb != Verb::kCreateTable) || !event.succeeded()) continue;
+    if (!TablesWith(event.mark, run.after).empty()) continue;
+    return Violation{"no acknowledged commit is lost",
+                     {fmt::format("{} succeeded and nothing was dropped,", Mention(run, event)),
+                      fmt::format("but no table holds its mark, {}.", event.mark),
+                      "The catalog ends as: " + Describe(run.after)},
+                     LastWrite(run)};
+  }
+  return std::nullopt;
+}
+
+Finding CheckOneName(const CatalogRun& run) {
+  if (MayHaveDone(run, Verb::kRegisterTable)) return std::nullopt;
+  for (const auto& [name, marks] : run.after.tables) {
+    for (const std::string& mark : marks) {
+      if (const auto names = TablesWith(mark, run.after); names.size() > 1) {
+        return Violation{"no table has two names",
+                         {fmt::format("One table ends up as {}.", fmt::join(names, " and "))},
+                         LastWrite(run)};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Finding CheckParents(const CatalogRun& run) {
+  for (const auto* entries : {&run.after.tables, &run.after.namespaces}) {
+    for (const auto& [name, marks] : *entries) {
+      const std::string_view parent = ParentOf(name);
+      if (parent.empty() || run.after.namespaces.contains(parent)) continue;
+      return Violation{
+          "nothing is outside a namespace",
+          {fmt::format("At the end {} exists, but its namespace {} does not.", name, parent)},
+          LastWrite(run)};
+    }
+  }
+  return std::nullopt;
+}
+
+// Any history is linearizable if every operation gives up or does not know, so Growler's catalog
+// needs one of the excuses that docs/catalog.md lists.
+Finding CheckExcuses(const CatalogRun& run) {
+  constexpr std::size_t kTries = 10;
+  constexpr Duration kPatience = std::chrono::seconds(59);
+  if (run.protocol != Protocol::kGrowler) return std::nullopt;
+  for (const CatalogEvent& event : Raced(run)) {
+    if (!SpanOf(run, event).end || (event.outcome && !event.outcome->gave_up())) continue;
+    const std::size_t last = LastStepOf(run, event);
+    const std::size_t errors =
+        StepsOf(run, event, [](const Step& step) { return step.error.has_value(); }).size();
+    const bool waited = run.log.steps[last].at - run.log.steps[0].at >= kPatience;
+    // A commit has no token, so its failed condition may be the echo of its own success.
+    const auto is_echo = [](const Step& step) {
+      return step.error == ErrorCode::kConditionalCheckFailed;
+    };
+    const bool in_doubt = !event.outcome && !StepsOf(run, event, is_echo).empty();
+    if (errors >= kTries || (errors > 0 && waited) || in_doubt) continue;
+    return Violation{"an operation that can finish does",
+                     {MentionWithOutcome(run, event) + ',',
+                      fmt::format("though only {} of its requests failed.", errors)},
+                     last};
+  }
+  return std::nullopt;
+}
+
+// A listing is no snapshot while a transaction is under way, and an index may lag.
+bool IsWeakListing(const CatalogRun& run, const CatalogEvent& event) {
+  const Verb verb = event.operation.verb;
+  if ((verb != Verb::kListTables && verb != Verb::kListNamespaces) || !event.succeeded())
+    return false;
+  const auto weakens = [id = IdOf(run, event)](const Step& step) {
+    return std::ranges::count(step.anomalies, Anomaly::kSlowCall) > 0 ||
+           (step.operation == id && std::ranges::count(step.anomalies, Anomaly::kIndexLag) > 0);
+  };
+  return run.protocol == Protocol::kIcebergJava || std::ranges::any_of(run.log.steps, weakens);
+}
+
+bool Makes(const Operation& operation, std::string_view name) {
+  const Verb verb = operation.verb;
+  if (verb == Verb::kRenameTable) return operation.argument == name;
+  return operation.name == name && (verb == Verb::kCreateNamespace || verb == Verb::kCreateTable ||
+                                    verb == Verb::kRegisterTable);
+}
+
+bool Removes(const Operation& operation, std::string_view name) {
+  const Verb verb = operation.verb;
+  return operation.name == name &&
+         (verb == Verb::kDropNamespace || verb == Verb::kDropTable || verb == Verb::kRenameTable);
+}
+
+// Even a weak listing shows nothing that never was, and all that always was.
+Finding CheckListing(const CatalogRun& run, const CatalogEvent& listing) {
+  const auto may_have = [&](auto does, std::string_view name) {
+    return std::ranges::any_of(Raced(run), [&](const CatalogEvent& event) {
+      const std::optional<std::size_t> begin = SpanOf(run, event).begin;
+      return does(event.operation, name) && !event.failed() && begin &&
+             begin < SpanOf(run, listing).end;
+    });
+  };
+  const auto wrong = [&](std::string why) {
+    return Violation{"a listing shows what exists",
+                     {MentionWithOutcome(run, listing) + ',', std::move(why)},
+                     LastStepOf(run, listing)};
+  };
+  const auto& before =
+      listing.operation.verb == Verb::kListTables ? run.before.tables : run.before.namespaces;
+  const std::vector<std::string>& listed = listing.outcome.value().values;
+  for (const std::string& name : listed) {
+    if (before.contains(name) || may_have(Makes, name)) continue;
+    return wrong(fmt::format("but {} had never existed.", name));
+  }
+  for (const auto& [name, marks] : before) {
+    if (ParentOf(name) != listing.operation.name || std::ranges::count(listed, name) > 0) continue;
+    if (!may_have(Removes, name)) return wrong(fmt::format("but {} existed all along.", name));
+  }
+  return std::nullopt;
+}
+
+Finding CheckWeakListings(const CatalogRun& run) {
+  for (const CatalogEvent& event : Raced(run)) {
+    if (!IsWeakListing(run, event)) continue;
+    if (Finding finding = CheckListing(run, event)) return finding;
+  }
+  return std::nullopt;
+}
+
+Finding CheckLinearizability(const CatalogRun& run) {
+  constexpr std::size_t kMaxShown = 5;
+  const auto history = HistoryOf(run);
   const Linearization<CatalogState> closest = Linearize<CatalogModel>(run.before, history);
-  if (closest.legal()) return {};
+  if (!closest.stuck) return std::nullopt;
 
-  const OperationId stuck = ids[*closest.stuck];
-  CatalogState after = closest.state;
-  const Outcome right = CatalogModel::Apply(after, run.events[stuck]);
-  const std::string should_have = Describe(run.events[stuck], right);
-  Explanation lines{
-      MentionWithOutcome(run, stuck) + ',', fmt::format("but should have {}.", should_have),
-      "No order of the operations, one at a time, gives all their results. The closest legal one:"};
-  for (const std::size_t placed : closest.order) {
-    lines.push_back("  " + MentionWithOutcome(run, ids[placed]));
+  Violation violation{.check = "operations take effect one at a time (linearizability)"};
+  std::vector<std::string>& lines = violation.explanation;
+  if (const auto* const* stuck = std::get_if<const CatalogEvent*>(&history[*closest.stuck].event)) {
+    violation.step = LastStepOf(run, **stuck);
+    lines = {MentionWithOutcome(run, **stuck) + ',',
+             fmt::format("but should have {}.", Describe(**stuck, Answer(closest.state, **stuck)))};
+  } else {
+    violation.step = LastWrite(run);
+    lines = {"The catalog ends as: " + Describe(run.after),
+             "but should have been: " + Describe(closest.state)};
   }
-  lines.push_back(fmt::format("  {} {}", Mention(run, stuck), should_have));
-  lines.push_back("That leaves: " + Describe(after));
-  return lines;
+  if (closest.order.empty()) return violation;
+  const std::size_t shown = std::min(kMaxShown, closest.order.size());
+  lines.emplace_back("No order gives all the results. In the closest, these come just before:");
+  for (const std::size_t placed : std::span(closest.order).last(shown)) {
+    lines.push_back("  " +
+                    MentionWithOutcome(run, *std::get<const CatalogEvent*>(history[placed].event)));
+  }
+  return violation;
 }
 
-struct NamedCheck {
-  std::string_view name;
-  Explanation (*check)(const CatalogRun& run);
-};
-
-constexpr auto kChecks = std::to_array<NamedCheck>({
-    {"progress", CheckProgress},
-    {"known outcomes", CheckUnknownOutcomes},
-    {"linearizability", CheckLinearizability},
-});
+Finding CheckProbe(const CatalogRun& run) {
+  for (const CatalogEvent& event : std::span(run.events).subspan(run.raced_operations)) {
+    if (event.succeeded()) continue;
+    return Violation{"progress once faults stop",
+                     {"With no rival and no fault, " + MentionWithOutcome(run, event) + '.'},
+                     LastStepOf(run, event)};
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
 std::optional<Violation> Check(const CatalogRun& run) {
-  for (const auto& [name, check] : kChecks) {
-    if (Explanation lines = check(run); !lines.empty()) return Violation{name, std::move(lines)};
+  for (const auto check :
+       {CheckEnd, CheckPointers, CheckWrites, CheckCommitsKept, CheckOneName, CheckParents,
+        CheckExcuses, CheckWeakListings, CheckLinearizability, CheckProbe}) {
+    if (Finding finding = check(run)) return finding;
   }
   return std::nullopt;
+}
+
+std::vector<Timed<CatalogModel::Event>> HistoryOf(const CatalogRun& run) {
+  std::vector<Timed<CatalogModel::Event>> history;
+  for (const CatalogEvent& event : Raced(run)) {
+    const Span& span = SpanOf(run, event);
+    if (!span.begin || IsWeakListing(run, event)) continue;
+    history.push_back({&event, *span.begin, event.outcome ? span.end : std::nullopt});
+  }
+  // The search prefers earlier entries, so of two orders it shows the one more like the steps.
+  std::ranges::stable_sort(
+      history, {}, [&run](const auto& timed) { return timed.end.value_or(run.raced_steps); });
+  history.push_back({&run.after, run.raced_steps, run.raced_steps + 1});
+  return history;
 }
 
 }  // namespace growler::sim

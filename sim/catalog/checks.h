@@ -1,20 +1,19 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "sim/catalog/runner.h"
+#include "sim/linearizability.h"
+#include "sim/violation.h"
 
 namespace growler::sim {
 
-struct Violation {
-  std::string_view check;
-  std::vector<std::string> explanation;  // Lines of plain words.
-};
-
-// The first check that the run fails, if any.
+// The first check that the run fails, if any. The checks that say most come first.
 std::optional<Violation> Check(const CatalogRun& run);
+
+// What must be linearizable: the raced operations, and then the state that they left. Listings that
+// DynamoDB may have shown the past are left out. It points into the run.
+std::vector<Timed<CatalogModel::Event>> HistoryOf(const CatalogRun& run);
 
 }  // namespace growler::sim

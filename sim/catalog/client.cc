@@ -1,17 +1,17 @@
 #include "sim/catalog/client.h"
 
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
 #include "core/model/check.h"
+#include "sim/catalog/java_catalog.h"
+#include "sim/catalog/marks.h"
 
 namespace growler::sim {
 namespace {
-
-// Tells marks from the properties that the catalog adds to a new table.
-constexpr const char* kMarkValue = "mark";
 
 Namespace NamespaceNamed(std::string_view name) {
   Namespace levels;
@@ -28,7 +28,7 @@ TableName TableNamed(std::string_view name) {
 std::vector<std::string> ValuesOf(const Properties& properties) {
   std::vector<std::string> marks;
   for (const auto& [key, value] : properties) {
-    if (value == kMarkValue) marks.push_back(key);
+    if (key.starts_with(kMarkPrefix)) marks.push_back(key.substr(kMarkPrefix.size()));
   }
   return marks;
 }
@@ -63,38 +63,46 @@ std::optional<Outcome> OutcomeOf(const Result<T>& result) {
   }
 }
 
+template <typename AnyCatalog>
 class Client {
  public:
-  Client(Catalog& catalog, Actor& actor, std::vector<CatalogEvent>& events)
-      : catalog_(catalog), actor_(actor), events_(events) {}
+  Client(AnyCatalog catalog, Process& process, std::vector<CatalogEvent>& events)
+      : catalog_(std::move(catalog)), process_(process), events_(events) {}
 
-  void Perform(const Operation& operation, std::string mark) {
-    CatalogEvent event{.operation = operation, .mark = std::move(mark)};
+  void Perform(const Script& script) {
+    for (std::size_t i = 0; i < script.operations.size() && !process_.over(); ++i) {
+      Perform({script.operations[i], i, script.actor + std::to_string(i + 1)});
+    }
+  }
+
+ private:
+  void Perform(CatalogEvent event) {
+    const Verb verb = event.operation.verb;
     std::optional<Table> base;
-    if (operation.verb == Verb::kCommitTable || operation.verb == Verb::kRegisterTable) {
-      base = Load(operation.verb == Verb::kCommitTable ? operation.name : operation.argument);
-      if (!base) return;
+    if (verb == Verb::kCommitTable || verb == Verb::kRegisterTable) {
+      base = Load(verb == Verb::kCommitTable ? event.operation.name : event.operation.argument,
+                  event.position);
+      if (!base || process_.over()) return;
       event.base = MarksOf(*base);
     }
     const OperationId id = Begin(event);
     End(id, Send(event, base ? &*base : nullptr));
   }
 
- private:
   OperationId Begin(CatalogEvent event) {
-    const OperationId id = actor_.BeginOperation();
+    const OperationId id = process_.BeginOperation();
     GROWLER_CHECK(id == events_.size());
     events_.push_back(std::move(event));
     return id;
   }
 
   void End(OperationId id, std::optional<Outcome> outcome) {
-    actor_.EndOperation();
-    events_[id].outcome = std::move(outcome);
+    process_.EndOperation();
+    if (!process_.over()) events_[id].outcome = std::move(outcome);
   }
 
-  std::optional<Table> Load(const std::string& name) {
-    const OperationId id = Begin({.operation = {Verb::kLoadTable, name}});
+  std::optional<Table> Load(const std::string& name, std::size_t position) {
+    const OperationId id = Begin({{Verb::kLoadTable, name}, position});
     Result<Table> table = catalog_.LoadTable(TableNamed(name));
     End(id, OutcomeOf(table));
     if (!table) return std::nullopt;
@@ -103,7 +111,7 @@ class Client {
 
   std::optional<Outcome> Send(const CatalogEvent& event, const Table* base) {
     const auto& [verb, name, argument] = event.operation;
-    const Properties mark{{event.mark, kMarkValue}};
+    const Properties mark{{PropertyFor(event.mark), "1"}};
     switch (verb) {
       case Verb::kCreateNamespace:
         return OutcomeOf(catalog_.CreateNamespace(NamespaceNamed(name), mark));
@@ -113,7 +121,7 @@ class Client {
         return OutcomeOf(catalog_.LoadNamespace(NamespaceNamed(name)));
       case Verb::kUpdateNamespace: {
         PropertyChanges changes{.set = mark};
-        if (!argument.empty()) changes.remove.push_back(argument);
+        if (!argument.empty()) changes.remove.push_back(PropertyFor(argument));
         return OutcomeOf(catalog_.UpdateNamespace(NamespaceNamed(name), changes));
       }
       case Verb::kDropNamespace:
@@ -137,8 +145,8 @@ class Client {
   }
 
   Status Create(const TableName& name, const Properties& mark) {
-    GROWLER_ASSIGN_OR_RETURN(const Schema schema, Schema::Of({{.name = "id", .type = "long"}}));
-    GROWLER_RETURN_IF_ERROR(catalog_.CreateTable(name, schema, {.properties = mark}));
+    static const Schema kSchema = Schema::Of({{.name = "id", .type = "long"}}).value();
+    GROWLER_RETURN_IF_ERROR(catalog_.CreateTable(name, kSchema, {.properties = mark}));
     return {};
   }
 
@@ -153,19 +161,31 @@ class Client {
     return {};
   }
 
-  Catalog& catalog_;
-  Actor& actor_;
+  AnyCatalog catalog_;
+  Process& process_;
   std::vector<CatalogEvent>& events_;
 };
 
 }  // namespace
 
-void Perform(const Script& script, Catalog& catalog, Actor& actor,
-             std::vector<CatalogEvent>& events) {
-  Client client(catalog, actor, events);
-  for (std::size_t i = 0; i < script.operations.size(); ++i) {
-    client.Perform(script.operations[i], script.actor + std::to_string(i + 1));
+CatalogOptions SimulatedCatalogOptions() { return {.warehouse = "memory://warehouse"}; }
+
+void SpawnClient(Simulation& simulation, const Subject& subject, const Script& script,
+                 std::vector<CatalogEvent>& events) {
+  if (subject.protocol == Protocol::kIcebergJava) {
+    const auto body = [&script, &events](Process& process) {
+      Client(JavaCatalog(process, SimulatedCatalogOptions()), process, events).Perform(script);
+    };
+    simulation.Spawn(script.actor, body, Sdk::kNone);
+    return;
   }
+  // The mutant sits above the actor's port, so each request that it makes is a step of its own.
+  simulation.Spawn(script.actor, [mutant = subject.mutant, &script, &events](Process& process) {
+    const std::unique_ptr<Actor> mutated = mutant != nullptr ? mutant->mutate(process) : nullptr;
+    Actor& actor = mutated ? *mutated : process;
+    Catalog catalog(actor.dynamo(), actor.files(), actor.env(), SimulatedCatalogOptions());
+    Client(std::move(catalog), process, events).Perform(script);
+  });
 }
 
 }  // namespace growler::sim

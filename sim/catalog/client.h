@@ -1,18 +1,30 @@
 #pragma once
 
-#include <string>
+#include <cstdint>
 #include <vector>
 
 #include "growler/catalog.h"
 #include "sim/catalog/model.h"
+#include "sim/catalog/mutants.h"
 #include "sim/catalog/scenario.h"
 #include "sim/simulation.h"
 
 namespace growler::sim {
 
-// Performs a script through the real catalog. Each call to the catalog is one of the actor's
-// operations, and goes into `events` under its OperationId.
-void Perform(const Script& script, Catalog& catalog, Actor& actor,
-             std::vector<CatalogEvent>& events);
+// Traces store these numbers.
+enum class Protocol : std::uint8_t { kGrowler, kIcebergJava };
+
+// The catalog that a run tests.
+struct Subject {
+  Protocol protocol = Protocol::kGrowler;
+  const Mutant* mutant = nullptr;  // Of Growler's catalog.
+};
+
+CatalogOptions SimulatedCatalogOptions();
+
+// Adds an actor that performs the script. Each of its calls to the catalog is an operation, and
+// goes into `events` under its OperationId. `script` and `events` must outlive the run.
+void SpawnClient(Simulation& simulation, const Subject& subject, const Script& script,
+                 std::vector<CatalogEvent>& events);
 
 }  // namespace growler::sim

@@ -31,63 +31,60 @@ Outcome List(const CatalogState& state, const Entries& entries, const std::strin
   return {.values = ChildrenOf(parent, entries)};
 }
 
-Outcome Add(CatalogState& state, Entries& entries, const std::string& name, const Marks& marks) {
+Outcome Add(const CatalogState& state, const Entries& entries, const std::string& name) {
   if (entries.contains(name)) return Refusal(ErrorCode::kAlreadyExists);
   if (!HasNamespace(state, ParentOf(name))) return Refusal(ErrorCode::kNoSuchNamespace);
-  entries.emplace(name, marks);
   return {};
 }
 
-Outcome OnNamespace(CatalogState& state, const CatalogEvent& event) {
+Marks Updated(Marks marks, const CatalogEvent& event) {
+  marks.erase(event.operation.argument);
+  marks.insert(event.mark);
+  return marks;
+}
+
+Outcome OnNamespace(const CatalogState& state, const CatalogEvent& event) {
   const auto& [verb, name, unwanted_mark] = event.operation;
   const auto found = state.namespaces.find(name);
   if (found == state.namespaces.end()) return Refusal(ErrorCode::kNoSuchNamespace);
-  Marks& marks = found->second;
-
-  if (verb == Verb::kDropNamespace) {
-    if (!ChildrenOf(name, state.tables).empty() || !ChildrenOf(name, state.namespaces).empty()) {
-      return Refusal(ErrorCode::kNamespaceNotEmpty);
-    }
-    state.namespaces.erase(found);
-    return {};
-  }
-  if (verb == Verb::kUpdateNamespace) {
-    marks.erase(unwanted_mark);
-    marks.insert(event.mark);
-  }
-  return Holding(marks);
+  if (verb == Verb::kLoadNamespace) return Holding(found->second);
+  if (verb == Verb::kUpdateNamespace) return Holding(Updated(found->second, event));
+  const bool empty =
+      ChildrenOf(name, state.tables).empty() && ChildrenOf(name, state.namespaces).empty();
+  return empty ? Outcome() : Refusal(ErrorCode::kNamespaceNotEmpty);
 }
 
-Outcome OnTable(CatalogState& state, const CatalogEvent& event) {
+Outcome OnTable(const CatalogState& state, const CatalogEvent& event) {
   const auto& [verb, name, new_name] = event.operation;
   const auto found = state.tables.find(name);
   if (found == state.tables.end()) return Refusal(ErrorCode::kNoSuchTable);
-  Marks& marks = found->second;
+  if (verb == Verb::kLoadTable) return Holding(found->second);
+  if (verb == Verb::kRenameTable) return Add(state, state.tables, new_name);
+  const bool stale = verb == Verb::kCommitTable && found->second != event.base;
+  return stale ? Refusal(ErrorCode::kCommitFailed) : Outcome();
+}
 
-  if (verb == Verb::kLoadTable) return Holding(marks);
-  if (verb == Verb::kCommitTable) {
-    if (marks != event.base) return Refusal(ErrorCode::kCommitFailed);
-    marks.insert(event.mark);
-    return {};
-  }
-  if (verb == Verb::kRenameTable) {
-    if (Outcome added = Add(state, state.tables, new_name, marks); added.error) return added;
-  }
-  state.tables.erase(found);
-  return {};
+bool OnlyReads(Verb verb) {
+  return verb == Verb::kListNamespaces || verb == Verb::kLoadNamespace ||
+         verb == Verb::kListTables || verb == Verb::kLoadTable;
 }
 
 }  // namespace
 
-Outcome CatalogModel::Apply(State& state, const Event& event) {
+bool Outcome::gave_up() const {
+  using enum ErrorCode;
+  return error && error != kNoSuchNamespace && error != kNoSuchTable && error != kAlreadyExists &&
+         error != kNamespaceNotEmpty && error != kCommitFailed;
+}
+
+Outcome Answer(const CatalogState& state, const CatalogEvent& event) {
   const std::string& name = event.operation.name;
   switch (event.operation.verb) {
     case Verb::kCreateNamespace:
-      return Add(state, state.namespaces, name, {event.mark});
+      return Add(state, state.namespaces, name);
     case Verb::kCreateTable:
-      return Add(state, state.tables, name, {event.mark});
     case Verb::kRegisterTable:
-      return Add(state, state.tables, name, event.base);
+      return Add(state, state.tables, name);
     case Verb::kListNamespaces:
       return List(state, state.namespaces, name);
     case Verb::kListTables:
@@ -105,10 +102,50 @@ Outcome CatalogModel::Apply(State& state, const Event& event) {
   CheckFailed("the verb is known", __FILE__, __LINE__);
 }
 
-std::optional<CatalogState> CatalogModel::After(const State& state, const Event& event) {
+void Apply(CatalogState& state, const CatalogEvent& event) {
+  const auto& [verb, name, argument] = event.operation;
+  switch (verb) {
+    case Verb::kCreateNamespace:
+    case Verb::kUpdateNamespace:
+      state.namespaces[name] = Updated(state.namespaces[name], event);
+      break;
+    case Verb::kDropNamespace:
+      state.namespaces.erase(name);
+      break;
+    case Verb::kCreateTable:
+    case Verb::kCommitTable:
+      state.tables[name].insert(event.mark);
+      break;
+    case Verb::kRegisterTable:
+      state.tables[name] = event.base;
+      break;
+    case Verb::kRenameTable:
+      state.tables[argument] = state.tables.at(name);
+      [[fallthrough]];
+    case Verb::kDropTable:
+      state.tables.erase(name);
+      break;
+    default:
+      break;
+  }
+}
+
+bool CatalogModel::Allows(const State& state, const Event& event) {
+  if (const auto* const* whole = std::get_if<const CatalogState*>(&event)) return state == **whole;
+  const CatalogEvent& call = *std::get<const CatalogEvent*>(event);
+  if (!call.outcome) return !OnlyReads(call.operation.verb) && !Answer(state, call).error;
+  return call.outcome->gave_up() || call.outcome == Answer(state, call);
+}
+
+bool CatalogModel::Observes(const Event& event) {
+  const auto* const* call = std::get_if<const CatalogEvent*>(&event);
+  return call == nullptr || (*call)->failed() ||
+         ((*call)->succeeded() && OnlyReads((*call)->operation.verb));
+}
+
+CatalogState CatalogModel::After(const State& state, const Event& event) {
   State after = state;
-  const Outcome right = Apply(after, event);
-  if (event.outcome && *event.outcome != right) return std::nullopt;
+  Apply(after, *std::get<const CatalogEvent*>(event));
   return after;
 }
 

@@ -1,8 +1,6 @@
 #include "sim/catalog/report.h"
 
-#include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -11,158 +9,126 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/call_text.h"
 #include "sim/catalog/wording.h"
+#include "sim/search/shrink.h"
 
 namespace growler::sim {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-// One step, in words.
-struct Row {
-  std::string actor;
-  std::string operation;
-  bool begins_operation = false;
-  std::vector<std::string> call;
-  std::optional<std::string> result;  // Of the operation, on its last step.
-};
-
-// Without the reader's steps, which StateAfter sums up.
-std::vector<Row> RowsOf(const CatalogRun& run) {
-  CallText text(CatalogVocabulary());
-  std::vector<Row> rows;
-  for (std::size_t i = 0; i < run.raced_steps; ++i) {
-    const Step& step = run.log.steps[i];
-    Row row{.actor = run.log.actors[step.actor], .call = text.Lines(step.call)};
-    if (step.operation) {
-      const Span& span = run.log.operations[*step.operation];
-      const CatalogEvent& event = run.events[*step.operation];
-      row.operation = Describe(event.operation);
-      row.begins_operation = span.begin == i;
-      if (span.end == i + 1) row.result = Describe(event, event.outcome);
-    }
-    rows.push_back(std::move(row));
-  }
-  return rows;
-}
-
-// What the reader loaded.
-std::string StateAfter(const CatalogRun& run) {
-  if (!run.finished) return "not read";
-  CatalogState state;
-  for (const CatalogEvent& event : std::span(run.events).subspan(run.raced_operations)) {
-    if (!event.outcome || event.outcome->error) continue;
-    const Marks marks(event.outcome->values.begin(), event.outcome->values.end());
-    if (event.operation.verb == Verb::kLoadTable) state.tables[event.operation.name] = marks;
-    if (event.operation.verb == Verb::kLoadNamespace) {
-      state.namespaces[event.operation.name] = marks;
-    }
-  }
-  return Describe(state);
-}
-
-std::string ReplayCommand(const Campaign& campaign, const SeededRun& seeded) {
-  std::string command = fmt::format("growler sim {}", seeded.workload->name);
-  if (campaign.mutant != nullptr) command += fmt::format(" --mutant {}", campaign.mutant->name);
-  return command + fmt::format(" --seed {} --steps", seeded.seed);
-}
-
-std::string_view NameOfOutcome(const std::optional<ErrorCode>& error) {
-  return error ? NameOf(*error) : "succeeded";
-}
-
-std::string Counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string StepsText(const std::vector<Row>& rows) {
-  std::size_t actor_width = 0;
-  std::size_t operation_width = 0;
-  for (const Row& row : rows) {
-    actor_width = std::max(actor_width, row.actor.size());
-    operation_width = std::max(operation_width, row.operation.size());
-  }
-  std::string text;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Row& row = rows[i];
-    std::string margin = fmt::format("{:4}  {:{}}  {:{}}  ", i + 1, row.actor, actor_width,
-                                     row.begins_operation ? row.operation : "", operation_width);
-    for (const std::string& line : row.call) {
-      text += margin + line + '\n';
-      margin.assign(margin.size(), ' ');
-    }
-    if (row.result) text += fmt::format("{}=> {} {}\n", margin, row.operation, *row.result);
-  }
-  return text;
-}
-
-std::string RunText(const Campaign& campaign, const SeededRun& seeded) {
-  const std::string verdict = seeded.violation
-                                  ? fmt::format("Violation of {}", seeded.violation->check)
-                                  : std::string("A clean run");
+std::string TallyText(const Campaign& campaign, const CampaignResult& result) {
   std::string text =
-      fmt::format("{} in {}, seed {}\n", verdict, seeded.workload->name, seeded.seed);
-  if (campaign.mutant != nullptr) {
-    text += fmt::format("Mutant {}: {}\n", campaign.mutant->name, campaign.mutant->summary);
+      fmt::format("{:16}{:>12}{:>13}{:>13}\n", "Workload", "runs", "overlapping", "steps");
+  for (std::size_t i = 0; i < result.tallies.size(); ++i) {
+    const Tally& tally = result.tallies[i];
+    if (tally.runs == 0) continue;
+    text += fmt::format("{:16}{:12}{:13}{:13}\n", campaign.workloads[i]->name, tally.runs,
+                        tally.overlapping_runs, tally.steps);
   }
-  text += fmt::format("\nBefore: {}\n{}After: {}\n\n", Describe(seeded.run.before),
-                      StepsText(RowsOf(seeded.run)), StateAfter(seeded.run));
-  if (seeded.violation) {
-    text += fmt::format("{}\n\nReplay: {}\n", fmt::join(seeded.violation->explanation, "\n"),
-                        ReplayCommand(campaign, seeded));
-  }
-  return text;
-}
-
-std::string TallyText(const Tally& tally) {
-  std::string text =
-      fmt::format("{}: {}, {} with overlapping operations, {}\n", tally.workload->name,
-                  Counted(tally.runs, "run"), tally.overlapping_runs, Counted(tally.steps, "step"));
-  for (const auto& [verb, counts] : tally.outcomes) {
+  text += "\nOutcomes\n";
+  for (const auto& [verb, counts] : result.total.outcomes) {
     std::vector<std::string> parts;
-    for (const auto& [error, count] : counts) {
-      parts.push_back(fmt::format("{} {}", count, NameOfOutcome(error)));
+    for (auto [kind, count] : counts) {
+      const auto place = kind == "succeeded" ? parts.begin() : parts.end();
+      parts.insert(place, fmt::format("{} {}", count, kind.substr(0, kind.find("Exception"))));
     }
     text += fmt::format("  {:16}  {}\n", NameOf(verb), fmt::join(parts, ", "));
   }
+  return fmt::format("{}\n{}", text, result.total.faults.Text(campaign.plan));
+}
+
+std::string Coverage(const Campaign& campaign, const CampaignResult& result) {
+  std::string scenarios = Counted(result.scenarios, "scenario");
+  if (campaign.max_actors) scenarios += " of up to " + Counted(*campaign.max_actors, "actor");
+  if (result.exhausted_all()) {
+    return fmt::format("The search finished: every schedule of {}, with {}.\n", scenarios,
+                       Describe(campaign.plan));
+  }
+  std::string text = "The search did not finish. It ran every schedule of\n";
+  for (std::size_t faults = 0; faults < result.exhausted.size(); ++faults) {
+    text += fmt::format("  {} of {} with {}\n", result.exhausted[faults], scenarios,
+                        Describe(FaultPlan{campaign.plan.faults, faults}));
+  }
   return text;
 }
 
-Json RunJson(const Campaign& campaign, const SeededRun& seeded) {
-  Json steps = Json::array();
-  for (const Row& row : RowsOf(seeded.run)) {
-    steps.push_back({{"actor", row.actor}, {"operation", row.operation}, {"call", row.call}});
-    if (row.result) steps.back()["result"] = *row.result;
+std::string Conclusion(const Campaign& campaign, const CampaignResult& result) {
+  std::string scope = Counted(result.total.runs, "run");
+  if (campaign.shards > 1)
+    scope += fmt::format(" of shard {}/{}", campaign.shard + 1, campaign.shards);
+  if (campaign.strategy != Strategy::kExhaustive) {
+    scope +=
+        fmt::format(" from seed {}, each with {}", campaign.first_seed, Describe(campaign.plan));
   }
-  Json json{{"workload", seeded.workload->name},     {"seed", seeded.seed},
-            {"before", Describe(seeded.run.before)}, {"steps", std::move(steps)},
-            {"after", StateAfter(seeded.run)},       {"replay", ReplayCommand(campaign, seeded)}};
-  if (seeded.violation) {
-    json["check"] = seeded.violation->check;
-    json["explanation"] = seeded.violation->explanation;
-  }
+  if (result.findings.empty()) return fmt::format("No violation in {}.\n", scope);
+  return fmt::format("{} of {} in {}.\n", Counted(result.total.failing_runs, "violation"),
+                     Counted(result.findings.size(), "kind"), scope);
+}
+
+Json RowsJson(const std::vector<Timeline::Row>& rows) {
+  Json json = Json::object();
+  for (const auto& [name, contents] : rows) json[name] = contents ? Json(*contents) : Json();
   return json;
 }
 
-Json TallyJson(const Tally& tally) {
-  Json outcomes = Json::object();
-  for (const auto& [verb, counts] : tally.outcomes) {
-    for (const auto& [error, count] : counts) {
-      outcomes[std::string(NameOf(verb))][std::string(NameOfOutcome(error))] = count;
-    }
+Json StepJson(const Timeline& timeline, const Timeline::Moment& moment) {
+  Json json{{"actor", timeline.actors[moment.actor]},
+            {"call", Json::array()},
+            {"faults", moment.faults},
+            {"changes", RowsJson(moment.changes)}};
+  for (const auto& [request, reply] : moment.call) {
+    json["call"].push_back({{"request", request}, {"reply", reply}});
   }
-  return {{"name", tally.workload->name},
-          {"runs", tally.runs},
-          {"overlapping_runs", tally.overlapping_runs},
-          {"steps", tally.steps},
-          {"outcomes", std::move(outcomes)}};
+  if (!moment.operation.empty()) json["begins"] = moment.operation;
+  if (!moment.result.empty()) json["result"] = moment.result;
+  return json;
+}
+
+Json RunJson(const Retelling& retelling) {
+  const auto& [recording, check, timeline] = retelling;
+  Json json{{"check", check ? Json(*check) : Json()},
+            {"explanation", timeline.explanation},
+            {"scripts", Json::object()},
+            {"faults", FaultsIn(recording.choices)},
+            {"switches", SwitchesIn(recording.choices)},
+            {"before", RowsJson(timeline.before)},
+            {"steps", Json::array()},
+            {"marked_step", timeline.marked ? Json(*timeline.marked + 1) : Json()},
+            {"command", recording.origin}};
+  for (const auto& [actor, operations] : recording.scenario.scripts) {
+    for (const Operation& operation : operations)
+      json["scripts"][actor].push_back(Describe(operation));
+  }
+  for (const Timeline::Moment& moment : timeline.moments)
+    json["steps"].push_back(StepJson(timeline, moment));
+  return json;
+}
+
+Json TallyJson(const Tally& tally, const FaultPlan& plan) {
+  Json json{{"runs", tally.runs},
+            {"overlapping_runs", tally.overlapping_runs},
+            {"failing_runs", tally.failing_runs},
+            {"steps", tally.steps},
+            {"faults", Json::object()},
+            {"outcomes", Json::object()}};
+  for (const Fault fault : plan.faults)
+    json["faults"][std::string(NameOf(fault))] = tally.faults.of(fault);
+  for (const auto& [verb, counts] : tally.outcomes) {
+    for (const auto& [kind, count] : counts)
+      json["outcomes"][std::string(NameOf(verb))][std::string(kind)] = count;
+  }
+  return json;
 }
 
 template <typename Entry>
 std::string ListingText(std::span<const Entry> entries) {
   std::string text;
-  for (const Entry& entry : entries) text += fmt::format("  {:18} {}\n", entry.name, entry.summary);
+  for (const Entry& entry : entries) {
+    text += fmt::format("  {:22} {}", entry.name, entry.summary);
+    if constexpr (requires { entry.documented; }) text += entry.documented ? "" : " (not in all)";
+    text += '\n';
+  }
   return text;
 }
 
@@ -171,6 +137,7 @@ Json ListingJson(std::span<const Entry> entries) {
   Json json = Json::array();
   for (const Entry& entry : entries) {
     json.push_back({{"name", entry.name}, {"summary", entry.summary}});
+    if constexpr (requires { entry.documented; }) json.back()["in_all"] = entry.documented;
   }
   return json;
 }
@@ -178,33 +145,50 @@ Json ListingJson(std::span<const Entry> entries) {
 }  // namespace
 
 std::string TextReport(const Campaign& campaign, const CampaignResult& result) {
-  std::string text;
-  for (const SeededRun& sample : result.samples) text += RunText(campaign, sample);
-  if (result.failure) return text + RunText(campaign, *result.failure);
-  for (const Tally& tally : result.tallies) text += TallyText(tally);
-  return text + fmt::format("\nNo violation in {} from seed {}.\n", Counted(result.runs, "run"),
-                            campaign.first_seed);
+  std::vector<std::string> parts;
+  for (const auto* runs : {&result.samples, &result.findings}) {
+    for (const Retelling& run : *runs) parts.push_back(ToText(run.timeline));
+  }
+  if (result.findings.empty() || campaign.keep_going) {
+    parts.push_back(TallyText(campaign, result) +
+                    (campaign.strategy == Strategy::kExhaustive ? Coverage(campaign, result) : "") +
+                    Conclusion(campaign, result));
+  }
+  return fmt::to_string(fmt::join(parts, "\n"));
 }
 
 std::string JsonReport(const Campaign& campaign, const CampaignResult& result) {
-  Json json{{"seed", campaign.first_seed},
-            {"runs", result.runs},
-            {"mutant", campaign.mutant != nullptr ? Json(campaign.mutant->name) : Json()},
-            {"workloads", Json::array()},
-            {"samples", Json::array()},
-            {"violation", result.failure ? RunJson(campaign, *result.failure) : Json()}};
-  for (const Tally& tally : result.tallies) json["workloads"].push_back(TallyJson(tally));
-  for (const SeededRun& run : result.samples) json["samples"].push_back(RunJson(campaign, run));
+  Json json = TallyJson(result.total, campaign.plan);
+  json["max_faults"] = campaign.plan.max_faults;
+  if (campaign.strategy == Strategy::kExhaustive) {
+    json["finished"] = result.exhausted_all();
+    json["scenarios"] = result.scenarios;
+    json["exhausted"] = result.exhausted;
+  } else {
+    json["seed"] = campaign.first_seed;
+  }
+  for (std::size_t i = 0; i < result.tallies.size(); ++i) {
+    json["workloads"][std::string(campaign.workloads[i]->name)] =
+        TallyJson(result.tallies[i], campaign.plan);
+  }
+  json["samples"] = Json::array();
+  json["violations"] = Json::array();
+  for (const Retelling& run : result.samples) json["samples"].push_back(RunJson(run));
+  for (const Retelling& run : result.findings) json["violations"].push_back(RunJson(run));
   return json.dump(2) + '\n';
 }
 
+std::string JsonReport(const Retelling& retelling) { return RunJson(retelling).dump(2) + '\n'; }
+
 std::string TextListing() {
-  return fmt::format("Workloads:\n{}Mutants:\n{}", ListingText(Workloads()),
-                     ListingText(Mutants()));
+  return fmt::format("Workloads:\n{}Faults:\n{}Mutants:\n{}", ListingText(Workloads()),
+                     ListingText(FaultTable()), ListingText(Mutants()));
 }
 
 std::string JsonListing() {
-  const Json json{{"workloads", ListingJson(Workloads())}, {"mutants", ListingJson(Mutants())}};
+  const Json json{{"workloads", ListingJson(Workloads())},
+                  {"faults", ListingJson(FaultTable())},
+                  {"mutants", ListingJson(Mutants())}};
   return json.dump(2) + '\n';
 }
 

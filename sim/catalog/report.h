@@ -7,13 +7,14 @@
 
 namespace growler::sim {
 
-// The samples, and then the failing run or else a summary of each workload.
+// The samples and the violations. Unless a violation ended the campaign, then a summary.
 std::string TextReport(const Campaign& campaign, const CampaignResult& result);
 
-// The samples, the failing run and the summary, as one JSON object.
+// Each of these is one JSON object.
 std::string JsonReport(const Campaign& campaign, const CampaignResult& result);
+std::string JsonReport(const Retelling& retelling);
 
-// The workloads and mutants that there are.
+// The workloads, faults and mutants that there are.
 std::string TextListing();
 std::string JsonListing();
 

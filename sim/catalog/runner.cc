@@ -1,73 +1,106 @@
 #include "sim/catalog/runner.h"
 
+#include <algorithm>
+#include <span>
 #include <utility>
 
 #include "core/model/check.h"
 #include "growler/catalog.h"
-#include "sim/catalog/client.h"
-#include "sim/simulation.h"
+#include "sim/catalog/wording.h"
 
 namespace growler::sim {
 namespace {
 
-Catalog CatalogOn(Dynamo& dynamo, Files& files, Env& env) {
-  return {dynamo, files, env, {.warehouse = "memory://warehouse"}};
+// Enough for every operation to use up all its retries.
+std::size_t StepsAllowed(std::size_t operations) {
+  constexpr std::size_t kPerOperation = 250;
+  return kPerOperation * (operations + 1);
 }
 
-// The mutant sits above the actor's port, so each request that it makes is a step of its own.
-void Spawn(Simulation& simulation, const Script& script, const Mutant* mutant,
-           std::vector<CatalogEvent>& events) {
-  simulation.Spawn(script.actor, [script, mutant, &events](Actor& actor) {
-    const std::unique_ptr<Dynamo> mutated =
-        mutant != nullptr ? mutant->decorate(actor.dynamo()) : nullptr;
-    Catalog catalog = CatalogOn(mutated ? *mutated : actor.dynamo(), actor.files(), actor.env());
-    Perform(script, catalog, actor, events);
-  });
+bool LeftHalfDone(const CatalogEvent& event) { return !event.outcome || event.outcome->gave_up(); }
+
+// Writes to every table and into every namespace.
+Script ProbeOf(const CatalogState& state) {
+  Script script{.actor = std::string(kProbe)};
+  for (const auto& [name, marks] : state.tables)
+    script.operations.push_back({Verb::kCommitTable, name});
+  for (const auto& [name, marks] : state.namespaces) {
+    script.operations.push_back({Verb::kCreateTable, fmt::format("{}.{}", name, kProbe)});
+  }
+  return script;
+}
+
+void ForgetProbe(CatalogRun& run) {
+  run.events.resize(run.raced_operations);
+  run.log.operations.resize(run.raced_operations);
+  run.log.steps.resize(run.raced_steps);
+  run.log.actors.pop_back();
+  if (run.log.story) run.log.story->scenes.resize(run.raced_steps);
 }
 
 }  // namespace
 
-Result<CatalogRun> Runner::Run(const Scenario& scenario, Chooser& chooser) {
-  if (set_up_ != scenario.set_up) {
-    set_up_ = scenario.set_up;
-    world_->StartFrom([this, script = Script{"setup", scenario.set_up}](Backend backend) {
-      return SetUp(backend, script);
-    });
-  }
-  GROWLER_ASSIGN_OR_RETURN(const Backend backend, world_->Reset());
-
-  CatalogRun run{.before = after_set_up_};
-  Simulation simulation(backend, chooser, stacks_);
-  for (const Script& script : scenario.scripts) Spawn(simulation, script, mutant_, run.events);
-  run.finished = simulation.Run(kMaxSteps);
+Result<CatalogRun> Runner::Run(const Scenario& scenario, const FaultPlan& plan, Chooser& chooser,
+                               Narration narration) {
+  const Start& start = StartOf(scenario.set_up);
+  GROWLER_ASSIGN_OR_RETURN(const Backend backend, start.world->Reset());
+  CatalogRun run{.protocol = subject_.protocol, .before = start.state};
+  Script probe;
+  Simulation simulation(backend, chooser, plan, stacks_, narration);
+  WatchPointers(simulation, backend, run.dangling);
+  for (const Script& script : scenario.scripts)
+    SpawnClient(simulation, subject_, script, run.events);
+  simulation.Run(StepsAllowed(OperationsIn(scenario)));
   run.raced_steps = simulation.log().steps.size();
   run.raced_operations = run.events.size();
-  if (run.finished) {
-    Spawn(simulation, ReadBack(scenario), /*mutant=*/nullptr, run.events);
-    run.finished = simulation.Run(kMaxSteps);
+  GROWLER_ASSIGN_OR_RETURN(run.after, Inspect(backend));
+
+  const bool probed =
+      simulation.log().finished && !run.dangling && std::ranges::any_of(run.events, LeftHalfDone);
+  if (probed) {
+    probe = ProbeOf(run.after);
+    SpawnClient(simulation, subject_, probe, run.events);
+    simulation.Run(StepsAllowed(probe.operations.size()));
   }
-  run.log = std::move(simulation).TakeLog();
+  run.log = simulation.End();
+  if (probed && !run.dangling &&
+      std::ranges::all_of(std::span(run.events).subspan(run.raced_operations),
+                          &CatalogEvent::succeeded)) {
+    ForgetProbe(run);
+  }
   return run;
 }
 
-Status Runner::SetUp(Backend backend, const Script& script) {
-  GROWLER_RETURN_IF_ERROR(CatalogOn(backend.dynamo, backend.files, backend.clock).Initialize());
-  std::vector<CatalogEvent> events;
-  ReplayChooser plainest({});
-  Simulation simulation(backend, plainest, stacks_);
-  Spawn(simulation, script, mutant_, events);
-  const bool finished = simulation.Run(kMaxSteps);
+Runner::Start& Runner::StartOf(const std::vector<Operation>& set_up) {
+  Start& start = starts_[set_up];
+  if (start.world) return start;
+  const auto fill = [this, &start, script = Script{"setup", set_up}](Backend backend) -> Status {
+    GROWLER_ASSIGN_OR_RETURN(start.state, SetUp(backend, script));
+    return {};
+  };
+  start.world = World::On(store_, fill);
+  return start;
+}
 
-  after_set_up_ = {};
+Result<CatalogState> Runner::SetUp(Backend backend, const Script& script) {
+  GROWLER_RETURN_IF_ERROR(
+      Catalog(backend.engine, backend.files, backend.clock, SimulatedCatalogOptions())
+          .Initialize());
+  std::vector<CatalogEvent> events;
+  ReplayChooser plainest;
+  Simulation simulation(backend, plainest, {}, stacks_);
+  SpawnClient(simulation, subject_, script, events);
+  simulation.Run(StepsAllowed(script.operations.size()));
+
+  CatalogState state;
   for (const CatalogEvent& event : events) {
-    if (!event.outcome || event.outcome->error) {
-      return Fail(ErrorCode::kInvalidArgument, "the scenario's set-up could not {} {}",
-                  NameOf(event.operation.verb), event.operation.name);
+    if (!event.succeeded() || Answer(state, event).error) {
+      return Fail(ErrorCode::kInvalidArgument, "the scenario's set-up could not {}",
+                  Describe(event.operation));
     }
-    CatalogModel::Apply(after_set_up_, event);
+    Apply(state, event);
   }
-  GROWLER_CHECK(finished);  // An operation that is cut off has no outcome.
-  return {};
+  return state;
 }
 
 }  // namespace growler::sim

@@ -1,54 +1,57 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "growler/result.h"
+#include "sim/catalog/client.h"
+#include "sim/catalog/inspector.h"
 #include "sim/catalog/model.h"
-#include "sim/catalog/mutants.h"
 #include "sim/catalog/scenario.h"
-#include "sim/chooser.h"
-#include "sim/fiber.h"
-#include "sim/log.h"
-#include "sim/world.h"
+#include "sim/simulation.h"
 
 namespace growler::sim {
 
-// Far more steps than any scenario needs, retries included.
-inline constexpr std::size_t kMaxSteps = 2000;
-
-// Everything that happened in one run: the race, and then the reading back of its result.
+// Everything that happened in one run.
 struct CatalogRun {
+  Protocol protocol = Protocol::kGrowler;
   CatalogState before;
+  CatalogState after;
   Log log;
   std::vector<CatalogEvent> events;  // By OperationId.
-  // The steps and operations beyond these counts are the reader's.
+  std::optional<Dangling> dangling;
+  // Steps and operations beyond these counts are the probe's, and are kept only if it failed.
   std::size_t raced_steps = 0;
   std::size_t raced_operations = 0;
-  bool finished = false;  // Within kMaxSteps.
 };
 
-// Runs scenarios against the real catalog. Runs in a row that have one set-up are the cheapest.
+// Runs scenarios against one catalog.
 class Runner {
  public:
-  // Without a mutant, the catalog runs as it ships.
-  Runner(Store store, const Mutant* mutant) : world_(World::On(store)), mutant_(mutant) {}
+  Runner(Store store, Subject subject) : store_(store), subject_(subject) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
 
   // Fails only if the store or the set-up does. Whatever else goes wrong is for the checks to find.
-  Result<CatalogRun> Run(const Scenario& scenario, Chooser& chooser);
+  Result<CatalogRun> Run(const Scenario& scenario, const FaultPlan& plan, Chooser& chooser,
+                         Narration narration = Narration::kNone);
 
  private:
-  Status SetUp(Backend backend, const Script& script);
+  struct Start {
+    std::unique_ptr<World> world;
+    CatalogState state;
+  };
 
+  Start& StartOf(const std::vector<Operation>& set_up);
+  Result<CatalogState> SetUp(Backend backend, const Script& script);
+
+  Store store_;
+  Subject subject_;
   StackPool stacks_;
-  std::unique_ptr<World> world_;
-  const Mutant* mutant_;
-  std::optional<std::vector<Operation>> set_up_;  // What world_ starts from.
-  CatalogState after_set_up_;
+  std::map<std::vector<Operation>, Start> starts_;  // By set-up.
 };
 
 }  // namespace growler::sim

@@ -1,6 +1,8 @@
 // What a run asks of the catalog, as plain data.
 #pragma once
 
+#include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -8,6 +10,7 @@
 
 namespace growler::sim {
 
+// Traces store these numbers.
 enum class Verb : std::uint8_t {
   kCreateNamespace,
   kListNamespaces,
@@ -23,6 +26,8 @@ enum class Verb : std::uint8_t {
   kDropTable,
 };
 
+inline constexpr std::size_t kVerbCount = static_cast<std::size_t>(Verb::kDropTable) + 1;
+
 // "create namespace", "commit" and so on.
 std::string_view NameOf(Verb verb);
 
@@ -32,7 +37,7 @@ struct Operation {
   std::string name;
   std::string argument;
 
-  bool operator==(const Operation&) const = default;
+  std::strong_ordering operator<=>(const Operation&) const = default;
 };
 
 // The namespace that holds a table or another namespace.
@@ -51,7 +56,10 @@ struct Scenario {
   std::vector<Script> scripts;
 };
 
-// A script that loads every table and namespace that the scenario could make, and lists them.
-Script ReadBack(const Scenario& scenario);
+// In the scripts.
+std::size_t OperationsIn(const Scenario& scenario);
+
+// The actor that comes after the race, to see that the catalog still works.
+inline constexpr std::string_view kProbe = "probe";
 
 }  // namespace growler::sim

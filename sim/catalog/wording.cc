@@ -26,14 +26,15 @@ std::string Failed(ErrorCode code) {
     case ErrorCode::kCommitFailed:
       return "failed because the table had changed";
     default:
-      return fmt::format("failed with {}", NameOf(code));
+      return "gave up, and said that nothing had changed";
   }
 }
 
-std::string NameItem(const Item& item) {
+std::string NameItem(std::string_view /*table*/, const Item& item) {
   const auto* identifier = item.Find<std::string>("identifier");
   const auto* parent = item.Find<std::string>("namespace");
   if (identifier == nullptr || parent == nullptr) return ToString(item);
+  if (*identifier == "ROOT") return "(root)";
   return *identifier == "NAMESPACE" ? *parent : *identifier;
 }
 
@@ -71,6 +72,12 @@ std::string Describe(const CatalogEvent& event, const std::optional<Outcome>& ou
   return outcome->values.empty() ? "succeeded" : "returned " + InBraces(outcome->values);
 }
 
+std::string_view KindOfOutcome(const CatalogEvent& event) {
+  if (!event.outcome) return "unknown";
+  if (event.outcome->gave_up()) return "gave up";
+  return event.outcome->error ? NameOf(*event.outcome->error) : "succeeded";
+}
+
 std::string Describe(const CatalogState& state) {
   std::vector<std::string> entries;
   for (const auto& [name, marks] : state.namespaces) {
@@ -82,6 +89,6 @@ std::string Describe(const CatalogState& state) {
   return entries.empty() ? "an empty catalog" : fmt::to_string(fmt::join(entries, ", "));
 }
 
-Vocabulary CatalogVocabulary() { return {NameItem, NameAttribute}; }
+Vocabulary CatalogVocabulary() { return {NameItem, NameAttribute, /*number_files=*/true}; }
 
 }  // namespace growler::sim

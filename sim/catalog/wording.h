@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "sim/call_text.h"
 #include "sim/catalog/model.h"
+#include "sim/show/call_text.h"
 
 namespace growler::sim {
 
@@ -15,6 +15,8 @@ std::string Describe(const Operation& operation);
 std::string Describe(const CatalogEvent& event);
 // In the past tense: "succeeded", "returned {setup2}", "failed because the name was taken".
 std::string Describe(const CatalogEvent& event, const std::optional<Outcome>& outcome);
+// "succeeded", the name of an exception, "gave up" or "unknown".
+std::string_view KindOfOutcome(const CatalogEvent& event);
 // "namespace db {setup1}, table db.a {setup2}".
 std::string Describe(const CatalogState& state);
 

@@ -1,20 +1,26 @@
 #include "sim/catalog/workloads.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
-#include <initializer_list>
+#include <set>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace growler::sim {
 namespace {
 
 using Operations = std::vector<Operation>;
+using Scenarios = std::vector<Scenario>;
 
-constexpr auto kActors = std::to_array<std::string_view>({"alice", "bob", "carol", "dave"});
+constexpr std::array kActors{"alice", "bob",  "carol", "dave", "erin", "frank", "grace", "heidi",
+                             "ivan",  "judy", "ken",   "lena", "mike", "nina",  "oscar", "peggy"};
+// Few names, so that operations collide.
+constexpr std::array kTables{"db.a", "db.b", "other.a"};
+constexpr std::array kNamespaces{"db", "other", "other.sub"};
 
 Operation CreateNamespace(std::string name) { return {Verb::kCreateNamespace, std::move(name)}; }
+Operation DropNamespace(std::string name) { return {Verb::kDropNamespace, std::move(name)}; }
 Operation Create(std::string table) { return {Verb::kCreateTable, std::move(table)}; }
 Operation Load(std::string table) { return {Verb::kLoadTable, std::move(table)}; }
 Operation Commit(std::string table) { return {Verb::kCommitTable, std::move(table)}; }
@@ -23,104 +29,183 @@ Operation Rename(std::string from, std::string to) {
   return {Verb::kRenameTable, std::move(from), std::move(to)};
 }
 
-std::size_t Below(Chooser& chooser, std::size_t bound) {
-  return chooser.Choose({.kind = Question::Kind::kScenario, .options = bound});
+Operations UsualSetUp() {
+  return {CreateNamespace("db"), Create("db.a"), CreateNamespace("other")};
 }
 
-template <typename T>
-T OneOf(Chooser& chooser, std::initializer_list<T> options) {
-  return options.begin()[Below(chooser, options.size())];
+Operations SetUpWith(Operation extra) {
+  Operations set_up = UsualSetUp();
+  set_up.push_back(std::move(extra));
+  return set_up;
 }
 
-// Adds an actor that follows one of the scripts, unless the chosen one is empty.
-void AddActor(Scenario& scenario, Chooser& chooser, std::initializer_list<Operations> scripts) {
-  Operations operations = OneOf(chooser, scripts);
+void AddActor(Scenario& scenario, Operations operations) {
   if (operations.empty()) return;
-  scenario.scripts.push_back(
-      {std::string(kActors.at(scenario.scripts.size())), std::move(operations)});
+  scenario.scripts.push_back({kActors.at(scenario.scripts.size()), std::move(operations)});
 }
 
-Scenario CommitCommit(Chooser& chooser) {
-  Scenario scenario{.set_up = {CreateNamespace("db"), Create("db.a")}};
+// Every way to give each actor one of its scripts. An empty script leaves the actor out.
+Scenarios Cast(const Operations& set_up, const std::vector<std::vector<Operations>>& actors) {
+  Scenarios scenarios{{.set_up = set_up}};
+  for (const std::vector<Operations>& scripts : actors) {
+    const Scenarios so_far = std::exchange(scenarios, {});
+    for (const Operations& script : scripts) {
+      for (const Scenario& scenario : so_far) AddActor(scenarios.emplace_back(scenario), script);
+    }
+  }
+  return scenarios;
+}
+
+Scenarios CommitCommit() {
   const Operation commit = Commit("db.a");
-  AddActor(scenario, chooser, {{commit}});
-  AddActor(scenario, chooser, {{commit}, {commit, commit}});
-  AddActor(scenario, chooser, {{}, {commit}, {Load("db.a"), Load("db.a")}});
-  return scenario;
+  const Operations loads{Load("db.a"), Load("db.a")};
+  return Cast(UsualSetUp(),
+              {{{commit}}, {{commit}, {commit, commit}, loads}, {{}, {commit}, loads}});
 }
 
-Scenario CommitRename(Chooser& chooser) {
-  Scenario scenario{.set_up = {CreateNamespace("db"), Create("db.a"), CreateNamespace("other")}};
-  const std::string to = OneOf(chooser, {"db.b", "other.a"});
-  AddActor(scenario, chooser, {{Commit("db.a")}});
-  AddActor(scenario, chooser,
-           {{Rename("db.a", to)},
-            {Rename("db.a", to), Rename(to, "db.a")},
-            {Rename("db.a", to), Create("db.a")}});
-  AddActor(scenario, chooser, {{}, {Commit(to)}, {Load(to), Load("db.a")}});
-  return scenario;
+Scenarios CommitRename() {
+  Scenarios scenarios;
+  for (const std::string to : {"db.b", "other.a"}) {
+    const Operation away = Rename("db.a", to);
+    std::ranges::move(
+        Cast(UsualSetUp(), {{{Commit("db.a")}},
+                            {{away}, {away, Rename(to, "db.a")}, {away, Create("db.a")}},
+                            {{}, {Commit(to)}, {Load(to), Load("db.a")}}}),
+        std::back_inserter(scenarios));
+  }
+  return scenarios;
 }
 
-Scenario CommitDrop(Chooser& chooser) {
-  Scenario scenario{.set_up = {CreateNamespace("db"), Create("db.a")}};
-  AddActor(scenario, chooser, {{Commit("db.a")}});
-  AddActor(scenario, chooser, {{Drop("db.a")}, {Drop("db.a"), Create("db.a")}});
-  AddActor(scenario, chooser, {{}, {Commit("db.a")}, {Create("db.a")}, {Drop("db.a")}});
-  return scenario;
+Scenarios CommitDrop() {
+  return Cast(UsualSetUp(), {{{Commit("db.a")}},
+                             {{Drop("db.a")}, {Drop("db.a"), Create("db.a")}},
+                             {{}, {Commit("db.a")}, {Create("db.a")}, {Drop("db.a")}}});
 }
 
-Scenario RenameRename(Chooser& chooser) {
-  Scenario scenario{.set_up = {CreateNamespace("db"), Create("db.a"), Create("db.b")}};
+Scenarios RenameRename() {
+  const Operation first = Rename("db.a", "db.c");
   const Operation same_source = Rename("db.a", "db.d");
   const Operation same_target = Rename("db.b", "db.c");
   const Operation onto_source = Rename("db.b", "db.a");
   const Operation back = Rename("db.c", "db.a");
-  AddActor(scenario, chooser, {{Rename("db.a", "db.c")}});
-  AddActor(scenario, chooser,
-           {{same_source}, {same_target}, {onto_source}, {back}, {Rename("db.a", "db.c")}});
-  AddActor(scenario, chooser, {{}, {same_source}, {onto_source, back}, {back, same_target}});
-  return scenario;
+  return Cast(SetUpWith(Create("db.b")),
+              {{{first}},
+               {{same_source}, {same_target}, {onto_source}, {back}, {first}},
+               {{}, {same_source}, {onto_source, back}, {back, same_target}}});
 }
 
-// Few names, so that operations collide.
-std::string AnyNamespace(Chooser& chooser) { return OneOf(chooser, {"db", "other", "other.sub"}); }
-std::string AnyTable(Chooser& chooser) { return OneOf(chooser, {"db.a", "db.b", "other.a"}); }
+Scenarios NamespaceDrop() {
+  const Operation drop = DropNamespace("other");
+  const Operation create = Create("other.a");
+  Scenarios scenarios = Cast(UsualSetUp(), {{{drop}, {drop, CreateNamespace("other")}},
+                                            {{create},
+                                             {Rename("db.a", "other.a")},
+                                             {CreateNamespace("other.sub")},
+                                             {create, Drop("other.a")}},
+                                            {{}, {Create("other.b")}}});
+  scenarios.push_back(Cast(UsualSetUp(), {{{create, drop}}}).front());
+  return scenarios;
+}
 
-Operation AnyOperation(Chooser& chooser) {
-  const Verb verb =
-      OneOf(chooser, {Verb::kLoadTable, Verb::kCommitTable, Verb::kRenameTable, Verb::kCreateTable,
-                      Verb::kRegisterTable, Verb::kDropTable, Verb::kListTables,
-                      Verb::kLoadNamespace, Verb::kUpdateNamespace, Verb::kCreateNamespace,
-                      Verb::kDropNamespace, Verb::kListNamespaces});
-  // Braces evaluate from left to right, so every compiler asks the chooser in the same order.
-  switch (verb) {
-    case Verb::kRenameTable:
-    case Verb::kRegisterTable:
-      return {verb, AnyTable(chooser), AnyTable(chooser)};
-    case Verb::kLoadTable:
-    case Verb::kCommitTable:
-    case Verb::kCreateTable:
-    case Verb::kDropTable:
-      return {verb, AnyTable(chooser)};
-    case Verb::kUpdateNamespace:
-      return {verb, AnyNamespace(chooser), OneOf(chooser, {"", "setup1"})};
-    case Verb::kListNamespaces:
-      return {verb, OneOf(chooser, {"", "other"})};
-    default:
-      return {verb, AnyNamespace(chooser)};
+Operations EveryOperation() {
+  Operations all;
+  for (const char* table : kTables) {
+    for (const Verb verb :
+         {Verb::kCommitTable, Verb::kCreateTable, Verb::kDropTable, Verb::kLoadTable}) {
+      all.push_back({verb, table});
+    }
+    for (const std::string_view other : kTables) {
+      if (other == table) continue;
+      all.push_back({Verb::kRenameTable, table, std::string(other)});
+      all.push_back({Verb::kRegisterTable, table, std::string(other)});
+    }
+  }
+  for (const char* name : kNamespaces) {
+    for (const Verb verb : {Verb::kCreateNamespace, Verb::kDropNamespace, Verb::kLoadNamespace,
+                            Verb::kUpdateNamespace}) {
+      all.push_back({verb, name});
+    }
+  }
+  all.insert(all.end(), {{Verb::kListTables, "db"},
+                         {Verb::kListTables, "other"},
+                         {Verb::kListNamespaces, ""},
+                         {Verb::kListNamespaces, "other"}});
+  return all;
+}
+
+// The names that an operation gives, and their namespaces.
+std::set<std::string_view> Reach(const Operation& operation) {
+  std::set<std::string_view> names{operation.name, ParentOf(operation.name)};
+  if (!operation.argument.empty()) names.insert({operation.argument, ParentOf(operation.argument)});
+  return names;
+}
+
+bool Collide(const Operation& one, const Operation& other) {
+  const std::set<std::string_view> others = Reach(other);
+  return std::ranges::any_of(Reach(one),
+                             [&](std::string_view name) { return others.contains(name); });
+}
+
+// Adds a scenario with an actor for each operation, if each collides with another. If it could
+// matter whether db.b or other.sub exists at the start, adds that scenario too.
+void AddRace(const Operations& operations, Scenarios& scenarios) {
+  Scenario scenario{.set_up = UsualSetUp()};
+  for (const Operation& operation : operations) {
+    const auto collides = [&](const Operation& other) { return Collide(operation, other); };
+    if (std::ranges::count_if(operations, collides) < 2) return;
+    AddActor(scenario, {operation});
+  }
+  scenarios.push_back(scenario);
+  for (const Operation& extra : {Create("db.b"), CreateNamespace("other.sub")}) {
+    const auto notices = [&extra](const Operation& operation) {
+      return operation.name == extra.name || operation.argument == extra.name ||
+             operation.name == ParentOf(extra.name);
+    };
+    if (std::ranges::any_of(operations, notices))
+      scenarios.push_back({SetUpWith(extra), scenario.scripts});
   }
 }
 
-Scenario Mix(Chooser& chooser) {
-  constexpr std::size_t kMaxOperations = 3;
-  Scenario scenario{.set_up = {CreateNamespace("db"), Create("db.a"), CreateNamespace("other")}};
-  const std::size_t actors = 2 + Below(chooser, kActors.size() - 1);
-  for (const std::string_view actor : std::span(kActors).first(actors)) {
-    Operations operations(1 + Below(chooser, kMaxOperations));
-    for (Operation& operation : operations) operation = AnyOperation(chooser);
-    scenario.scripts.push_back({std::string(actor), std::move(operations)});
+Scenarios Pairs() {
+  const Operations all = EveryOperation();
+  Scenarios scenarios;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (std::size_t j = 0; j <= i; ++j) AddRace({all[j], all[i]}, scenarios);
+  }
+  return scenarios;
+}
+
+Scenarios Triples() {
+  const Operations all = EveryOperation();
+  Scenarios scenarios;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (std::size_t j = 0; j <= i; ++j) {
+      for (std::size_t k = 0; k <= j; ++k) AddRace({all[k], all[j], all[i]}, scenarios);
+    }
+  }
+  return scenarios;
+}
+
+Scenario Draw(SplitMix& random, std::size_t actors, std::size_t max_operations) {
+  static const Operations kChoice = [] {
+    Operations all = EveryOperation();
+    all.insert(all.end(), {Rename("db.a", "db.a"), {Verb::kUpdateNamespace, "db", "setup1"}});
+    // More of what keeps tables in being, since most else fails without one.
+    for (const char* table : kTables) all.insert(all.end(), {Commit(table), Create(table)});
+    return all;
+  }();
+  Scenario scenario{.set_up = UsualSetUp()};
+  while (scenario.scripts.size() < actors) {
+    Operations operations(1 + random.Below(max_operations));
+    for (Operation& operation : operations) operation = kChoice[random.Below(kChoice.size())];
+    AddActor(scenario, std::move(operations));
   }
   return scenario;
+}
+
+Scenario Mix(SplitMix& random) { return Draw(random, 2 + random.Below(3), 3); }
+Scenario LongMix(SplitMix& random) {
+  return Draw(random, 5 + random.Below(kActors.size() - 4), 10);
 }
 
 constexpr auto kWorkloads = std::to_array<Workload>({
@@ -128,7 +213,11 @@ constexpr auto kWorkloads = std::to_array<Workload>({
     {"commit-rename", "a commit, while the table is renamed, and perhaps back", CommitRename},
     {"commit-drop", "a commit, while the table is dropped, and perhaps created again", CommitDrop},
     {"rename-rename", "renames that share a source or a target, or form a chain", RenameRename},
-    {"mix", "up to four actors do anything to a few tables and namespaces", Mix},
+    {"drop-namespace", "a namespace is dropped while things enter it", NamespaceDrop},
+    {"pairs", "every two operations on colliding names", Pairs},
+    {"triples", "every three operations on colliding names", Triples},
+    {"mix", "up to 4 actors do up to 3 random things each", nullptr, Mix},
+    {"long", "up to 16 actors do up to 10 random things each", nullptr, LongMix, 1},
 });
 
 }  // namespace

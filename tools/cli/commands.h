@@ -5,6 +5,7 @@
 namespace growler::cli {
 
 void DeclareCatalog(Command& root);
+void DeclareReplay(Command& root);
 void DeclareServe(Command& root);
 void DeclareSim(Command& root);
 

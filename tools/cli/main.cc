@@ -6,5 +6,6 @@ int main(int argc, char** argv) {
     DeclareServe(root);
     DeclareCatalog(root);
     DeclareSim(root);
+    DeclareReplay(root);
   }));
 }

@@ -4,6 +4,8 @@ binary_sources += files(
   'catalog_output.cc',
   'command.cc',
   'main.cc',
+  'replay_command.cc',
+  'run_files.cc',
   'serve_command.cc',
   'sim_command.cc',
 )

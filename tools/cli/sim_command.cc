@@ -1,37 +1,63 @@
 #include <algorithm>
+#include <atomic>
+#include <charconv>
 #include <chrono>
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <thread>
 #include <vector>
 
-#include <fmt/core.h>
-#include <unistd.h>
+#include <fmt/format.h>
 
+#include "core/model/check.h"
 #include "sim/catalog/campaign.h"
 #include "sim/catalog/report.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/progress_bar.h"
+#include "tools/cli/run_files.h"
 
 namespace growler::cli {
 namespace {
 
-constexpr std::uint64_t kDefaultRuns = 10'000;
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+constexpr std::uint64_t kDefaultRuns = 20'000;
 // Every seed and count then fits a double, so any reader of the JSON gets it right.
 constexpr std::uint64_t kMaxNumber = 1'000'000'000'000'000;
+constexpr std::uint64_t kMaxFaults = 1000;
+constexpr std::uint64_t kMaxJobs = 1024;
+constexpr std::uint64_t kMaxShards = 1'000'000;
 
 struct SimArguments {
-  std::string workload;
+  std::vector<std::string> workloads;
   std::string mutant;
+  std::string protocol = "growler";
+  std::string strategy = "random";
+  std::string faults = "all";
   std::string store = "memory";
+  std::string shard = "1/1";
+  std::string histories;
+  std::optional<std::uint64_t> max_faults;
+  std::optional<std::uint64_t> max_actors;
+  std::optional<std::uint64_t> scenario;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> runs;
+  std::optional<std::uint64_t> seconds;
+  std::optional<std::uint64_t> jobs;
+  RunFiles files;
+  bool keep_going = false;
   bool steps = false;
   bool list = false;
   bool json = false;
+
+  [[nodiscard]] bool exhaustive() const { return strategy == "exhaustive"; }
 };
 
 template <typename Entry>
@@ -41,103 +67,191 @@ std::vector<std::string> NamesOf(std::span<const Entry> entries) {
   return names;
 }
 
-template <typename Entry>
-const Entry* Named(std::string_view name, std::span<const Entry> entries) {
-  const auto found = std::ranges::find(entries, name, &Entry::name);
-  return found != entries.end() ? &*found : nullptr;
+Failure BadUsage(std::string why) { return FailWith(ErrorCode::kInvalidArgument, std::move(why)); }
+
+Status CheckCombination(const SimArguments& arguments) {
+  if (!arguments.mutant.empty() && arguments.protocol != "growler") {
+    return BadUsage("--mutant breaks Growler's catalog, so it does not go with another --protocol");
+  }
+  if (arguments.scenario && arguments.workloads.size() != 1)
+    return BadUsage("--scenario needs one workload");
+  if (arguments.exhaustive() &&
+      (arguments.seed || arguments.steps || !arguments.histories.empty())) {
+    return BadUsage("--seed, --steps and --histories do not go with --strategy exhaustive");
+  }
+  if (arguments.max_actors && !arguments.exhaustive())
+    return BadUsage("--max-actors needs --strategy exhaustive");
+  return {};
 }
 
-sim::Campaign CampaignOf(const SimArguments& arguments) {
-  const sim::Workload* only = Named(arguments.workload, sim::Workloads());
-  const std::span workloads = only != nullptr ? std::span(only, 1) : sim::Workloads();
-  return {.workloads = workloads,
-          .mutant = Named(arguments.mutant, sim::Mutants()),
-          .store = arguments.store == "rocksdb" ? sim::Store::kRocksDb : sim::Store::kMemory,
-          .first_seed = arguments.seed.value_or(1),
-          .runs = arguments.runs.value_or(arguments.steps ? workloads.size() : kDefaultRuns),
-          .keep_first_runs = arguments.steps};
+Status ParseShard(const std::string& text, sim::Campaign& campaign) {
+  const char* end = text.data() + text.size();
+  std::uint64_t index = 0;
+  const char* slash = std::from_chars(text.data(), end, index).ptr;
+  campaign.shards = 0;
+  if (*slash != '/' || std::from_chars(slash + 1, end, campaign.shards).ptr != end || index == 0 ||
+      index > campaign.shards || campaign.shards > kMaxShards) {
+    return BadUsage(
+        fmt::format("--shard: '{}' is not I/N with 1 <= I <= N <= {}", text, kMaxShards));
+  }
+  campaign.shard = index - 1;
+  return {};
 }
 
-// Drawn only on a terminal, and erased at the end.
-class ProgressBar {
- public:
-  explicit ProgressBar(std::uint64_t total) : total_(total) {}
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar() {
-    if (visible_) std::fputs("\r\x1b[K", stderr);
+std::vector<const sim::Workload*> WorkloadsOf(const SimArguments& arguments) {
+  std::vector<const sim::Workload*> chosen;
+  for (const sim::Workload& workload : sim::Workloads()) {
+    if (arguments.workloads.empty() ? !arguments.exhaustive() || workload.list != nullptr
+                                    : std::ranges::count(arguments.workloads, workload.name) > 0) {
+      chosen.push_back(&workload);
+    }
   }
+  return chosen;
+}
 
-  void Show(std::uint64_t done) const {
-    constexpr std::uint64_t kWidth = 40;
-    if (!visible_) return;
-    fmt::print(stderr, "\r[{:{}}] {} of {} runs", std::string(done * kWidth / total_, '#'), kWidth,
-               done, total_);
+Result<sim::Campaign> CampaignOf(const SimArguments& arguments) {
+  GROWLER_RETURN_IF_ERROR(CheckCombination(arguments));
+  sim::Campaign campaign{
+      .workloads = WorkloadsOf(arguments),
+      .scenario = arguments.scenario,
+      .max_actors = arguments.max_actors,
+      .store = arguments.store == "rocksdb" ? sim::Store::kRocksDb : sim::Store::kMemory,
+      .first_seed = arguments.seed.value_or(1),
+      .runs = arguments.exhaustive() || arguments.seconds ? kMaxNumber : kDefaultRuns,
+      .jobs = arguments.jobs.value_or(std::max(1U, std::thread::hardware_concurrency())),
+      .keep_going = arguments.keep_going,
+      .keep_first_runs = arguments.steps};
+  campaign.runs =
+      arguments.runs.value_or(arguments.steps ? campaign.workloads.size() : campaign.runs);
+  if (arguments.strategy == "pct") campaign.strategy = sim::Strategy::kPct;
+  if (arguments.exhaustive()) {
+    campaign.strategy = sim::Strategy::kExhaustive;
+    if (arguments.workloads.empty() && !campaign.max_actors) campaign.max_actors = 2;
   }
+  if (arguments.protocol == "iceberg-java") campaign.subject.protocol = sim::Protocol::kIcebergJava;
+  for (const sim::Mutant& mutant : sim::Mutants()) {
+    if (mutant.name == arguments.mutant) campaign.subject.mutant = &mutant;
+  }
+  GROWLER_ASSIGN_OR_RETURN(campaign.plan.faults, sim::ParseFaults(arguments.faults));
+  if (!campaign.plan.faults.empty()) {
+    campaign.plan.max_faults = arguments.max_faults.value_or(arguments.exhaustive() ? 1 : 2);
+  }
+  GROWLER_RETURN_IF_ERROR(ParseShard(arguments.shard, campaign));
+  return campaign;
+}
 
- private:
-  std::uint64_t total_;
-  bool visible_ = isatty(STDERR_FILENO) != 0;
-};
+std::atomic<int> stop_signal = 0;
 
-volatile std::sig_atomic_t stop_signal = 0;
-
-// A signal waits for the end of the turn, so that the temporary directory is removed.
-Result<sim::CampaignResult> RunUntilSignalled(const sim::Campaign& campaign) {
+// A signal waits for the runs under way, so that temporary directories are removed.
+Result<sim::CampaignResult> Oversee(const sim::Campaign& campaign, const SimArguments& arguments) {
+  std::ofstream histories;
+  ProgressBar bar;
+  const auto time_used = [&arguments, start = Clock::now()] {
+    return arguments.seconds ? Seconds(Clock::now() - start) / Seconds(*arguments.seconds) : 0;
+  };
+  sim::Oversight oversight{
+      .go_on = [&] { return stop_signal == 0 && time_used() < 1; },
+      .progress =
+          [&](std::uint64_t done, std::uint64_t total) {
+            bar.Show(std::max(time_used(), static_cast<double>(done) /
+                                               static_cast<double>(std::max(done, total) + 1)));
+          }};
+  if (!arguments.histories.empty()) {
+    histories.open(arguments.histories);
+    if (!histories) return CannotWrite(arguments.histories);
+    oversight.histories = [&histories](const std::string& lines) { histories << lines; };
+  }
   for (const int stop : {SIGINT, SIGTERM}) {
     std::signal(stop, [](int received) { stop_signal = received; });
   }
-  const ProgressBar bar(campaign.runs);
-  return sim::RunCampaign(campaign, [&bar](std::uint64_t done) {
-    bar.Show(done);
-    return stop_signal == 0;
-  });
+  Result<sim::CampaignResult> result = sim::RunCampaign(campaign, oversight);
+  if (histories.is_open() && !histories.flush()) return CannotWrite(arguments.histories);
+  return result;
 }
 
-ExitStatus Simulate(const SimArguments& arguments) {
-  if (arguments.list) {
-    fmt::print("{}", arguments.json ? sim::JsonListing() : sim::TextListing());
-    return ExitStatus::kSuccess;
+// Returns whether the campaign was clean.
+Result<bool> Simulate(const SimArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const sim::Campaign campaign, CampaignOf(arguments));
+  GROWLER_RETURN_IF_ERROR(arguments.files.CheckPaths());
+  const Clock::time_point start = Clock::now();
+  GROWLER_ASSIGN_OR_RETURN(const sim::CampaignResult result, Oversee(campaign, arguments));
+  const double elapsed = Seconds(Clock::now() - start).count();
+  if (result.total.runs == 0 && !result.stopped) {
+    return BadUsage("--shard or --max-actors leaves nothing to run");
   }
-  const sim::Campaign campaign = CampaignOf(arguments);
-  const auto start = std::chrono::steady_clock::now();
-  const Result<sim::CampaignResult> result = RunUntilSignalled(campaign);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  if (!result) return Report(result.error());
 
-  fmt::print("{}", (arguments.json ? sim::JsonReport : sim::TextReport)(campaign, *result));
+  fmt::print("{}", arguments.json ? JsonReport(campaign, result) : TextReport(campaign, result));
   std::fflush(stdout);
-  fmt::print(stderr, "{} of {} runs in {:.2f} s, {:.0f} a second\n", result->runs, campaign.runs,
-             elapsed.count(), static_cast<double>(result->runs) / elapsed.count());
+  fmt::print(stderr, "{} in {:.2f} s, {:.0f} a second\n", sim::Counted(result.total.runs, "run"),
+             elapsed, static_cast<double>(result.total.runs) / elapsed);
+  const std::vector<sim::Retelling>& shown =
+      result.findings.empty() ? result.samples : result.findings;
+  if (!shown.empty()) GROWLER_RETURN_IF_ERROR(arguments.files.Save(shown.front()));
   if (stop_signal != 0) {  // Half a campaign must not pass for a whole one.
     std::signal(stop_signal, SIG_DFL);
     std::raise(stop_signal);
   }
-  return result->failure ? ExitStatus::kFailure : ExitStatus::kSuccess;
+  return result.findings.empty();
+}
+
+void DeclareSearch(Command& sim, SimArguments& arguments) {
+  sim.Text("--strategy", "NAME", arguments.strategy, "random (default), pct or exhaustive")
+      .OneOf({"random", "pct", "exhaustive"});
+  sim.Text("--faults", "LIST", arguments.faults, "none, all (default), or names between commas");
+  sim.Number("--max-faults", arguments.max_faults, 0, kMaxFaults,
+             "The most faults in one run (default 2; exhaustive 1)");
+  sim.Number("--max-actors", arguments.max_actors, 1, kMaxNumber,
+             "Exhaustive: leave out larger scenarios (default 2, unless workloads are named)");
+  sim.Number("--seed", arguments.seed, 0, kMaxNumber,
+             "The seed of each workload's first run (default 1)");
+  sim.Number("--runs", arguments.runs, 1, kMaxNumber,
+             fmt::format("How many runs in all (default {}); exhaustive: the most for one scenario",
+                         kDefaultRuns));
+  sim.Number("--time", arguments.seconds, 1, kMaxNumber, "Stop after so many seconds");
+  sim.Number("--jobs", arguments.jobs, 1, kMaxJobs,
+             "How many threads (default: one for each core)");
+  sim.Text("--shard", "I/N", arguments.shard, "Do only part I of N of the campaign");
+  sim.Flag("--keep-going", arguments.keep_going,
+           "Go on after a violation, and show one of each kind");
 }
 
 }  // namespace
 
 void DeclareSim(Command& root) {
   const auto arguments = std::make_shared<SimArguments>();
-  Command sim = root.Subcommand("sim", "Race the catalog in a deterministic simulator",
-                                "growler sim commit-rename --mutant split-rename");
-  sim.Text("WORKLOAD", "NAME", arguments->workload, "Run only this workload (default: all)")
+  Command sim =
+      root.Subcommand("sim", "Race the catalog in a deterministic simulator",
+                      "growler sim --strategy exhaustive --mutant self-conflict --report run.html");
+  sim.Texts("WORKLOAD", "NAME", arguments->workloads, "Run only these workloads")
       .OneOf(NamesOf(sim::Workloads()));
-  sim.Number("--seed", arguments->seed, 0, kMaxNumber,
-             "The seed of each workload's first run (default 1)");
-  sim.Number("--runs", arguments->runs, 1, kMaxNumber,
-             fmt::format("How many runs, shared among the workloads (default {})", kDefaultRuns));
+  sim.Number("--scenario", arguments->scenario, 1, kMaxNumber,
+             "Run only this scenario of the workload");
   sim.Text("--mutant", "NAME", arguments->mutant, "Break the catalog in this way")
       .OneOf(NamesOf(sim::Mutants()));
+  sim.Text("--protocol", "NAME", arguments->protocol,
+           "Whose catalog: growler (default) or iceberg-java")
+      .OneOf({"growler", "iceberg-java"});
+  DeclareSearch(sim, *arguments);
   sim.Text("--store", "NAME", arguments->store,
            "memory (default), or rocksdb in a temporary directory")
       .OneOf({"memory", "rocksdb"});
   sim.Flag("--steps", arguments->steps,
            "Show each workload's first run, and without --runs stop there");
-  sim.Flag("--list", arguments->list, "Name the workloads and mutants");
+  sim.Text("--trace", "FILE", arguments->files.trace, "Save the violation, for growler replay");
+  DeclareReport(sim, arguments->files);
+  sim.Text("--histories", "FILE", arguments->histories,
+           "Write each run's history as a line of JSON");
+  sim.Flag("--list", arguments->list, "Name the workloads, faults and mutants");
   sim.Flag("--json", arguments->json, "Print one JSON object");
-  sim.OnRun([arguments] { return Simulate(*arguments); });
+  sim.OnRun([arguments] {
+    if (arguments->list) {
+      fmt::print("{}", arguments->json ? sim::JsonListing() : sim::TextListing());
+      return ExitStatus::kSuccess;
+    }
+    const Result<bool> clean = Simulate(*arguments);
+    if (!clean) return Report(clean.error());
+    return *clean ? ExitStatus::kSuccess : ExitStatus::kFailure;
+  });
 }
 
 }  // namespace growler::cli

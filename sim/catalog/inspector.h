@@ -1,0 +1,24 @@
+// Looks at the catalog's rows and files as they truly are, without the catalog's help.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "sim/catalog/model.h"
+#include "sim/simulation.h"
+
+namespace growler::sim {
+
+// A table that names a file which does not exist.
+struct Dangling {
+  std::string table;
+  std::size_t step;
+};
+
+// Sets `first` when the run has one. It must outlive the simulation.
+void WatchPointers(Simulation& simulation, Backend backend, std::optional<Dangling>& first);
+
+Result<CatalogState> Inspect(Backend backend);
+
+}  // namespace growler::sim

@@ -1,0 +1,161 @@
+#include "sim/catalog/recording.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "core/model/check.h"
+#include "sim/catalog/checks.h"
+#include "sim/catalog/wording.h"
+#include "sim/search/exhaustive.h"
+#include "sim/search/shrink.h"
+
+namespace growler::sim {
+namespace {
+
+class Minimiser {
+ public:
+  Minimiser(Runner& runner, Recording failing, const std::string& check)
+      : runner_(runner), best_(std::move(failing)), check_(check) {}
+
+  Recording Run() && {
+    DropWhatIsNotNeeded();
+    do {
+      best_.choices = Shrink(
+          best_.choices, [this](const Choices& edited) { return Retry(best_.scenario, edited); });
+    } while (DropWhatIsNotNeeded());
+    return std::move(best_);
+  }
+
+ private:
+  // Up to this many operations, a smaller scenario that does not fail in the same schedule is
+  // searched for one in which it does.
+  static constexpr std::size_t kMaxSearched = 5;
+  static constexpr int kMaxSearchRuns = 2000;
+
+  bool Fails(const Scenario& scenario, const FaultPlan& plan, Chooser& chooser) {
+    const Result<CatalogRun> run = runner_.Run(scenario, plan, chooser);
+    const std::optional<Violation> violation = run ? Check(*run) : std::nullopt;
+    return violation && violation->check == check_;
+  }
+
+  std::optional<Choices> Retry(const Scenario& scenario, const Choices& choices) {
+    ReplayChooser chooser(choices);
+    if (!Fails(scenario, best_.plan, chooser)) return std::nullopt;
+    return chooser.choices();
+  }
+
+  std::optional<Choices> Search(const Scenario& scenario, std::size_t max_faults) {
+    FaultPlan plan{.max_faults = max_faults};
+    for (const Choice& choice : best_.choices) {
+      if (choice.kind == Question::Kind::kAnomaly)
+        plan.faults.insert(FaultOf(static_cast<Anomaly>(choice.value)));
+    }
+    ExhaustiveChooser chooser;
+    for (int runs = 0; runs < kMaxSearchRuns; ++runs) {
+      if (Fails(scenario, plan, chooser)) return Retry(scenario, chooser.choices());
+      if (!chooser.Advance()) break;
+    }
+    return std::nullopt;
+  }
+
+  // The choices, less the steps of some operations of one actor.
+  Choices ChoicesWithout(ActorId actor, std::size_t begin, std::size_t end) {
+    ReplayChooser chooser(best_.choices);
+    const Result<CatalogRun> run = runner_.Run(best_.scenario, best_.plan, chooser);
+    if (!run) return best_.choices;
+    std::vector<Choices> steps = StepsOf(chooser.choices());
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      const std::optional<OperationId> id = run->log.steps[i].operation;
+      if (!id || run->log.operations[*id].actor != actor) continue;
+      if (begin <= run->events[*id].position && run->events[*id].position < end) steps[i].clear();
+    }
+    return Joined(steps);
+  }
+
+  bool Drop(ActorId actor, std::size_t begin, std::size_t end) {
+    Scenario smaller = best_.scenario;
+    std::vector<Operation>& operations = smaller.scripts[actor].operations;
+    operations.erase(operations.begin() + static_cast<std::ptrdiff_t>(begin),
+                     operations.begin() + static_cast<std::ptrdiff_t>(end));
+    std::erase_if(smaller.scripts, [](const Script& script) { return script.operations.empty(); });
+    if (smaller.scripts.empty()) return false;
+    std::optional<Choices> choices = Retry(smaller, ChoicesWithout(actor, begin, end));
+    const std::size_t faults = FaultsIn(best_.choices);
+    if (!choices && OperationsIn(smaller) <= kMaxSearched) choices = Search(smaller, faults);
+    if (!choices) return false;
+    best_.scenario = std::move(smaller);
+    best_.choices = std::move(*choices);
+    return true;
+  }
+
+  // A fault may only have served to bring about an order that can also come about without it.
+  bool DropFaults() {
+    if (OperationsIn(best_.scenario) > kMaxSearched) return false;
+    for (std::size_t faults = 0; faults < FaultsIn(best_.choices); ++faults) {
+      if (std::optional<Choices> choices = Search(best_.scenario, faults)) {
+        best_.choices = std::move(*choices);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  bool DropWhatIsNotNeeded() {
+    const std::vector<Script>& scripts = best_.scenario.scripts;
+    bool dropped = false;
+    for (ActorId actor = scripts.size(); actor-- > 0;) {
+      dropped |= Drop(actor, 0, scripts[actor].operations.size());
+    }
+    for (ActorId actor = scripts.size(); actor-- > 0;) {
+      for (std::size_t at = scripts[actor].operations.size(); at-- > 0;) {
+        if (scripts[actor].operations.size() > 1) dropped |= Drop(actor, at, at + 1);
+      }
+    }
+    return DropFaults() || dropped;
+  }
+
+  Runner& runner_;
+  Recording best_;
+  const std::string& check_;
+};
+
+std::vector<std::string> NotesOn(const Recording& recording) {
+  std::vector<std::string> notes;
+  if (const Mutant* mutant = recording.subject.mutant) {
+    notes.push_back(fmt::format("Mutant {}: {}.", mutant->name, mutant->summary));
+  }
+  if (recording.subject.protocol == Protocol::kIcebergJava) {
+    notes.emplace_back("The calls are those of Iceberg's DynamoDbCatalog for Java.");
+  }
+  notes.push_back("Run again: " + recording.origin);
+  return notes;
+}
+
+}  // namespace
+
+Result<Retelling> Retell(Runner& runner, Recording recording) {
+  ReplayChooser chooser(recording.choices);
+  GROWLER_ASSIGN_OR_RETURN(const CatalogRun run, runner.Run(recording.scenario, recording.plan,
+                                                            chooser, Narration::kFull));
+  recording.choices = chooser.choices();
+  const std::optional<Violation> violation = Check(run);
+  const OperationWords words{
+      .operation = [&run](OperationId id) { return Describe(run.events[id].operation); },
+      .result =
+          [&run](OperationId id) {
+            const CatalogEvent& event = run.events[id];
+            return Describe(event.operation) + ' ' + Describe(event, event.outcome);
+          }};
+  Timeline timeline = TimelineOf(run.log, violation, CatalogVocabulary(), words);
+  timeline.notes = NotesOn(recording);
+  return Retelling{std::move(recording), violation ? std::optional(violation->check) : std::nullopt,
+                   std::move(timeline)};
+}
+
+Recording Minimise(Runner& runner, Recording failing, const std::string& check) {
+  return Minimiser(runner, std::move(failing), check).Run();
+}
+
+}  // namespace growler::sim

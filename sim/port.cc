@@ -1,0 +1,235 @@
+#include "sim/port.h"
+
+#include <exception>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "core/model/check.h"
+#include "core/model/split_mix.h"
+
+namespace growler::sim {
+namespace {
+
+using Phase = DynamoCall::Phase;
+
+constexpr int kSdkAttempts = 4;
+constexpr int kMaxCallsWhenOver = 1000;
+constexpr Duration kSkew = std::chrono::minutes(5);
+
+Failure RunIsOver() { return FailWith(ErrorCode::kRefused, "The simulated run is over"); }
+
+class Port final : public Mover, private Process, private Dynamo, private Files, private Env {
+ public:
+  Port(Stage& stage, StackPool& stacks, ActorId id, Body body, Sdk sdk)
+      : stage_(stage),
+        id_(id),
+        sdk_(sdk),
+        random_(HashOfName(stage.log.actors[id])),
+        fiber_(stacks, [this, body = std::move(body)] { body(*this); }) {}
+
+  ~Port() override {
+    over_ = true;
+    if (started_ && !fiber_.finished()) Resume();
+  }
+
+  bool Move() override {
+    stage_.log.steps.back().operation = operation_;
+    // To die while a slow call is under way is no different from dying just after it.
+    if (started_ && !awaits_slow_call_ && stage_.dice.Inject({Anomaly::kCrash})) return false;
+    started_ = has_turn_ = true;
+    clock_read_ = false;
+    Resume();
+    return !fiber_.finished();
+  }
+
+  [[nodiscard]] std::optional<std::size_t> polling_since() const override {
+    if (sleeps_.size() < kMaxPolls) return std::nullopt;
+    return sleeps_[sleeps_.size() - kMaxPolls];
+  }
+
+ private:
+  Dynamo& dynamo() override { return *this; }
+  Files& files() override { return *this; }
+  Env& env() override { return *this; }
+  [[nodiscard]] bool over() const override { return over_; }
+
+  OperationId BeginOperation() override {
+    GROWLER_CHECK(!operation_ && !over_);
+    operation_ = stage_.log.operations.size();
+    stage_.log.operations.push_back({.actor = id_});
+    return *operation_;
+  }
+
+  void EndOperation() override {
+    if (over_) return;
+    const OperationId id = operation_.value();
+    // An operation that made no call still needs a place among the steps.
+    if (!stage_.log.operations[id].begin && !AwaitTurn()) return;
+    stage_.log.operations[id].end = stage_.log.steps.size();
+    if (Effects* effects = stage_.dice.effects()) effects->ends_operation = true;
+    operation_.reset();
+  }
+
+  Result<Response> Call(const Request& request) override {
+    if (sdk_ == Sdk::kNone) return Attempt(request, Phase::kSent).reply;
+    if (const auto* transaction = std::get_if<TransactWriteItemsRequest>(&request);
+        transaction != nullptr && !transaction->token) {
+      Request stamped = request;
+      std::get<TransactWriteItemsRequest>(stamped).token = NewUuid();
+      return SendAsSdk(stamped);
+    }
+    return SendAsSdk(request);
+  }
+
+  Result<Response> SendAsSdk(const Request& request) {
+    for (int attempt = 1;; ++attempt) {
+      Delivery delivery = Attempt(request, attempt == 1 ? Phase::kSent : Phase::kResent);
+      if (attempt == kSdkAttempts || !Resends(delivery)) return std::move(delivery.reply);
+    }
+  }
+
+  // Resending what did nothing is only a delay, so such an error stands for the SDK's last. Where
+  // the request may have done something, both ways are tried.
+  bool Resends(const Delivery& delivery) {
+    if (delivery.kind == Delivery::Kind::kAnswered) return false;
+    if (delivery.kind == Delivery::Kind::kReplyLost) return true;
+    const bool same_as_lost_reply = delivery.wrote && stage_.dice.Has(Fault::kLostReply);
+    return !same_as_lost_reply && stage_.dice.Detail(2) == 1;
+  }
+
+  Delivery Attempt(const Request& request, Phase phase) {
+    if (!AwaitTurn()) return {RunIsOver()};
+    Delivery delivery = stage_.cloud.Send(id_, request);
+    stage_.Record(request, delivery, phase);
+    if (delivery.kind != Delivery::Kind::kOngoing) return delivery;
+    awaits_slow_call_ = true;
+    if (!AwaitTurn()) return {RunIsOver()};
+    awaits_slow_call_ = false;
+    delivery = stage_.cloud.Finish(id_, delivery.ticket);
+    stage_.Record(request, delivery, Phase::kFinished);
+    return delivery;
+  }
+
+  Result<std::string> Read(std::string_view url) override {
+    return FileStep(FileCall::Kind::kRead, url, [&](Files& files) { return files.Read(url); });
+  }
+  Status Create(std::string_view url, std::string_view contents) override {
+    return FileStep(FileCall::Kind::kCreate, url,
+                    [&](Files& files) { return files.Create(url, contents); });
+  }
+  Result<std::vector<std::string>> List(std::string_view folder) override {
+    return FileStep(FileCall::Kind::kList, folder,
+                    [&](Files& files) { return files.List(folder); });
+  }
+  Status Delete(std::string_view url) override {
+    return FileStep(FileCall::Kind::kDelete, url, [&](Files& files) {
+      if (stage_.file_deleted) stage_.file_deleted(url);
+      return files.Delete(url);
+    });
+  }
+
+  template <typename Action>
+  std::invoke_result_t<Action, Files&> FileStep(FileCall::Kind kind, std::string_view url,
+                                                Action action) {
+    if (!AwaitTurn()) return RunIsOver();
+    auto result = action(stage_.backend.files);
+    if (Effects* effects = stage_.dice.effects()) {
+      const std::string name = FileName(url);
+      if (kind == FileCall::Kind::kList) {
+        effects->ranges.push_back(KeyRange::WithPrefix(name));
+      } else {
+        (kind == FileCall::Kind::kRead ? effects->reads : effects->writes).push_back(name);
+      }
+    }
+    if (stage_.log.story) {
+      FileCall call{.kind = kind, .url = std::string(url)};
+      if (!result) call.error = result.error().code;
+      stage_.log.story->scenes.back().call = std::move(call);
+    }
+    return result;
+  }
+
+  Time Now() override {
+    VirtualClock& clock = stage_.backend.clock;
+    if (!over_ && !skew_) {
+      const auto anomaly = stage_.dice.Inject({Anomaly::kClockAhead, Anomaly::kClockBehind});
+      skew_ = Duration(0);
+      if (anomaly) skew_ = anomaly == Anomaly::kClockAhead ? kSkew : -kSkew;
+    }
+    if (!over_ && !std::exchange(clock_read_, true)) clock.Sleep(Duration(stage_.dice.Nuance(2)));
+    return clock.Now() + skew_.value_or(Duration(0));
+  }
+
+  std::uint64_t Random() override { return random_.Next(); }
+
+  // A sleeper stays a candidate, and picking it moves the clock to its waking time. The others may
+  // be slower than any sleep, so holding it back would hide schedules that can happen.
+  void Sleep(Duration duration) override {
+    const Time waking = stage_.backend.clock.Now() + duration;
+    if (!AwaitTurn()) return;
+    stage_.backend.clock.AdvanceTo(waking);
+    sleeps_.push_back(stage_.log.steps.size() - 1);
+    if (Effects* effects = stage_.dice.effects()) effects->moves_clock = duration > Duration(0);
+    if (stage_.log.story) stage_.log.story->scenes.back().call = SleepCall{duration};
+  }
+
+  // False once the run is over.
+  bool AwaitTurn() {
+    if (over_ ? ++calls_when_over_ == kMaxCallsWhenOver : !has_turn_) fiber_.Suspend();
+    if (over_) return false;
+    has_turn_ = false;
+    stage_.log.steps.back().operation = operation_;
+    // The actor might have paused just before the operation as well as just inside it. The later
+    // beginning orders more operations, and so makes the stricter history.
+    if (operation_ && !stage_.log.operations[*operation_].begin) {
+      stage_.log.operations[*operation_].begin = stage_.log.steps.size() - 1;
+      if (Effects* effects = stage_.dice.effects()) effects->begins_operation = true;
+    }
+    return true;
+  }
+
+  void Resume() {
+    try {
+      fiber_.Resume();
+    } catch (const std::exception& exception) {
+      NoteException(exception.what());
+    } catch (...) {
+      NoteException("something that is no std::exception");
+    }
+  }
+
+  void NoteException(const char* what) {
+    if (!over_ && !stage_.log.exception) stage_.log.exception = {stage_.log.steps.size() - 1, what};
+  }
+
+  Stage& stage_;
+  ActorId id_;
+  Sdk sdk_;
+  SplitMix random_;
+  std::optional<OperationId> operation_;
+  std::optional<Duration> skew_;     // Settled when it first reads the clock.
+  std::vector<std::size_t> sleeps_;  // Their places in the log.
+  int calls_when_over_ = 0;
+  bool started_ = false;
+  bool has_turn_ = false;
+  bool clock_read_ = false;  // In this step.
+  bool awaits_slow_call_ = false;
+  bool over_ = false;
+  Fiber fiber_;  // Last, so that the body is unwound while the rest is whole.
+};
+
+}  // namespace
+
+std::uint64_t HashOfName(std::string_view name) {
+  std::uint64_t hash = 0;
+  for (const char letter : name) hash = SplitMix(hash + static_cast<unsigned char>(letter)).Next();
+  return hash;
+}
+
+std::unique_ptr<Mover> MakePort(Stage& stage, StackPool& stacks, ActorId id, Body body, Sdk sdk) {
+  return std::make_unique<Port>(stage, stacks, id, std::move(body), sdk);
+}
+
+}  // namespace growler::sim
