@@ -4,6 +4,7 @@ fuzz_targets = {
   'http_request': files('../tools/server/request_parser.cc'),
   'stored_value': [],
   'table_metadata': [],
+  'trace': [],
   'wire_request': [],
 }
 

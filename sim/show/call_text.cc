@@ -134,8 +134,8 @@ std::vector<Exchange> CallText::Tell(const Call& call) {
   using Exchanges = std::vector<Exchange>;
   return std::visit(Overloaded{
                         [](std::monostate) { return Exchanges(); },
-                        [&](const DynamoCall& dynamo) { return Tell(dynamo); },
-                        [&](const FileCall& file) { return Exchanges{Tell(file)}; },
+                        [&](const DynamoCall& dynamo) { return TellRequest(dynamo); },
+                        [&](const FileCall& file) { return Exchanges{TellFile(file)}; },
                         [](const SleepCall& sleep) {
                           return Exchanges{{fmt::format("sleep {} ms", sleep.duration.count())}};
                         },
@@ -143,7 +143,7 @@ std::vector<Exchange> CallText::Tell(const Call& call) {
                     call);
 }
 
-std::vector<Exchange> CallText::Tell(const DynamoCall& call) {
+std::vector<Exchange> CallText::TellRequest(const DynamoCall& call) {
   const Request& request = call.request;
   std::vector<Exchange> lines{{fmt::format(
       "{}{}", kPhaseNames.at(static_cast<std::size_t>(call.phase)), OperationOf(request))}};
@@ -165,7 +165,7 @@ std::vector<Exchange> CallText::Tell(const DynamoCall& call) {
   return lines;
 }
 
-Exchange CallText::Tell(const FileCall& call) {
+Exchange CallText::TellFile(const FileCall& call) {
   static constexpr std::array kNames{"read file", "write file", "list files in", "delete file"};
   return {fmt::format("{} {}", kNames.at(static_cast<std::size_t>(call.kind)),
                       vocabulary_.number_files ? Numbered('f', call.url, files_) : call.url),

@@ -49,8 +49,8 @@ class CallText {
   class Expression;
   using Numbers = std::map<std::string, std::size_t, std::less<>>;
 
-  std::vector<Exchange> Tell(const DynamoCall& call);
-  Exchange Tell(const FileCall& call);
+  std::vector<Exchange> TellRequest(const DynamoCall& call);
+  Exchange TellFile(const FileCall& call);
   std::vector<Exchange> Parts(const Request& request);
 
   std::string Arguments(const Request& request);

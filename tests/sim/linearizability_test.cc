@@ -25,9 +25,12 @@ struct Register {
     bool outcome_known = true;
   };
 
-  static std::optional<State> After(const State& state, const Event& event) {
-    if (!event.expects || *event.expects == state) return event.writes.value_or(state);
-    return event.outcome_known ? std::nullopt : std::optional(state);
+  static bool Allows(const State& state, const Event& event) {
+    return event.expects.value_or(state) == state && (event.outcome_known || event.writes);
+  }
+  static bool Observes(const Event& event) { return event.outcome_known && !event.writes; }
+  static State After(const State& state, const Event& event) {
+    return event.writes.value_or(state);
   }
 };
 
@@ -85,11 +88,18 @@ TEST(LinearizabilityTest, UnknownOutcomeTakesEffectNeitherEarlyNorTwice) {
   EXPECT_FALSE(Search({UnknownWrite(1, 0), Swap(1, 2, 1, 2), Read(1, 2, 3)}).legal());
 }
 
-// Without its memory, the search would try all 13! orders of the reads.
+// Without its memory, the search would try all 12! orders of the writes.
 TEST(LinearizabilityTest, DeadEndsAreSearchedOnce) {
-  History history(13, Read(0, 0, 1));
+  History history(12, Write(0, 0, 1));
   history.push_back(Read(1, 1, 2));
-  EXPECT_EQ(Search(history).stuck, 13);
+  EXPECT_EQ(Search(history).stuck, 12);
+}
+
+// Even with its memory, trying the reads one by one would take 2^60 steps.
+TEST(LinearizabilityTest, ObserversAreNotPermuted) {
+  History history(60, Read(0, 0, 1));
+  history.push_back(Read(1, 1, 2));
+  EXPECT_EQ(Search(history).stuck, 60);
 }
 
 TEST(LinearizabilityTest, LongHistoryIsFollowedToItsEnd) {
@@ -100,15 +110,19 @@ TEST(LinearizabilityTest, LongHistoryIsFollowedToItsEnd) {
 
 // Whether the order, which may leave out unknown outcomes, fits both real time and the model.
 bool Explains(const History& history, std::span<const std::size_t> order) {
-  std::optional<int> state = 0;
+  int state = 0;
   std::vector<bool> placed(history.size());
   for (const std::size_t next : order) {
     for (std::size_t i = 0; i < history.size(); ++i) {
       if (!placed[i] && history[i].end && history[i].end <= history[next].begin) return false;
     }
     placed[next] = true;
-    state = Register::After(*state, history[next].event);
-    if (!state) return false;
+    const Register::Event& event = history[next].event;
+    if (Register::Allows(state, event)) {
+      state = Register::After(state, event);
+    } else if (event.outcome_known) {
+      return false;
+    }
   }
   for (std::size_t i = 0; i < history.size(); ++i) {
     if (!placed[i] && history[i].end) return false;

@@ -1,7 +1,16 @@
 suites += {
   'sim': files(
-    'catalog_test.cc',
+    'call_text_test.cc',
+    'checks_test.cc',
     'linearizability_test.cc',
+    'reduction_test.cc',
     'simulation_test.cc',
+  ),
+}
+
+suites += {
+  'litmus': files(
+    'litmus_allowed_test.cc',
+    'litmus_forbidden_test.cc',
   ),
 }

@@ -1,3 +1,4 @@
+// The scheduler and its actors, mostly through the public interface.
 #include "sim/simulation.h"
 
 #include <chrono>
@@ -12,10 +13,11 @@
 #include <vector>
 
 #include <gmock/gmock.h>
+#include <gtest/gtest-spi.h>
 #include <gtest/gtest.h>
 
 #include "core/model/check.h"
-#include "sim/call_text.h"
+#include "growler/simulator_gtest.h"
 #include "sim/world.h"
 #include "tests/support/results.h"
 
@@ -24,21 +26,22 @@ namespace {
 
 using namespace std::chrono_literals;
 using testing::ElementsAre;
+using testing::HasSubstr;
+using Kind = Verdict::Kind;
 
 const Item& CounterKey() {
   static const Item key{{"id", "counter"}};
   return key;
 }
 
-Status CreateCounter(Backend backend) {
+Status Fill(Dynamo& dynamo, Files& files) {
+  GROWLER_RETURN_IF_ERROR(dynamo.CreateTable({.table = "things",
+                                              .attributes = {{"id", ScalarType::kString}},
+                                              .key_schema = {{"id", KeyType::kHash}},
+                                              .billing_mode = BillingMode::kPayPerRequest}));
   GROWLER_RETURN_IF_ERROR(
-      backend.dynamo.CreateTable({.table = "things",
-                                  .attributes = {{"id", ScalarType::kString}},
-                                  .key_schema = {{"id", KeyType::kHash}},
-                                  .billing_mode = BillingMode::kPayPerRequest}));
-  GROWLER_RETURN_IF_ERROR(
-      backend.dynamo.PutItem({.table = "things", .item = {{"id", "counter"}, {"marks", ""}}}));
-  return backend.files.Create("memory://first", "");
+      dynamo.PutItem({.table = "things", .item = {{"id", "counter"}, {"marks", ""}}}));
+  return files.Create("memory://first", "");
 }
 
 std::string MarksIn(Dynamo& dynamo) {
@@ -46,167 +49,230 @@ std::string MarksIn(Dynamo& dynamo) {
   return *got.item.value().Find<std::string>("marks");
 }
 
+Status CreateCounter(Backend backend) { return Fill(backend.engine, backend.files); }
+
 // Reads and then writes, so it can lose another's update.
-Simulation::Body Append(const std::string& mark) {
+std::function<void(Actor&)> Append(const std::string& mark) {
   return [mark](Actor& actor) {
-    actor.BeginOperation();
     const std::string marks = MarksIn(actor.dynamo()) + mark;
     EXPECT_OK(
         actor.dynamo().PutItem({.table = "things", .item = {{"id", "counter"}, {"marks", marks}}}));
-    actor.EndOperation();
   };
 }
 
-class SimulationTest : public testing::Test {
- protected:
-  SimulationTest() { world_->StartFrom(CreateCounter); }
+Options Without(Strategy strategy = Strategy::kExhaustive) {
+  return {.set_up = Fill, .strategy = strategy, .faults = {}, .max_runs = 200};
+}
 
-  Simulation& Start(Chooser& chooser) {
-    simulation_.reset();
-    backend_.emplace(Must(world_->Reset()));
-    return simulation_.emplace(*backend_, chooser, stacks_);
-  }
+Options With(Fault fault) { return {.set_up = Fill, .faults = {fault}}; }
 
-  Simulation& Start(Choices choices) { return Start(replay_.emplace(std::move(choices))); }
+void LostUpdate(Race& race) {
+  race.Spawn("a", Append("a"));
+  race.Spawn("b", Append("b"));
+  race.Run([&](Dynamo& dynamo) { race.Require(MarksIn(dynamo).size() == 2, "<both> count"); });
+}
 
-  std::string RaceAppends(Chooser& chooser) {
-    Simulation& simulation = Start(chooser);
-    simulation.Spawn("a", Append("a"));
-    simulation.Spawn("b", Append("b"));
-    EXPECT_TRUE(simulation.Run(4));
-    return MarksIn(backend().dynamo);
-  }
+class StrategyTest : public testing::TestWithParam<Strategy> {};
 
-  Backend backend() { return backend_.value(); }
-  void Finish() { simulation_.reset(); }
-
- private:
-  std::unique_ptr<World> world_ = World::On(Store::kMemory);
-  StackPool stacks_;
-  std::optional<ReplayChooser> replay_;
-  std::optional<Backend> backend_;
-  std::optional<Simulation> simulation_;
-};
-
-TEST_F(SimulationTest, RandomChoicesReachEveryInterleavingAndReplayIt) {
-  std::set<Choices> schedules;
+TEST_P(StrategyTest, ReachesEveryResult) {
   std::set<std::string> results;
-  for (std::uint64_t seed = 0; seed < 50; ++seed) {
-    RandomChooser random(seed);
-    const std::string result = RaceAppends(random);
-    ReplayChooser replay(random.choices());
-    EXPECT_EQ(RaceAppends(replay), result);
-    EXPECT_EQ(replay.Divergence(), std::nullopt);
-    schedules.insert(random.choices());
-    results.insert(result);
-  }
-  EXPECT_EQ(schedules.size(), 6);
+  EXPECT_NO_VIOLATION(Explore(Without(GetParam()), [&](Race& race) {
+    race.Spawn("a", Append("a"));
+    race.Spawn("b", Append("b"));
+    race.Run([&](Dynamo& dynamo) { results.insert(MarksIn(dynamo)); });
+  }));
   EXPECT_THAT(results, ElementsAre("a", "ab", "b", "ba"));
 }
 
-TEST_F(SimulationTest, ReplaySaysWhereItLeftTheList) {
-  const auto divergence = [&](Choices choices) {
-    ReplayChooser replay(std::move(choices));
-    RaceAppends(replay);
-    return replay.Divergence();
+TEST_P(StrategyTest, TellsOfAViolationTheSameWayEachTime) {
+  const Verdict verdict = Explore(Without(GetParam()), LostUpdate);
+  EXPECT_EQ(verdict.kind, Kind::kViolation);
+  EXPECT_EQ(verdict.claim, "<both> count");
+  EXPECT_THAT(verdict.report,
+              HasSubstr(R"(PutItem things["counter"] {id: "counter", marks: "b"})"));
+  EXPECT_THAT(verdict.html, HasSubstr("&#60;both&#62; count"));
+  EXPECT_EQ(Explore(Without(GetParam()), LostUpdate).report, verdict.report);
+}
+
+TEST_P(StrategyTest, LetsTheOtherMoveWhileOnePolls) {
+  for (const bool sleeps : {true, false}) {
+    Options options = Without(GetParam());
+    options.max_runs = sleeps ? 200 : 5;
+    const Verdict verdict = Explore(options, [sleeps](Race& race) {
+      race.Spawn("waiter", [sleeps](Actor& actor) {
+        while (!actor.files().Read("memory://flag")) {
+          if (sleeps) actor.env().Sleep(1s);
+        }
+      });
+      race.Spawn("setter",
+                 [](Actor& actor) { EXPECT_OK(actor.files().Create("memory://flag", "")); });
+      race.Run();
+    });
+    const bool too_many = !sleeps && GetParam() == Strategy::kExhaustive;
+    EXPECT_EQ(verdict.kind, too_many ? Kind::kUnfinished : Kind::kClean) << verdict.report;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, StrategyTest,
+                         testing::Values(Strategy::kRandom, Strategy::kPct, Strategy::kExhaustive));
+
+TEST(ExploreTest, AssertionPrintsTheReport) {
+  EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(Without(), LostUpdate)), "Violated: <both>");
+  Options few = Without();
+  few.max_runs = 1;
+  EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(few, LostUpdate)), "Not finished");
+}
+
+TEST(ExploreTest, CleanReportNamesTheFaultsThatNeverOccurred) {
+  const Verdict verdict = Explore({.faults = {Fault::kThrottle, Fault::kIndexLag}}, [](Race& race) {
+    race.Spawn("a", [](Actor& actor) { std::ignore = actor.dynamo().ListTables({}); });
+    race.Run();
+  });
+  EXPECT_THAT(verdict.report, HasSubstr("Faults: 1 throttle\nNever occurred: index-lag"));
+}
+
+TEST(ExploreTest, InvariantSeesStatesThatDoNotLast) {
+  const auto put = [](const std::string& id, const std::string& marks, Actor& actor) {
+    EXPECT_OK(actor.dynamo().PutItem({.table = "things", .item = {{"id", id}, {"marks", marks}}}));
   };
-  EXPECT_EQ(divergence({0, 0, 1, 0}), 2);  // Only one actor is left by then.
-  EXPECT_EQ(divergence({1}), 1);
-  EXPECT_EQ(divergence({0, 0, 0, 0, 0}), 4);
-}
-
-TEST_F(SimulationTest, ChooserSeesWhichActorsCanRun) {
-  struct Watcher final : Chooser {
-    std::size_t Answer(const Question& question) override {
-      seen.emplace_back(question.candidates.begin(), question.candidates.end());
-      return 0;
+  const Verdict verdict = Explore(Without(), [&](Race& race) {
+    for (const std::string id : {"x", "y"}) {
+      race.Spawn(id, [&put, id](Actor& actor) {
+        put(id, "in", actor);
+        put(id, "out", actor);
+      });
     }
-    std::vector<std::vector<ActorId>> seen;
-  } watcher;
-  RaceAppends(watcher);
-  EXPECT_EQ(watcher.seen, (std::vector<std::vector<ActorId>>{{0, 1}, {0, 1}, {1}, {1}}));
-}
-
-TEST_F(SimulationTest, OperationSpansItsFirstStepToItsLast) {
-  Simulation& simulation = Start({1, 0, 1, 0, 0});
-  simulation.Spawn("a", Append("a"));
-  simulation.Spawn("b", Append("b"));
-  simulation.Spawn("makes no call", [](Actor& actor) {
-    actor.BeginOperation();
-    actor.EndOperation();
+    race.Always("at most one is in", [](Dynamo& dynamo) {
+      return Must(dynamo.Scan(
+                      {.table = "things", .filter = "marks = :in", .values = {{":in", "in"}}}))
+                 .count < 2;
+    });
+    race.Run();
   });
-  ASSERT_TRUE(simulation.Run(5));
-  EXPECT_THAT(simulation.log().operations,
-              ElementsAre(testing::FieldsAre(0, 1, 4), testing::FieldsAre(1, 0, 3),
-                          testing::FieldsAre(2, 4, 5)));
+  EXPECT_THAT(verdict.report, HasSubstr("It was false after step 2, by y."));
 }
 
-TEST_F(SimulationTest, LongSleeperMayWakeBeforeOthersMove) {
-  Simulation& simulation = Start({1, 1, 0});
-  const Time start = backend().clock.Now();
-  simulation.Spawn("quick", Append("q"));
-  simulation.Spawn("sleeper", [](Actor& actor) {
-    actor.env().Sleep(1h);
-    EXPECT_OK(actor.files().Delete("memory://first"));
+TEST(ExploreTest, ExceptionIsAViolationAndACatchBlockMayCall) {
+  const Verdict verdict = Explore(Without(), [](Race& race) {
+    for (const std::string name : {"a", "b"}) {
+      race.Spawn(name, [name](Actor& actor) {
+        try {
+          throw std::runtime_error("from " + name);
+        } catch (const std::exception&) {
+          actor.env().Sleep(1ms);
+          actor.env().Sleep(1ms);
+          if (name == "a") throw;
+        }
+      });
+    }
+    race.Run();
   });
-  ASSERT_TRUE(simulation.Run(4));
-  EXPECT_TRUE(std::holds_alternative<FileCall>(simulation.log().steps[1].call));
-  EXPECT_EQ(backend().clock.Now() - start, 1h);
+  EXPECT_THAT(verdict.report, HasSubstr("a threw: from a"));
 }
 
-TEST_F(SimulationTest, ChooserDecidesWhetherTheClockTicks) {
-  Simulation& simulation = Start({0, 1, 0});
-  const Time start = backend().clock.Now();
-  std::vector<Duration> readings;
-  simulation.Spawn("a", [&](Actor& actor) {
-    for (int i = 0; i < 3; ++i) readings.push_back(actor.env().Now() - start);
+TEST(ExploreTest, CrashedActorsCleanUpReachesNothing) {
+  std::set<bool> cleaned;
+  EXPECT_NO_VIOLATION(Explore(With(Fault::kCrash), [&](Race& race) {
+    bool ended = false;
+    race.Spawn("a", [&](Actor& actor) {
+      actor.env().Sleep(1ms);
+      cleaned.insert(actor.files().Delete("memory://first").has_value());
+      ended = true;
+    });
+    race.Run();
+    race.Require(ended, "the actor was let go before its variables");
+  }));
+  EXPECT_THAT(cleaned, ElementsAre(false, true));
+}
+
+TEST(ExploreTest, EndlessActorIsAViolationAndIsUnwound) {
+  const auto alive = std::make_shared<int>();
+  const Verdict verdict = Explore(Without(), [&](Race& race) {
+    race.Spawn("endless", [&](Actor& actor) {
+      const std::vector<std::shared_ptr<int>> held{alive};
+      while (true) actor.env().Sleep(1ms);
+    });
+    race.Run();
   });
-  EXPECT_THAT(readings, ElementsAre(0ms, 1ms, 1ms));
+  EXPECT_EQ(verdict.claim, "progress once faults stop");
+  EXPECT_THAT(verdict.report, HasSubstr("and 4991 steps more"));
+  EXPECT_EQ(alive.use_count(), 1);
 }
 
-TEST_F(SimulationTest, EachActorHasItsOwnUuidsWhoeverElseRuns) {
-  const auto uuids = [&](const std::vector<std::string>& names) {
-    Simulation& simulation = Start(Choices{});
+TEST(ExploreTest, EachActorHasItsOwnUuidsWhoeverElseRuns) {
+  const auto uuids = [](const std::vector<std::string>& names) {
     std::vector<std::string> drawn;
-    for (const std::string& name : names) {
-      simulation.Spawn(name, [&](Actor& actor) { drawn.push_back(actor.env().NewUuid()); });
-    }
+    EXPECT_NO_VIOLATION(Explore(Without(), [&](Race& race) {
+      for (const std::string& name : names) {
+        race.Spawn(name, [&](Actor& actor) { drawn.push_back(actor.env().NewUuid()); });
+      }
+      race.Run();
+    }));
     return drawn;
   };
   const std::vector<std::string> both = uuids({"ab", "ba"});
-  EXPECT_NE(both[0], both[1]);
+  EXPECT_NE(both.at(0), both.at(1));
   EXPECT_THAT(uuids({"ba"}), ElementsAre(both[1]));
 }
 
-TEST_F(SimulationTest, EndlessActorIsCutOffAndItsCleanUpReachesNothing) {
-  struct CleanUp {
-    ~CleanUp() { result = files.Delete("memory://first"); }
-    Files& files;
-    Status& result;
-  };
-  Status cleaned;
-  Simulation& simulation = Start(Choices{});
-  simulation.Spawn("endless", [&](Actor& actor) {
-    const CleanUp clean_up{actor.files(), cleaned};
-    actor.BeginOperation();
-    while (true) actor.env().Sleep(1ms);
-  });
-  EXPECT_FALSE(simulation.Run(10));
-  EXPECT_EQ(simulation.log().steps.size(), 10);
-  EXPECT_EQ(simulation.log().operations[0].end, std::nullopt);
-
-  Finish();
-  EXPECT_TRUE(Fails(cleaned, ErrorCode::kUnreachable));
-  EXPECT_OK(backend().files.Read("memory://first"));
+std::string ErrorOf(const Options& options, const std::function<void(Race&)>& scenario) {
+  const Verdict verdict = Explore(options, scenario);
+  EXPECT_EQ(verdict.kind, Kind::kError);
+  return verdict.report;
 }
 
-TEST_F(SimulationTest, ExceptionInAnActorReachesTheCaller) {
-  Simulation& simulation = Start(Choices{});
-  simulation.Spawn("a", [](Actor& actor) {
-    actor.env().Sleep(1ms);
-    throw std::runtime_error("from the actor");
-  });
-  EXPECT_THROW(static_cast<void>(simulation.Run(1)), std::runtime_error);
+TEST(ExploreTest, MisuseIsAnErrorAndNeverAPass) {
+  EXPECT_THAT(ErrorOf(Without(), [](Race& race) { race.Spawn("a", Append("a")); }),
+              HasSubstr("did not call Run"));
+  EXPECT_THAT(ErrorOf(Without(), [](Race& race) { race.Run(); }), HasSubstr("no actor"));
+  EXPECT_THAT(ErrorOf(Without(),
+                      [](Race& race) {
+                        race.Spawn("a", Append("a"));
+                        LostUpdate(race);
+                      }),
+              HasSubstr("Two actors are called"));
+  EXPECT_THAT(ErrorOf(Without(),
+                      [](Race& race) {
+                        race.Always("writes", [](Dynamo& dynamo) {
+                          return !dynamo.DeleteTable({.table = "things"});
+                        });
+                        LostUpdate(race);
+                      }),
+              HasSubstr("may only read"));
+  const auto fail = [](Dynamo& /*dynamo*/, Files& /*files*/) -> Status { return Invalid("why"); };
+  EXPECT_THAT(ErrorOf({.set_up = fail}, LostUpdate), HasSubstr("The set-up failed: why"));
+}
+
+TEST(ExploreTest, ScenarioThatRemembersIsAnError) {
+  int runs = 0;
+  const auto scenario = [&runs](Race& race) {
+    race.Spawn("a", [calls = ++runs < 3 ? 3 : 1](Actor& actor) {
+      for (int i = 0; i < calls; ++i) std::ignore = actor.dynamo().ListTables({});
+    });
+    race.Run();
+  };
+  EXPECT_THAT(ErrorOf(With(Fault::kThrottle), scenario), HasSubstr("did different things"));
+}
+
+TEST(SimulationTest, OperationSpansItsFirstStepToItsLast) {
+  const auto step = [](std::string_view actor) {
+    return Choice{Question::Kind::kNextActor, static_cast<std::uint32_t>(HashOfName(actor))};
+  };
+  const std::unique_ptr<World> world = World::On(Store::kMemory, CreateCounter);
+  StackPool stacks;
+  ReplayChooser chooser({step("b"), step("a"), step("b"), step("a")});
+  Simulation simulation(Must(world->Reset()), chooser, {}, stacks);
+  for (const std::string name : {"a", "b", "makes no call"}) {
+    simulation.Spawn(name, [name](Process& process) {
+      process.BeginOperation();
+      if (name.size() == 1) Append(name)(process);
+      process.EndOperation();
+    });
+  }
+  simulation.Run(5);
+  EXPECT_THAT(simulation.log().operations,
+              ElementsAre(testing::FieldsAre(1, 0, 3), testing::FieldsAre(0, 1, 4),
+                          testing::FieldsAre(2, 4, 5)));
 }
 
 TEST(FiberTest, FinishedFibersStackIsUsedAgain) {
@@ -225,79 +291,21 @@ TEST(FiberTest, FinishedFibersStackIsUsedAgain) {
 class WorldTest : public testing::TestWithParam<Store> {};
 
 TEST_P(WorldTest, EveryRunStartsFromTheSetUp) {
-  const std::unique_ptr<World> world = World::On(GetParam());
-  world->StartFrom(CreateCounter);
+  const std::unique_ptr<World> world = World::On(GetParam(), CreateCounter);
   const Backend first = Must(world->Reset());
   const Time start = first.clock.Now();
   first.clock.Sleep(1h);
-  ASSERT_OK(first.dynamo.DeleteTable({.table = "things"}));
+  ASSERT_OK(first.engine.DeleteTable({.table = "things"}));
   ASSERT_OK(first.files.Create("memory://second", ""));
 
   const Backend second = Must(world->Reset());
   EXPECT_EQ(second.clock.Now(), start);
-  EXPECT_EQ(MarksIn(second.dynamo), "");
+  EXPECT_EQ(MarksIn(second.engine), "");
   EXPECT_OK(second.files.Read("memory://first"));
   EXPECT_TRUE(Fails(second.files.Read("memory://second"), ErrorCode::kFileNotFound));
-
-  world->StartFrom([](Backend /*backend*/) { return Status(); });
-  EXPECT_THAT(Must(Must(world->Reset()).dynamo.ListTables({})).tables, testing::IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Stores, WorldTest, testing::Values(Store::kMemory, Store::kRocksDb));
-
-CallText TextByIds() {
-  return CallText({.name_item = [](const Item& item) { return *item.Find<std::string>("id"); },
-                   .name_attribute = [](std::string_view name) -> std::string_view {
-                     if (name == "id" || name == "noise") return "";
-                     return name == "long_name" ? "short" : name;
-                   }});
-}
-
-TEST(CallTextTest, EqualUuidsAndFilesGetEqualNumbers) {
-  VirtualClock env;
-  const std::string old_version = env.NewUuid();
-  const Item item{{"id", "x"}, {"long_name", "s3://bucket/one"}, {"v", old_version}};
-  const UpdateItemRequest update{
-      .key = {{"id", "x"}},
-      .update = "SET noise = if_not_exists(noise, :n), #v = :new, n = :n REMOVE long_name",
-      .condition = "#v = :old",
-      .names = {{"#v", "v"}},
-      .values = {{":n", 1}, {":new", env.NewUuid()}, {":old", old_version}}};
-
-  CallText text = TextByIds();
-  EXPECT_THAT(text.Lines(DynamoCall{GetItemRequest{.key = item}, Response(GetItemResponse{item})}),
-              ElementsAre("GetItem x -> {short: f1, v: v1}"));
-  EXPECT_THAT(text.Lines(DynamoCall{update, Response(UpdateItemResponse{})}),
-              ElementsAre("UpdateItem x SET v = v2, n = 1 REMOVE short if v = v1 -> ok"));
-  EXPECT_THAT(text.Lines(FileCall{FileCall::Kind::kRead, "s3://bucket/one"}),
-              ElementsAre("read file f1"));
-}
-
-TEST(CallTextTest, TransactionHasALineForEachAction) {
-  const TransactWriteItemsRequest transaction{
-      .actions = {PutItemRequest{.item = {{"id", "x"}, {"n", 1}}},
-                  DeleteItemRequest{.key = {{"id", "y"}}, .condition = "attribute_exists(id)"}}};
-  const Error error{.code = ErrorCode::kTransactionCanceled,
-                    .reasons = {{}, {.code = "ConditionalCheckFailed"}}};
-  EXPECT_THAT(
-      TextByIds().Lines(DynamoCall{transaction, Failure(error)}),
-      ElementsAre(
-          "TransactWriteItems -> TransactionCanceledException [None, ConditionalCheckFailed]",
-          "  Put x {n: 1}", "  Delete y if attribute_exists(id)"));
-}
-
-TEST(CallTextTest, EachItemOfATransactionalReadStandsBesideItsKey) {
-  const TransactGetItemsRequest request{.gets = {{.key = {{"id", "x"}}}, {.key = {{"id", "y"}}}}};
-  const TransactGetItemsResponse response{.responses = {{}, {Item{{"id", "y"}, {"n", 1}}}}};
-  EXPECT_THAT(TextByIds().Lines(DynamoCall{request, Response(response)}),
-              ElementsAre("TransactGetItems", "  x -> none", "  y -> {n: 1}"));
-}
-
-TEST(CallTextTest, MalformedUpdateIsStillShown) {
-  const UpdateItemRequest update{.key = {{"id", "x"}}, .update = "SET a = (:missing, SET"};
-  EXPECT_THAT(TextByIds().Lines(DynamoCall{update, Invalid("bad syntax")}),
-              ElementsAre("UpdateItem x SET a = (:missing, SET -> ValidationException"));
-}
 
 }  // namespace
 }  // namespace growler::sim

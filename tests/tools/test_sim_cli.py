@@ -10,59 +10,183 @@ import subprocess
 
 import pytest
 
-WORKLOADS = ["commit-commit", "commit-rename", "commit-drop", "rename-rename", "mix"]
-MUTANTS = ["no-version-check", "timestamp-version", "split-rename"]
+WORKLOADS = [
+    "commit-commit",
+    "commit-rename",
+    "commit-drop",
+    "rename-rename",
+    "drop-namespace",
+    "pairs",
+    "triples",
+    "mix",
+    "long",
+]
 
 
-def test_list_names_the_workloads_and_mutants(growler):
-    listed = json.loads(growler("sim", "--list", "--json").stdout)
-    assert [workload["name"] for workload in listed["workloads"]] == WORKLOADS
-    assert [mutant["name"] for mutant in listed["mutants"]] == MUTANTS
-    assert re.findall(r"^  (\S+)", growler("sim", "--list").stdout, re.M) == WORKLOADS + MUTANTS
+@pytest.fixture(scope="module")
+def sim(growler):
+    """sim(ARGUMENT, ...) gives the JSON report, whose violations must match the exit status."""
+
+    def run(*arguments):
+        done = growler("sim", "--json", *arguments)
+        assert done.stdout, done.stderr
+        report = json.loads(done.stdout)
+        assert done.returncode == (1 if report.get("violations") else 0), done.stderr
+        return report
+
+    return run
 
 
-def test_without_arguments_every_workload_runs_and_is_summed_up(growler):
+@pytest.fixture(scope="module")
+def listed(sim):
+    return {kind: [entry["name"] for entry in entries] for kind, entries in sim("--list").items()}
+
+
+def test_list_names_the_workloads_faults_and_mutants(growler, listed):
+    assert listed["workloads"] == WORKLOADS
+    assert len(listed["mutants"]) >= 12
+    names = re.findall(r"^  (\S+)", growler("sim", "--list").stdout, re.M)
+    assert names == WORKLOADS + listed["faults"] + listed["mutants"]
+
+
+def test_without_arguments_every_workload_and_fault_is_summed_up(growler):
     done = growler("sim")
     assert done.returncode == 0, done.stdout
-    assert re.findall(r"^(\S+): 2000 runs", done.stdout, re.M) == WORKLOADS
-    assert re.search(r"commit +\d+ succeeded, \d+ CommitFailedException", done.stdout)
-    assert done.stdout.endswith("No violation in 10000 runs from seed 1.\n")
-    assert re.fullmatch(r"10000 of 10000 runs in .* a second\n", done.stderr)
+    assert re.findall(r"^(\S+) +\d+ +[1-9]\d* +\d+$", done.stdout, re.M) == WORKLOADS
+    assert len(re.findall(r"^  \S.* \d+ succeeded, .*\d+ crashed", done.stdout, re.M)) == 12
+    assert re.search(r"commit +\d+ succeeded, \d+ CommitFailed", done.stdout)
+    # The catalog makes no eventually consistent read of a table.
+    assert done.stdout.endswith(
+        "\nNever occurred: stale-read\n"
+        "No violation in 20000 runs from seed 1, each with up to 2 faults of any kind.\n"
+    )
+    assert re.fullmatch(r"20000 runs in .* a second\n", done.stderr)
 
 
-def test_json_counts_the_outcomes(growler):
-    report = json.loads(growler("sim", "commit-commit", "--runs", 150, "--json").stdout)
-    (workload,) = report["workloads"]
-    assert (report["runs"], report["violation"], workload["runs"]) == (150, None, 150)
-    commits = workload["outcomes"]["commit"]
-    assert set(commits) == {"succeeded", "CommitFailedException"}
-    assert commits["succeeded"] >= 150
+def test_only_the_named_faults_occur_and_only_within_the_budget(sim):
+    report = sim("commit-commit", "--runs", 300, "--faults", "Throttle, crash", "--max-faults", 1)
+    assert set(report["faults"]) == {"throttle", "crash"}
+    assert min(report["faults"].values()) > 0
+    assert sum(report["faults"].values()) <= 300
+    calm = sim("commit-commit", "--runs", 300, "--faults", "none")
+    assert set(calm["outcomes"]["commit"]) == {"succeeded", "CommitFailedException"}
 
 
-@pytest.mark.parametrize("runs", [1, 3, 7])
-def test_runs_are_shared_among_the_workloads(growler, runs):
-    report = json.loads(growler("sim", "--runs", runs, "--json").stdout)
-    shares = [workload["runs"] for workload in report["workloads"]]
-    assert sum(shares) == runs
-    assert min(shares) >= max(1, max(shares) - 1)
+@pytest.mark.parametrize("strategy", ["random", "pct"])
+def test_every_mutant_is_caught_and_explained_briefly(growler, listed, strategy):
+    for mutant in listed["mutants"]:
+        caught = growler("sim", "--mutant", mutant, "--strategy", strategy, "--runs", 200_000)
+        assert caught.returncode == 1, mutant
+        explanation, _, steps = caught.stdout.partition("\n\n")
+        assert len(explanation.splitlines()) <= 10
+        assert re.search(r"It takes [123] actors? and", explanation)
+        assert re.search(r"^> +\d+  ", steps, re.M), "the violation is marked"
+        assert not re.search(r"[0-9a-f]{8}-|://", steps), "UUIDs and files are numbered"
+
+        program, *arguments = shlex.split(re.search(r"^Run again: (.*)$", steps, re.M)[1])
+        again = growler(*arguments)
+        assert (program, again.returncode, again.stdout) == ("growler", 1, caught.stdout)
+        assert again.stderr.startswith("1 run in")
 
 
-@pytest.mark.parametrize("mutant", MUTANTS)
-def test_mutant_is_caught_and_the_printed_command_replays_it(growler, mutant):
-    caught = growler("sim", "--mutant", mutant)
-    assert caught.returncode == 1
-    assert "but should have" in caught.stdout
-    assert len(caught.stdout.splitlines()) < 60
-    assert not re.search(r"[0-9a-f]{8}-|://", caught.stdout), "UUIDs and files are numbered"
+@pytest.mark.parametrize("seed", [1, 1000, 2000])
+def test_a_long_run_shrinks_to_what_the_mistake_needs(sim, seed):
+    (lost,) = sim("long", "--mutant", "no-epoch", "--seed", seed)["violations"]
+    assert sum(len(script) for script in lost["scripts"].values()) <= 3
+    assert (len(lost["scripts"]), lost["faults"]) in {(2, 0), (3, 0)}
+    (dangling,) = sim("long", "--mutant", "self-conflict", "--seed", seed)["violations"]
+    assert list(dangling["scripts"].values()) in ([["commit db.a"]], [["create db.b", "commit db.b"]])
+    assert (dangling["faults"], dangling["switches"]) == (1, 0)
 
-    program, *arguments = shlex.split(re.search(r"^Replay: (.*)$", caught.stdout, re.M)[1])
-    replayed = growler(*arguments)
-    assert (program, replayed.returncode, replayed.stdout) == ("growler", 1, caught.stdout)
-    assert replayed.stderr.startswith("1 of 1 runs")
 
-    violation = json.loads(growler(*arguments, "--json").stdout)["violation"]
-    assert violation["check"] == "linearizability"
-    assert violation["replay"] == shlex.join([program, *arguments])
+def test_exhaustive_search_is_clean_and_states_its_bounds(growler):
+    done = growler("sim", "--strategy", "exhaustive", "--faults", "lost-reply")
+    assert done.returncode == 0, done.stdout
+    assert re.search(
+        r"The search finished: every schedule of 1\d{3} scenarios of up to 2 actors, "
+        r"with up to 1 fault of lost-reply\.\nNo violation",
+        done.stdout,
+    )
+
+
+@pytest.mark.full
+@pytest.mark.timeout(7200)
+def test_all_pairs_are_clean_with_two_faults(sim):
+    report = sim("pairs", "--strategy", "exhaustive", "--max-faults", 2)
+    assert (report["finished"], report["violations"]) == (True, [])
+
+
+@pytest.mark.parametrize("limit", [("--runs", 3), ("--time", 1)])
+def test_exhaustive_search_that_is_cut_short_says_so(growler, limit):
+    done = growler("sim", "commit-commit", "--strategy", "exhaustive", "--max-faults", 3, *limit)
+    assert done.returncode == 0
+    assert "The search did not finish" in done.stdout
+    assert "  0 of 9 scenarios with up to 3 faults of any kind" in done.stdout
+
+
+def test_exhaustive_search_finds_the_fewest_faults_and_its_command_repeats_it(sim):
+    (found,) = sim(
+        *("drop-namespace", "--strategy", "exhaustive", "--max-actors", 2, "--max-faults", 2),
+        *("--mutant", "no-marker"),
+    )["violations"]
+    assert (found["check"], found["faults"]) == ("nothing is outside a namespace", 1)
+    assert sim(*shlex.split(found["command"])[2:])["violations"] == [found]
+
+
+@pytest.mark.parametrize(
+    "campaign",
+    [("--runs", 1500), ("pairs", "--strategy", "exhaustive", "--faults", "none")],
+)
+def test_shards_add_up_to_the_whole_on_any_number_of_threads(sim, campaign):
+    whole = sim(*campaign, "--jobs", 1)
+    assert sim(*campaign, "--jobs", 5) == whole
+    shards = [sim(*campaign, "--shard", f"{index}/3") for index in (1, 2, 3)]
+    for count in ("runs", "steps"):
+        assert 0 < min(shard[count] for shard in shards)
+        assert sum(shard[count] for shard in shards) == whole[count]
+
+
+def test_the_first_violation_does_not_depend_on_threads(sim):
+    campaign = ("--mutant", "no-marker", "--runs", 200_000)
+    assert sim(*campaign, "--jobs", 1) == sim(*campaign, "--jobs", 8)
+
+
+def test_javas_protocol_orphans_tables(sim):
+    report = sim(
+        *("drop-namespace", "--protocol", "iceberg-java", "--strategy", "exhaustive"),
+        *("--max-actors", 2, "--faults", "index-lag", "--keep-going"),
+    )
+    orphans = {
+        tuple(sorted(operation for script in found["scripts"].values() for operation in script))
+        for found in report["violations"]
+        if found["check"] == "nothing is outside a namespace"
+    }
+    assert orphans == {
+        ("create other.a", "drop namespace other"),
+        ("drop namespace other", "rename db.a to other.a"),
+    }
+    (lagging,) = sim(
+        *("drop-namespace", "--protocol", "iceberg-java", "--strategy", "exhaustive"),
+        *("--max-actors", 1, "--faults", "index-lag"),
+    )["violations"]
+    assert (lagging["check"], lagging["faults"]) == ("nothing is outside a namespace", 1)
+
+
+def test_javas_commits_are_safe(sim):
+    report = sim("commit-commit", "--protocol", "iceberg-java", "--runs", 2000)
+    assert report["violations"] == []
+    assert report["outcomes"]["commit"]["succeeded"] > 1000
+
+
+def test_histories_hold_each_run_and_its_verdict(sim, tmp_path):
+    path = tmp_path / "histories.jsonl"
+    report = sim(
+        *("commit-commit", "--mutant", "no-version-check", "--faults", "none", "--runs", 60),
+        *("--keep-going", "--histories", path),
+    )
+    verdicts = [json.loads(line)["linearizable"] for line in path.read_text().splitlines()]
+    assert len(verdicts) == 60
+    assert 0 < verdicts.count(False) == report["failing_runs"] < 60
 
 
 def test_seed_fixes_the_output_on_either_store(growler, tmp_path):
@@ -86,13 +210,13 @@ def test_seed_fixes_the_output_on_either_store(growler, tmp_path):
 
 def test_terminal_shows_progress_and_an_interrupt_leaves_no_directory(growler_binary, tmp_path):
     screen, terminal = pty.openpty()
-    command = [growler_binary, "sim", "--store", "rocksdb", "--runs", "1000000000"]
+    command = [growler_binary, "sim", "--store", "rocksdb", "--time", "300"]
     environment = {**os.environ, "TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=environment) as sim:
         os.close(terminal)
         try:
-            assert b"of 1000000000 runs" in os.read(screen, 1024)
-            assert len(list(tmp_path.iterdir())) == 1
+            assert b"] 0%" in os.read(screen, 1024)
+            assert list(tmp_path.iterdir())
         finally:
             sim.send_signal(signal.SIGINT)
         assert b"No violation in" in sim.communicate()[0]
@@ -111,15 +235,27 @@ def test_missing_temporary_folder_is_reported(growler, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["no-such-workload"], "commit-commit"),
-        (["--mutant", "nothing"], "split-rename"),
-        (["--store", "tape"], "rocksdb"),
-        (["--runs", "0"], "whole number"),
-        (["--seed", "-1"], "whole number"),
-        (["--seed", "99999999999999999999999"], "whole number"),
+        ("no-such-workload", "commit-commit"),
+        ("--mutant nothing", "split-rename"),
+        ("--store tape", "rocksdb"),
+        ("--runs 0", "whole number"),
+        ("--seed -1", "whole number"),
+        ("--seed 99999999999999999999999", "whole number"),
+        ("--faults crash,fire", "'fire' is not a fault"),
+        ("--shard 0/2", "I/N"),
+        ("--shard 3/2", "I/N"),
+        ("--shard 1", "I/N"),
+        ("--shard 2/2 --runs 1", "nothing to run"),
+        ("mix --strategy exhaustive", "at random"),
+        ("commit-commit --scenario 10", "only 9 scenarios"),
+        ("--scenario 1", "one workload"),
+        ("--strategy exhaustive --seed 2", "do not go with"),
+        ("--protocol iceberg-java --mutant no-epoch", "--protocol"),
+        ("--trace missing/run.trace", "cannot write missing/run.trace"),
+        ("--trace run --report run", "both"),
     ],
 )
-def test_bad_argument_is_refused_with_what_would_do(growler, arguments, cause):
-    done = growler("sim", *arguments)
+def test_bad_argument_is_refused_with_what_would_do(growler, tmp_path, arguments, cause):
+    done = growler("sim", *arguments.split(), cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr

@@ -1,5 +1,3 @@
-executable(
-  'engine_benchmark',
-  'engine_benchmark.cc',
-  dependencies: [growler_dep, dependency('benchmark')],
-)
+foreach name : ['engine_benchmark', 'simulator_benchmark']
+  executable(name, name + '.cc', dependencies: [growler_dep, dependency('benchmark')])
+endforeach

@@ -1,0 +1,93 @@
+#include "sim/show/call_text.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/model/check.h"
+#include "sim/show/timeline.h"
+#include "sim/virtual_clock.h"
+
+namespace growler::sim {
+namespace {
+
+using testing::ElementsAre;
+
+CallText TextByIds() {
+  return CallText({.name_item = [](std::string_view /*table*/,
+                                   const Item& item) { return *item.Find<std::string>("id"); },
+                   .name_attribute = [](std::string_view name) -> std::string_view {
+                     if (name == "id" || name == "noise") return "";
+                     return name == "long_name" ? "short" : name;
+                   },
+                   .number_files = true});
+}
+
+std::vector<std::string> Lines(CallText& text, const Call& call) {
+  std::vector<std::string> lines = LinesOf({.call = text.Tell(call)});
+  for (std::string& line : lines) line.erase(0, 2);
+  return lines;
+}
+
+std::vector<std::string> Lines(const Request& request, Result<Response> reply) {
+  CallText text = TextByIds();
+  return Lines(text, DynamoCall{request, std::move(reply)});
+}
+
+TEST(CallTextTest, EqualUuidsAndFilesGetEqualNumbers) {
+  VirtualClock env;
+  const std::string old_version = env.NewUuid();
+  const Item item{{"id", "x"}, {"long_name", "s3://bucket/one"}, {"v", old_version}};
+  const UpdateItemRequest update{
+      .key = {{"id", "x"}},
+      .update = "SET noise = if_not_exists(noise, :n), #v = :new, n = :n REMOVE long_name",
+      .condition = "#v = :old",
+      .names = {{"#v", "v"}},
+      .values = {{":n", 1}, {":new", env.NewUuid()}, {":old", old_version}}};
+
+  CallText text = TextByIds();
+  EXPECT_THAT(Lines(text, DynamoCall{GetItemRequest{.key = item}, Response(GetItemResponse{item})}),
+              ElementsAre("GetItem x -> {short: f1, v: v1}"));
+  EXPECT_THAT(Lines(text, DynamoCall{update, Response(UpdateItemResponse{})}),
+              ElementsAre("UpdateItem x SET v = v2, n = 1 REMOVE short if v = v1 -> ok"));
+  EXPECT_THAT(Lines(text, FileCall{FileCall::Kind::kRead, "s3://bucket/one"}),
+              ElementsAre("read file f1"));
+}
+
+TEST(CallTextTest, TransactionHasALineForEachAction) {
+  const TransactWriteItemsRequest transaction{
+      .actions = {PutItemRequest{.item = {{"id", "x"}, {"n", 1}}},
+                  DeleteItemRequest{.key = {{"id", "y"}}, .condition = "attribute_exists(id)"}}};
+  const Error error{.code = ErrorCode::kTransactionCanceled,
+                    .reasons = {{}, {.code = "ConditionalCheckFailed"}}};
+  EXPECT_THAT(Lines(transaction, Failure(error)),
+              ElementsAre("TransactWriteItems -> cancelled [None, ConditionalCheckFailed]",
+                          "  Put x {n: 1}", "  Delete y if attribute_exists(id)"));
+}
+
+TEST(CallTextTest, EachItemOfATransactionalReadStandsBesideItsKey) {
+  const TransactGetItemsRequest request{.gets = {{.key = {{"id", "x"}}}, {.key = {{"id", "y"}}}}};
+  const TransactGetItemsResponse response{.responses = {{}, {Item{{"id", "y"}, {"n", 1}}}}};
+  EXPECT_THAT(Lines(request, Response(response)),
+              ElementsAre("TransactGetItems", "  x -> none", "  y -> {n: 1}"));
+}
+
+TEST(CallTextTest, BatchSaysWhatWasLeft) {
+  const BatchWrite put = BatchPut{{{"id", "x"}}};
+  const BatchWriteItemRequest batch{.tables = {{"t", {put, BatchDelete{{{"id", "y"}}}}}}};
+  EXPECT_THAT(Lines(batch, Response(BatchWriteItemResponse{{{"t", {put}}}})),
+              ElementsAre("BatchWriteItem -> ok, 1 unprocessed", "  Put x {}", "  Delete y"));
+}
+
+TEST(CallTextTest, MalformedUpdateIsStillShown) {
+  const UpdateItemRequest update{.key = {{"id", "x"}}, .update = "SET a = (:missing, SET"};
+  EXPECT_THAT(
+      Lines(update, Invalid("bad syntax")),
+      ElementsAre("UpdateItem x SET a = (:missing, SET -> ValidationException: bad syntax"));
+}
+
+}  // namespace
+}  // namespace growler::sim

@@ -1,0 +1,187 @@
+// The catalog's model, and the checks that no mutant is the first to fail.
+#include "sim/catalog/checks.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/model/check.h"
+#include "sim/catalog/mutation.h"
+#include "tests/support/results.h"
+
+namespace growler::sim {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class ModelTest : public testing::Test {
+ protected:
+  Outcome Do(Operation operation, Marks base = {}) {
+    const CatalogEvent event{std::move(operation), 0, "new", std::move(base)};
+    Outcome outcome = Answer(state_, event);
+    if (!outcome.error) Apply(state_, event);
+    return outcome;
+  }
+
+  std::optional<ErrorCode> Refused(Operation operation) { return Do(std::move(operation)).error; }
+
+  CatalogState state_{.namespaces = {{"db", {"old"}}, {"top", {"old"}}, {"top.sub", {"old"}}},
+                      .tables = {{"db.a", {"a"}}, {"db.b", {"b"}}}};
+};
+
+TEST_F(ModelTest, CommitNeedsTheCurrentBase) {
+  EXPECT_EQ(Do({Verb::kCommitTable, "db.a"}, {"a"}), Outcome{});
+  EXPECT_EQ(Do({Verb::kCommitTable, "db.a"}, {"a"}).error, ErrorCode::kCommitFailed);
+  EXPECT_THAT(Do({Verb::kLoadTable, "db.a"}).values, ElementsAre("a", "new"));
+  EXPECT_EQ(Refused({Verb::kCommitTable, "db.c"}), ErrorCode::kNoSuchTable);
+}
+
+TEST_F(ModelTest, RenameMovesATableToAFreeNameInANamespace) {
+  EXPECT_EQ(Refused({Verb::kRenameTable, "db.c", "db.b"}), ErrorCode::kNoSuchTable);
+  EXPECT_EQ(Refused({Verb::kRenameTable, "db.a", "db.b"}), ErrorCode::kAlreadyExists);
+  EXPECT_EQ(Refused({Verb::kRenameTable, "db.a", "db.a"}), ErrorCode::kAlreadyExists);
+  EXPECT_EQ(Refused({Verb::kRenameTable, "db.a", "none.a"}), ErrorCode::kNoSuchNamespace);
+  EXPECT_EQ(Do({Verb::kRenameTable, "db.a", "top.a"}), Outcome{});
+  EXPECT_EQ(state_.tables, (CatalogState::Entries{{"db.b", {"b"}}, {"top.a", {"a"}}}));
+}
+
+TEST_F(ModelTest, NewThingsNeedAFreeNameAndAParent) {
+  EXPECT_EQ(Refused({Verb::kCreateTable, "db.a"}), ErrorCode::kAlreadyExists);
+  EXPECT_EQ(Refused({Verb::kRegisterTable, "none.a"}), ErrorCode::kNoSuchNamespace);
+  EXPECT_EQ(Refused({Verb::kCreateNamespace, "db"}), ErrorCode::kAlreadyExists);
+  EXPECT_EQ(Refused({Verb::kCreateNamespace, "none.sub"}), ErrorCode::kNoSuchNamespace);
+  EXPECT_EQ(Do({Verb::kRegisterTable, "db.c"}, {"a"}), Outcome{});
+  EXPECT_THAT(state_.tables["db.c"], ElementsAre("a"));
+}
+
+TEST_F(ModelTest, OnlyAnEmptyNamespaceCanBeDropped) {
+  EXPECT_EQ(Refused({Verb::kDropNamespace, "db"}), ErrorCode::kNamespaceNotEmpty);
+  EXPECT_EQ(Refused({Verb::kDropNamespace, "top"}), ErrorCode::kNamespaceNotEmpty);
+  EXPECT_EQ(Do({Verb::kDropNamespace, "top.sub"}), Outcome{});
+  EXPECT_EQ(Refused({Verb::kLoadNamespace, "top.sub"}), ErrorCode::kNoSuchNamespace);
+}
+
+TEST_F(ModelTest, ListingsGiveDirectChildren) {
+  EXPECT_THAT(Do({Verb::kListNamespaces}).values, ElementsAre("db", "top"));
+  EXPECT_THAT(Do({Verb::kListTables, "db"}).values, ElementsAre("db.a", "db.b"));
+  EXPECT_EQ(Refused({Verb::kListTables, "none"}), ErrorCode::kNoSuchNamespace);
+}
+
+TEST_F(ModelTest, UpdateSetsOneMarkAndRemovesAnother) {
+  EXPECT_THAT(Do({Verb::kUpdateNamespace, "db"}).values, ElementsAre("new", "old"));
+  EXPECT_THAT(Do({Verb::kUpdateNamespace, "top", "old"}).values, ElementsAre("new"));
+}
+
+using Answerer = Result<Response> (*)(Dynamo& next, const Request& request);
+
+// Lets `Answer` stand in for DynamoDB in requests of one type.
+template <typename Typed, Answerer Answer>
+class Tampering final : public Mutation {
+ public:
+  explicit Tampering(Actor& actor) : Mutation(actor), real_(actor.dynamo()) {}
+
+ private:
+  Result<Response> Call(const Request& request) override {
+    return std::holds_alternative<Typed>(request) ? Answer(real_, request) : real_.Call(request);
+  }
+
+  Dynamo& real_;
+};
+
+CatalogRun RunAlone(std::vector<Operation> operations, const Mutant* mutant = nullptr) {
+  const Scenario scenario{.set_up = {{Verb::kCreateNamespace, "db"}, {Verb::kCreateTable, "db.a"}},
+                          .scripts = {{"alice", std::move(operations)}}};
+  ReplayChooser chooser;
+  return Must(Runner(Store::kMemory, {.mutant = mutant}).Run(scenario, {}, chooser));
+}
+
+template <Answerer Answer>
+Violation ViolationOfCommit() {
+  const Mutant mutant{.mutate = Mutate<Tampering<UpdateItemRequest, Answer>>};
+  return Check(RunAlone({{Verb::kCommitTable, "db.a"}}, &mutant)).value();
+}
+
+Result<Response> PretendToWrite(Dynamo& /*next*/, const Request& /*request*/) {
+  return Response(UpdateItemResponse{});
+}
+
+Result<Response> NeverReply(Dynamo& /*next*/, const Request& /*request*/) {
+  return Fail(ErrorCode::kNoReply, "no reply");
+}
+
+Result<Response> Refuse(Dynamo& /*next*/, const Request& /*request*/) { return Invalid("no"); }
+
+Result<Response> SpinForever(Dynamo& next, const Request& /*request*/) {
+  while (true) GROWLER_RETURN_IF_ERROR(next.ListTables({}));
+}
+
+Result<Response> WriteTwice(Dynamo& next, const Request& request) {
+  GROWLER_RETURN_IF_ERROR(next.Call(request));
+  UpdateItemRequest again = std::get<UpdateItemRequest>(request);
+  again.values.Set(":v", *again.values.Find(":uv"));
+  again.values.Set(":uv", "again");
+  return next.Call(again);
+}
+
+TEST(ChecksTest, WriteThatNoActorMissedIsMissedAtTheEnd) {
+  const Violation violation = ViolationOfCommit<PretendToWrite>();
+  EXPECT_EQ(violation.check, "no acknowledged commit is lost");
+  EXPECT_EQ(violation.explanation[1], "but no table holds its mark, alice1.");
+}
+
+TEST(ChecksTest, NotKnowingAndGivingUpBothNeedAnExcuse) {
+  EXPECT_EQ(ViolationOfCommit<NeverReply>().check, "an operation that can finish does");
+  EXPECT_EQ(ViolationOfCommit<Refuse>().check, "an operation that can finish does");
+}
+
+TEST(ChecksTest, OperationThatNeverReturnsIsAViolation) {
+  const Violation violation = ViolationOfCommit<SpinForever>();
+  EXPECT_EQ(violation.check, "progress once faults stop");
+  EXPECT_THAT(violation.explanation, ElementsAre(HasSubstr("alice had still not finished")));
+}
+
+TEST(ChecksTest, CommitMayWriteOnlyOnce) {
+  EXPECT_EQ(ViolationOfCommit<WriteTwice>().check, "no commit is applied twice");
+}
+
+TEST(ChecksTest, FinalStateMustFollowFromTheResults) {
+  CatalogRun run = RunAlone({{Verb::kDropTable, "db.a"}});
+  EXPECT_FALSE(Check(run).has_value());
+  run.after = run.before;
+  EXPECT_THAT(Check(run).value().explanation[1], HasSubstr("should have been: namespace db"));
+}
+
+TEST(ChecksTest, TableMayHaveTwoNamesOnlyIfRegistered) {
+  EXPECT_FALSE(Check(RunAlone({{Verb::kRegisterTable, "db.b", "db.a"}})).has_value());
+  CatalogRun run = RunAlone({{Verb::kRenameTable, "db.a", "db.b"}});
+  run.after.tables["db.a"] = run.after.tables.at("db.b");
+  EXPECT_EQ(Check(run).value().check, "no table has two names");
+}
+
+TEST(ChecksTest, LaggingListingMayMissOnlyWhatChanged) {
+  CatalogRun run = RunAlone({{Verb::kCreateTable, "db.b"}, {Verb::kListTables, "db"}});
+  const auto check_of = [&run](std::vector<std::string> listed) {
+    run.events.back().outcome.value().values = std::move(listed);
+    return Check(run).value_or(Violation()).check;
+  };
+  EXPECT_THAT(check_of({"db.a"}), HasSubstr("linearizability"));
+  run.log.steps.back().anomalies = {Anomaly::kIndexLag};
+  EXPECT_EQ(check_of({"db.a"}), "");
+  EXPECT_EQ(check_of({"db.b"}), "a listing shows what exists");
+  EXPECT_EQ(check_of({"db.a", "db.c"}), "a listing shows what exists");
+}
+
+TEST(RunnerTest, SetUpThatFailsIsAnError) {
+  ReplayChooser chooser;
+  const Scenario orphan{.set_up = {{Verb::kCreateTable, "none.a"}}};
+  EXPECT_TRUE(Fails(Runner(Store::kMemory, {}).Run(orphan, {}, chooser),
+                    ErrorCode::kInvalidArgument, "could not create none.a"));
+}
+
+}  // namespace
+}  // namespace growler::sim
