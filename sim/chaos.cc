@@ -30,31 +30,48 @@ RandomChooser::Odds OddsOf(const ChaosOptions& options) {
   return odds;
 }
 
+// Real time, unless it is held at an earlier one.
+class Clock final : public Env {
+ public:
+  explicit Clock(Env& real) : real_(real) {}
+
+  Time Now() override { return held_ ? *held_ : real_.Now(); }
+  std::uint64_t Random() override { return real_.Random(); }
+  void Sleep(Duration duration) override { real_.Sleep(duration); }
+
+  void HoldAt(Time time) { held_ = time; }
+  void Release() { held_.reset(); }
+
+ private:
+  Env& real_;
+  std::optional<Time> held_;
+};
+
 class Chaos final : public Dynamo {
  public:
-  Chaos(std::unique_ptr<Storage> storage, std::unique_ptr<engine::Engine> engine, Env& env,
-        ChaosOptions options)
+  Chaos(std::unique_ptr<Storage> storage, std::unique_ptr<Clock> clock,
+        std::unique_ptr<engine::Engine> engine, ChaosOptions options)
       : storage_(std::move(storage)),
+        clock_(std::move(clock)),
         engine_(std::move(engine)),
-        env_(env),
         options_(std::move(options)),
         chooser_(0, {}),
         dice_(chooser_, options_.plan),
-        cloud_(*engine_, *storage_, env, dice_) {}
+        cloud_(*engine_, *storage_, *clock_, dice_) {}
 
   Result<Response> Call(const Request& request) override {
     std::unique_lock lock(mutex_);
     const std::uint64_t number = ++requests_;
     LandWhatIsDue();
-    cloud_.Settle(env_.Now() - kLongestLag);
+    cloud_.Settle(clock_->Now() - kLongestLag);
     Delivery delivery = Step(number, 0, request, [&] { return cloud_.Send(number, request); });
     if (delivery.kind == Delivery::Kind::kDelayed) {
       const std::uint64_t overtakers = SplitMix(SeedOf(number, 1)).Below(kMaxOvertakers + 1);
-      late_.push_back({request, number, number + overtakers, env_.Now() + kLongestLag});
+      late_.push_back({request, number, number + overtakers, clock_->Now() + kLongestLag});
     }
     if (delivery.kind != Delivery::Kind::kOngoing) return std::move(delivery.reply);
     lock.unlock();
-    env_.Sleep(kSlowCall);
+    clock_->Sleep(kSlowCall);
     lock.lock();
     return Step(number, 1, request, [&] { return cloud_.Finish(number, delivery.ticket); }).reply;
   }
@@ -81,10 +98,13 @@ class Chaos final : public Dynamo {
     return delivery;
   }
 
-  // Nobody can tell whether a request has landed until the next one comes.
+  // Nobody can tell whether a request has landed until the next one comes. It then lands as of its
+  // deadline at the latest: after a quiet spell its token would have expired.
   void LandWhatIsDue() {
-    late_.remove_if([this](const Late& late) {
-      if (requests_ <= late.last_overtaker && env_.Now() < late.deadline) return false;
+    const Time now = clock_->Now();
+    late_.remove_if([&](const Late& late) {
+      if (requests_ <= late.last_overtaker && now < late.deadline) return false;
+      clock_->HoldAt(std::min(now, late.deadline));
       options_.log(fmt::format("request {} ({}) lands before request {}", late.number,
                                OperationOf(late.request), requests_));
       Step(late.number, 2, late.request, [&] {
@@ -94,11 +114,12 @@ class Chaos final : public Dynamo {
       });
       return true;
     });
+    clock_->Release();
   }
 
   std::unique_ptr<Storage> storage_;
+  std::unique_ptr<Clock> clock_;
   std::unique_ptr<engine::Engine> engine_;
-  Env& env_;
   ChaosOptions options_;
   std::mutex mutex_;  // Guards the rest, and makes the cloud the engine's only user.
   RandomChooser chooser_;
@@ -113,9 +134,10 @@ class Chaos final : public Dynamo {
 Result<std::unique_ptr<Dynamo>> OpenWithChaos(const DatabaseOptions& database, Env& env,
                                               ChaosOptions options) {
   GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Storage> storage, OpenStorage(database));
-  GROWLER_ASSIGN_OR_RETURN(auto engine, engine::Engine::Open(*storage, env));
-  return std::unique_ptr<Dynamo>(
-      std::make_unique<Chaos>(std::move(storage), std::move(engine), env, std::move(options)));
+  auto clock = std::make_unique<Clock>(env);
+  GROWLER_ASSIGN_OR_RETURN(auto engine, engine::Engine::Open(*storage, *clock));
+  return std::unique_ptr<Dynamo>(std::make_unique<Chaos>(std::move(storage), std::move(clock),
+                                                         std::move(engine), std::move(options)));
 }
 
 }  // namespace growler::sim

@@ -52,6 +52,11 @@ BatchParts Split(const Request& batch, const std::vector<bool>& left) {
   return {Part(write, left, false), Part(write, left, true)};
 }
 
+Response EmptyResponseTo(const Request& batch) {
+  if (std::holds_alternative<BatchGetItemRequest>(batch)) return BatchGetItemResponse{};
+  return BatchWriteItemResponse{};
+}
+
 void HandBack(const Request& left, Response& response) {
   if (const auto* write = std::get_if<BatchWriteItemRequest>(&left)) {
     std::get<BatchWriteItemResponse>(response).unprocessed_items = write->tables;

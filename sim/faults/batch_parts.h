@@ -22,6 +22,8 @@ struct BatchParts {
 
 BatchParts Split(const Request& batch, const std::vector<bool>& left);
 
+Response EmptyResponseTo(const Request& batch);
+
 // Adds the entries of `left` to the unprocessed ones of a batch's response.
 void HandBack(const Request& left, Response& response);
 

@@ -16,6 +16,7 @@ using Kind = Delivery::Kind;
 using AccessKind = engine::Access::Kind;
 
 constexpr std::size_t kMaxCancellations = 256;
+constexpr std::chrono::minutes kTokenLifetime{10};
 
 // Whether the request was well formed, and got as far as its items.
 bool ReachedItems(const Plan& plan) {
@@ -48,8 +49,11 @@ Delivery Cloud::Land(ActorId sender, const Request& request) {
 Delivery Cloud::Finish(ActorId sender, Ticket ticket) {
   Result<SlowCall> call = ongoing_.End(ticket);
   if (!call) return {Failure(std::move(call.error()))};
-  if (call->verdict) return {.reply = std::move(*call->verdict), .wrote = call->wrote};
-  return Serve(sender, call->request, Stage::kFinishing, call->history_position);
+  if (!call->verdict)
+    return Serve(sender, call->request, Stage::kFinishing, call->history_position);
+  Result<Response>& verdict = *call->verdict;
+  if (!verdict) NoteCancellation(call->request, verdict.error());
+  return {.reply = std::move(verdict), .wrote = call->wrote};
 }
 
 void Cloud::Settle(Time time) {
@@ -67,8 +71,16 @@ std::optional<Delivery> Cloud::Intercept(const Request& request) {
           : dice_.Inject({kThrottled, kErrorUnapplied, kLate, kDropped});
   if (!anomaly) return std::nullopt;
   if (anomaly == kThrottled) return Delivery{Throttled(request, dice_)};
-  if (anomaly == kErrorUnapplied) return Delivery{ServerError()};
+  if (anomaly == kErrorUnapplied) return FailInternally(request);
   return Delivery{Silence(), anomaly == kLate ? Kind::kDelayed : Kind::kAnswered};
+}
+
+// A valid batch can also report such a failure by handing back all its entries.
+Delivery Cloud::FailInternally(const Request& request) {
+  if (EntriesIn(request) == 0 || !ledger_.PlanNow(request).reply || dice_.Detail(2) == 0) {
+    return {ServerError()};
+  }
+  return ServePart(request, std::vector(EntriesIn(request), true));
 }
 
 std::optional<Delivery> Cloud::RefuseNewTable(const Request& request) {
@@ -94,13 +106,18 @@ std::optional<Delivery> Cloud::RefuseNewTable(const Request& request) {
 }
 
 Delivery Cloud::Serve(ActorId sender, const Request& request, Stage stage, std::size_t since) {
-  if (std::optional<Delivery> repeated = RepeatCancellation(request)) return std::move(*repeated);
   Plan plan = ledger_.PlanNow(request);
+  if (std::optional<Delivery> repeated = RepeatCancellation(request, plan)) {
+    return std::move(*repeated);
+  }
   if (!ongoing_.empty()) {
     Result<Ongoing::Meeting> meeting = ongoing_.Meet(sender, request, plan.reads);
     if (!meeting) return {Failure(std::move(meeting.error()))};
     if (meeting->same_token) return {TransactionInProgress(), Kind::kInDoubt};
     if (meeting->state_changed) plan = ledger_.PlanNow(request);
+    // It may have become the replay of a token, which needs no item.
+    std::erase_if(meeting->conflicts,
+                  [&plan](const std::string& key) { return !plan.reads.Covers(key); });
     if (!meeting->conflicts.empty()) return TurnAway(request, plan, meeting->conflicts);
   }
   if (stage != Stage::kFinishing) return Mishandle(request, std::move(plan), stage);
@@ -153,7 +170,10 @@ Delivery Cloud::Mishandle(const Request& request, Plan plan, Stage stage) {
     const PastView past = weak->lag.Choose(ledger_.storage(), dice_, /*must_lag=*/true);
     return {ledger_.PlanOn(past, request).reply};
   }
-  Delivery delivery = Commit(request, std::move(plan));
+  // A batch is no transaction, so a failure can cut it short.
+  const bool cut_short = anomaly == kErrorApplied && EntriesIn(request) > 1 && dice_.Detail(2) == 1;
+  Delivery delivery = cut_short ? ServePart(request, ChoosePart(EntriesIn(request), dice_))
+                                : Commit(request, std::move(plan));
   if (anomaly == kErrorApplied) return Instead(std::move(delivery), ServerError(), Kind::kInDoubt);
   if (anomaly == kLostReply) return Instead(std::move(delivery), Silence(), Kind::kReplyLost);
   if (anomaly == kUnprocessedApplied && delivery.reply) {
@@ -177,7 +197,7 @@ Delivery Cloud::ServePart(const Request& request, const std::vector<bool>& left)
   const BatchParts parts = Split(request, left);
   Delivery delivery = EntriesIn(parts.served) > 0
                           ? Commit(parts.served, ledger_.PlanNow(parts.served))
-                          : Delivery{Response(BatchWriteItemResponse{})};
+                          : Delivery{EmptyResponseTo(request)};
   if (delivery.reply) HandBack(parts.left, *delivery.reply);
   return delivery;
 }
@@ -200,16 +220,19 @@ void Cloud::NoteCancellation(const Request& request, const Error& error) {
   if (token == nullptr || error.reasons.empty() || !dice_.Has(Fault::kRememberedCancel)) return;
   dice_.NoteWrite(Unstored("token", *token));
   if (cancellations_.size() == kMaxCancellations) cancellations_.pop_back();
-  cancellations_.emplace_front(*token, error);
+  cancellations_.push_front({*token, error, ledger_.clock().Now()});
 }
 
-std::optional<Delivery> Cloud::RepeatCancellation(const Request& request) {
+std::optional<Delivery> Cloud::RepeatCancellation(const Request& request, const Plan& plan) {
   const std::string* token = TokenOf(request);
   if (token == nullptr || !dice_.Has(Fault::kRememberedCancel)) return std::nullopt;
   dice_.NoteWrite(Unstored("token", *token));
-  const auto earlier = std::ranges::find(cancellations_, *token, &Cancellation::first);
+  const auto earlier = std::ranges::find(cancellations_, *token, &Cancellation::token);
   if (earlier == cancellations_.end()) return std::nullopt;
-  if (dice_.Inject({Anomaly::kRememberedCancel})) return Delivery{Failure(earlier->second)};
+  // A request that is invalid, or the replay of a success, comes to no item.
+  const bool fits = earlier->error.reasons.size() == ItemKeysIn(plan.reads).size() &&
+                    ledger_.clock().Now() - earlier->at < kTokenLifetime;
+  if (fits && dice_.Inject({Anomaly::kRememberedCancel})) return Delivery{Failure(earlier->error)};
   cancellations_.erase(earlier);
   return std::nullopt;
 }

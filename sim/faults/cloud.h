@@ -54,7 +54,11 @@ class Cloud {
   // How much can still go wrong with a request that has arrived.
   enum class Stage : std::uint8_t { kFirst, kLanding, kFinishing };
 
-  using Cancellation = std::pair<std::string, Error>;  // By token.
+  struct Cancellation {
+    std::string token;
+    Error error;
+    Time at;
+  };
 
   struct NewTable {
     std::string name;
@@ -62,6 +66,7 @@ class Cloud {
   };
 
   std::optional<Delivery> Intercept(const Request& request);
+  Delivery FailInternally(const Request& request);
   std::optional<Delivery> RefuseNewTable(const Request& request);
   Delivery Serve(ActorId sender, const Request& request, Stage stage, std::size_t since = 0);
   Delivery TurnAway(const Request& request, const engine::Plan& plan,
@@ -71,7 +76,7 @@ class Cloud {
   Delivery ServePart(const Request& request, const std::vector<bool>& left);
   Delivery Commit(const Request& request, engine::Plan plan);
   void NoteCancellation(const Request& request, const Error& error);
-  std::optional<Delivery> RepeatCancellation(const Request& request);
+  std::optional<Delivery> RepeatCancellation(const Request& request, const engine::Plan& plan);
 
   Ledger ledger_;
   Ongoing ongoing_;

@@ -113,7 +113,7 @@ class Ongoing::Encounter {
     for (SlowCall::Hold& hold : std::exchange(transaction.holds, {})) {
       if (hold.change && Touches(hold) && dice_.Detail(2) == 1) {
         meeting_.state_changed = true;
-        GROWLER_RETURN_IF_ERROR(owner_.Release(transaction, std::move(hold)));
+        GROWLER_RETURN_IF_ERROR(owner_.Apply(transaction, {.items = {std::move(*hold.change)}}));
       } else {
         transaction.holds.push_back(std::move(hold));
       }
@@ -184,21 +184,20 @@ bool Ongoing::half_applied() const {
                              [](const SlowCall& call) { return call.wrote && !call.complete; });
 }
 
-Status Ongoing::Release(SlowCall& transaction, SlowCall::Hold hold) {
-  if (!hold.change) return {};
-  engine::ChangeSet changes;
-  changes.items.push_back(std::move(*hold.change));
+Status Ongoing::Apply(SlowCall& transaction, engine::ChangeSet changes) {
   transaction.decided = true;
   transaction.wrote |= ChangesAnything(changes);
   return ledger_.Commit(std::move(changes));
 }
 
+// In one write, so that a failing disk or a killed server cannot tear what nobody has seen torn.
 Status Ongoing::Complete(SlowCall& transaction) {
   transaction.complete = true;
+  engine::ChangeSet changes{.token = std::exchange(transaction.token_record, std::nullopt)};
   for (SlowCall::Hold& hold : std::exchange(transaction.holds, {})) {
-    GROWLER_RETURN_IF_ERROR(Release(transaction, std::move(hold)));
+    if (hold.change) changes.items.push_back(std::move(*hold.change));
   }
-  return ledger_.Commit({.token = std::exchange(transaction.token_record, std::nullopt)});
+  return Apply(transaction, std::move(changes));
 }
 
 void Ongoing::NoteChanged(const SlowCall& call) {
@@ -224,8 +223,9 @@ Failure Conflict(const Request& request, const Result<Response>& planned,
   if (!IsTransaction(request)) return FailWith(ErrorCode::kTransactionConflict, kConflictMessage);
   std::vector<CancellationReason> reasons;
   if (!planned) reasons = planned.error().reasons;
-  // An action whose key does not fit its table has no item, and the two lists then do not line up.
-  if (reasons.size() > item_keys.size()) return Failure(planned.error());
+  // An action whose key does not fit its table has no item, and a transaction that is too large
+  // stops short of some. The two lists then do not line up.
+  if (!planned && reasons.size() != item_keys.size()) return Failure(planned.error());
   reasons.resize(item_keys.size());
   for (std::size_t i = 0; i < item_keys.size(); ++i) {
     if (std::ranges::count(held, item_keys[i]) > 0) {

@@ -65,7 +65,7 @@ class Ongoing {
  private:
   class Encounter;
 
-  Status Release(SlowCall& transaction, SlowCall::Hold hold);
+  Status Apply(SlowCall& transaction, engine::ChangeSet changes);
   Status Complete(SlowCall& transaction);
   void NoteChanged(const SlowCall& call);
 
