@@ -30,7 +30,7 @@ bool CanBeSlow(const Request& request, const Plan& plan, AccessKind kind, const 
   return kind == AccessKind::kWriteItems && ReachedItems(plan) && !ItemKeysIn(plan.reads).empty();
 }
 
-Delivery Instead(Delivery delivery, Failure error, Kind kind) {
+Delivery Instead(const Delivery& delivery, Failure error, Kind kind) {
   return {.reply = std::move(error), .kind = kind, .wrote = delivery.wrote};
 }
 
@@ -174,8 +174,8 @@ Delivery Cloud::Mishandle(const Request& request, Plan plan, Stage stage) {
   const bool cut_short = anomaly == kErrorApplied && EntriesIn(request) > 1 && dice_.Detail(2) == 1;
   Delivery delivery = cut_short ? ServePart(request, ChoosePart(EntriesIn(request), dice_))
                                 : Commit(request, std::move(plan));
-  if (anomaly == kErrorApplied) return Instead(std::move(delivery), ServerError(), Kind::kInDoubt);
-  if (anomaly == kLostReply) return Instead(std::move(delivery), Silence(), Kind::kReplyLost);
+  if (anomaly == kErrorApplied) return Instead(delivery, ServerError(), Kind::kInDoubt);
+  if (anomaly == kLostReply) return Instead(delivery, Silence(), Kind::kReplyLost);
   if (anomaly == kUnprocessedApplied && delivery.reply) {
     HandBack(Split(request, ChoosePart(EntriesIn(request), dice_)).left, *delivery.reply);
   }
