@@ -32,8 +32,8 @@ class Dynamo {
  public:
   virtual ~Dynamo() = default;
 
-  // A success holds the request type's Response. After an error nothing was written, unless the
-  // error's outcome_unknown() is true.
+  // A success holds the request type's Response. After an error this attempt wrote nothing,
+  // unless the error's outcome_unknown() is true. Where a layer resends, an earlier one may have.
   virtual Result<Response> Call(const Request& request) = 0;
 
   // Call, with the types filled in.

@@ -46,7 +46,8 @@ class Actor {
  public:
   virtual ~Actor() = default;
 
-  // Fills in transaction tokens, and sends again after a lost reply, as an AWS SDK does.
+  // Fills in transaction tokens, and sends again after a lost reply, as an AWS SDK does. So even a
+  // failed condition or a throttle may come after a copy that was applied.
   virtual Dynamo& dynamo() = 0;
   virtual Files& files() = 0;
   virtual Env& env() = 0;

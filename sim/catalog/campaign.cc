@@ -15,6 +15,7 @@
 #include "sim/catalog/checks.h"
 #include "sim/catalog/history_json.h"
 #include "sim/search/exhaustive.h"
+#include "sim/search/shrink.h"
 
 namespace growler::sim {
 namespace {
@@ -28,43 +29,44 @@ struct Suspect {
   std::string check;
 };
 
-// Two violations are alike if they break one check with the same kinds of operation and fault.
-using Likeness = std::tuple<std::string, std::multiset<Verb>, std::multiset<Fault>>;
-
-Likeness LikenessOf(const Recording& recording, const std::string& check) {
+// What a violation takes.
+struct Needs {
+  std::string check;
+  std::size_t faults;
+  std::size_t actors;
   std::multiset<Verb> verbs;
-  for (const Script& script : recording.scenario.scripts) {
-    for (const Operation& operation : script.operations) verbs.insert(operation.verb);
-  }
-  std::multiset<Fault> faults;
-  for (const auto& [kind, value] : recording.choices) {
-    if (kind == Question::Kind::kAnomaly) faults.insert(FaultOf(static_cast<Anomaly>(value)));
-  }
-  return {check, std::move(verbs), std::move(faults)};
-}
 
-// Whether `other` needs all that `one` does, and so may be the same mistake with more around it.
-bool Explains(const Likeness& one, const Likeness& other) {
-  return std::get<0>(one) == std::get<0>(other) &&
-         std::ranges::includes(std::get<1>(other), std::get<1>(one)) &&
-         std::ranges::includes(std::get<2>(other), std::get<2>(one));
+  // Whether `other` takes all that this does, and so may be the same mistake with more around it.
+  [[nodiscard]] bool Explains(const Needs& other) const {
+    return check == other.check && faults <= other.faults && actors <= other.actors &&
+           std::ranges::includes(other.verbs, verbs);
+  }
+};
+
+Needs NeedsOf(const Suspect& suspect) {
+  const std::vector<Script>& scripts = suspect.recording.scenario.scripts;
+  Needs needs{suspect.check, FaultsIn(suspect.recording.choices), scripts.size()};
+  for (const Script& script : scripts) {
+    for (const Operation& operation : script.operations) needs.verbs.insert(operation.verb);
+  }
+  return needs;
 }
 
 // The violations that no earlier one explains.
 class Suspects {
  public:
   void Add(Suspect suspect) {
-    Likeness likeness = LikenessOf(suspect.recording, suspect.check);
-    const auto explains = [&likeness](const Likeness& known) { return Explains(known, likeness); };
-    if (all_.size() == kMaxSuspects || std::ranges::any_of(likenesses_, explains)) return;
-    likenesses_.push_back(std::move(likeness));
+    Needs needs = NeedsOf(suspect);
+    const auto explains = [&needs](const Needs& known) { return known.Explains(needs); };
+    if (all_.size() == kMaxSuspects || std::ranges::any_of(needs_, explains)) return;
+    needs_.push_back(std::move(needs));
     all_.push_back(std::move(suspect));
   }
 
   std::vector<Suspect> Take() { return std::move(all_); }
 
  private:
-  std::vector<Likeness> likenesses_;
+  std::vector<Needs> needs_;
   std::vector<Suspect> all_;
 };
 
@@ -196,18 +198,20 @@ class Campaigner {
       GROWLER_ASSIGN_OR_RETURN(result_.samples.emplace_back(), Retell(runner, std::move(sample)));
     }
     std::vector<Suspect> suspects = suspects_.Take();
-    for (auto& [recording, check] : suspects)
-      recording = Minimise(runner, std::move(recording), check);
+    for (Suspect& suspect : suspects) {
+      GROWLER_ASSIGN_OR_RETURN(Retelling least,
+                               Retell(runner, Minimise(runner, suspect.recording, suspect.check)));
+      suspect = {std::move(least.recording), least.check.value()};
+    }
     std::ranges::stable_sort(suspects, {}, [](const Suspect& suspect) {
-      const auto [check, verbs, faults] = LikenessOf(suspect.recording, suspect.check);
-      return std::pair(faults.size(), verbs.size());
+      const Needs needs = NeedsOf(suspect);
+      return std::tuple(needs.faults, needs.verbs.size(), needs.actors);
     });
     Suspects unlike;
     for (Suspect& suspect : suspects) unlike.Add(std::move(suspect));
     for (Suspect& suspect : unlike.Take()) {
       GROWLER_ASSIGN_OR_RETURN(result_.findings.emplace_back(),
                                Retell(runner, std::move(suspect.recording)));
-      GROWLER_CHECK(result_.findings.back().check == suspect.check);
     }
     return {};
   }

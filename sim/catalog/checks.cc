@@ -127,7 +127,8 @@ Finding CheckOneName(const CatalogRun& run) {
   if (MayHaveDone(run, Verb::kRegisterTable)) return std::nullopt;
   for (const auto& [name, marks] : run.after.tables) {
     for (const std::string& mark : marks) {
-      if (const auto names = TablesWith(mark, run.after); names.size() > 1) {
+      const auto names = TablesWith(mark, run.after);
+      if (names.size() > std::max<std::size_t>(1, TablesWith(mark, run.before).size())) {
         return Violation{"no table has two names",
                          {fmt::format("One table ends up as {}.", fmt::join(names, " and "))},
                          LastWrite(run)};
@@ -244,7 +245,7 @@ Finding CheckLinearizability(const CatalogRun& run) {
   const Linearization<CatalogState> closest = Linearize<CatalogModel>(run.before, history);
   if (!closest.stuck) return std::nullopt;
 
-  Violation violation{.check = "operations take effect one at a time (linearizability)"};
+  Violation violation{.check = std::string(kLinearizability)};
   std::vector<std::string>& lines = violation.explanation;
   if (const auto* const* stuck = std::get_if<const CatalogEvent*>(&history[*closest.stuck].event)) {
     violation.step = LastStepOf(run, **stuck);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "sim/catalog/runner.h"
@@ -8,6 +9,9 @@
 #include "sim/violation.h"
 
 namespace growler::sim {
+
+inline constexpr std::string_view kLinearizability =
+    "operations take effect one at a time (linearizability)";
 
 // The first check that the run fails, if any. The checks that say most come first.
 std::optional<Violation> Check(const CatalogRun& run);

@@ -1,6 +1,7 @@
 #include "sim/catalog/recording.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/format.h>
@@ -37,7 +38,7 @@ class Minimiser {
   bool Fails(const Scenario& scenario, const FaultPlan& plan, Chooser& chooser) {
     const Result<CatalogRun> run = runner_.Run(scenario, plan, chooser);
     const std::optional<Violation> violation = run ? Check(*run) : std::nullopt;
-    return violation && violation->check == check_;
+    return violation && (violation->check == check_ || check_ == kLinearizability);
   }
 
   std::optional<Choices> Retry(const Scenario& scenario, const Choices& choices) {
@@ -74,20 +75,55 @@ class Minimiser {
     return Joined(steps);
   }
 
-  bool Drop(ActorId actor, std::size_t begin, std::size_t end) {
-    Scenario smaller = best_.scenario;
-    std::vector<Operation>& operations = smaller.scripts[actor].operations;
-    operations.erase(operations.begin() + static_cast<std::ptrdiff_t>(begin),
-                     operations.begin() + static_cast<std::ptrdiff_t>(end));
+  // Adopts the scenario if it fails in that schedule, or in another that a short search finds.
+  bool Adopt(Scenario smaller, const Choices& schedule) {
     std::erase_if(smaller.scripts, [](const Script& script) { return script.operations.empty(); });
     if (smaller.scripts.empty()) return false;
-    std::optional<Choices> choices = Retry(smaller, ChoicesWithout(actor, begin, end));
+    std::optional<Choices> choices = Retry(smaller, schedule);
     const std::size_t faults = FaultsIn(best_.choices);
     if (!choices && OperationsIn(smaller) <= kMaxSearched) choices = Search(smaller, faults);
     if (!choices) return false;
     best_.scenario = std::move(smaller);
     best_.choices = std::move(*choices);
     return true;
+  }
+
+  bool Drop(ActorId actor, std::size_t begin, std::size_t end) {
+    Scenario smaller = best_.scenario;
+    std::vector<Operation>& operations = smaller.scripts[actor].operations;
+    operations.erase(operations.begin() + static_cast<std::ptrdiff_t>(begin),
+                     operations.begin() + static_cast<std::ptrdiff_t>(end));
+    return Adopt(std::move(smaller), ChoicesWithout(actor, begin, end));
+  }
+
+  // An operation that only provides a table or a namespace need not race.
+  bool MoveToSetUp(ActorId actor) {
+    Scenario smaller = best_.scenario;
+    std::vector<Operation>& operations = smaller.scripts[actor].operations;
+    const Verb verb = operations.front().verb;
+    if (verb == Verb::kDropNamespace || smaller.set_up.size() == kMaxScriptLength) return false;
+    smaller.set_up.push_back(operations.front());
+    operations.erase(operations.begin());
+    return Adopt(std::move(smaller), ChoicesWithout(actor, 0, 1));
+  }
+
+  bool Merge(ActorId first, ActorId second) {
+    Scenario smaller = best_.scenario;
+    std::ranges::move(std::exchange(smaller.scripts[second].operations, {}),
+                      std::back_inserter(smaller.scripts[first].operations));
+    return Adopt(std::move(smaller), best_.choices);
+  }
+
+  bool Rearrange() {
+    const std::size_t actors = best_.scenario.scripts.size();
+    for (ActorId actor = 0; actor < actors; ++actor) {
+      if (MoveToSetUp(actor)) return true;
+      for (ActorId other = 0; other < actors && OperationsIn(best_.scenario) <= kMaxSearched;
+           ++other) {
+        if (other != actor && Merge(actor, other)) return true;
+      }
+    }
+    return false;
   }
 
   // A fault may only have served to bring about an order that can also come about without it.
@@ -113,7 +149,7 @@ class Minimiser {
         if (scripts[actor].operations.size() > 1) dropped |= Drop(actor, at, at + 1);
       }
     }
-    return DropFaults() || dropped;
+    return DropFaults() || dropped || Rearrange();
   }
 
   Runner& runner_;

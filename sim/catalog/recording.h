@@ -25,8 +25,8 @@ struct Retelling {
 
 // In both, the runner must have the recording's subject.
 Result<Retelling> Retell(Runner& runner, Recording recording);
-// A run that violates the same check, with as few actors, operations, faults and switches as could
-// be found.
+// A run with as few actors, operations, faults and switches as could be found. It violates the same
+// check or, if that is linearizability, perhaps one that says more.
 Recording Minimise(Runner& runner, Recording failing, const std::string& check);
 
 }  // namespace growler::sim

@@ -51,6 +51,8 @@ struct Script {
   std::vector<Operation> operations;
 };
 
+inline constexpr std::size_t kMaxScriptLength = 16;  // Also of a set-up.
+
 struct Scenario {
   std::vector<Operation> set_up;  // Done alone, before the race. All must succeed.
   std::vector<Script> scripts;

@@ -17,7 +17,6 @@ namespace {
 constexpr std::string_view kMagic = "growler trace ";
 constexpr std::string_view kFormat = "1 ";
 constexpr std::size_t kMaxActors = 16;
-constexpr std::size_t kMaxOperations = 16;  // Of one script.
 constexpr std::size_t kMaxNameBytes = 64;
 
 using TracedOperations = google::protobuf::RepeatedPtrField<traced::Operation>;
@@ -50,7 +49,7 @@ void Write(const std::vector<Operation>& operations, TracedOperations& to) {
 }
 
 Result<std::vector<Operation>> Read(const TracedOperations& from) {
-  if (std::cmp_greater(from.size(), kMaxOperations)) return Refused("a script is too long");
+  if (std::cmp_greater(from.size(), kMaxScriptLength)) return Refused("a script is too long");
   std::vector<Operation> operations;
   operations.reserve(from.size());
   for (const traced::Operation& operation : from) {

@@ -51,6 +51,7 @@ std::string Describe(const Operation& operation) {
   if (name.empty()) return std::string(NameOf(verb));
   std::string text = fmt::format("{} {}", NameOf(verb), name);
   if (verb == Verb::kRenameTable) text += " to " + argument;
+  if (verb == Verb::kRegisterTable) text += " from " + argument;
   if (verb == Verb::kUpdateNamespace && !argument.empty()) text += " less " + argument;
   return text;
 }

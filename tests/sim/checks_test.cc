@@ -157,7 +157,11 @@ TEST(ChecksTest, FinalStateMustFollowFromTheResults) {
 }
 
 TEST(ChecksTest, TableMayHaveTwoNamesOnlyIfRegistered) {
-  EXPECT_FALSE(Check(RunAlone({{Verb::kRegisterTable, "db.b", "db.a"}})).has_value());
+  const CatalogRun registered = RunAlone({{Verb::kRegisterTable, "db.b", "db.a"}});
+  EXPECT_FALSE(Check(registered).has_value());
+  CatalogRun later = RunAlone({{Verb::kLoadTable, "db.a"}});
+  later.before = later.after = registered.after;
+  EXPECT_FALSE(Check(later).has_value());
   CatalogRun run = RunAlone({{Verb::kRenameTable, "db.a", "db.b"}});
   run.after.tables["db.a"] = run.after.tables.at("db.b");
   EXPECT_EQ(Check(run).value().check, "no table has two names");

@@ -91,12 +91,13 @@ def test_every_mutant_is_caught_and_explained_briefly(growler, listed, strategy)
 
 @pytest.mark.parametrize("seed", [1, 1000, 2000])
 def test_a_long_run_shrinks_to_what_the_mistake_needs(sim, seed):
-    (lost,) = sim("long", "--mutant", "no-epoch", "--seed", seed)["violations"]
-    assert sum(len(script) for script in lost["scripts"].values()) <= 3
-    assert (len(lost["scripts"]), lost["faults"]) in {(2, 0), (3, 0)}
-    (dangling,) = sim("long", "--mutant", "self-conflict", "--seed", seed)["violations"]
-    assert list(dangling["scripts"].values()) in ([["commit db.a"]], [["create db.b", "commit db.b"]])
-    assert (dangling["faults"], dangling["switches"]) == (1, 0)
+    def size(mutant):
+        (found,) = sim("long", "--mutant", mutant, "--seed", seed)["violations"]
+        lengths = [len(script) for script in found["scripts"].values()]
+        return lengths, found["faults"], found["switches"]
+
+    assert size("no-epoch") == ([1, 1], 0, 2)
+    assert size("self-conflict") == ([1], 1, 0)
 
 
 def test_exhaustive_search_is_clean_and_states_its_bounds(growler):

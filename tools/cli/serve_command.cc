@@ -91,7 +91,8 @@ void DeclareServe(Command& root) {
       .Needs(chaos);
   serve
       .Number("--fault-odds", arguments->odds, 1, kMaxNumber,
-              fmt::format("A fault takes one in so many chances (default {})", kDefaultOdds))
+              fmt::format("A fault takes one in N chances (default {}); lag and slowness 8 in N",
+                          kDefaultOdds))
       .Needs(chaos);
   serve.Number("--max-faults", arguments->max_faults, 0, kMaxNumber, "Behave after so many faults")
       .Needs(chaos);
