@@ -28,7 +28,7 @@ Failure Taken() { return FailWith(ErrorCode::kAlreadyExists, "It already exists"
 
 // Java catches a failed condition, and lets any other error through.
 template <typename T>
-Status UnlessRefused(const Result<T>& reply, Failure refusal) {
+Status UnlessRefused(const Result<T>& reply, const Failure& refusal) {
   if (reply) return {};
   return reply.error().code == ErrorCode::kConditionalCheckFailed ? refusal
                                                                   : Failure(reply.error());

@@ -143,7 +143,7 @@ def test_shards_add_up_to_the_whole_on_any_number_of_threads(sim, campaign):
     assert sim(*campaign, "--jobs", 5) == whole
     shards = [sim(*campaign, "--shard", f"{index}/3") for index in (1, 2, 3)]
     for count in ("runs", "steps"):
-        assert 0 < min(shard[count] for shard in shards)
+        assert min(shard[count] for shard in shards) > 0
         assert sum(shard[count] for shard in shards) == whole[count]
 
 
