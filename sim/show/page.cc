@@ -35,19 +35,24 @@ table { width: 100%; margin: 16px 0; border-collapse: collapse; table-layout: fi
 thead th { position: sticky; top: 0; background: var(--paper); border-bottom: 2px solid var(--rule); }
 th, td { padding: 4px 8px; text-align: left; vertical-align: top; overflow-wrap: anywhere; }
 td { border-left: 1px solid var(--rule); }
-.step { width: 72px; color: var(--faint); font-weight: 400; }
+tbody tr { border-bottom: 1px solid var(--card); scroll-margin-top: 40px; }
+th.database { width: 280px; }
+.step { width: 80px; color: var(--faint); font-weight: 400; white-space: nowrap; }
 .marked { background: var(--bad-wash); }
 .marked .step { color: var(--bad); font-weight: 700; }
 .call, .rows { font: 12.5px/1.45 ui-monospace, monospace; }
 .call { padding: 3px 8px; background: var(--card); border-left: 3px solid var(--lane);
   border-radius: 3px; white-space: pre-wrap; }
+.call div, .rows div { padding-left: 4ch; text-indent: -4ch; }
+.reply { display: inline-block; text-indent: 0; }
 .reply, .rows { color: var(--faint); }
 .operation, .result { font-weight: 600; }
 .operation { color: var(--lane); }
+.result { margin-top: 3px; }
 .fault { margin-top: 3px; padding: 1px 8px; border-radius: 3px; font-size: 13px; color: var(--fault);
   background: var(--fault-wash); }
-.rows { border-bottom: 1px solid var(--rule); }
 .changed { color: var(--new); font-weight: 700; }
+.changed.deleted { color: var(--bad); }
 </style>
 )";
 
@@ -73,13 +78,28 @@ std::string Paragraphs(const std::vector<std::string>& lines) {
   return html;
 }
 
-std::string Card(const Timeline::Moment& moment) {
-  std::string call;
-  for (const auto& [request, reply] : moment.call) {
-    call += Div("request", request) + Div("reply", reply.empty() ? "" : "← " + reply);
+std::string Line(std::string_view request, std::string_view reply) {
+  std::string html = Escaped(request);
+  if (!reply.empty()) {
+    html += fmt::format(R"({}<span class="reply">→ {}</span>)", request.empty() ? "" : " ",
+                        Escaped(reply));
   }
-  std::string html = Div("operation", moment.operation);
-  if (!call.empty()) html += fmt::format("<div class=\"call\">{}</div>", call);
+  return html.empty() ? "" : fmt::format("<div>{}</div>", html);
+}
+
+// The reply to a call of several parts comes after them all.
+std::string Call(const std::vector<Exchange>& call) {
+  if (call.empty()) return "";
+  const auto& [request, reply] = call.front();
+  std::string parts;
+  for (std::size_t i = 1; i < call.size(); ++i) parts += Line(call[i].request, call[i].reply);
+  return fmt::format(
+      R"(<div class="call">{}</div>)",
+      parts.empty() ? Line(request, reply) : Line(request, "") + parts + Line("", reply));
+}
+
+std::string Card(const Timeline::Moment& moment) {
+  std::string html = Div("operation", moment.operation) + Call(moment.call);
   for (const std::string& fault : moment.faults) html += Div("fault", fault);
   return html + Div("result", moment.result.empty() ? "" : "⇒ " + moment.result);
 }
@@ -105,8 +125,8 @@ class Rows {
     for (const auto& [name, contents] : rows_) {
       const bool changed = std::ranges::count(changes, name, &Timeline::Row::name) > 0;
       if (!changed && !contents) continue;
-      html += Div(changed ? "changed" : "row",
-                  fmt::format("{} {}", name, contents.value_or("deleted")));
+      html += contents ? Div(changed ? "changed" : "row", fmt::format("{} {}", name, *contents))
+                       : Div("changed deleted", name + " deleted");
     }
     return html.empty() ? "no rows" : html;
   }
@@ -116,18 +136,21 @@ class Rows {
 };
 
 std::string Table(const Timeline& timeline) {
-  constexpr std::size_t kLanePixels = 240;
+  constexpr std::size_t kLanePixels = 260;
+  constexpr std::size_t kOtherColumnsPixels = 392;
   const std::size_t lanes = timeline.actors.size();
   std::string html = fmt::format(
       R"(<table style="min-width: {}px"><thead><tr><th class="step" scope="col">step</th>)",
-      (lanes + 1) * kLanePixels);
+      (lanes * kLanePixels) + kOtherColumnsPixels);
   for (const std::string& actor : timeline.actors) {
     html += fmt::format(R"(<th class="lane" scope="col">{}</th>)", Escaped(actor));
   }
   Rows rows(timeline);
   html += fmt::format(
-      "<th scope=\"col\">rows after the step</th></tr></thead>\n<tbody>\n<tr><th class=\"step\" "
-      "scope=\"row\">before</th><td colspan=\"{}\"></td><td class=\"rows\">{}</td></tr>\n",
+      R"(<th class="database" scope="col">rows after the step</th></tr></thead>
+<tbody>
+<tr><th class="step" scope="row">before</th><td colspan="{}"></td><td class="rows">{}</td></tr>
+)",
       lanes, rows.Apply({}));
   for (std::size_t i = 0; i < timeline.moments.size(); ++i) {
     const Timeline::Moment& moment = timeline.moments[i];

@@ -54,7 +54,7 @@ want_build_packages() {
   )
 }
 
-# Sets `packages` to what the tests need. A JDK, Maven or Node that is on PATH is left alone.
+# Sets `packages` to what the tests need. A JDK, Maven, Node or Chromium on PATH is left alone.
 want_test_packages() {
   want_build_packages
   packages+=(libgtest-dev libgmock-dev libbenchmark-dev python3-venv)
@@ -62,6 +62,8 @@ want_test_packages() {
   command -v mvn >/dev/null || packages+=(maven)
   command -v node >/dev/null || packages+=(nodejs)
   command -v npm >/dev/null || packages+=(npm)
+  # Ubuntu's package only installs a snap, so there the tests of the report page are skipped.
+  command -v chromium >/dev/null || ! grep -qsx ID=debian /etc/os-release || packages+=(chromium)
 }
 
 # Sets `packages` to what the linters and the sanitized build need. Unlike clang-tidy 19, release 22
