@@ -30,6 +30,7 @@ constexpr std::array<FaultInfo, kFaultCount> kFaults{{
      "a batched write comes back unprocessed, yet was applied", false},
     {Fault::kRememberedCancel, "remembered-cancel",
      "a token's cancellation is repeated to whoever sends it again", false},
+    {Fault::kLongPause, "long-pause", "an actor stalls for 15 minutes between two calls", false},
 }};
 
 struct AnomalyInfo {
@@ -56,6 +57,7 @@ constexpr std::array<AnomalyInfo, kAnomalyCount> kAnomalies{{
     {Fault::kBatchConflict, "what a transaction holds is left unprocessed"},
     {Fault::kUnprocessedApplied, "what is left unprocessed was applied"},
     {Fault::kRememberedCancel, "the token's earlier cancellation is repeated"},
+    {Fault::kLongPause, "the actor stalls, and 15 minutes pass"},
 }};
 
 Failure NoSuchFault(std::string_view word) {
@@ -73,7 +75,7 @@ std::span<const FaultInfo> FaultTable() { return kFaults; }
 Faults AllFaults() {
   Faults faults;
   for (const FaultInfo& info : kFaults) {
-    if (info.documented) faults.insert(info.fault);
+    if (info.in_all) faults.insert(info.fault);
   }
   return faults;
 }
@@ -85,8 +87,8 @@ Fault FaultOf(Anomaly anomaly) { return kAnomalies[static_cast<std::size_t>(anom
 std::string Describe(Anomaly anomaly) {
   const auto& [fault, text] = kAnomalies[static_cast<std::size_t>(anomaly)];
   const FaultInfo& info = kFaults[static_cast<std::size_t>(fault)];
-  return fmt::format("{}{}: {}", info.name, info.documented ? "" : " (not documented by AWS)",
-                     text);
+  const bool certain = info.in_all || fault == Fault::kLongPause;
+  return fmt::format("{}{}: {}", info.name, certain ? "" : " (not documented by AWS)", text);
 }
 
 Result<Faults> ParseFaults(std::string_view text) {
@@ -116,7 +118,7 @@ std::string Spell(const Faults& faults) {
   std::vector<std::string_view> names;
   if (all) names.emplace_back("all");
   for (const FaultInfo& info : kFaults) {
-    if (faults.contains(info.fault) && !(all && info.documented)) names.push_back(info.name);
+    if (faults.contains(info.fault) && !(all && info.in_all)) names.push_back(info.name);
   }
   return fmt::to_string(fmt::join(names, ","));
 }

@@ -32,17 +32,17 @@ enum class Anomaly : std::uint8_t {
   kBatchConflict,
   kUnprocessedApplied,
   kRememberedCancel,
+  kLongPause,
 };
 
-inline constexpr std::size_t kAnomalyCount =
-    static_cast<std::size_t>(Anomaly::kRememberedCancel) + 1;
-inline constexpr std::size_t kFaultCount = static_cast<std::size_t>(Fault::kRememberedCancel) + 1;
+inline constexpr std::size_t kAnomalyCount = static_cast<std::size_t>(Anomaly::kLongPause) + 1;
+inline constexpr std::size_t kFaultCount = static_cast<std::size_t>(Fault::kLongPause) + 1;
 
 struct FaultInfo {
   Fault fault;
   std::string_view name;
   std::string_view summary;
-  bool documented = true;  // By AWS.
+  bool in_all = true;
 };
 
 // In the order of Fault.

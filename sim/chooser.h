@@ -11,15 +11,11 @@
 
 namespace growler::sim {
 
-// An actor may sleep this often while another stands still. Then it is only waiting for that one,
-// and a search that is not fair by chance must let the other move.
-inline constexpr std::size_t kMaxPolls = 3;
-
 // An actor that could take the next step.
 struct Candidate {
   ActorId id = 0;
   std::uint32_t key = 0;  // A hash of its name, which means the same in any run.
-  bool polling = false;   // It has slept kMaxPolls times so. Never true of all.
+  bool polling = false;   // It seems only to be waiting for another. Never true of all.
 };
 
 // One uncertain thing. Its options are numbered from 0, and 0 is always the plainest.

@@ -1,8 +1,11 @@
 // The public face of the simulator: a user's scenario, searched, shrunk and told.
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
+
+#include <fmt/format.h>
 
 #include "core/engine/access.h"
 #include "core/model/check.h"
@@ -27,6 +30,41 @@ constexpr const char* kNotRepeatable =
 struct Trial {
   Log log;
   std::optional<Violation> violation;
+};
+
+// What the set-up is given. An actor that kept it would go round the simulator.
+class SetUpAccess final : private Dynamo, private Files {
+ public:
+  Status Run(const Options& options, Backend backend) {
+    if (!options.set_up) return {};
+    backend_.emplace(backend);
+    const Status status = options.set_up(*this, *this);
+    done_ = true;
+    if (status) return {};
+    return Fail(status.error().code, "The set-up failed: {}", status.error().message);
+  }
+
+  [[nodiscard]] bool used_later() const { return used_later_; }
+
+ private:
+  Result<Response> Call(const Request& request) override { return Use().engine.Call(request); }
+  Result<std::string> Read(std::string_view url) override { return Use().files.Read(url); }
+  Status Create(std::string_view url, std::string_view contents) override {
+    return Use().files.Create(url, contents);
+  }
+  Result<std::vector<std::string>> List(std::string_view folder) override {
+    return Use().files.List(folder);
+  }
+  Status Delete(std::string_view url) override { return Use().files.Delete(url); }
+
+  Backend Use() {
+    used_later_ |= done_;
+    return backend_.value();
+  }
+
+  std::optional<Backend> backend_;
+  bool done_ = false;
+  bool used_later_ = false;
 };
 
 // One run, as the scenario sees it. To invariants it is the database, which they cannot change.
@@ -62,19 +100,26 @@ class OneRace final : public Race, private Dynamo {
   }
 
   void Require(bool holds, std::string claim) override {
+    if (phase_ == Phase::kOver)
+      return Misused("Require must not come after Run: put it in Run's check.");
     if (holds || trial_.violation || phase_ == Phase::kLettingGo) return;
-    const Log& log = phase_ == Phase::kOver ? trial_.log : simulation_.log();
-    trial_.violation = {std::move(claim), {"It was false at the end."}};
-    if (log.steps.empty()) return;
-    trial_.violation->step = log.steps.size() - 1;
-    if (phase_ != Phase::kRacing) return;
-    trial_.violation->explanation = {fmt::format("It was false after step {}, by {}.",
-                                                 log.steps.size(),
-                                                 log.actors[log.steps.back().actor])};
+    const Log& log = simulation_.log();
+    if (log.steps.empty()) {
+      trial_.violation = {std::move(claim), {"It was false from the start."}};
+      return;
+    }
+    const std::string when = phase_ == Phase::kChecking
+                                 ? "at the end"
+                                 : fmt::format("after step {}, by {}", log.steps.size(),
+                                               log.actors[log.steps.back().actor]);
+    trial_.violation = {
+        std::move(claim), {fmt::format("It was false {}.", when)}, log.steps.size() - 1};
   }
 
   Result<Trial> Finish() && {
     if (phase_ == Phase::kPreparing) Misused("The scenario did not call Run.");
+    if (trial_.log.misused)
+      Misused("An actor's dynamo(), files() or env() was used outside its body.");
     if (misuse_) return FailWith(ErrorCode::kInvalidArgument, *misuse_);
     return std::move(trial_);
   }
@@ -91,11 +136,11 @@ class OneRace final : public Race, private Dynamo {
 
   void RunAndCheck(const std::function<void(Dynamo&)>& check) {
     phase_ = Phase::kRacing;
-    if (!invariants_.empty()) {
-      simulation_.Watch({.settled = [this] {
-        for (const auto& [claim, holds] : invariants_) Require(holds(*this), claim);
-      }});
-    }
+    const auto test_invariants = [this] {
+      for (const auto& [claim, holds] : invariants_) Require(holds(*this), claim);
+    };
+    test_invariants();
+    if (!invariants_.empty()) simulation_.Watch({.settled = test_invariants});
     simulation_.Run(kMaxSteps);
     phase_ = Phase::kChecking;
     if (!trial_.violation) trial_.violation = CheckEnding(simulation_.log());
@@ -126,15 +171,13 @@ class Explorer {
       : options_(options),
         scenario_(scenario),
         plan_{options.faults, options.faults.empty() ? 0 : options.max_faults},
-        world_(World::On(Store::kMemory, [&options](Backend backend) -> Status {
-          if (!options.set_up) return {};
-          const Status status = options.set_up(backend.engine, backend.files);
-          if (status) return {};
-          return Fail(status.error().code, "The set-up failed: {}", status.error().message);
-        })) {}
+        world_(World::On(Store::kMemory,
+                         [this](Backend backend) { return access_.Run(options_, backend); })) {}
 
   Result<Verdict> Run() {
-    if (options_.max_runs == 0) return FailWith(ErrorCode::kInvalidArgument, "max_runs is 0.");
+    if (options_.max_runs == 0 || options_.max_polls == 0) {
+      return FailWith(ErrorCode::kInvalidArgument, "max_runs and max_polls must be at least 1.");
+    }
     return options_.strategy == Strategy::kExhaustive ? Exhaust() : Sample();
   }
 
@@ -143,7 +186,12 @@ class Explorer {
     GROWLER_ASSIGN_OR_RETURN(const Backend backend, world_->Reset());
     Simulation simulation(backend, chooser, plan_, stacks_, narration);
     OneRace race(simulation, backend.engine);
+    simulation.Pace({.max_polls = options_.max_polls, .clock_reads_wait = true});
     scenario_(race);
+    if (access_.used_later()) {
+      return FailWith(ErrorCode::kInvalidArgument,
+                      "The set-up's Dynamo or Files was used in a run. Use each actor's own.");
+    }
     return std::move(race).Finish();
   }
 
@@ -151,6 +199,11 @@ class Explorer {
     GROWLER_ASSIGN_OR_RETURN(Trial trial, RunOnce(chooser));
     ++runs_;
     counts_.Add(trial.log);
+    held_back_ |= trial.log.held_back;
+    for (const Step& step : trial.log.steps) {
+      writes_ += step.wrote ? 1 : 0;
+      if (step.error) ++errors_[*step.error];
+    }
     return trial;
   }
 
@@ -182,10 +235,20 @@ class Explorer {
   }
 
   [[nodiscard]] Verdict Clean(std::string_view scope) const {
-    return {.kind = Kind::kClean,
-            .runs = runs_,
-            .report = fmt::format("No violation in {} with {} ({}).\n{}", scope, Describe(plan_),
-                                  Counted(runs_, "run"), counts_.Text(plan_))};
+    std::string report = fmt::format("No violation in {} with {} ({}).\n", scope, Describe(plan_),
+                                     Counted(runs_, "run"));
+    if (held_back_ && options_.strategy != Strategy::kRandom) {
+      report += fmt::format(
+          "Waiting was cut short after {} or {} steps. To run out longer leases and time-outs, "
+          "raise "
+          "max_polls or add Fault::kLongPause.\n",
+          Counted(options_.max_polls, "sleep"), kMaxIdleSteps);
+    }
+    std::vector<std::string> parts{fmt::format("{} wrote", writes_)};
+    for (const auto& [code, count] : errors_)
+      parts.push_back(fmt::format("{} {}", count, NameOf(code)));
+    report += fmt::format("Requests: {}\n{}", fmt::join(parts, ", "), counts_.Text(plan_));
+    return {.kind = Kind::kClean, .runs = runs_, .report = std::move(report)};
   }
 
   [[nodiscard]] Verdict Unfinished() const {
@@ -214,9 +277,13 @@ class Explorer {
   const Scenario& scenario_;
   FaultPlan plan_;
   StackPool stacks_;
+  SetUpAccess access_;
   std::unique_ptr<World> world_;
   FaultCounts counts_;
+  std::map<ErrorCode, std::uint64_t> errors_;
+  std::uint64_t writes_ = 0;
   std::uint64_t runs_ = 0;
+  bool held_back_ = false;
 };
 
 }  // namespace

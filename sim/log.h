@@ -57,7 +57,11 @@ struct SleepCall {
   Duration duration;
 };
 
-using Call = std::variant<std::monostate, DynamoCall, FileCall, SleepCall>;
+struct ClockCall {
+  Duration since_start;
+};
+
+using Call = std::variant<std::monostate, DynamoCall, FileCall, SleepCall, ClockCall>;
 
 // The requests, replies and rows of a run. Copying them is dear, so only a run that is to be shown
 // has a story.
@@ -89,6 +93,8 @@ struct Log {
   std::vector<Span> operations;        // By OperationId.
   std::optional<Exception> exception;  // The first that ended an actor.
   bool finished = true;                // False if the actors ran out of steps.
+  bool held_back = false;              // Whether an actor was ever taken to be polling.
+  bool misused = false;                // Whether an actor was called from outside its body.
   std::optional<Story> story;
 };
 

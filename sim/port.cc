@@ -17,6 +17,7 @@ using Phase = DynamoCall::Phase;
 constexpr int kSdkAttempts = 4;
 constexpr int kMaxCallsWhenOver = 1000;
 constexpr Duration kSkew = std::chrono::minutes(5);
+constexpr Duration kLongPause = std::chrono::minutes(15);
 
 Failure RunIsOver() { return FailWith(ErrorCode::kRefused, "The simulated run is over"); }
 
@@ -37,7 +38,11 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   bool Move() override {
     stage_.log.steps.back().operation = operation_;
     // To die while a slow call is under way is no different from dying just after it.
-    if (started_ && !awaits_slow_call_ && stage_.dice.Inject({Anomaly::kCrash})) return false;
+    if (started_ && !awaits_slow_call_) {
+      const auto anomaly = stage_.dice.Inject({Anomaly::kCrash, Anomaly::kLongPause});
+      if (anomaly == Anomaly::kLongPause) MoveClockTo(stage_.backend.clock.Now() + kLongPause);
+      if (anomaly) return anomaly != Anomaly::kCrash;
+    }
     started_ = has_turn_ = true;
     clock_read_ = false;
     Resume();
@@ -45,9 +50,11 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   }
 
   [[nodiscard]] std::optional<std::size_t> polling_since() const override {
-    if (sleeps_.size() < kMaxPolls) return std::nullopt;
-    return sleeps_[sleeps_.size() - kMaxPolls];
+    if (sleeps_.size() < stage_.pacing.max_polls) return std::nullopt;
+    return sleeps_[sleeps_.size() - stage_.pacing.max_polls];
   }
+
+  [[nodiscard]] bool asleep() const override { return waking_ > stage_.backend.clock.Now(); }
 
  private:
   Dynamo& dynamo() override { return *this; }
@@ -153,13 +160,27 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
 
   Time Now() override {
     VirtualClock& clock = stage_.backend.clock;
-    if (!over_ && !skew_) {
-      const auto anomaly = stage_.dice.Inject({Anomaly::kClockAhead, Anomaly::kClockBehind});
-      skew_ = Duration(0);
-      if (anomaly) skew_ = anomaly == Anomaly::kClockAhead ? kSkew : -kSkew;
+    const bool waits = stage_.pacing.clock_reads_wait;
+    if (waits ? AwaitTurn() : !over_) {
+      if (!skew_) skew_ = ChooseSkew();
+      if (!std::exchange(clock_read_, true)) clock.Sleep(Duration(stage_.dice.Nuance(2)));
+      if (waits && stage_.log.story) {
+        stage_.log.story->scenes.back().call =
+            ClockCall{clock.Now() + *skew_ - stage_.log.steps[0].at};
+      }
     }
-    if (!over_ && !std::exchange(clock_read_, true)) clock.Sleep(Duration(stage_.dice.Nuance(2)));
     return clock.Now() + skew_.value_or(Duration(0));
+  }
+
+  Duration ChooseSkew() {
+    const auto anomaly = stage_.dice.Inject({Anomaly::kClockAhead, Anomaly::kClockBehind});
+    if (!anomaly) return Duration(0);
+    return anomaly == Anomaly::kClockAhead ? kSkew : -kSkew;
+  }
+
+  void MoveClockTo(Time time) {
+    stage_.backend.clock.AdvanceTo(time);
+    if (Effects* effects = stage_.dice.effects()) effects->moves_clock = true;
   }
 
   std::uint64_t Random() override { return random_.Next(); }
@@ -167,17 +188,22 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   // A sleeper stays a candidate, and picking it moves the clock to its waking time. The others may
   // be slower than any sleep, so holding it back would hide schedules that can happen.
   void Sleep(Duration duration) override {
-    const Time waking = stage_.backend.clock.Now() + duration;
+    waking_ = stage_.backend.clock.Now() + duration;
     if (!AwaitTurn()) return;
-    stage_.backend.clock.AdvanceTo(waking);
+    if (duration > Duration(0)) MoveClockTo(waking_);
     sleeps_.push_back(stage_.log.steps.size() - 1);
-    if (Effects* effects = stage_.dice.effects()) effects->moves_clock = duration > Duration(0);
+
     if (stage_.log.story) stage_.log.story->scenes.back().call = SleepCall{duration};
   }
 
   // False once the run is over.
   bool AwaitTurn() {
-    if (over_ ? ++calls_when_over_ == kMaxCallsWhenOver : !has_turn_) fiber_.Suspend();
+    if (!running_ && !over_) {
+      stage_.log.misused = true;
+      return false;
+    }
+    if (running_ && (over_ ? ++calls_when_over_ == kMaxCallsWhenOver : !has_turn_))
+      fiber_.Suspend();
     if (over_) return false;
     has_turn_ = false;
     stage_.log.steps.back().operation = operation_;
@@ -191,6 +217,7 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   }
 
   void Resume() {
+    running_ = true;
     try {
       fiber_.Resume();
     } catch (const std::exception& exception) {
@@ -198,6 +225,7 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
     } catch (...) {
       NoteException("something that is no std::exception");
     }
+    running_ = false;
   }
 
   void NoteException(const char* what) {
@@ -211,7 +239,9 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   std::optional<OperationId> operation_;
   std::optional<Duration> skew_;     // Settled when it first reads the clock.
   std::vector<std::size_t> sleeps_;  // Their places in the log.
+  Time waking_;
   int calls_when_over_ = 0;
+  bool running_ = false;
   bool started_ = false;
   bool has_turn_ = false;
   bool clock_read_ = false;  // In this step.

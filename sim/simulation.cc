@@ -9,9 +9,6 @@
 namespace growler::sim {
 namespace {
 
-// Bounds a loop that waits for another actor without ever sleeping.
-constexpr std::size_t kMaxIdleSteps = 200;
-
 class LateRequest final : public Mover {
  public:
   LateRequest(Stage& stage, Request request, std::optional<OperationId> operation)
@@ -112,9 +109,16 @@ void Simulation::MarkPollers() {
   const auto idle_since = [this](const Candidate& candidate) { return idle_since_[candidate.id]; };
   const Candidate idlest = std::ranges::min(candidates_, {}, idle_since);
   const bool starved = stage_.log.steps.size() - idle_since(idlest) > kMaxIdleSteps;
+  // One that is meant to be asleep does not stand still: others may poll until it is due.
+  std::size_t still_since = stage_.log.steps.size();
+  for (const Candidate& candidate : candidates_) {
+    if (!movers_[candidate.id]->asleep())
+      still_since = std::min(still_since, idle_since(candidate));
+  }
   for (Candidate& candidate : candidates_) {
     candidate.polling = candidate.id != idlest.id &&
-                        (starved || movers_[candidate.id]->polling_since() >= idle_since(idlest));
+                        (starved || movers_[candidate.id]->polling_since() >= still_since);
+    stage_.log.held_back |= candidate.polling;
   }
 }
 

@@ -13,6 +13,9 @@
 
 namespace growler::sim {
 
+// No actor stands still for longer. That bounds a loop that waits without ever sleeping.
+inline constexpr std::size_t kMaxIdleSteps = 200;
+
 enum class Narration : std::uint8_t { kNone, kFull };
 
 // Runs actors, which are ordinary blocking code, on one thread, in the order and with the faults
@@ -34,6 +37,7 @@ class Simulation {
   Simulation& operator=(const Simulation&) = delete;
 
   void Watch(Hooks hooks);
+  void Pace(Pacing pacing) { stage_.pacing = pacing; }
   // The body starts with the actor's first step. No two actors may have one name.
   void Spawn(std::string name, Body body, Sdk sdk = Sdk::kBuiltIn);
   // Takes steps until all actors have ended or crashed, and all late requests have landed, or else

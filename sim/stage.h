@@ -10,6 +10,15 @@
 
 namespace growler::sim {
 
+struct Pacing {
+  // An actor may sleep this often while another stands still. Then it is only waiting for that one,
+  // and a search that is not fair by chance must let the other move.
+  std::size_t max_polls = 3;
+  // Whether Now() is a step, so that time can pass on either side of it. That makes runs longer,
+  // and matters little to code which takes no decision by the clock.
+  bool clock_reads_wait = false;
+};
+
 // What the actors of one run share.
 struct Stage {
   Stage(Backend world, Chooser& chooser, const FaultPlan& plan)
@@ -24,6 +33,7 @@ struct Stage {
   Dice dice;
   Cloud cloud;
   Log log;
+  Pacing pacing;
   std::optional<Request> delayed;   // Left on its way by the step under way.
   bool finished_slow_call = false;  // In the step under way.
   std::function<void(std::string_view url)> file_deleted;
@@ -36,8 +46,10 @@ class Mover {
 
   // Takes the step at the end of the log, and returns whether there is another.
   virtual bool Move() = 0;
-  // Where its kMaxPolls-th latest sleep is in the log.
+  // Where its max_polls-th latest sleep is in the log.
   [[nodiscard]] virtual std::optional<std::size_t> polling_since() const { return std::nullopt; }
+  // Whether it is in a sleep that has time to run.
+  [[nodiscard]] virtual bool asleep() const { return false; }
 };
 
 }  // namespace growler::sim

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -19,10 +20,12 @@ std::optional<Violation> CheckEnding(const Log& log) {
   for (std::size_t i = log.steps.size() / 2; i < log.steps.size(); ++i) {
     busy.insert(log.actors[log.steps[i].actor]);
   }
-  return Violation{"progress once faults stop",
-                   {fmt::format("After {} steps, {} had still not finished.", log.steps.size(),
-                                fmt::join(busy, " and "))},
-                   LastEventfulStep(log)};
+  std::vector<std::string> lines{fmt::format("After {} steps, {} had still not finished.",
+                                             log.steps.size(), fmt::join(busy, " and "))};
+  if (log.steps[log.steps.size() / 2].at == log.steps.back().at) {
+    lines.emplace_back("No time was passing: the clock moves only when an actor sleeps.");
+  }
+  return Violation{"progress once faults stop", std::move(lines), LastEventfulStep(log)};
 }
 
 std::size_t LastEventfulStep(const Log& log) {

@@ -66,8 +66,9 @@ sim::Verdict RaceWorkers(bool (*claim)(Dynamo&, const std::string&, const std::s
         }
       });
     }
-    race.Run();
-    race.Require(times_done["j1"] == 1 && times_done["j2"] == 1, "each job is done exactly once");
+    race.Run([&](Dynamo& /*dynamo*/) {
+      race.Require(times_done["j1"] == 1 && times_done["j2"] == 1, "each job is done exactly once");
+    });
   });
 }
 

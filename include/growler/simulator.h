@@ -29,6 +29,8 @@ enum class Fault : std::uint8_t {
   kBatchConflict,
   kUnprocessedApplied,
   kRememberedCancel,
+  // A client's own stall, which runs out leases and time-outs. Not in AllFaults() either.
+  kLongPause,
 };
 
 using Faults = std::set<Fault>;
@@ -37,11 +39,11 @@ Faults AllFaults();
 
 enum class Strategy : std::uint8_t { kRandom, kPct, kExhaustive };
 
-// One client of the simulated world. Each call to dynamo() or files(), and each env().Sleep(),
-// waits until this actor is picked. Use no other clock or randomness, and hold no mutex across a
-// call.
+// One client of the simulated world, for its own body to use. Each call to dynamo() or files(), and
+// each env().Sleep() or Now(), waits until this actor is picked. Use no other clock or randomness,
+// and hold no mutex across a call.
 //
-// An actor that crashed is let go after the verdict: all its calls then fail, and reach nothing.
+// An actor that crashed is let go after the check: all its calls then fail, and reach nothing.
 class Actor {
  public:
   virtual ~Actor() = default;
@@ -61,12 +63,13 @@ class Race {
 
   // Adds an actor, with a name of its own. An exception that ends it is a violation.
   virtual void Spawn(std::string name, std::function<void(Actor&)> body) = 0;
-  // Adds an invariant, which is tested after each write, unless a transaction is half applied. It
-  // reads the database as it truly is, and must not write.
+  // Adds an invariant, which is tested at the start and after each write, unless a transaction is
+  // half applied. It reads the database as it truly is, and must not write.
   virtual void Always(std::string claim, std::function<bool(Dynamo&)> holds) = 0;
   // Runs the actors to their end, and then `check`, with no more faults. Call it once.
   virtual void Run(const std::function<void(Dynamo&)>& check = nullptr) = 0;
-  // Makes the run a violation unless `holds`. For actors and for the check.
+  // Makes the run a violation unless `holds`. For actors and for the check, and not after Run: by
+  // then crashed actors have been let go, and may have changed any variable.
   virtual void Require(bool holds, std::string claim) = 0;
 };
 
@@ -78,11 +81,14 @@ struct Options {
   std::size_t max_faults = 1;  // In one run.
   std::uint64_t max_runs = 100'000;
   std::uint64_t seed = 1;  // For kRandom and kPct.
+  // How often an actor may sleep while another that could move does not. The report says so if this
+  // cut a schedule short.
+  std::size_t max_polls = 3;
 };
 
 struct Verdict {
   enum class Kind : std::uint8_t {
-    kClean,       // No run had a violation. Under kExhaustive, every schedule was run.
+    kClean,       // No run had a violation. Under kExhaustive, every schedule in bounds was run.
     kViolation,   // The report shows the smallest one.
     kUnfinished,  // kExhaustive needs more than max_runs.
     kError,       // The set-up failed, or the scenario broke a rule of this header.

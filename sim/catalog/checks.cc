@@ -143,37 +143,67 @@ Finding CheckParents(const CatalogRun& run) {
     for (const auto& [name, marks] : *entries) {
       const std::string_view parent = ParentOf(name);
       if (parent.empty() || run.after.namespaces.contains(parent)) continue;
-      return Violation{
-          "nothing is outside a namespace",
-          {fmt::format("At the end {} exists, but its namespace {} does not.", name, parent)},
-          LastWrite(run)};
+      return Violation{"nothing is outside a namespace",
+                       {fmt::format("At the end \"{}\" exists, but its namespace \"{}\" does not.",
+                                    name, parent)},
+                       LastWrite(run)};
     }
   }
   return std::nullopt;
+}
+
+// From when the event's actor last moved before it.
+Duration TimeTaken(const CatalogRun& run, const CatalogEvent& event) {
+  const Span& span = SpanOf(run, event);
+  std::size_t start = span.begin.value();
+  while (start > 0 && run.log.steps[--start].actor != span.actor) {
+  }
+  return run.log.steps[LastStepOf(run, event)].at - run.log.steps[start].at;
+}
+
+// A commit has no token, so its failed condition may be the echo of its own success. The namespace
+// tells which it was, until it is dropped or eight more tables have left it.
+bool LostItsEvidence(const CatalogRun& run, const CatalogEvent& event) {
+  constexpr std::ptrdiff_t kDeparturesKept = 8;
+  const auto is_echo = [](const Step& step) {
+    return step.error == ErrorCode::kConditionalCheckFailed;
+  };
+  if (event.operation.verb != Verb::kCommitTable || StepsOf(run, event, is_echo).empty())
+    return false;
+  const std::string_view parent = ParentOf(event.operation.name);
+  std::ptrdiff_t departures = 0;
+  for (const CatalogEvent& other : Raced(run)) {
+    const auto& [verb, name, argument] = other.operation;
+    if (other.failed()) continue;
+    if (verb == Verb::kDropNamespace && name == parent) return true;
+    if ((verb == Verb::kDropTable || verb == Verb::kRenameTable) && ParentOf(name) == parent)
+      ++departures;
+  }
+  return departures > kDeparturesKept;
 }
 
 // Any history is linearizable if every operation gives up or does not know, so Growler's catalog
 // needs one of the excuses that docs/catalog.md lists.
 Finding CheckExcuses(const CatalogRun& run) {
   constexpr std::size_t kTries = 10;
+  constexpr std::size_t kStepsOfAllRaces = 40 * 2;
   constexpr Duration kPatience = std::chrono::seconds(59);
   if (run.protocol != Protocol::kGrowler) return std::nullopt;
   for (const CatalogEvent& event : Raced(run)) {
     if (!SpanOf(run, event).end || (event.outcome && !event.outcome->gave_up())) continue;
-    const std::size_t last = LastStepOf(run, event);
     const std::size_t errors =
         StepsOf(run, event, [](const Step& step) { return step.error.has_value(); }).size();
-    const bool waited = run.log.steps[last].at - run.log.steps[0].at >= kPatience;
-    // A commit has no token, so its failed condition may be the echo of its own success.
-    const auto is_echo = [](const Step& step) {
-      return step.error == ErrorCode::kConditionalCheckFailed;
-    };
-    const bool in_doubt = !event.outcome && !StepsOf(run, event, is_echo).empty();
-    if (errors >= kTries || (errors > 0 && waited) || in_doubt) continue;
+    if (event.outcome && event.outcome->error == ErrorCode::kTransactionConflict) {
+      if (StepsOf(run, event, [](const Step& /*any*/) { return true; }).size() >= kStepsOfAllRaces)
+        continue;
+    } else if (errors >= kTries || (errors > 0 && TimeTaken(run, event) >= kPatience) ||
+               (!event.outcome && LostItsEvidence(run, event))) {
+      continue;
+    }
     return Violation{"an operation that can finish does",
                      {MentionWithOutcome(run, event) + ',',
                       fmt::format("though only {} of its requests failed.", errors)},
-                     last};
+                     LastStepOf(run, event)};
   }
   return std::nullopt;
 }

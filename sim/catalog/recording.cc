@@ -157,8 +157,12 @@ class Minimiser {
   const std::string& check_;
 };
 
-std::vector<std::string> NotesOn(const Recording& recording) {
-  std::vector<std::string> notes;
+std::vector<std::string> NotesOn(const Recording& recording, const Log& log) {
+  std::vector<std::string> notes{
+      "v1 stands for a UUID, f1 for a file, and {bob1} for what holds Bob's first write."};
+  if (log.actors.back() == kProbe) {
+    notes.emplace_back("The probe comes after the race, to see that the catalog still works.");
+  }
   if (const Mutant* mutant = recording.subject.mutant) {
     notes.push_back(fmt::format("Mutant {}: {}.", mutant->name, mutant->summary));
   }
@@ -185,7 +189,7 @@ Result<Retelling> Retell(Runner& runner, Recording recording) {
             return Describe(event.operation) + ' ' + Describe(event, event.outcome);
           }};
   Timeline timeline = TimelineOf(run.log, violation, CatalogVocabulary(), words);
-  timeline.notes = NotesOn(recording);
+  timeline.notes = NotesOn(recording, run.log);
   return Retelling{std::move(recording), violation ? std::optional(violation->check) : std::nullopt,
                    std::move(timeline)};
 }

@@ -42,8 +42,11 @@ std::string Coverage(const Campaign& campaign, const CampaignResult& result) {
   std::string scenarios = Counted(result.scenarios, "scenario");
   if (campaign.max_actors) scenarios += " of up to " + Counted(*campaign.max_actors, "actor");
   if (result.exhausted_all()) {
-    return fmt::format("The search finished: every schedule of {}, with {}.\n", scenarios,
-                       Describe(campaign.plan));
+    return fmt::format("The search finished: every schedule of {}, with {}{}.\n", scenarios,
+                       Describe(campaign.plan),
+                       result.total.held_back_runs > 0
+                           ? ", but for those in which one actor waits long for another"
+                           : "");
   }
   std::string text = "The search did not finish. It ran every schedule of\n";
   for (std::size_t faults = 0; faults < result.exhausted.size(); ++faults) {
@@ -126,7 +129,7 @@ std::string ListingText(std::span<const Entry> entries) {
   std::string text;
   for (const Entry& entry : entries) {
     text += fmt::format("  {:22} {}", entry.name, entry.summary);
-    if constexpr (requires { entry.documented; }) text += entry.documented ? "" : " (not in all)";
+    if constexpr (requires { entry.in_all; }) text += entry.in_all ? "" : " (not in all)";
     text += '\n';
   }
   return text;
@@ -137,7 +140,7 @@ Json ListingJson(std::span<const Entry> entries) {
   Json json = Json::array();
   for (const Entry& entry : entries) {
     json.push_back({{"name", entry.name}, {"summary", entry.summary}});
-    if constexpr (requires { entry.documented; }) json.back()["in_all"] = entry.documented;
+    if constexpr (requires { entry.in_all; }) json.back()["in_all"] = entry.in_all;
   }
   return json;
 }
@@ -164,6 +167,7 @@ std::string JsonReport(const Campaign& campaign, const CampaignResult& result) {
     json["finished"] = result.exhausted_all();
     json["scenarios"] = result.scenarios;
     json["exhausted"] = result.exhausted;
+    json["held_back_runs"] = result.total.held_back_runs;
   } else {
     json["seed"] = campaign.first_seed;
   }

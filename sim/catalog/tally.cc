@@ -23,6 +23,7 @@ bool HasOverlap(const CatalogRun& run) {
 void Tally::Add(const CatalogRun& run) {
   ++runs;
   overlapping_runs += HasOverlap(run) ? 1 : 0;
+  held_back_runs += run.log.held_back ? 1 : 0;
   steps += run.raced_steps;
   faults.Add(run.log);
   for (OperationId id = 0; id < run.raced_operations; ++id) {
@@ -35,6 +36,7 @@ void Tally::Add(const Tally& other) {
   runs += other.runs;
   overlapping_runs += other.overlapping_runs;
   failing_runs += other.failing_runs;
+  held_back_runs += other.held_back_runs;
   steps += other.steps;
   faults.Add(other.faults);
   for (const auto& [verb, counts] : other.outcomes) {

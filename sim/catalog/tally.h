@@ -14,6 +14,7 @@ struct Tally {
   std::uint64_t runs = 0;
   std::uint64_t overlapping_runs = 0;  // In which one operation began while another was under way.
   std::uint64_t failing_runs = 0;
+  std::uint64_t held_back_runs = 0;  // In which an actor was taken to be polling.
   std::uint64_t steps = 0;
   FaultCounts faults;
   // By KindOfOutcome, or "crashed".

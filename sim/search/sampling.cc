@@ -49,7 +49,8 @@ RandomChooser::Odds DrawOdds(SplitMix& random, const FaultPlan& plan, std::size_
   for (const Fault fault : plan.faults) {
     if (fault != certain && random.Below(3) > 0) continue;
     const bool fits_any_step = fault == Fault::kCrash || fault == Fault::kThrottle ||
-                               fault == Fault::kServerError || fault == Fault::kClockSkew;
+                               fault == Fault::kServerError || fault == Fault::kClockSkew ||
+                               fault == Fault::kLongPause;
     odds[static_cast<std::size_t>(fault)] = spread * ((fits_any_step ? 6 : 2) << random.Below(3));
   }
   return odds;

@@ -41,7 +41,7 @@ bool StartsSection(const Token& token) {
 }
 
 constexpr std::array kActionNames{"Put", "Update", "Delete", "ConditionCheck"};
-constexpr std::array kPhaseNames{"", "resent ", "late ", "end of "};
+constexpr std::array kPhaseNames{"", "resent ", "unawaited ", "end of "};
 
 // " jobs by-state (consistent)".
 std::string SourceOf(const auto& page) {
@@ -132,15 +132,19 @@ class CallText::Expression {
 
 std::vector<Exchange> CallText::Tell(const Call& call) {
   using Exchanges = std::vector<Exchange>;
-  return std::visit(Overloaded{
-                        [](std::monostate) { return Exchanges(); },
-                        [&](const DynamoCall& dynamo) { return TellRequest(dynamo); },
-                        [&](const FileCall& file) { return Exchanges{TellFile(file)}; },
-                        [](const SleepCall& sleep) {
-                          return Exchanges{{fmt::format("sleep {} ms", sleep.duration.count())}};
-                        },
-                    },
-                    call);
+  return std::visit(
+      Overloaded{
+          [](std::monostate) { return Exchanges(); },
+          [&](const DynamoCall& dynamo) { return TellRequest(dynamo); },
+          [&](const FileCall& file) { return Exchanges{TellFile(file)}; },
+          [](const ClockCall& clock) {
+            return Exchanges{{"read the clock", fmt::format("{} ms", clock.since_start.count())}};
+          },
+          [](const SleepCall& sleep) {
+            return Exchanges{{fmt::format("sleep {} ms", sleep.duration.count())}};
+          },
+      },
+      call);
 }
 
 std::vector<Exchange> CallText::TellRequest(const DynamoCall& call) {

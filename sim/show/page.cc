@@ -165,7 +165,7 @@ std::string Table(const Timeline& timeline) {
   }
   html += "</tbody></table>\n";
   if (timeline.steps_left_out == 0) return html;
-  return html + Paragraphs({fmt::format("And {} more.", Counted(timeline.steps_left_out, "step"))});
+  return html + Paragraphs({fmt::format("And {}.", Counted(timeline.steps_left_out, "more step"))});
 }
 
 }  // namespace

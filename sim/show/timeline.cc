@@ -61,7 +61,7 @@ std::string StepsText(const Timeline& timeline) {
     }
   }
   if (timeline.steps_left_out == 0) return text;
-  return text + fmt::format("      and {} more\n", Counted(timeline.steps_left_out, "step"));
+  return text + fmt::format("      and {}\n", Counted(timeline.steps_left_out, "more step"));
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ Timeline TimelineOf(const Log& log, const std::optional<Violation>& violation,
   Timeline timeline{
       .title = "A clean run", .actors = log.actors, .before = RowsOf(story.before, text)};
   if (violation) {
-    timeline.title = "Violated: " + violation->check;
+    timeline.title = "Violated check: " + violation->check;
     timeline.explanation = violation->explanation;
     timeline.explanation.push_back(SizeOf(log));
     timeline.marked = violation->step;
@@ -90,6 +90,9 @@ Timeline TimelineOf(const Log& log, const std::optional<Violation>& violation,
                             .call = text.Tell(story.scenes[i].call),
                             .changes = RowsOf(story.scenes[i].changes, text)};
     for (const Anomaly anomaly : step.anomalies) moment.faults.push_back(Describe(anomaly));
+    if (!step.wrote && !moment.changes.empty()) {
+      moment.faults.emplace_back("meanwhile, a transaction under way applies a write");
+    }
     if (step.operation) {
       const Span& span = log.operations[*step.operation];
       if (span.begin == i) moment.operation = words.operation(*step.operation);

@@ -139,10 +139,18 @@ TEST(ChecksTest, NotKnowingAndGivingUpBothNeedAnExcuse) {
   EXPECT_EQ(ViolationOfCommit<Refuse>().check, "an operation that can finish does");
 }
 
+TEST(ChecksTest, AFailedConditionAloneExcusesNothing) {
+  CatalogRun run = RunAlone({{Verb::kCommitTable, "db.a"}});
+  run.log.steps.back().error = ErrorCode::kConditionalCheckFailed;
+  run.events.back().outcome.reset();
+  EXPECT_EQ(Check(run).value().check, "an operation that can finish does");
+}
+
 TEST(ChecksTest, OperationThatNeverReturnsIsAViolation) {
   const Violation violation = ViolationOfCommit<SpinForever>();
   EXPECT_EQ(violation.check, "progress once faults stop");
-  EXPECT_THAT(violation.explanation, ElementsAre(HasSubstr("alice had still not finished")));
+  EXPECT_THAT(violation.explanation, ElementsAre(HasSubstr("alice had still not finished"),
+                                                 HasSubstr("clock moves only")));
 }
 
 TEST(ChecksTest, CommitMayWriteOnlyOnce) {

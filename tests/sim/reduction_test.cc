@@ -221,9 +221,13 @@ std::string RunProgram(const std::vector<std::vector<Request>>& program, const F
   };
   std::vector<std::string> told(program.size());
   Simulation simulation(backend, chooser, plan, stacks);
+  simulation.Pace({.clock_reads_wait = true});
   for (std::size_t i = 0; i < program.size(); ++i) {
     simulation.Spawn(std::to_string(i), [&, i](Actor& actor) {
       for (const Request& request : program[i]) told[i] += answer(actor.dynamo(), request);
+      if (!plan.faults.contains(Fault::kLongPause)) return;
+      if (i == 0) actor.env().Sleep(Duration(1));
+      told[i] += std::to_string(actor.env().Now().time_since_epoch().count());
     });
   }
   simulation.Run(100);

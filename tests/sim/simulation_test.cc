@@ -117,7 +117,8 @@ INSTANTIATE_TEST_SUITE_P(All, StrategyTest,
                          testing::Values(Strategy::kRandom, Strategy::kPct, Strategy::kExhaustive));
 
 TEST(ExploreTest, AssertionPrintsTheReport) {
-  EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(Without(), LostUpdate)), "Violated: <both>");
+  EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(Without(), LostUpdate)),
+                          "Violated check: <both>");
   Options few = Without();
   few.max_runs = 1;
   EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(few, LostUpdate)), "Not finished");
@@ -180,7 +181,7 @@ TEST(ExploreTest, CrashedActorsCleanUpReachesNothing) {
       ended = true;
     });
     race.Run();
-    race.Require(ended, "the actor was let go before its variables");
+    EXPECT_TRUE(ended) << "the actor is let go while its variables last";
   }));
   EXPECT_THAT(cleaned, ElementsAre(false, true));
 }
@@ -195,7 +196,7 @@ TEST(ExploreTest, EndlessActorIsAViolationAndIsUnwound) {
     race.Run();
   });
   EXPECT_EQ(verdict.claim, "progress once faults stop");
-  EXPECT_THAT(verdict.report, HasSubstr("and 4991 steps more"));
+  EXPECT_THAT(verdict.report, HasSubstr("and 4991 more steps"));
   EXPECT_EQ(alive.use_count(), 1);
 }
 
@@ -213,6 +214,76 @@ TEST(ExploreTest, EachActorHasItsOwnUuidsWhoeverElseRuns) {
   const std::vector<std::string> both = uuids({"ab", "ba"});
   EXPECT_NE(both.at(0), both.at(1));
   EXPECT_THAT(uuids({"ba"}), ElementsAre(both[1]));
+}
+
+// Ada holds a lease while she writes. Bob takes it over once he has seen it unchanged for 10 s.
+void UnfencedLease(Race& race) {
+  race.Spawn("ada", [](Actor& actor) {
+    EXPECT_OK(actor.files().Create("memory://lease", ""));
+    Append("a")(actor);
+    EXPECT_OK(actor.files().Create("memory://released", ""));
+  });
+  race.Spawn("bob", [](Actor& actor) {
+    if (!actor.files().Read("memory://lease")) return;
+    const Time expiry = actor.env().Now() + 10s;
+    while (!actor.files().Read("memory://released") && actor.env().Now() < expiry)
+      actor.env().Sleep(1s);
+    const std::string seen = MarksIn(actor.dynamo());
+    if (seen.empty()) throw std::runtime_error("both hold the lease");
+  });
+  race.Run();
+}
+
+TEST(ExploreTest, LeaseRunsOutWithMorePollsOrALongPause) {
+  Options options{.set_up = Fill, .faults = {}};
+  EXPECT_THAT(Explore(options, UnfencedLease).report, HasSubstr("cut short after 3 sleeps"));
+  EXPECT_THAT(Explore(With(Fault::kLongPause), UnfencedLease).report, HasSubstr("both hold"));
+  options.max_polls = 11;
+  EXPECT_THAT(Explore(options, UnfencedLease).report, HasSubstr("both hold"));
+}
+
+TEST(ExploreTest, OthersPollOnWhileOneIsMeantToBeAsleep) {
+  const Verdict verdict = Explore(Without(), [](Race& race) {
+    race.Spawn("slow", [](Actor& actor) {
+      actor.env().Sleep(1ms);
+      actor.env().Sleep(1h);
+      EXPECT_OK(actor.files().Create("memory://flag", ""));
+    });
+    race.Spawn("hasty", [&race](Actor& actor) {
+      int polls = 0;
+      while (!actor.files().Read("memory://flag") && ++polls < 8) actor.env().Sleep(1s);
+      race.Require(polls < 8, "it comes in time");
+    });
+    race.Run();
+  });
+  EXPECT_EQ(verdict.claim, "it comes in time");
+}
+
+TEST(ExploreTest, TimeCanPassOnEitherSideOfACall) {
+  std::set<std::pair<bool, bool>>
+      seen;  // Whether time passed during the call, and the file was there.
+  EXPECT_NO_VIOLATION(Explore(Without(), [&](Race& race) {
+    race.Spawn("timer", [&](Actor& actor) {
+      const Time before = actor.env().Now();
+      const bool found = actor.files().Read("memory://flag").has_value();
+      seen.emplace(actor.env().Now() > before, found);
+    });
+    race.Spawn("sleeper", [](Actor& actor) {
+      actor.env().Sleep(1s);
+      EXPECT_OK(actor.files().Create("memory://flag", ""));
+    });
+    race.Run();
+  }));
+  EXPECT_EQ(seen.size(), 4);
+}
+
+TEST(ExploreTest, InvariantIsTestedThoughNothingIsWritten) {
+  const Verdict verdict = Explore(Without(), [](Race& race) {
+    race.Spawn("idle", [](Actor& /*actor*/) {});
+    race.Always("never", [](Dynamo& /*dynamo*/) { return false; });
+    race.Run();
+  });
+  EXPECT_THAT(verdict.report, HasSubstr("false from the start"));
 }
 
 std::string ErrorOf(const Options& options, const std::function<void(Race&)>& scenario) {
@@ -241,6 +312,32 @@ TEST(ExploreTest, MisuseIsAnErrorAndNeverAPass) {
               HasSubstr("may only read"));
   const auto fail = [](Dynamo& /*dynamo*/, Files& /*files*/) -> Status { return Invalid("why"); };
   EXPECT_THAT(ErrorOf({.set_up = fail}, LostUpdate), HasSubstr("The set-up failed: why"));
+}
+
+TEST(ExploreTest, GoingRoundTheSimulatorIsAnError) {
+  Dynamo* kept = nullptr;
+  const auto keep = [&kept](Dynamo& dynamo, Files& files) {
+    return Fill(*(kept = &dynamo), files);
+  };
+  EXPECT_THAT(ErrorOf({.set_up = keep},
+                      [&](Race& race) {
+                        race.Spawn("a", [&](Actor& /*actor*/) { MarksIn(*kept); });
+                        race.Run();
+                      }),
+              HasSubstr("The set-up's Dynamo"));
+  EXPECT_THAT(ErrorOf(Without(),
+                      [&](Race& race) {
+                        race.Spawn("a", [&](Actor& actor) { kept = &actor.dynamo(); });
+                        race.Run([&](Dynamo& /*dynamo*/) { EXPECT_FALSE(kept->ListTables({})); });
+                      }),
+              HasSubstr("outside its body"));
+  EXPECT_THAT(ErrorOf(Without(),
+                      [](Race& race) {
+                        race.Spawn("a", Append("a"));
+                        race.Run();
+                        race.Require(true, "too late");
+                      }),
+              HasSubstr("put it in Run's check"));
 }
 
 TEST(ExploreTest, ScenarioThatRemembersIsAnError) {

@@ -98,3 +98,9 @@ def test_trace_of_another_release_says_what_differs(growler, trace, old, new, ca
 def test_missing_trace_and_folder_are_named(growler, tmp_path):
     assert "No such file" in growler("replay", tmp_path / "none").stderr
     assert "Is a directory" in growler("replay", tmp_path).stderr
+
+
+def test_report_does_not_overwrite_the_trace(growler, trace):
+    before = trace.read_bytes()
+    done = growler("replay", trace, "--report", trace.name, cwd=trace.parent)
+    assert (done.returncode, trace.read_bytes()) == (2, before)

@@ -168,7 +168,7 @@ def test_rows_follow_the_steps(show, found, name):
 @every_run
 def test_violation_is_explained_and_one_step_is_marked(show, found, name):
     page, told = show(found[name].report), found[name].told
-    assert page.title() == page.locator("h1").inner_text() == f"Violated: {told['check']}"
+    assert page.title() == page.locator("h1").inner_text() == f"Violated check: {told['check']}"
     assert page.locator("h1 ~ p:has(~ table)").all_inner_texts() == told["explanation"]
     assert told["command"] in page.locator("footer").inner_text()
     tinted = [
@@ -200,7 +200,7 @@ def test_endless_run_says_how_much_is_left_out(show, found):
     page = show(found["endless"].report)
     total = int(found["endless"].told["explanation"][0].split()[1])
     left_out = total - page.locator("tr[id]").count()
-    assert page.locator("table + p").inner_text() == f"And {left_out} steps more."
+    assert page.locator("table + p").inner_text() == f"And {left_out} more steps."
 
 
 def test_clean_run_marks_nothing(show, growler, tmp_path):

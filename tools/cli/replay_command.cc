@@ -1,4 +1,5 @@
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <string>
@@ -39,6 +40,10 @@ Result<sim::Retelling> Replay(const std::string& path) {
 }
 
 ExitStatus Run(const ReplayArguments& arguments) {
+  std::error_code missing;
+  if (std::filesystem::equivalent(arguments.trace, arguments.files.report, missing)) {
+    return Report({ErrorCode::kInvalidArgument, "--report would overwrite the trace"});
+  }
   const Result<sim::Retelling> run = Replay(arguments.trace);
   if (!run) {
     return Report({ErrorCode::kInvalidArgument,

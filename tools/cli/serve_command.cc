@@ -29,8 +29,11 @@ struct ServeArguments {
 
 Result<sim::ChaosOptions> ChaosOf(const ServeArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(const sim::Faults faults, sim::ParseFaults(arguments.faults));
-  for (const sim::Fault fault : {sim::Fault::kCrash, sim::Fault::kClockSkew}) {
-    if (faults.contains(fault) && !std::ranges::includes(faults, sim::AllFaults())) {
+  for (const sim::Fault fault :
+       {sim::Fault::kCrash, sim::Fault::kClockSkew, sim::Fault::kLongPause}) {
+    const bool part_of_all =
+        sim::AllFaults().contains(fault) && std::ranges::includes(faults, sim::AllFaults());
+    if (faults.contains(fault) && !part_of_all) {
       return Fail(ErrorCode::kInvalidArgument, "{} befalls a client, so a server cannot cause it",
                   sim::NameOf(fault));
     }

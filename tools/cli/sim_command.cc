@@ -186,7 +186,11 @@ Result<bool> Simulate(const SimArguments& arguments) {
              elapsed, static_cast<double>(result.total.runs) / elapsed);
   const std::vector<sim::Retelling>& shown =
       result.findings.empty() ? result.samples : result.findings;
-  if (!shown.empty()) GROWLER_RETURN_IF_ERROR(arguments.files.Save(shown.front()));
+  if (!shown.empty()) {
+    GROWLER_RETURN_IF_ERROR(arguments.files.Save(shown.front()));
+  } else if (!arguments.files.trace.empty() || !arguments.files.report.empty()) {
+    fmt::print(stderr, "no violation, so nothing was saved; --steps saves a clean run\n");
+  }
   if (stop_signal != 0) {  // Half a campaign must not pass for a whole one.
     std::signal(stop_signal, SIG_DFL);
     std::raise(stop_signal);
@@ -205,7 +209,8 @@ void DeclareSearch(Command& sim, SimArguments& arguments) {
   sim.Number("--seed", arguments.seed, 0, kMaxNumber,
              "The seed of each workload's first run (default 1)");
   sim.Number("--runs", arguments.runs, 1, kMaxNumber,
-             fmt::format("How many runs in all (default {}); exhaustive: the most for one scenario",
+             fmt::format("How many runs in all (default {}); exhaustive: the most for each "
+                         "scenario and number of faults",
                          kDefaultRuns));
   sim.Number("--time", arguments.seconds, 1, kMaxNumber, "Stop after so many seconds");
   sim.Number("--jobs", arguments.jobs, 1, kMaxJobs,
