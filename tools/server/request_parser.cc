@@ -1,5 +1,7 @@
 #include "tools/server/request_parser.h"
 
+// Beast 1.81 asserts, wrongly, that the last chunk does not arrive in pieces of certain sizes.
+#define BOOST_DISABLE_ASSERTS
 #include <boost/beast/core/string.hpp>
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
