@@ -28,7 +28,10 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
         id_(id),
         sdk_(sdk),
         random_(HashOfName(stage.log.actors[id])),
-        fiber_(stacks, [this, body = std::move(body)] { body(*this); }) {}
+        fiber_(stacks, [this, body = std::move(body)] {
+          // Destroying a fiber may start it.
+          if (!over_) body(*this);
+        }) {}
 
   ~Port() override {
     over_ = true;

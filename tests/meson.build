@@ -12,6 +12,12 @@ subdir('sim')
 subdir('tools')
 
 foreach name, sources : suites
-  program = executable(name + '_test', sources, dependencies: [growler_dep, gtest])
+  program = executable(
+    name + '_test',
+    sources,
+    dependencies: [growler_dep, gtest],
+    # The library is what must be optimised, and tests compile twice as fast without.
+    override_options: ['optimization=0'],
+  )
   test(name, program, protocol: 'gtest', timeout: 600)
 endforeach
