@@ -155,8 +155,9 @@ Finding CheckParents(const CatalogRun& run) {
 // From when the event's actor last moved before it.
 Duration TimeTaken(const CatalogRun& run, const CatalogEvent& event) {
   const Span& span = SpanOf(run, event);
-  std::size_t start = span.begin.value();
-  while (start > 0 && run.log.steps[--start].actor != span.actor) {
+  std::size_t start = 0;
+  for (std::size_t i = 0; i < span.begin.value(); ++i) {
+    if (run.log.steps[i].actor == span.actor) start = i;
   }
   return run.log.steps[LastStepOf(run, event)].at - run.log.steps[start].at;
 }

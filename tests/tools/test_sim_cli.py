@@ -92,7 +92,9 @@ def test_every_mutant_is_caught_and_explained_briefly(growler, listed, strategy)
 @pytest.mark.parametrize("seed", [1, 1000, 2000])
 def test_a_long_run_shrinks_to_what_the_mistake_needs(sim, seed):
     def size(mutant):
-        (found,) = sim("long", "--mutant", mutant, "--seed", seed)["violations"]
+        # No late requests: each is an actor of its own, and so adds switches.
+        faults = "slow-transaction,throttle,server-error,lost-reply,crash"
+        (found,) = sim("long", "--mutant", mutant, "--seed", seed, "--faults", faults)["violations"]
         lengths = [len(script) for script in found["scripts"].values()]
         return lengths, found["faults"], found["switches"]
 
