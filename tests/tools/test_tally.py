@@ -25,7 +25,7 @@ def inner_script(steps):
 
 SCRIPTS = {
     "all pass": (runner(PASSED, PASSED) + "test_case one true", "3 passed, 0 failed"),
-    "skips": (runner(PASSED, SKIPPED, DISABLED), "1 passed, 0 failed, 2 skipped"),
+    "skips": (runner(PASSED, SKIPPED, DISABLED), "2 skipped\n1 passed, 0 failed"),
     "failures": (runner(FAILED, FAILED, status=1) + runner(PASSED), "1 passed, 2 failed"),
     "runner hides a failure": (runner(FAILED), "0 passed, 1 failed"),
     "crash after the report": (runner(PASSED, status=139), "1 passed, 1 failed"),
@@ -44,6 +44,6 @@ SCRIPTS = {
 def test_the_closing_line_counts_every_case_once(pytestconfig, tmp_path, steps, closing_line):
     command = ["bash", "-c", PREAMBLE + steps, pytestconfig.rootpath / "tools/scripts/tally.sh"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert done.stdout.splitlines()[-1] == closing_line
+    assert done.stdout.endswith(f"\n{closing_line}\n")
     assert done.stdout.count(" passed, ") == 1
     assert done.returncode == (0 if " 0 failed" in closing_line else 1)

@@ -84,7 +84,8 @@ end_tally() {
       { passed += $1; failed += $2; skipped += $3 }
       $2 > 0 { sub(/^[0-9]+ [0-9]+ [0-9]+ /, ""); print "FAILED: " $0 }
       END {
-        printf "%d passed, %d failed%s\n", passed, failed, skipped ? ", " skipped " skipped" : ""
+        if (skipped) print skipped " skipped"
+        printf "%d passed, %d failed\n", passed, failed
       }' "$GROWLER_TALLY"
     rm "$GROWLER_TALLY"
   fi
