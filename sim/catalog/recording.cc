@@ -88,8 +88,7 @@ class Minimiser {
     return true;
   }
 
-  bool Drop(ActorId actor, std::size_t begin, std::size_t end) {
-    Scenario smaller = best_.scenario;
+  bool Drop(Scenario smaller, ActorId actor, std::size_t begin, std::size_t end) {
     std::vector<Operation>& operations = smaller.scripts[actor].operations;
     operations.erase(operations.begin() + static_cast<std::ptrdiff_t>(begin),
                      operations.begin() + static_cast<std::ptrdiff_t>(end));
@@ -99,12 +98,12 @@ class Minimiser {
   // An operation that only provides a table or a namespace need not race.
   bool MoveToSetUp(ActorId actor) {
     Scenario smaller = best_.scenario;
-    std::vector<Operation>& operations = smaller.scripts[actor].operations;
-    const Verb verb = operations.front().verb;
-    if (verb == Verb::kDropNamespace || smaller.set_up.size() == kMaxScriptLength) return false;
-    smaller.set_up.push_back(operations.front());
-    operations.erase(operations.begin());
-    return Adopt(std::move(smaller), ChoicesWithout(actor, 0, 1));
+    const Operation& first = best_.scenario.scripts[actor].operations.front();
+    if (first.verb == Verb::kDropNamespace || smaller.set_up.size() == kMaxScriptLength) {
+      return false;
+    }
+    smaller.set_up.push_back(first);
+    return Drop(std::move(smaller), actor, 0, 1);
   }
 
   bool Merge(ActorId first, ActorId second) {
@@ -142,11 +141,13 @@ class Minimiser {
     const std::vector<Script>& scripts = best_.scenario.scripts;
     bool dropped = false;
     for (ActorId actor = scripts.size(); actor-- > 0;) {
-      dropped |= Drop(actor, 0, scripts[actor].operations.size());
+      dropped |= Drop(best_.scenario, actor, 0, scripts[actor].operations.size());
     }
     for (ActorId actor = scripts.size(); actor-- > 0;) {
       for (std::size_t at = scripts[actor].operations.size(); at-- > 0;) {
-        if (scripts[actor].operations.size() > 1) dropped |= Drop(actor, at, at + 1);
+        if (scripts[actor].operations.size() > 1) {
+          dropped |= Drop(best_.scenario, actor, at, at + 1);
+        }
       }
     }
     return DropFaults() || dropped || Rearrange();
