@@ -29,6 +29,8 @@ add_project_arguments(
   '-Wno-missing-field-initializers',
   # g++ takes each file of a unity build for a header, where a private type would be a mistake.
   compiler.get_supported_arguments('-Wno-subobject-linkage'),
+  # Or else position-independent code may inline no function that has a public name.
+  '-fno-semantic-interposition',
   language: 'cpp',
 )
 if get_option('fuzzers')

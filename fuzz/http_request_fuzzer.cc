@@ -78,7 +78,8 @@ void Try(std::string_view input) {
   const std::size_t piece_size = 1 + TakeBelow(256, input);
   const std::vector<HttpRequest> requests = RequestsIn(input, piece_size);
   const auto parts = [](const HttpRequest& request) {
-    return std::tie(request.method, request.target, request.headers, request.body);
+    return std::tie(request.method, request.target, request.headers, request.header_sizes,
+                    request.body);
   };
   GROWLER_CHECK(std::ranges::equal(requests, RequestsIn(input, input.size()), {}, parts, parts));
 

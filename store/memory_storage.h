@@ -1,23 +1,22 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <mutex>
 
-#include "core/model/split_mix.h"
 #include "core/model/storage.h"
+#include "store/memory_tree.h"
 
 namespace growler {
-
-struct MemoryNode;
 
 // A copy-on-write tree, so a snapshot, a fork or a restore costs O(1).
 class MemoryStorage final : public Storage {
  public:
   // All contents at one moment. Cheap to copy, and independent of the storage that it came from.
-  using State = std::shared_ptr<const MemoryNode>;
+  using State = MemoryTree;
 
   MemoryStorage() = default;
-  explicit MemoryStorage(State state) : root_(std::move(state)) {}
+  explicit MemoryStorage(State state) : tree_(std::move(state)) {}
 
   [[nodiscard]] State Save() const;
   void Restore(State state);
@@ -28,12 +27,14 @@ class MemoryStorage final : public Storage {
   Status Write(WriteBatch batch) override;
 
  private:
-  void Publish(State root);
+  // Gives the tree that was there.
+  State Publish(State tree);
+  void FreeSoon(State tree);
 
   std::mutex write_mutex_;         // Held while the next tree is built.
-  mutable std::mutex root_mutex_;  // Held only to copy or swap the root: readers never wait long.
-  State root_;
-  SplitMix priorities_{0};
+  mutable std::mutex tree_mutex_;  // Held for one key's work at most: readers never wait long.
+  State tree_;
+  std::future<void> freeing_;
 };
 
 }  // namespace growler

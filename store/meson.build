@@ -11,6 +11,7 @@ store_sources = files(
   'local_path.cc',
   'memory_files.cc',
   'memory_storage.cc',
+  'memory_tree.cc',
   'remote_dynamo.cc',
   's3_files.cc',
   's3_url.cc',

@@ -65,6 +65,9 @@ rocksdb::Options TunedOptions(rocksdb::Env& env) {
   // Levels below the first are compressed. The difference also makes RocksDB rewrite a new file
   // that it would otherwise move down whole, tombstones and all.
   options.compression_per_level = {rocksdb::kNoCompression, rocksdb::kLZ4Compression};
+  // Writers who share a sync would spin while they wait for it, and be woken twice.
+  options.enable_write_thread_adaptive_yield = false;
+  options.allow_concurrent_memtable_write = false;
   options.info_log = std::make_shared<NoInfoLog>();
   options.db_host_id = "";  // People commit data directories as fixtures.
   // Reserving 70 MB for each log would fill a small disk with nothing.

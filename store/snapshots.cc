@@ -49,7 +49,7 @@ class MemorySnapshots final : public Snapshots {
   }
 
   Status Clear() override {
-    storage_.Restore(nullptr);
+    storage_.Restore({});
     return {};
   }
 

@@ -131,7 +131,7 @@ PlanFor<BatchGetItemRequest> PlanOperation(const BatchGetItemRequest& request, c
 PlanFor<BatchWriteItemRequest> PlanOperation(const BatchWriteItemRequest& request,
                                              const View& view) {
   GROWLER_RETURN_IF_ERROR(CheckMembers(request));
-  GROWLER_ASSIGN_OR_RETURN(const std::vector<LocatedWrite> writes, LocateAll(request, view));
+  GROWLER_ASSIGN_OR_RETURN(std::vector<LocatedWrite> writes, LocateAll(request, view));
   std::vector<std::string_view> keys;
   keys.reserve(writes.size());
   for (const LocatedWrite& each : writes) keys.emplace_back(each.key);
@@ -139,7 +139,9 @@ PlanFor<BatchWriteItemRequest> PlanOperation(const BatchWriteItemRequest& reques
 
   Planned<BatchWriteItemResponse> plan;
   Meter meter(request.return_capacity);
-  for (const auto& [write, table, key] : writes) {
+  plan.changes.items.reserve(writes.size());
+  for (auto& [write, table, key] : writes) {
+    write.reply_needs_before = meter.is_running();
     GROWLER_ASSIGN_OR_RETURN(AppliedWrite applied, Apply(write, table, key, view));
     meter.Write(write.table, applied.change);
     AddMetrics(view.storage, request.return_metrics, write.table, *table, *write.subject,

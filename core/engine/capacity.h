@@ -33,6 +33,9 @@ class Meter {
   // The write of an item, and of the index entries that it changes.
   void Write(std::string_view table, const ItemChange& change);
 
+  // Whether the request asked for its consumed capacity.
+  [[nodiscard]] bool is_running() const { return wanted_ != ReturnCapacity::kNone; }
+
   // For a request on one table.
   std::optional<ConsumedCapacity> TakeOne();
   // In the order in which the tables were first charged.

@@ -11,6 +11,9 @@ namespace {
 std::optional<Mutation> EntryFor(const Table& table, const Index& index,
                                  const std::optional<Item>& item) {
   if (!item || !IsIndexed(index, *item)) return std::nullopt;
+  if (!index.vectors && index.projection == ProjectionType::kAll) {
+    return Mutation{Keyspace{&table, &index}.StoredKey(*item), EncodeItemRecord(*item)};
+  }
   const std::optional<Item> entry =
       index.vectors ? VectorEntryFor(table, index, *item) : ProjectForIndex(table, index, *item);
   if (!entry) return std::nullopt;

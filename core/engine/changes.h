@@ -13,9 +13,9 @@ namespace growler::engine {
 struct ItemChange {
   TableRef table;
   std::string key;
-  std::optional<Item> before;
-  std::optional<Item> after;  // May equal `before`, as it does for a ConditionCheck.
-  bool expired = false;       // Deleted by time to live.
+  std::optional<Item> before;  // Inside Engine::Call, a put leaves it out if nothing needs it.
+  std::optional<Item> after;   // May equal `before`, as it does for a ConditionCheck.
+  bool expired = false;        // Deleted by time to live.
 };
 
 // Of a table or a backup. `before` is null for a new one, and `after` for a deleted one.

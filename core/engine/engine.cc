@@ -180,6 +180,12 @@ std::shared_ptr<const Schema> Engine::CurrentSchema() const {
 }
 
 Result<Response> Engine::Read(const Request& request) {
+  // One key needs no snapshot, unless a table was dropped or changed in the meantime.
+  if (std::holds_alternative<GetItemRequest>(request)) {
+    const std::shared_ptr<const Schema> schema = CurrentSchema();
+    Plan plan = PlanWith(request, *schema, storage_, nullptr, 0);
+    if (schema == CurrentSchema()) return std::move(plan.reply);
+  }
   // Before the snapshot. The wait makes a page hold every write that has been answered.
   const std::uint64_t settled_below =
       std::holds_alternative<GetRecordsRequest>(request) ? sequencer_->AwaitSettled() : 0;
@@ -209,6 +215,7 @@ Plan Engine::PlanWith(const Request& request, const Schema& schema, const Storag
   const View view{schema,      reader, env_,          expressions_,
                   statistics_, locks,  settled_below, options_.index_delay};
   Plan plan = PlanIfMemoryAllows(request, view);
+  if (plan.changes.items.empty()) return plan;
   if (Status fits = CollectionSizes::Check(storage_, plan.changes, IsTransaction(request)); !fits) {
     plan = {Failure(std::move(fits.error()))};
   }

@@ -57,6 +57,13 @@ Status CheckBeforeLoading(const ItemWrite& write, const Table& table) {
   return CheckIndexKeys(table, Item(), IndexKeysSetBy(*write.update, table), WrittenBy::kUpdate);
 }
 
+// Whether nothing depends on the item that a put replaces, so that it need not be read. A plan made
+// without locks is its caller's to look at, and must say what was there.
+bool IsBlindPut(const ItemWrite& write, const Table& table, const View& view) {
+  return write.kind == ItemWrite::Kind::kPut && !write.condition && !write.reply_needs_before &&
+         view.locks != nullptr && table.AllIndexes().empty() && table.OpenLogs().empty();
+}
+
 bool OnlyTakesAway(const expression::Expression& update) {
   return std::ranges::all_of(update.root().operands, [](const expression::Node& action) {
     return action.op == Op::kRemove || action.op == Op::kDelete;
@@ -113,6 +120,9 @@ Result<std::string> Locate(const ItemWrite& write, const Table& table) {
 Result<AppliedWrite> Apply(const ItemWrite& write, TableRef table, std::string key,
                            const View& view) {
   GROWLER_RETURN_IF_ERROR(CheckBeforeLoading(write, *table));
+  if (IsBlindPut(write, *table, view)) {
+    return AppliedWrite{{std::move(table), std::move(key), std::nullopt, *write.subject}};
+  }
   GROWLER_ASSIGN_OR_RETURN(std::optional<Item> before, view.Load(key));
   const Item nothing;
   if (write.condition && !Holds(*write.condition, before ? *before : nothing)) {

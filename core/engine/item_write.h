@@ -25,6 +25,7 @@ struct ItemWrite {
   std::optional<expression::Expression> update;
   bool return_item_on_failure = false;
   bool from_attribute_updates = false;  // Which `update` was lowered from.
+  bool reply_needs_before = true;       // For the old item's attributes, or to charge for it.
 };
 
 struct AppliedWrite {

@@ -1,5 +1,7 @@
 #include "core/engine/key_layout.h"
 
+#include <boost/endian/conversion.hpp>
+
 #include "core/engine/tie_order.h"
 #include "core/model/check.h"
 #include "core/model/ordered_bytes.h"
@@ -42,11 +44,15 @@ std::string Keyspace::Prefix() const {
 }
 
 std::string Keyspace::PartitionPrefix(const Item& item) const {
-  std::string partition;
-  AppendValues(partition, key().partition(), item);
+  constexpr std::size_t kUsualKeyBytes = 72;
   std::string prefix = Prefix();
-  AppendBigEndian(prefix, HashBytes(partition));
-  prefix += partition;
+  prefix.reserve(kUsualKeyBytes);
+  const std::size_t hash_at = prefix.size();
+  const std::size_t values_at = hash_at + sizeof(std::uint64_t);
+  prefix.resize(values_at);
+  AppendValues(prefix, key().partition(), item);
+  boost::endian::store_big_u64(reinterpret_cast<unsigned char*>(&prefix[hash_at]),
+                               HashBytes(std::string_view(prefix).substr(values_at)));
   return prefix;
 }
 

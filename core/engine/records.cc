@@ -1,5 +1,7 @@
 #include "core/engine/records.h"
 
+#include <google/protobuf/io/coded_stream.h>
+
 #include "core/engine/records.pb.h"
 #include "core/model/check.h"
 #include "core/model/item_codec.h"
@@ -13,6 +15,20 @@ Failure Damaged(std::string_view what) {
 
 bool Parse(google::protobuf::MessageLite& message, std::string_view bytes) {
   return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+// The body of an item record that holds nothing else. Parsing the record would copy it.
+std::optional<std::string_view> BodyAlone(std::string_view record) {
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const std::uint8_t*>(record.data()),
+                                               static_cast<int>(record.size()));
+  constexpr std::uint32_t kLengthDelimited = 2;
+  std::uint32_t length = 0;
+  if (!input.ExpectTag((stored::Item::kBodyFieldNumber << 3U) | kLengthDelimited) ||
+      !input.ReadVarint32(&length)) {
+    return std::nullopt;
+  }
+  record.remove_prefix(static_cast<std::size_t>(input.CurrentPosition()));
+  return record.size() == length ? std::optional(record) : std::nullopt;
 }
 
 Result<std::optional<Item>> DecodeImage(std::string_view body) {
@@ -30,6 +46,7 @@ std::string EncodeItemRecord(const Item& item) {
 }
 
 Result<Item> DecodeItemRecord(std::string_view bytes) {
+  if (const std::optional<std::string_view> body = BodyAlone(bytes)) return DecodeItem(*body);
   stored::Item record;
   if (!Parse(record, bytes)) return Damaged("item");
   return DecodeItem(record.body());

@@ -36,10 +36,11 @@ std::optional<Item> Returned(ReturnValues wanted, const ItemWrite& write,
 
 template <typename TypedRequest>
 PlanFor<TypedRequest> PlanWrite(const TypedRequest& request, const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(const ItemWrite write, Prepare(request, view));
-  GROWLER_ASSIGN_OR_RETURN(AppliedWrite applied, PlanAlone(write, view));
+  GROWLER_ASSIGN_OR_RETURN(ItemWrite write, Prepare(request, view));
   const ReturnValues wanted = request.return_values.value().value_or(ReturnValues::kNone);
   Meter meter(request.return_capacity);
+  write.reply_needs_before = wanted != ReturnValues::kNone || meter.is_running();
+  GROWLER_ASSIGN_OR_RETURN(AppliedWrite applied, PlanAlone(write, view));
   meter.Write(request.table, applied.change);
   Planned<typename TypedRequest::Response> plan{
       {Returned(wanted, write, applied), meter.TakeOne(),

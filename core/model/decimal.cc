@@ -20,6 +20,17 @@ constexpr int kMinMagnitude = -130;
 // Far out of range, yet safe to add to the length of any text.
 constexpr std::int64_t kExponentCeiling = std::int64_t{1} << 48;
 
+// Nearly all coefficients do, and dividing the others is many times slower.
+bool FitsIn64Bits(Uint128 coefficient) {
+  return coefficient <= std::numeric_limits<std::uint64_t>::max();
+}
+
+template <typename Unsigned>
+Unsigned WithoutZeros(Unsigned coefficient, int& exponent) {
+  for (; coefficient % 10 == 0; coefficient /= 10) ++exponent;
+  return coefficient;
+}
+
 int CountDigits(Uint128 coefficient) {
   int count = 0;
   // 10^38 is the last power of ten that fits in 128 bits.
@@ -72,7 +83,8 @@ bool TakeSign(std::string_view& text) {
 }
 
 std::string_view TakeDigits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
   text.remove_prefix(digits.size());
   return digits;
 }
@@ -104,13 +116,18 @@ std::optional<Spelling> Split(std::string_view text) {
 
 Decimal::Decimal(bool negative, Coefficient coefficient, int exponent) {
   if (coefficient == 0) return;
-  for (; coefficient % 10 == 0; coefficient /= 10) ++exponent;
-  coefficient_ = coefficient;
+  coefficient_ = FitsIn64Bits(coefficient)
+                     ? WithoutZeros(static_cast<std::uint64_t>(coefficient), exponent)
+                     : WithoutZeros(coefficient, exponent);
   exponent_ = exponent;
   negative_ = negative;
 }
 
 Result<Decimal> Decimal::Parse(std::string_view text) {
+  std::int64_t whole = 0;
+  const auto [end, fault] = std::from_chars(text.begin(), text.end(), whole);
+  if (fault == std::errc() && end == text.end()) return Decimal(whole);
+
   const std::optional<Spelling> spelling = Split(text);
   if (!spelling) {
     return Invalid("The parameter cannot be converted to a numeric value{}{}",
@@ -162,7 +179,8 @@ Result<Decimal> Decimal::Minus(const Decimal& other) const {
 }
 
 std::string Decimal::digits() const {
-  return coefficient_ == 0 ? std::string() : fmt::format("{}", coefficient_);
+  if (!FitsIn64Bits(coefficient_)) return fmt::format("{}", coefficient_);
+  return coefficient_ == 0 ? "" : std::to_string(static_cast<std::uint64_t>(coefficient_));
 }
 
 std::string Decimal::ToString() const {

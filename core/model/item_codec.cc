@@ -1,8 +1,10 @@
 #include "core/model/item_codec.h"
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
+#include "core/model/byte_sink.h"
 #include "core/model/check.h"
 #include "core/model/limits.h"
 
@@ -14,43 +16,44 @@ constexpr int kLengthBitsPerByte = 7;
 constexpr int kMaxLengthBits = 35;
 
 // A chunk is a varint length, then that many bytes.
-void AppendChunk(std::string& out, std::string_view bytes) {
+void AppendChunk(ByteSink& out, std::string_view bytes) {
   std::size_t length = bytes.size();
   for (; length >= kMoreBytes; length >>= kLengthBitsPerByte) {
-    out.push_back(static_cast<char>(length | kMoreBytes));
+    *out.Extend(1) = static_cast<char>(length | kMoreBytes);
   }
-  out.push_back(static_cast<char>(length));
-  out.append(bytes);
+  char* next = out.Extend(1 + bytes.size());
+  *next = static_cast<char>(length);
+  std::ranges::copy(bytes, next + 1);
 }
 
-void AppendValue(std::string& out, const Value& value);
+void AppendValue(ByteSink& out, const Value& value);
 
-void AppendPayload(std::string& out, Null /*null*/) { AppendChunk(out, ""); }
-void AppendPayload(std::string& out, bool flag) { AppendChunk(out, flag ? "1" : "0"); }
-void AppendPayload(std::string& out, const std::string& text) { AppendChunk(out, text); }
-void AppendPayload(std::string& out, const Decimal& number) { AppendChunk(out, number.ToString()); }
-void AppendPayload(std::string& out, const Binary& binary) { AppendChunk(out, binary.bytes); }
-void AppendPayload(std::string& out, const Item& map) { AppendChunk(out, EncodeItem(map)); }
+void AppendPayload(ByteSink& out, Null /*null*/) { AppendChunk(out, ""); }
+void AppendPayload(ByteSink& out, bool flag) { AppendChunk(out, flag ? "1" : "0"); }
+void AppendPayload(ByteSink& out, const std::string& text) { AppendChunk(out, text); }
+void AppendPayload(ByteSink& out, const Decimal& number) { AppendChunk(out, number.ToString()); }
+void AppendPayload(ByteSink& out, const Binary& binary) { AppendChunk(out, binary.bytes); }
+void AppendPayload(ByteSink& out, const Item& map) { AppendChunk(out, EncodeItem(map)); }
 
-void AppendPayload(std::string& out, const List& list) {
-  std::string elements;
+void AppendPayload(ByteSink& out, const List& list) {
+  ByteSink elements;
   for (const Value& element : list) AppendValue(elements, element);
-  AppendChunk(out, elements);
+  AppendChunk(out, elements.Finish());
 }
 
 template <typename T>
-void AppendPayload(std::string& out, const Set<T>& set) {
-  std::string members;
+void AppendPayload(ByteSink& out, const Set<T>& set) {
+  ByteSink members;
   for (const T& member : set.members()) AppendPayload(members, member);
-  AppendChunk(out, members);
+  AppendChunk(out, members.Finish());
 }
 
-void AppendValue(std::string& out, const Value& value) {
-  out.push_back(static_cast<char>(value.type()));
+void AppendValue(ByteSink& out, const Value& value) {
+  *out.Extend(1) = static_cast<char>(value.type());
   std::visit([&out](const auto& held) { AppendPayload(out, held); }, value.variant());
 }
 
-std::optional<std::string_view> TakeChunk(std::string_view& bytes) {
+[[gnu::always_inline]] inline std::optional<std::string_view> TakeChunk(std::string_view& bytes) {
   std::size_t length = 0;
   for (int shift = 0; shift < kMaxLengthBits && !bytes.empty(); shift += kLengthBitsPerByte) {
     const auto byte = static_cast<unsigned char>(bytes.front());
@@ -85,58 +88,93 @@ std::optional<Value> ReadSet(std::string_view bytes, std::optional<T> (*read)(st
   return Set<T>(std::move(members));
 }
 
-std::optional<Value> TakeValue(std::string_view& bytes, int level);
+struct StoredValue {
+  Type type;
+  std::string_view payload;
+};
+
+[[gnu::always_inline]] inline std::optional<StoredValue> TakeValue(std::string_view& bytes) {
+  if (bytes.empty()) return std::nullopt;
+  const auto type = static_cast<Type>(bytes.front());
+  bytes.remove_prefix(1);
+  const std::optional<std::string_view> payload = TakeChunk(bytes);
+  if (!payload) return std::nullopt;
+  return StoredValue{type, *payload};
+}
+
+std::optional<Value> ReadValue(StoredValue stored, int level);
 
 std::optional<Value> ReadList(std::string_view bytes, int level) {
   List list;
   while (!bytes.empty()) {
-    std::optional<Value> element = TakeValue(bytes, level);
+    const std::optional<StoredValue> stored = TakeValue(bytes);
+    std::optional<Value> element = stored ? ReadValue(*stored, level) : std::nullopt;
     if (!element) return std::nullopt;
     list.push_back(std::move(*element));
   }
   return Value(std::move(list));
 }
 
+std::optional<std::size_t> CountAttributes(std::string_view bytes) {
+  std::size_t count = 0;
+  for (; !bytes.empty(); ++count) {
+    if (!TakeChunk(bytes) || !TakeValue(bytes)) return std::nullopt;
+  }
+  return count;
+}
+
+// Converts to an attribute, so that a vector makes that in its place, with no moves.
+struct StringAttribute {
+  operator Attribute() const { return {std::string(name), Value(text)}; }
+
+  std::string_view name;
+  std::string_view text;
+};
+
 std::optional<Item> ReadItem(std::string_view bytes, int level) {
+  const std::optional<std::size_t> count = CountAttributes(bytes);
+  if (!count) return std::nullopt;
   std::vector<Attribute> attributes;
+  attributes.reserve(*count);
   while (!bytes.empty()) {
-    const std::optional<std::string_view> name = TakeChunk(bytes);
-    if (!name) return std::nullopt;
-    std::optional<Value> value = TakeValue(bytes, level);
+    const std::string_view name = *TakeChunk(bytes);
+    const StoredValue stored = *TakeValue(bytes);
+    if (stored.type == Type::kString && level <= kMaxNesting) {
+      attributes.emplace_back(StringAttribute{name, stored.payload});
+      continue;
+    }
+    std::optional<Value> value = ReadValue(stored, level);
     if (!value) return std::nullopt;
-    attributes.push_back({std::string(*name), std::move(*value)});
+    attributes.push_back({std::string(name), std::move(*value)});
   }
   return Item(std::move(attributes));
 }
 
-std::optional<Value> TakeValue(std::string_view& bytes, int level) {
-  if (bytes.empty() || level > kMaxNesting) return std::nullopt;
-  const auto type = static_cast<Type>(bytes.front());
-  bytes.remove_prefix(1);
-  const std::optional<std::string_view> payload = TakeChunk(bytes);
-  if (!payload) return std::nullopt;
+std::optional<Value> ReadValue(StoredValue stored, int level) {
+  if (level > kMaxNesting) return std::nullopt;
+  const auto [type, payload] = stored;
   switch (type) {
     case Type::kNull:
-      return payload->empty() ? std::optional(Value()) : std::nullopt;
+      return payload.empty() ? std::optional(Value()) : std::nullopt;
     case Type::kBool:
-      if (*payload != "0" && *payload != "1") return std::nullopt;
-      return Value(*payload == "1");
+      if (payload != "0" && payload != "1") return std::nullopt;
+      return Value(payload == "1");
     case Type::kString:
-      return ReadString(*payload);
+      return ReadString(payload);
     case Type::kNumber:
-      return ReadNumber(*payload);
+      return ReadNumber(payload);
     case Type::kBinary:
-      return ReadBinary(*payload);
+      return ReadBinary(payload);
     case Type::kList:
-      return ReadList(*payload, level + 1);
+      return ReadList(payload, level + 1);
     case Type::kMap:
-      return ReadItem(*payload, level + 1);
+      return ReadItem(payload, level + 1);
     case Type::kStringSet:
-      return ReadSet(*payload, ReadString);
+      return ReadSet(payload, ReadString);
     case Type::kNumberSet:
-      return ReadSet(*payload, ReadNumber);
+      return ReadSet(payload, ReadNumber);
     case Type::kBinarySet:
-      return ReadSet(*payload, ReadBinary);
+      return ReadSet(payload, ReadBinary);
   }
   return std::nullopt;
 }
@@ -144,12 +182,12 @@ std::optional<Value> TakeValue(std::string_view& bytes, int level) {
 }  // namespace
 
 std::string EncodeItem(const Item& item) {
-  std::string out;
+  ByteSink out;
   for (const auto& [name, value] : item) {
     AppendChunk(out, name);
     AppendValue(out, value);
   }
-  return out;
+  return out.Finish();
 }
 
 Result<Item> DecodeItem(std::string_view bytes) {

@@ -35,10 +35,12 @@ void AppendOrderedPrefix(std::string& out, const Value& value) {
   const auto* binary = value.As<Binary>();
   const std::string* bytes = binary != nullptr ? &binary->bytes : value.As<std::string>();
   GROWLER_CHECK(bytes != nullptr);
-  for (const char byte : *bytes) {
-    out.push_back(byte);
-    if (byte == '\0') out.push_back('\xff');
+  std::string_view rest = *bytes;
+  for (std::size_t zero = 0; (zero = rest.find('\0')) != std::string_view::npos;) {
+    out.append(rest.substr(0, zero + 1)).push_back('\xff');
+    rest.remove_prefix(zero + 1);
   }
+  out.append(rest);
 }
 
 void AppendOrdered(std::string& out, const Value& value) {

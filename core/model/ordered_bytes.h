@@ -2,6 +2,7 @@
 // they can be joined into one key. docs/storage-format.md gives the bytes, which are frozen.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -19,9 +20,11 @@ void AppendOrderedPrefix(std::string& out, const Value& value);
 
 template <std::unsigned_integral T>
 void AppendBigEndian(std::string& out, T number) {
-  for (int shift = (sizeof(T) - 1) * 8; shift >= 0; shift -= 8) {
-    out.push_back(static_cast<char>(number >> shift));
+  std::array<char, sizeof(T)> bytes{};
+  for (std::size_t i = 0; i < sizeof(T); ++i) {
+    bytes[i] = static_cast<char>(number >> ((sizeof(T) - 1 - i) * 8));
   }
+  out.append(bytes.data(), bytes.size());
 }
 
 // `bytes` starts with the number.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bitset>
 #include <charconv>
 #include <cmath>
 #include <utility>
@@ -21,6 +22,8 @@ namespace growler::wire {
 namespace {
 
 using Kind = JsonReader::Kind;
+
+constexpr std::size_t kMaxFields = 64;  // Of one request or part of one.
 
 template <typename T>
 concept SingleWrite = Is<T, PutItemRequest, UpdateItemRequest, DeleteItemRequest>;
@@ -155,10 +158,15 @@ class Decoder {
   }
 
   void Read(Item& item) {
+    constexpr std::size_t kMostReserved = 64;
+    Take(Kind::kObject);
     std::vector<Attribute> attributes;
-    for (Take(Kind::kObject); MoreOf<Value>();) {
+    if (!fault_) attributes.reserve(std::min(json_.members(), kMostReserved));
+    while (MoreOf<Value>()) {
       field_ = json_.Take();
-      Read(attributes.emplace_back(Attribute{std::string(field_)}).value);
+      Attribute& attribute = attributes.emplace_back();
+      attribute.name = field_;
+      Read(attribute.value);
     }
     if (fault_ && !attributes.empty()) faulty_attribute_ = attributes.back().name;
     item = Item(std::move(attributes));
@@ -194,14 +202,16 @@ class Decoder {
 
   template <typename T>
   void Read(T& object) {
-    std::vector<std::string_view> given;
+    std::bitset<kMaxFields> given;
     for (Take(Kind::kObject); NextMember();) {
       const std::string_view key = field_;
       bool known = false;
+      std::size_t fields = 0;
       auto read_if_named = [&](std::string_view name, auto& member, Rule rule) {
+        ++fields;
         if (known || name != key) return;
         known = true;
-        if (rule == Rule::kRequired) given.push_back(name);
+        given.set(fields - 1);
         [[maybe_unused]] const std::size_t start = json_.position();
         Read(member);
         if constexpr (Is<T, Statement>) ConfineFault(object, start);
@@ -215,8 +225,9 @@ class Decoder {
       Fields(read_if_named, object);
       if (!known) json_.SkipValue();
     }
+    std::size_t field = 0;
     auto check_given = [&](std::string_view name, const auto& /*member*/, Rule rule) {
-      if (rule == Rule::kRequired && std::ranges::count(given, name) == 0) NoteMissing(name);
+      if (!given.test(field++) && rule == Rule::kRequired) NoteMissing(name);
     };
     Fields(check_given, object);
   }

@@ -45,8 +45,8 @@ class Encoder {
     const std::string text = fmt::format("{}", number);
     json_.Raw(text.find_first_of(".e") == std::string::npos ? text + ".0" : text);
   }
-  void Write(const Decimal& number) { json_.String(number.ToString()); }
-  void Write(const Binary& binary) { json_.String(EncodeBase64(binary.bytes)); }
+  void Write(const Decimal& number) { json_.PlainString(number.ToString()); }
+  void Write(const Binary& binary) { json_.PlainString(EncodeBase64(binary.bytes)); }
   void Write(Null /*null*/) { Write(true); }
 
   void Write(Time time) {
@@ -89,7 +89,15 @@ class Encoder {
   }
 
   void Write(const Item& item) { WriteEntries(item); }
-  void Write(const Value& value) { WriteTagged(NameOf(value.type()), value.variant()); }
+
+  void Write(const Value& value) {
+    const auto* text = value.As<std::string>();  // Most values are.
+    if (text == nullptr) return WriteTagged(NameOf(value.type()), value.variant());
+    json_.BeginObject();
+    json_.PlainKey("S");
+    json_.String(*text);
+    json_.EndObject();
+  }
 
   template <typename... Alternatives>
   void Write(const std::variant<Alternatives...>& variant) {
@@ -112,7 +120,7 @@ class Encoder {
 
   void WriteTagged(std::string_view tag, const auto& variant) {
     json_.BeginObject();
-    json_.Key(tag);
+    json_.PlainKey(tag);
     std::visit([this](const auto& held) { this->Write(held); }, variant);
     json_.EndObject();
   }
@@ -123,7 +131,7 @@ class Encoder {
       if constexpr (!Is<M, Unimplemented>) {
         const bool always = rule == Rule::kAlways || rule == Rule::kRequired;
         if (name == omitted || (!always && IsBlank(member))) return;
-        json_.Key(name);
+        json_.PlainKey(name);
         this->Write(member);
       }
     };

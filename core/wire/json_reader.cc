@@ -1,12 +1,15 @@
 #include "core/wire/json_reader.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/src.hpp>
 
+#include "core/model/byte_sink.h"
 #include "core/model/check.h"
 #include "core/model/item_rules.h"
 
@@ -24,6 +27,12 @@ constexpr std::size_t kMaxDepth = 256;
 // More than 16 MB can hold, so that this bounds only longer texts: replies and manifests.
 constexpr std::size_t kMaxTexts = 10'000'000;
 
+std::size_t LengthAt(const char* place) {
+  Length length = 0;
+  std::memcpy(&length, place, sizeof length);
+  return length;
+}
+
 // NOLINTBEGIN(readability-identifier-naming, readability-named-parameter): Boost.JSON's interface.
 struct Tokenizer {
   static constexpr std::size_t max_array_size = std::numeric_limits<Length>::max();
@@ -32,8 +41,15 @@ struct Tokenizer {
   static constexpr std::size_t max_key_size = max_array_size;
 
   bool Add(Kind kind) {
-    tokens.push_back(static_cast<char>(kind));
+    *tokens.Extend(1) = static_cast<char>(kind);
     return true;
+  }
+
+  void AddLength(std::size_t length) { SetLength(tokens.Extend(sizeof(Length)), length); }
+
+  static void SetLength(char* place, std::size_t length) {
+    const auto narrow = static_cast<Length>(length);
+    std::memcpy(place, &narrow, sizeof narrow);
   }
 
   bool AddPart(Text part) {
@@ -42,10 +58,11 @@ struct Tokenizer {
   }
 
   bool Add(Kind kind, Text last_part, Code& error) {
+    if (!earlier_parts.empty())
+      last_part = earlier_parts.append(last_part.data(), last_part.size());
     Add(kind);
-    const auto length = static_cast<Length>(earlier_parts.size() + last_part.size());
-    tokens.append(reinterpret_cast<const char*>(&length), sizeof length);
-    tokens.append(earlier_parts).append(last_part.data(), last_part.size());
+    AddLength(last_part.size());
+    std::ranges::copy(last_part, tokens.Extend(last_part.size()));
     earlier_parts.clear();
     if (++texts > kMaxTexts) error = boost::json::error::array_too_large;
     return texts <= kMaxTexts;
@@ -57,8 +74,18 @@ struct Tokenizer {
   static bool on_comment(Text, Code&) { return true; }
   bool on_array_begin(Code&) { return Add(Kind::kArray); }
   bool on_array_end(std::size_t, Code&) { return Add(Kind::kEnd); }
-  bool on_object_begin(Code&) { return Add(Kind::kObject); }
-  bool on_object_end(std::size_t, Code&) { return Add(Kind::kEnd); }
+  bool on_object_begin(Code&) {
+    Add(Kind::kObject);
+    // Until the object ends, the place of its count says where that of the outer one is.
+    AddLength(std::exchange(open_count, tokens.size()));
+    return true;
+  }
+  bool on_object_end(std::size_t members, Code&) {
+    char* count = tokens.data() + open_count;
+    open_count = LengthAt(count);
+    SetLength(count, members);
+    return Add(Kind::kEnd);
+  }
   bool on_string_part(Text part, std::size_t, Code&) { return AddPart(part); }
   bool on_string(Text part, std::size_t, Code& error) { return Add(Kind::kString, part, error); }
   bool on_key_part(Text part, std::size_t, Code&) { return AddPart(part); }
@@ -70,7 +97,8 @@ struct Tokenizer {
   bool on_bool(bool flag, Code&) { return Add(flag ? Kind::kTrue : Kind::kFalse); }
   bool on_null(Code&) { return Add(Kind::kNull); }
 
-  std::string tokens;
+  ByteSink tokens;
+  std::size_t open_count = 0;
   std::string earlier_parts;
   std::size_t texts = 0;
 };
@@ -82,7 +110,7 @@ Result<JsonReader> JsonReader::Parse(std::string_view text) {
   boost::json::parse_options options;
   options.max_depth = kMaxDepth;
   boost::json::basic_parser<Tokenizer> parser(options);
-  parser.handler().tokens.reserve(text.size() + (text.size() / 2));
+  parser.handler().tokens.Reserve(text.size() + (text.size() / 2));
   Code error;
   const std::size_t read = parser.write_some(/*more=*/false, text.data(), text.size(), error);
   if (parser.handler().texts > kMaxTexts) {
@@ -94,18 +122,20 @@ Result<JsonReader> JsonReader::Parse(std::string_view text) {
     return Fail(ErrorCode::kSerialization, "The body is not valid JSON: {} at byte {}",
                 error.message(), read);
   }
-  return JsonReader(std::move(parser.handler().tokens));
+  return JsonReader(parser.handler().tokens.Finish());
 }
 
 std::string_view JsonReader::Take() {
   const Kind kind = Peek();
   ++next_;
+  if (kind == Kind::kObject) next_ += sizeof(Length);
   if (kind != Kind::kString && kind != Kind::kNumber) return {};
-  Length length = 0;
-  std::memcpy(&length, &tokens_[next_], sizeof length);
-  next_ += sizeof length + length;
-  return std::string_view(tokens_).substr(next_ - length, length);
+  const std::size_t length = LengthAt(&tokens_[next_]);
+  next_ += sizeof(Length) + length;
+  return {&tokens_[next_ - length], length};
 }
+
+std::size_t JsonReader::members() const { return LengthAt(&tokens_[next_ - sizeof(Length)]); }
 
 bool JsonReader::More() {
   if (Peek() != Kind::kEnd) return true;

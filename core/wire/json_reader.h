@@ -22,6 +22,8 @@ class JsonReader {
   // Whether the open object or array has another member. If not, consumes its end.
   bool More();
   void SkipValue();
+  // Of the object whose start was the last token taken.
+  [[nodiscard]] std::size_t members() const;
 
   // For reading a value a second time.
   [[nodiscard]] std::size_t position() const { return next_; }
@@ -30,7 +32,9 @@ class JsonReader {
  private:
   explicit JsonReader(std::string tokens) : tokens_(std::move(tokens)) {}
 
-  std::string tokens_;  // For each its kind, and for one with text a 32-bit length and the text.
+  // For each its kind. For one with text, a 32-bit length and the text follow; for an object, the
+  // 32-bit count of its members.
+  std::string tokens_;
   std::size_t next_ = 0;
 };
 

@@ -1,27 +1,42 @@
 #include "core/wire/json_writer.h"
 
-#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
 
 #include <boost/json/serialize.hpp>
 
 namespace growler::wire {
+namespace {
 
-void JsonWriter::Raw(std::string_view json) {
-  const bool first =
-      text_.empty() || text_.back() == '{' || text_.back() == '[' || text_.back() == ':';
-  if (!first) text_ += ',';
-  text_ += json;
+// The compiler's portable vectors: an operator works on all sixteen bytes at once.
+using ByteBlock [[gnu::vector_size(16)]] = unsigned char;
+
+bool NeedsEscapes(std::string_view text) {
+  const auto is_special = [](auto bytes) {
+    return (bytes < ' ') | (bytes == '"') | (bytes == '\\');
+  };
+  if (text.size() < sizeof(ByteBlock)) {
+    return std::ranges::any_of(text, [&](unsigned char byte) { return is_special(byte); });
+  }
+  const auto specials_at = [&](std::size_t position) {
+    ByteBlock block;
+    std::memcpy(&block, &text[position], sizeof block);
+    return is_special(block);
+  };
+  const std::size_t last = text.size() - sizeof(ByteBlock);
+  auto found = specials_at(last);
+  for (std::size_t i = 0; i < last; i += sizeof(ByteBlock)) found |= specials_at(i);
+  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(found);
+  return (halves[0] | halves[1]) != 0;
 }
 
+}  // namespace
+
 void JsonWriter::String(std::string_view text) {
-  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
-  if (std::ranges::any_of(text, needs_escape)) {
-    Raw(boost::json::serialize(boost::json::string_view(text.data(), text.size())));
-    return;
-  }
-  Raw("\"");
-  text_ += text;
-  text_ += '"';
+  if (!NeedsEscapes(text)) return PlainString(text);
+  Raw(boost::json::serialize(boost::json::string_view(text.data(), text.size())));
 }
 
 }  // namespace growler::wire

@@ -118,7 +118,7 @@ class Value {
   Value(Null /*null*/) {}
   Value(std::same_as<bool> auto flag) : variant_(flag) {}
   Value(std::string text) : variant_(std::move(text)) {}
-  Value(std::string_view text) : variant_(std::string(text)) {}
+  Value(std::string_view text) : variant_(std::in_place_type<std::string>, text) {}
   Value(const char* text) : variant_(std::string(text)) {}
   Value(Integer auto number) : variant_(Decimal(number)) {}
   Value(std::floating_point auto number) = delete;  // Inexact: use Decimal::Parse.

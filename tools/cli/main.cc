@@ -11,8 +11,10 @@ int main(int argc, char** argv) {
     growler::race::RunKeeper(std::span(arguments).subspan(1));
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as on a full disk.
   RespellDynamoDbLocalFlags(arguments);
-  return static_cast<int>(Run(arguments, [](Command& root) {
+  return static_cast<int>(Run(arguments, [&arguments](Command& root) {
     DeclareServe(root);
+    // Declaring the others would take a tenth of a server's start.
+    if (!arguments.empty() && arguments.front() == "serve") return;
     DeclareImport(root);
     DeclareExport(root);
     DeclareCheck(root);

@@ -1,6 +1,7 @@
 #include "tools/server/address_space.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include <malloc.h>
 #include <pthread.h>
@@ -29,6 +30,13 @@ void FitThreadsToMemoryCap() {
                 pthread_attr_setstacksize(&attributes, kStackBytes) == 0 &&
                 pthread_setattr_default_np(&attributes) == 0);
   pthread_attr_destroy(&attributes);
+}
+
+// glibc keeps twice the largest block that it has mapped and freed. Setting its thresholds instead
+// would stop them from rising further (mallopt(3)).
+void KeepMemoryBetweenRequests() {
+  void* volatile block = std::malloc(2 * kMiB);
+  std::free(block);
 }
 
 }  // namespace growler::server

@@ -6,4 +6,7 @@ namespace growler::server {
 // for a heap of its own. Under such a cap, this makes later threads reserve less.
 void FitThreadsToMemoryCap();
 
+// Or else the memory of each large reply goes back to the system, and is faulted in for the next.
+void KeepMemoryBetweenRequests();
+
 }  // namespace growler::server

@@ -3,11 +3,15 @@
 #include <new>
 
 #include <fmt/core.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "core/wire/wire.h"
 
 namespace growler::server {
+
+DynamoReplies::DynamoReplies(std::uint64_t id_prefix)
+    : shared_headers_(fmt::format("Content-Type: {}\r\nx-amzn-RequestId: {:016X}",
+                                  wire::kContentType, id_prefix)) {}
 
 HttpResponse DynamoReplies::To(const Request& request, Result<Response> response,
                                std::string_view address) {
@@ -33,11 +37,13 @@ HttpResponse DynamoReplies::Refusal(int status, std::string cause) {
 }
 
 HttpResponse DynamoReplies::With(int status, std::string body) {
-  const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
-  return {status,
-          fmt::format("Content-Type: {}\r\nx-amzn-RequestId: {:016X}{:016X}\r\nx-amz-crc32: {}\r\n",
-                      wire::kContentType, id_prefix_, count_++, checksum),
-          std::move(body)};
+  constexpr std::size_t kOwnBytes = 48;
+  std::string headers;
+  headers.reserve(shared_headers_.size() + kOwnBytes);
+  headers.append(shared_headers_).append(std::to_string(next_id_++));
+  const std::uint32_t checksum = libdeflate_crc32(0, body.data(), body.size());
+  headers.append("\r\nx-amz-crc32: ").append(std::to_string(checksum)).append("\r\n");
+  return {status, std::move(headers), std::move(body)};
 }
 
 }  // namespace growler::server

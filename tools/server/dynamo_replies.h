@@ -13,7 +13,7 @@ namespace growler::server {
 // Puts DynamoDB's replies into HTTP, each with a request id of its own. Thread-safe.
 class DynamoReplies {
  public:
-  explicit DynamoReplies(std::uint64_t id_prefix) : id_prefix_(id_prefix) {}
+  explicit DynamoReplies(std::uint64_t id_prefix);
 
   // For kNoReply it hangs up. DescribeEndpoints gets `address`.
   HttpResponse To(const Request& request, Result<Response> response, std::string_view address);
@@ -23,8 +23,8 @@ class DynamoReplies {
  private:
   HttpResponse With(int status, std::string body);
 
-  std::uint64_t id_prefix_;
-  std::atomic<std::uint64_t> count_ = 0;
+  std::string shared_headers_;  // They end in the first part of the request id.
+  std::atomic<std::uint64_t> next_id_ = 100'000'000'000'000;  // So that all ids are as long.
 };
 
 }  // namespace growler::server

@@ -14,8 +14,13 @@ namespace growler::server {
 namespace {
 
 template <typename... Requests>
-bool IsOneOf(const Request& request) {
-  return (std::holds_alternative<Requests>(request) || ...);
+bool IsOneOf(std::string_view operation) {
+  return ((operation == Requests::kOperation) || ...);
+}
+
+bool MayScan(const Request& request) {
+  return std::holds_alternative<ExecuteStatementRequest>(request) &&
+         engine::AccessOf(request).kind != engine::Access::Kind::kWriteItems;
 }
 
 bool IsHealthCheck(const HttpRequest& request) {
@@ -68,10 +73,10 @@ HttpResponse DynamoService::Refuse(std::string_view /*target*/, int status, std:
 }
 
 std::optional<HttpResponse> DynamoService::AnswerAtOnce(const HttpRequest& http) {
-  if (http.is_large()) return std::nullopt;
+  if (http.is_large() || !MayBeQuick(http)) return std::nullopt;
   const Result<Request> request = RequestIn(http);
   if (!request) return replies_.Of(request.error());
-  HostedDatabase* database = IsQuick(*request) ? databases_.Find(DatabaseKeyOf(http)) : nullptr;
+  HostedDatabase* database = MayScan(*request) ? nullptr : databases_.Find(DatabaseKeyOf(http));
   if (database == nullptr) return std::nullopt;
   std::optional<Result<Response>> response = database->TryCall(*request);
   if (!response) return std::nullopt;
@@ -93,19 +98,18 @@ std::string_view DynamoService::DatabaseKeyOf(const HttpRequest& http) const {
 
 // Whether it may run on an event loop. Any other may read a whole table, or wait for the disk or
 // for a fault to pass.
-bool DynamoService::IsQuick(const Request& request) const {
+bool DynamoService::MayBeQuick(const HttpRequest& http) const {
   if (databases_.options().behaviour.chaos) return false;
+  const std::string_view target = http.Header("X-Amz-Target");
+  const std::string_view operation = target.substr(target.find('.') + 1);
   if (IsOneOf<GetItemRequest, QueryRequest, BatchGetItemRequest, TransactGetItemsRequest,
-              ListTablesRequest>(request)) {
+              ListTablesRequest>(operation)) {
     return true;
   }
-  if (databases_.options().sync) return false;
-  if (IsOneOf<ExecuteStatementRequest>(request)) {  // A SELECT may scan.
-    return engine::AccessOf(request).kind == engine::Access::Kind::kWriteItems;
-  }
-  return IsOneOf<PutItemRequest, UpdateItemRequest, DeleteItemRequest, BatchWriteItemRequest,
-                 TransactWriteItemsRequest, BatchExecuteStatementRequest,
-                 ExecuteTransactionRequest>(request);
+  return !databases_.options().sync &&
+         IsOneOf<PutItemRequest, UpdateItemRequest, DeleteItemRequest, BatchWriteItemRequest,
+                 TransactWriteItemsRequest, ExecuteStatementRequest, BatchExecuteStatementRequest,
+                 ExecuteTransactionRequest>(operation);
 }
 
 HttpResponse DynamoService::Reply(const HttpRequest& http, const Request& request,

@@ -28,7 +28,7 @@ class DynamoService final : public HttpService {
   std::optional<HttpResponse> AnswerAtOnce(const HttpRequest& http);
   HttpResponse AnswerOnWorker(const HttpRequest& http);
   [[nodiscard]] std::string_view DatabaseKeyOf(const HttpRequest& http) const;
-  [[nodiscard]] bool IsQuick(const Request& request) const;
+  [[nodiscard]] bool MayBeQuick(const HttpRequest& http) const;
   HttpResponse Reply(const HttpRequest& http, const Request& request, Result<Response> response);
 
   Databases& databases_;

@@ -1,17 +1,27 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/model/limits.h"
 
 namespace growler::server {
 
 struct HttpRequest {
+  struct HeaderSize {
+    std::uint32_t name;
+    std::uint32_t value;
+
+    bool operator==(const HeaderSize&) const = default;
+  };
+
   std::string method;
   std::string target;
-  std::string headers;  // A line "name:value\n" for each.
+  std::string headers;  // Each name and then its value, with nothing between them.
+  std::vector<HeaderSize> header_sizes;
   std::string body;
 
   // The first header of that name, in any letter case. Empty if there is none.

@@ -11,6 +11,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <sched.h>
 
 #include "core/model/check.h"
 #include "store/descriptors.h"
@@ -35,6 +36,13 @@ constexpr std::chrono::milliseconds kAcceptPause{100};
 std::string Spell(const asio::ip::tcp::endpoint& endpoint) {
   const std::string ip = endpoint.address().to_string();
   return fmt::format("{}:{}", endpoint.address().is_v6() ? '[' + ip + ']' : ip, endpoint.port());
+}
+
+// A container or `taskset` may leave a process fewer than the machine has.
+unsigned UsableCores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return kMaxLoops;  // It has over 1,024.
+  return static_cast<unsigned>(CPU_COUNT(&cores));
 }
 
 // Started on first use, since most servers in memory never need them.
@@ -93,7 +101,7 @@ class AsioServer final : public HttpServer {
  private:
   static std::deque<EventLoop> NewLoops(BufferBudgets& budgets, std::chrono::seconds timeout) {
     std::deque<EventLoop> loops;
-    const unsigned count = std::clamp(std::thread::hardware_concurrency(), 1U, kMaxLoops);
+    const unsigned count = std::clamp(UsableCores(), 1U, kMaxLoops);
     while (loops.size() < count) loops.emplace_back(budgets, timeout);
     return loops;
   }
@@ -174,6 +182,7 @@ Result<std::unique_ptr<HttpServer>> HttpServer::Listen(const std::string& ip_add
   }
   RaiseDescriptorLimit();
   FitThreadsToMemoryCap();
+  KeepMemoryBetweenRequests();
   try {
     return std::unique_ptr<HttpServer>(std::make_unique<AsioServer>(endpoint, timeout));
   } catch (const boost::system::system_error& error) {

@@ -15,5 +15,7 @@ server_sources = files(
 )
 
 binary_units += {'server': server_sources}
+# Its CRC-32 is several times as fast as zlib's, and each reply has one.
+binary_dependencies += dependency('libdeflate', static: static)
 # It sets Beast's options, which must not reach the other files.
 binary_units += {'request_parser': files('request_parser.cc')}

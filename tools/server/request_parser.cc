@@ -33,20 +33,25 @@ RequestParser::Refusal RefusalFor(const Code& error) {
   return {400, "The request is not valid HTTP: " + error.message()};
 }
 
+std::size_t BytesHeldBy(const auto& buffer) { return buffer.capacity() * sizeof buffer[0]; }
+
 // A small buffer is kept for the next request, but an idle connection must not keep a large one.
-void Recycle(std::string& buffer) {
+template <typename Buffer>
+void Recycle(Buffer& buffer) {
   constexpr std::size_t kKeptBytes = 2 * kKiB;
-  buffer.capacity() > kKeptBytes ? std::string().swap(buffer) : buffer.clear();
+  BytesHeldBy(buffer) > kKeptBytes ? Buffer().swap(buffer) : buffer.clear();
 }
 
 }  // namespace
 
 std::string_view HttpRequest::Header(std::string_view name) const {
-  for (std::string_view rest = headers; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    const std::size_t colon = line.find(':');
-    if (boost::beast::iequals(line.substr(0, colon), name)) return line.substr(colon + 1);
-    rest.remove_prefix(line.size() + 1);
+  const char* next = headers.data();
+  for (const HeaderSize size : header_sizes) {
+    const std::string_view found(next, size.name);
+    if (size.name == name.size() && (found == name || boost::beast::iequals(found, name))) {
+      return {next + size.name, size.value};
+    }
+    next += size.name + size.value;
   }
   return {};
 }
@@ -78,6 +83,7 @@ class RequestParser::Beast final : public http::basic_parser<true> {
          {&request_.method, &request_.target, &request_.headers, &request_.body}) {
       Recycle(*part);
     }
+    Recycle(request_.header_sizes);
     promised_bytes_ = 0;
   }
 
@@ -90,7 +96,9 @@ class RequestParser::Beast final : public http::basic_parser<true> {
   }
 
   void on_field_impl(http::field /*field*/, Text name, Text value, Code& /*error*/) override {
-    request_.headers.append(name).append(":").append(value).append("\n");
+    request_.headers.append(name).append(value);
+    request_.header_sizes.push_back(
+        {static_cast<std::uint32_t>(name.size()), static_cast<std::uint32_t>(value.size())});
   }
 
   void on_header_impl(Code& /*error*/) override { promised_bytes_ = content_length().value_or(0); }
@@ -160,22 +168,24 @@ bool RequestParser::mid_request() const { return beast_->got_some() && !beast_->
 
 std::size_t RequestParser::held_bytes() const {
   return request_.method.capacity() + request_.target.capacity() + request_.headers.capacity() +
-         request_.body.capacity() + pending_.capacity();
+         BytesHeldBy(request_.header_sizes) + request_.body.capacity() + pending_.capacity();
 }
 
 void RequestParser::DropRequest() { beast_->DropRequest(); }
 
 std::string FormatResponse(const HttpResponse& response, bool keep_alive, bool with_body) {
   const std::string_view reason = http::obsolete_reason(static_cast<http::status>(response.status));
-  const char* connection = keep_alive ? "keep-alive" : "close";
-  if (response.status == 204 || response.status == 304) {  // These may not state a length.
-    return fmt::format("HTTP/1.1 {} {}\r\n{}Connection: {}\r\n\r\n", response.status, reason,
-                       response.headers, connection);
+  constexpr std::size_t kOwnHeadBytes = 128;
+  std::string bytes;
+  bytes.reserve(kOwnHeadBytes + response.headers.size() + (with_body ? response.body.size() : 0));
+  bytes.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason);
+  bytes.append("\r\n").append(response.headers);
+  const bool has_length = response.status != 204 && response.status != 304;
+  if (has_length) {
+    bytes.append("Content-Length: ").append(std::to_string(response.body.size())).append("\r\n");
   }
-  std::string bytes =
-      fmt::format("HTTP/1.1 {} {}\r\n{}Content-Length: {}\r\nConnection: {}\r\n\r\n",
-                  response.status, reason, response.headers, response.body.size(), connection);
-  if (with_body) bytes += response.body;
+  bytes.append(keep_alive ? "Connection: keep-alive\r\n\r\n" : "Connection: close\r\n\r\n");
+  if (has_length && with_body) bytes += response.body;
   return bytes;
 }
 
