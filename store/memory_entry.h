@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <new>
@@ -18,7 +17,8 @@ class MemoryEntry {
 
   static Ref Of(std::string_view key, std::string_view value) {
     char* block = new char[sizeof(MemoryEntry) + key.size() + value.size()];
-    std::ranges::copy(value, std::ranges::copy(key, block + sizeof(MemoryEntry)).out);
+    key.copy(block + sizeof(MemoryEntry), key.size());
+    value.copy(block + sizeof(MemoryEntry) + key.size(), value.size());
     return new (block) MemoryEntry(key.size(), value.size());
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include <rocksdb/perf_context.h>
 
@@ -94,8 +95,13 @@ class RocksDbStorage final : public Storage {
   }
 
   Status Write(WriteBatch batch) override {
-    rocksdb::WriteBatch writes;
-    for (const auto& [kind, key, operand] : std::move(batch).Take()) {
+    const std::vector<WriteBatch::Write> all = std::move(batch).Take();
+    constexpr std::size_t kFramingBytes = 16;
+    std::size_t bytes = kFramingBytes;
+    for (const auto& [kind, key, operand] : all)
+      bytes += kFramingBytes + key.size() + operand.size();
+    rocksdb::WriteBatch writes(bytes);
+    for (const auto& [kind, key, operand] : all) {
       GROWLER_RETURN_IF_ERROR(StatusFrom(kind == WriteBatch::Kind::kPut ? writes.Put(key, operand)
                                          : kind == WriteBatch::Kind::kDelete
                                              ? writes.Delete(key)

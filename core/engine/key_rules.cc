@@ -85,6 +85,11 @@ Status CheckEachIndexKey(const Table& table, const Item& item, const auto& check
 }  // namespace
 
 Status CheckKeyShape(const Keyspace& keyspace, const Item& key) {
+  const KeySchema& of_table = keyspace.table->key;
+  if (keyspace.index == nullptr) {
+    const bool exact = key.size() == of_table.attributes.size() && HasAll(of_table, key);
+    return exact ? Status() : KeyMismatch();
+  }
   const auto belongs = [&keyspace](const Attribute& attribute) {
     return keyspace.table->key.Has(attribute.name) || keyspace.key().Has(attribute.name);
   };

@@ -18,19 +18,22 @@ std::string PeriodPrefix(std::uint32_t database_id, Time time) {
   return PrefixOf(database_id, RecordKind::kToken, static_cast<std::uint64_t>(period));
 }
 
+// The bytes of one item that holds all the action's members.
 template <typename Action>
-Item Describe(const Action& action) {
+std::string Describe(const Action& action) {
+  std::string bytes = EncodeItem({{"condition", action.condition.value_or("")}});
+  if constexpr (requires { action.item; }) bytes += EncodeMapAttribute("item", action.item);
+  if constexpr (requires { action.key; }) bytes += EncodeMapAttribute("key", action.key);
   Item names;
   for (const auto& [placeholder, name] : action.names) names.Set(placeholder, name);
-  Item description{{"table", action.table},
-                   {"condition", action.condition.value_or("")},
-                   {"names", std::move(names)},
-                   {"values", action.values},
-                   {"return", action.return_on_failure == ReturnOnFailure::kAllOld}};
-  if constexpr (requires { action.item; }) description.Set("item", action.item);
-  if constexpr (requires { action.key; }) description.Set("key", action.key);
-  if constexpr (requires { action.update; }) description.Set("update", action.update.value_or(""));
-  return description;
+  bytes += EncodeMapAttribute("names", names);
+  bytes += EncodeItem(
+      {{"return", action.return_on_failure == ReturnOnFailure::kAllOld}, {"table", action.table}});
+  if constexpr (requires { action.update; }) {
+    bytes += EncodeItem({{"update", action.update.value_or("")}});
+  }
+  bytes += EncodeMapAttribute("values", action.values);
+  return bytes;
 }
 
 }  // namespace
@@ -38,9 +41,10 @@ Item Describe(const Action& action) {
 std::uint64_t DigestOf(const TransactWriteItemsRequest& request) {
   std::string digests;
   for (const TransactAction& action : request.actions) {
-    const Item description = std::visit([](const auto& typed) { return Describe(typed); }, action);
+    const std::string description =
+        std::visit([](const auto& typed) { return Describe(typed); }, action);
     digests.push_back(static_cast<char>(action.index()));
-    AppendBigEndian(digests, HashBytes(EncodeItem(description)));
+    AppendBigEndian(digests, HashBytes(description));
   }
   return HashBytes(digests);
 }

@@ -67,6 +67,7 @@ class Members {
 Result<std::vector<ItemWrite>> PrepareAll(const TransactWriteItemsRequest& request,
                                           const View& view) {
   std::vector<ItemWrite> writes;
+  writes.reserve(request.actions.size());
   std::size_t bytes = 0;
   for (const TransactAction& action : request.actions) {
     GROWLER_ASSIGN_OR_RETURN(ItemWrite write, PrepareAction(action, view));
@@ -151,6 +152,7 @@ PlanFor<TransactWriteItemsRequest> PlanWrites(const WriteTransaction& transactio
     plan.response.capacity = meter.TakeAll();
     return plan;
   }
+  plan.changes.items.reserve(writes.size());
   for (std::size_t i = 0; i < writes.size(); ++i) {
     const auto& [table, key] = members.all()[i];
     if (key.empty()) continue;

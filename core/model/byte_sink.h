@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "core/model/limits.h"
@@ -15,10 +16,15 @@ class ByteSink {
   void Reserve(std::size_t bytes) { bytes_.reserve(bytes); }
 
   // Adds that many bytes, for the caller to set.
-  char* Extend(std::size_t count) {
+  [[gnu::always_inline]] char* Extend(std::size_t count) {
     size_ += count;
     if (size_ > bytes_.size()) Grow();
     return bytes_.data() + size_ - count;
+  }
+
+  [[gnu::always_inline]] void Add(char byte) { *Extend(1) = byte; }
+  [[gnu::always_inline]] void Add(std::string_view bytes) {
+    std::char_traits<char>::copy(Extend(bytes.size()), bytes.data(), bytes.size());
   }
 
   [[nodiscard]] char* data() { return bytes_.data(); }

@@ -1,6 +1,5 @@
 #include "core/model/item_codec.h"
 
-#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -19,11 +18,10 @@ constexpr int kMaxLengthBits = 35;
 void AppendChunk(ByteSink& out, std::string_view bytes) {
   std::size_t length = bytes.size();
   for (; length >= kMoreBytes; length >>= kLengthBitsPerByte) {
-    *out.Extend(1) = static_cast<char>(length | kMoreBytes);
+    out.Add(static_cast<char>(length | kMoreBytes));
   }
-  char* next = out.Extend(1 + bytes.size());
-  *next = static_cast<char>(length);
-  std::ranges::copy(bytes, next + 1);
+  out.Add(static_cast<char>(length));
+  out.Add(bytes);
 }
 
 void AppendValue(ByteSink& out, const Value& value);
@@ -49,11 +47,11 @@ void AppendPayload(ByteSink& out, const Set<T>& set) {
 }
 
 void AppendValue(ByteSink& out, const Value& value) {
-  *out.Extend(1) = static_cast<char>(value.type());
+  out.Add(static_cast<char>(value.type()));
   std::visit([&out](const auto& held) { AppendPayload(out, held); }, value.variant());
 }
 
-[[gnu::always_inline]] inline std::optional<std::string_view> TakeChunk(std::string_view& bytes) {
+std::optional<std::string_view> TakeChunk(std::string_view& bytes) {
   std::size_t length = 0;
   for (int shift = 0; shift < kMaxLengthBits && !bytes.empty(); shift += kLengthBitsPerByte) {
     const auto byte = static_cast<unsigned char>(bytes.front());
@@ -93,7 +91,7 @@ struct StoredValue {
   std::string_view payload;
 };
 
-[[gnu::always_inline]] inline std::optional<StoredValue> TakeValue(std::string_view& bytes) {
+std::optional<StoredValue> TakeValue(std::string_view& bytes) {
   if (bytes.empty()) return std::nullopt;
   const auto type = static_cast<Type>(bytes.front());
   bytes.remove_prefix(1);
@@ -102,7 +100,7 @@ struct StoredValue {
   return StoredValue{type, *payload};
 }
 
-std::optional<Value> ReadValue(StoredValue stored, int level);
+[[gnu::noinline]] std::optional<Value> ReadValue(StoredValue stored, int level);
 
 std::optional<Value> ReadList(std::string_view bytes, int level) {
   List list;
@@ -131,7 +129,7 @@ struct StringAttribute {
   std::string_view text;
 };
 
-std::optional<Item> ReadItem(std::string_view bytes, int level) {
+[[gnu::flatten]] std::optional<Item> ReadItem(std::string_view bytes, int level) {
   const std::optional<std::size_t> count = CountAttributes(bytes);
   if (!count) return std::nullopt;
   std::vector<Attribute> attributes;
@@ -187,6 +185,14 @@ std::string EncodeItem(const Item& item) {
     AppendChunk(out, name);
     AppendValue(out, value);
   }
+  return out.Finish();
+}
+
+std::string EncodeMapAttribute(std::string_view name, const Item& map) {
+  ByteSink out;
+  AppendChunk(out, name);
+  out.Add(static_cast<char>(Type::kMap));
+  AppendPayload(out, map);
   return out.Finish();
 }
 

@@ -9,8 +9,10 @@
 
 namespace growler {
 
-// Equal items give equal bytes.
+// Equal items give equal bytes: those of each attribute, in order of name.
 std::string EncodeItem(const Item& item);
+// As EncodeItem({{name, map}}), without the copy.
+std::string EncodeMapAttribute(std::string_view name, const Item& map);
 
 // kCorruption unless the bytes are a whole item.
 Result<Item> DecodeItem(std::string_view bytes);

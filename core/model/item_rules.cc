@@ -171,6 +171,7 @@ int NestingOf(const Value& value) {
 }
 
 std::size_t SizeOf(const Value& value) {
+  if (const auto* text = value.As<std::string>()) return text->size();
   return std::visit([](const auto& held) { return Bytes(held); }, value.variant());
 }
 

@@ -11,21 +11,21 @@ namespace utf = boost::locale::utf;
 
 namespace {
 
-// How many bytes at the start are sure to be ASCII. It looks at eight at a time.
-std::size_t AsciiLead(std::string_view text) {
-  constexpr std::uint64_t kHighBits = 0x8080'8080'8080'8080;
-  std::size_t lead = 0;
-  for (std::uint64_t word = 0; text.size() - lead >= sizeof word; lead += sizeof word) {
-    std::memcpy(&word, &text[lead], sizeof word);
-    if ((word & kHighBits) != 0) break;
+bool IsAscii(std::string_view text) {
+  std::uint64_t all_bits = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    all_bits |= word;
   }
-  return lead;
+  for (const unsigned char byte : text) all_bits |= byte;
+  return (all_bits & 0x8080'8080'8080'8080) == 0;
 }
 
 }  // namespace
 
 bool IsUtf8(std::string_view text) {
-  for (const auto* next = text.begin() + AsciiLead(text); next != text.end();) {
+  if (IsAscii(text)) return true;
+  for (const auto* next = text.begin(); next != text.end();) {
     if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, text.end()))) return false;
   }
   return true;

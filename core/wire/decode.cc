@@ -41,11 +41,10 @@ class Decoder {
   explicit Decoder(JsonReader json) : json_(std::move(json)) {}
 
   template <typename T>
-  Result<T> Decode() {
+  Status Fill(T& object) {
     wording_ = kWordingOf<T>;
     set_wording_ = Is<T, PutItemRequest> ? Wording::kOlder : wording_;
     truncates_numbers_ = Is<T, ExecuteStatementRequest>;
-    T object;
     Read(object);
     GROWLER_RETURN_IF_ERROR(count_.Check());
     if constexpr (SingleWrite<T>) {
@@ -57,7 +56,7 @@ class Decoder {
       return Invalid("The parameter 'TableName' is required but was not present in the request");
     }
     if (fault_) return Failure(std::move(*fault_));
-    return object;
+    return {};
   }
 
  private:
@@ -173,6 +172,7 @@ class Decoder {
   }
 
   void Read(Value& value) {
+    if (nesting_ < kMaxNesting && ReadIfString(value)) return;
     saw_deep_value_ = ++nesting_ > kMaxNesting || saw_deep_value_;
     Value::Variant variant;
     const int found =
@@ -185,6 +185,21 @@ class Decoder {
                   found == 0 ? "is empty" : "has more than one datatypes set")));
     }
     value = std::visit([](auto& held) { return Value(std::move(held)); }, variant);
+  }
+
+  // Most values are {"S": text}. Of any other it takes nothing.
+  bool ReadIfString(Value& value) {
+    if (json_.Peek() != Kind::kObject) return false;
+    const std::size_t start = json_.position();
+    json_.Take();
+    if (json_.members() == 1 && json_.Take() == "S" && json_.Peek() == Kind::kString) {
+      field_ = "S";
+      value = Value(json_.Take());
+      json_.Take();
+      return true;
+    }
+    json_.Rewind(start);
+    return false;
   }
 
   template <typename... Alternatives>
@@ -324,15 +339,26 @@ class Decoder {
 };
 
 template <typename T>
-Result<T> Decode(std::string_view body) {
+Status FillFrom(std::string_view body, T& object) {
   GROWLER_ASSIGN_OR_RETURN(JsonReader json, JsonReader::Parse(body));
-  return Decoder(std::move(json)).Decode<T>();
+  return Decoder(std::move(json)).Fill(object);
 }
 
+template <typename T>
+Result<T> Decode(std::string_view body) {
+  T object;
+  GROWLER_RETURN_IF_ERROR(FillFrom(body, object));
+  return object;
+}
+
+// In place, since a request is large and slow to move.
 template <typename T, typename Variant>
 Result<Variant> DecodeInto(std::string_view body) {
-  GROWLER_ASSIGN_OR_RETURN(T typed, Decode<T>(body));
-  return Variant(std::move(typed));
+  Result<Variant> decoded(tl::in_place, std::in_place_type<T>);
+  if (Status filled = FillFrom(body, std::get<T>(*decoded)); !filled) {
+    decoded = Failure(std::move(filled.error()));
+  }
+  return decoded;
 }
 
 struct Operation {

@@ -1,6 +1,5 @@
 #include "core/wire/json_reader.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -41,7 +40,7 @@ struct Tokenizer {
   static constexpr std::size_t max_key_size = max_array_size;
 
   bool Add(Kind kind) {
-    *tokens.Extend(1) = static_cast<char>(kind);
+    tokens.Add(static_cast<char>(kind));
     return true;
   }
 
@@ -62,7 +61,7 @@ struct Tokenizer {
       last_part = earlier_parts.append(last_part.data(), last_part.size());
     Add(kind);
     AddLength(last_part.size());
-    std::ranges::copy(last_part, tokens.Extend(last_part.size()));
+    tokens.Add(last_part);
     earlier_parts.clear();
     if (++texts > kMaxTexts) error = boost::json::error::array_too_large;
     return texts <= kMaxTexts;

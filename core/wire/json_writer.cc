@@ -13,17 +13,24 @@ namespace {
 // The compiler's portable vectors: an operator works on all sixteen bytes at once.
 using ByteBlock [[gnu::vector_size(16)]] = unsigned char;
 
+constexpr auto IsSpecial(auto bytes) { return (bytes < ' ') | (bytes == '"') | (bytes == '\\'); }
+
+constexpr auto kSpecialBytes = [] {
+  std::array<bool, 256> special{};
+  for (unsigned byte = 0; byte < special.size(); ++byte) special[byte] = IsSpecial(byte) != 0;
+  return special;
+}();
+
 bool NeedsEscapes(std::string_view text) {
-  const auto is_special = [](auto bytes) {
-    return (bytes < ' ') | (bytes == '"') | (bytes == '\\');
-  };
   if (text.size() < sizeof(ByteBlock)) {
-    return std::ranges::any_of(text, [&](unsigned char byte) { return is_special(byte); });
+    bool found = false;
+    for (const unsigned char byte : text) found |= kSpecialBytes[byte];
+    return found;
   }
   const auto specials_at = [&](std::size_t position) {
     ByteBlock block;
     std::memcpy(&block, &text[position], sizeof block);
-    return is_special(block);
+    return IsSpecial(block);
   };
   const std::size_t last = text.size() - sizeof(ByteBlock);
   auto found = specials_at(last);

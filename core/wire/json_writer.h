@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -23,17 +22,17 @@ class JsonWriter {
   }
   void String(std::string_view text);
   // The same for a text that is known to need no escapes.
-  void PlainKey(std::string_view key) {
+  [[gnu::always_inline]] void PlainKey(std::string_view key) {
     PlainString(key);
     EndKey();
   }
-  void PlainString(std::string_view text) {
-    char* next = StartValue(text.size() + 2);
-    *next = '"';
-    *std::ranges::copy(text, next + 1).out = '"';
+  [[gnu::always_inline]] void PlainString(std::string_view text) {
+    char* quoted = StartValue(text.size() + 2);
+    quoted[0] = quoted[text.size() + 1] = '"';
+    std::char_traits<char>::copy(quoted + 1, text.data(), text.size());
   }
   // A number, true or false.
-  void Raw(std::string_view json) { std::ranges::copy(json, StartValue(json.size())); }
+  void Raw(std::string_view json) { json.copy(StartValue(json.size()), json.size()); }
 
   std::string Finish() { return text_.Finish(); }
 
@@ -43,16 +42,16 @@ class JsonWriter {
     after_value_ = false;
   }
   void Close(char bracket) {
-    *text_.Extend(1) = bracket;
+    text_.Add(bracket);
     after_value_ = true;
   }
   void EndKey() {
-    *text_.Extend(1) = ':';
+    text_.Add(':');
     after_value_ = false;
   }
 
-  char* StartValue(std::size_t bytes) {
-    if (after_value_) *text_.Extend(1) = ',';
+  [[gnu::always_inline]] char* StartValue(std::size_t bytes) {
+    if (after_value_) text_.Add(',');
     after_value_ = true;
     return text_.Extend(bytes);
   }

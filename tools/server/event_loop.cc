@@ -105,6 +105,7 @@ class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
 
   void Handle() {
     Enter(Phase::kHandling);
+    among_others_ = std::exchange(loop_.last_handled_, this) != this;
     // The connection moves along with the answer, so that it is always destroyed on its own thread.
     service_.Handle(parser_.request(), [self = shared_from_this()](HttpResponse response) mutable {
       // Counted at once, or answers could pile up on their way to a busy loop.
@@ -114,10 +115,13 @@ class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
             "The request ran, but its reply was dropped: unread ones fill the server's buffers");
       }
       const Executor loop = self->loop_.context_.get_executor();
-      asio::dispatch(loop, [connection = std::move(self), response = std::move(response)] {
+      const bool among_others = self->among_others_;
+      auto answer = [connection = std::move(self), response = std::move(response)] {
         response.hang_up ? connection->Close()
                          : connection->Answer(response, connection->parser_.keep_alive());
-      });
+      };
+      // Sending evicts the engine from the processor's caches, so requests that have come go first.
+      among_others ? asio::post(loop, std::move(answer)) : asio::dispatch(loop, std::move(answer));
     });
   }
 
@@ -179,6 +183,7 @@ class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
   Phase phase_ = Phase::kHandling;
   Seconds deadline_ = Seconds::max();  // In the loop's age.
   bool timed_out_ = false;
+  bool among_others_ = false;  // The request before this one came on another connection.
 };
 
 void EventLoop::Run() {

@@ -52,6 +52,7 @@ class EventLoop {
   bool stopping_ = false;
   std::atomic<std::size_t> sockets_ = 0;
   std::unordered_set<Connection*> connections_;
+  const void* last_handled_ = nullptr;  // Only compared.
   boost::asio::io_context context_{1};
   boost::asio::steady_timer sweep_{context_};  // Also keeps Run from returning.
 };
