@@ -115,18 +115,24 @@ Status CheckItemShape(const Table& table, const Item& item) {
 }
 
 Status CheckKeyValues(const KeySchema& key, const Item& item) {
-  for (const auto& [name, type] : key.attributes) {
+  std::size_t partition_bytes = 0;
+  std::size_t sort_bytes = 0;
+  for (std::size_t i = 0; i < key.attributes.size(); ++i) {
+    const auto& [name, type] = key.attributes[i];
     const Value* value = item.Find(name);
-    if (value == nullptr || SizeOf(*value) > 0) continue;
+    if (value == nullptr) continue;
+    const std::size_t bytes = SizeOf(*value);
+    (i < key.partition_size ? partition_bytes : sort_bytes) += bytes;
+    if (bytes > 0) continue;
     return Invalid("One or more parameter values are not valid. {} Key: {}", CannotBeEmpty(type),
                    name);
   }
-  if (BytesOf(key.partition(), item) > kMaxPartitionKeyBytes) {
+  if (partition_bytes > kMaxPartitionKeyBytes) {
     // The missing space is DynamoDB's.
     return InvalidParameter("Size of hashkey has exceeded the maximum size limit of{} bytes",
                             kMaxPartitionKeyBytes);
   }
-  if (BytesOf(key.sort(), item) > kMaxSortKeyBytes) {
+  if (sort_bytes > kMaxSortKeyBytes) {
     return InvalidParameter(
         "Aggregated size of all range keys has exceeded the size limit of {} bytes",
         kMaxSortKeyBytes);

@@ -48,9 +48,9 @@ class ValueValidator {
 
   Status Check(const Value& value, int level) const {
     if (level > kMaxNesting) return InWording(wording_, NestedTooDeep());
+    if (const auto* text = value.As<std::string>()) return ValidateText(*text);
     return std::visit(
         Overloaded{
-            [](const std::string& text) { return ValidateText(text); },
             [&](const Item& map) { return Check(map, level + 1); },
             [&](const List& list) -> Status {
               for (const Value& element : list) {

@@ -11,12 +11,14 @@ namespace {
 
 class YieldingStorage final : public Storage {
  public:
+  std::function<void()> before_get = [] {};
   std::function<void()> before_write = [] {};
   std::function<void()> after_scan = [] {};
   // The mutant: a read of one key gives what the last scan saw there.
   bool trusts_scans = false;
 
   Result<std::optional<std::string>> Get(std::string_view key) const override {
+    before_get();
     const auto seen = scanned_.find(key);
     if (trusts_scans && seen != scanned_.end()) return std::optional(seen->second);
     return inner_.Get(key);
@@ -128,6 +130,55 @@ void WriterRacesBackfill(Race& race, bool mutant) {
     race.Require(std::ranges::is_permutation(entries, std::vector{moved, added}),
                  "the index matches its table");
   });
+}
+
+// The mutant reads the live storage too, but does not look at the tables again afterwards.
+void GetItemRacesDeleteTable(Race& race, bool mutant) {
+  SeededEnv env(1);
+  YieldingStorage storage;
+  const auto engine = Must(engine::Engine::Open(storage, env));
+  Must(engine->CreateTable(PlainTable("things")));
+  Must(engine->PutItem({"things", {{"id", "a"}}}));
+  bool saw_empty_table = false;
+
+  race.Spawn("reader", [&](Actor& actor) {
+    actor.env().Now();
+    storage.before_get = [&actor] { actor.env().Now(); };
+    const GetItemRequest get{"things", {{"id", "a"}}};
+    const Result<Response> reply = mutant ? engine->PlanOn(storage, get).reply : engine->Call(get);
+    saw_empty_table = reply && !std::get<GetItemResponse>(*reply).item;
+  });
+  race.Spawn("dropper", [&](Actor& actor) {
+    actor.env().Now();
+    storage.before_get = [] {};  // It holds locks, so it must not yield.
+    Must(engine->DeleteTable({"things"}));
+  });
+  race.Run(
+      [&](Dynamo& /*unused*/) { race.Require(!saw_empty_table, "the item goes with its table"); });
+}
+
+TEST(EngineProtocolTest, AGetItemSeesItsTableWholeOrNotAtAll) {
+  const Verdict verdict = SampleSchedules([](Race& race) { GetItemRacesDeleteTable(race, false); });
+  EXPECT_EQ(verdict.kind, Verdict::Kind::kClean) << verdict.report;
+  EXPECT_EQ(SampleSchedules([](Race& race) { GetItemRacesDeleteTable(race, true); }).claim,
+            "the item goes with its table");
+}
+
+TEST(EngineProtocolTest, APutReadsTheOldItemOnlyForThoseWhoNeedIt) {
+  SeededEnv env(1);
+  YieldingStorage storage;
+  const auto engine = Must(engine::Engine::Open(storage, env));
+  Must(engine->CreateTable(PlainTable("things")));
+  int reads = 0;
+  storage.before_get = [&reads] { ++reads; };
+  const Item large{{"id", "a"}, {"text", std::string(3000, 'x')}};
+  const PutItemRequest small{"things", {{"id", "a"}}};
+  Must(engine->PutItem({"things", large}));
+  EXPECT_EQ(reads, 0);
+  EXPECT_EQ(engine->PlanOn(storage, small).changes.items.at(0).before, large);
+  const BatchWriteItemRequest charged{.tables = {{"things", {BatchPut{small.item}}}},
+                                      .return_capacity = ReturnCapacity::kTotal};
+  EXPECT_EQ(Must(engine->BatchWriteItem(charged)).capacity.at(0).total.units, 3);
 }
 
 TEST(EngineProtocolTest, AStreamReaderPassesNoRecordBy) {

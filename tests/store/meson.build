@@ -6,7 +6,12 @@ suites += {'files_and_remote': files(
   'remote_dynamo_test.cc',
 )}
 suites += {'data_check': files('data_check_test.cc', 'format_test.cc')}
-suites += {'storage': files('disk_fault_test.cc', 'rocksdb_upkeep_test.cc', 'storage_test.cc')}
+suites += {'storage': files(
+  'disk_fault_test.cc',
+  'memory_tree_test.cc',
+  'rocksdb_upkeep_test.cc',
+  'storage_test.cc',
+)}
 
 # tests/rest/test_s3.py runs it, since it needs a server.
 executable(

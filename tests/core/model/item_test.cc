@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <string>
+#include <vector>
 
 #include "core/expression/condition.h"
 #include "core/model/base64.h"
@@ -30,6 +32,32 @@ TEST(Item, KeepsTheLastOfARepeatedName) {
   EXPECT_EQ(ToString(item), "{a: 2, b: 3}");
   EXPECT_EQ(*item.Find<Decimal>("b"), 3);
   EXPECT_EQ(item.Find<std::string>("b"), nullptr);
+}
+
+TEST(Item, OrdersNamesByTheirUnsignedBytes) {
+  std::vector<std::string> names;
+  for (std::size_t common = 0; common < 12; ++common) {
+    for (const char* ending : {"", "a", "é", "éa"})
+      names.push_back(std::string(common, 'm') + ending);
+  }
+  std::vector<Attribute> attributes;
+  attributes.reserve(names.size());
+  for (const std::string& name : names) attributes.push_back({name, name});
+  const Item item(attributes);
+  std::ranges::sort(names);
+  EXPECT_TRUE(std::ranges::equal(item, names, {}, &Attribute::name));
+  for (const std::string& name : names) {
+    EXPECT_EQ(*item.Find<std::string>(name), name);
+    EXPECT_EQ(item.Find(name + 'z'), nullptr);
+  }
+}
+
+TEST(ItemRules, FindABadByteWhereverItStands) {
+  for (std::size_t place = 0; place < 20; ++place) {
+    std::string text(20, 'a');
+    text[place] = '\x80';
+    EXPECT_TRUE(Fails(ValidateValue(text), ErrorCode::kValidation, "UTF-8")) << place;
+  }
 }
 
 TEST(Item, SetsAreEqualInAnyOrder) {

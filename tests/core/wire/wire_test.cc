@@ -17,6 +17,22 @@ Result<Request> DecodeValue(std::string_view json) {
   return Decode("PutItem", fmt::format(R"({{"TableName":"t","Item":{{"a":{}}}}})", json));
 }
 
+// Texts are searched for such bytes in blocks, so each length and place is a case of its own.
+TEST(Wire, ACharacterIsEscapedWhereverItStands) {
+  const std::pair<char, const char*> escapes[] = {
+      {'"', R"(\")"}, {'\\', R"(\\)"}, {'\x1f', R"(\u001f)"}, {' ', " "}, {'\x7f', "\x7f"}};
+  for (const auto& [character, written] : escapes) {
+    for (std::size_t before = 0; before < 35; ++before) {
+      for (std::size_t after = 0; after < 35; ++after) {
+        const std::string head(before, 'a');
+        const std::string tail(after, 'b');
+        ASSERT_EQ(EncodeItemJson({{"s", fmt::format("{}{}{}", head, character, tail)}}),
+                  fmt::format(R"({{"s":{{"S":"{}{}{}"}}}})", head, written, tail));
+      }
+    }
+  }
+}
+
 TEST(Wire, RequestsAreWrittenAsTheyAreRead) {
   const std::pair<const char*, const char*> cases[] = {
       {"PutItem",

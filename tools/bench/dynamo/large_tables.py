@@ -107,17 +107,23 @@ def beside(bench: Bench, server: Server, work: Callable[[], object]) -> list[Run
     return runs
 
 
-def scan(server: Server) -> None:
+def scan(server: Server, items: int) -> None:
     """To the end, in parallel segments. The filter keeps the replies from loading this process."""
 
-    def segment(number: int) -> None:
+    def segment(number: int) -> int:
         request = {"TableName": TABLE, "Segment": number, "TotalSegments": SCANNERS}
         request["FilterExpression"] = "attribute_exists(absent)"
-        while last := server.call("Scan", **request).get("LastEvaluatedKey"):
-            request["ExclusiveStartKey"] = last
+        scanned = 0
+        while True:
+            page = server.call("Scan", **request)
+            scanned += int(page["ScannedCount"])
+            if "LastEvaluatedKey" not in page:
+                return scanned
+            request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
 
     with ThreadPoolExecutor(SCANNERS) as pool:
-        list(pool.map(segment, range(SCANNERS)))
+        total = sum(pool.map(segment, range(SCANNERS)))
+    require(total >= items, server, "a scan passed items by", total)
 
 
 def backfill(server: Server) -> None:
@@ -137,10 +143,11 @@ def stalls(bench: Bench) -> None:
     rows = []
     for store, options in (("Memory", ()), ("Disk", ("--data", "{data}"))):
         with bench.growler(*options).started(set(bench.cores)) as (server, _):
-            fill(bench, server, bench.large_items // BATCH_ITEMS)
+            partitions = bench.large_items // BATCH_ITEMS
+            fill(bench, server, partitions)
             for name, work in {
                 "nothing": partial(time.sleep, bench.seconds),
-                f"{SCANNERS} scans": partial(scan, server),
+                f"{SCANNERS} scans": partial(scan, server, partitions * BATCH_ITEMS),
                 "a backfill": partial(backfill, server),
             }.items():
                 runs = beside(bench, server, work)
