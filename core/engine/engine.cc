@@ -136,6 +136,7 @@ Status Engine::SettleImport() {
 }
 
 Result<Response> Engine::Call(const Request& request) {
+  if (import_settled_ && std::holds_alternative<GetItemRequest>(request)) return Read(request);
   const Access access = AccessOf(request);
   if (!import_settled_ &&
       (access.kind != Access::Kind::kRead ||

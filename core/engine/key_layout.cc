@@ -43,7 +43,7 @@ std::string Keyspace::Prefix() const {
                   index != nullptr ? RecordKind::kIndexEntry : RecordKind::kItem, id());
 }
 
-std::string Keyspace::PartitionPrefix(const Item& item) const {
+[[gnu::flatten]] std::string Keyspace::PartitionPrefix(const Item& item) const {
   constexpr std::size_t kUsualKeyBytes = 72;
   std::string prefix = Prefix();
   prefix.reserve(kUsualKeyBytes);

@@ -39,7 +39,7 @@ struct Tokenizer {
   static constexpr std::size_t max_string_size = max_array_size;
   static constexpr std::size_t max_key_size = max_array_size;
 
-  bool Add(Kind kind) {
+  [[gnu::always_inline]] bool Add(Kind kind) {
     tokens.Add(static_cast<char>(kind));
     return true;
   }
@@ -56,7 +56,7 @@ struct Tokenizer {
     return true;
   }
 
-  bool Add(Kind kind, Text last_part, Code& error) {
+  [[gnu::flatten]] bool Add(Kind kind, Text last_part, Code& error) {
     if (!earlier_parts.empty())
       last_part = earlier_parts.append(last_part.data(), last_part.size());
     Add(kind);

@@ -41,7 +41,7 @@ bool NeedsEscapes(std::string_view text) {
 
 }  // namespace
 
-void JsonWriter::String(std::string_view text) {
+[[gnu::flatten]] void JsonWriter::String(std::string_view text) {
   if (!NeedsEscapes(text)) return PlainString(text);
   Raw(boost::json::serialize(boost::json::string_view(text.data(), text.size())));
 }

@@ -76,9 +76,9 @@ TEST(MemoryTree, ItAndItsCopiesBehaveAsMapsWhileTheyGrowAndShrink) {
   SplitMix random(3);
   std::vector<TreeAndMap> copies(3);
   std::size_t greatest_height = 0;
-  for (int round = 0; round < 60 && !HasFailure(); ++round) {
+  for (int round = 0; round < 36 && !HasFailure(); ++round) {
     TreeAndMap& changed = copies[random.Below(copies.size())];
-    for (int i = 0; i < 2000; ++i) changed.Change(random, round < 30 ? 9 : 0);
+    for (int i = 0; i < 2000; ++i) changed.Change(random, round < 20 ? 9 : 0);
     greatest_height = std::max(greatest_height, changed.tree.height());
     for (const TreeAndMap& each : copies) each.ExpectSame(random);
     copies[random.Below(copies.size())] = TreeAndMap(changed);

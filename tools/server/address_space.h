@@ -1,3 +1,4 @@
+// How the server's process uses memory.
 #pragma once
 
 namespace growler::server {

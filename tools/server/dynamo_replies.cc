@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 #include <libdeflate.h>
 
 #include "core/wire/wire.h"
@@ -13,7 +13,7 @@ DynamoReplies::DynamoReplies(std::uint64_t id_prefix)
     : shared_headers_(fmt::format("Content-Type: {}\r\nx-amzn-RequestId: {:016X}",
                                   wire::kContentType, id_prefix)) {}
 
-HttpResponse DynamoReplies::To(const Request& request, Result<Response> response,
+HttpResponse DynamoReplies::To(const Request& request, Result<Response>&& response,
                                std::string_view address) {
   if (!response && response.error().code == ErrorCode::kNoReply) return {.hang_up = true};
   if (!response) return Of(response.error());
@@ -37,13 +37,11 @@ HttpResponse DynamoReplies::Refusal(int status, std::string cause) {
 }
 
 HttpResponse DynamoReplies::With(int status, std::string body) {
-  constexpr std::size_t kOwnBytes = 48;
-  std::string headers;
-  headers.reserve(shared_headers_.size() + kOwnBytes);
-  headers.append(shared_headers_).append(std::to_string(next_id_++));
   const std::uint32_t checksum = libdeflate_crc32(0, body.data(), body.size());
-  headers.append("\r\nx-amz-crc32: ").append(std::to_string(checksum)).append("\r\n");
-  return {status, std::move(headers), std::move(body)};
+  fmt::memory_buffer headers;
+  fmt::format_to(fmt::appender(headers), FMT_COMPILE("{}{}\r\nx-amz-crc32: {}\r\n"),
+                 std::string_view(shared_headers_), next_id_++, checksum);
+  return {status, fmt::to_string(headers), std::move(body)};
 }
 
 }  // namespace growler::server

@@ -16,7 +16,7 @@ class DynamoReplies {
   explicit DynamoReplies(std::uint64_t id_prefix);
 
   // For kNoReply it hangs up. DescribeEndpoints gets `address`.
-  HttpResponse To(const Request& request, Result<Response> response, std::string_view address);
+  HttpResponse To(const Request& request, Result<Response>&& response, std::string_view address);
   HttpResponse Of(const Error& error);
   HttpResponse Refusal(int status, std::string cause);
 

@@ -18,6 +18,11 @@ bool IsOneOf(std::string_view operation) {
   return ((operation == Requests::kOperation) || ...);
 }
 
+std::string_view OperationIn(const HttpRequest& http) {
+  const std::string_view target = http.Header("X-Amz-Target");
+  return target.substr(target.find('.') + 1);
+}
+
 bool MayScan(const Request& request) {
   return std::holds_alternative<ExecuteStatementRequest>(request) &&
          engine::AccessOf(request).kind != engine::Access::Kind::kWriteItems;
@@ -55,9 +60,14 @@ void DynamoService::Handle(const HttpRequest& request, Respond respond) {
       respond(std::move(*response));
       return;
     }
-    server_.HandOff(request, [this, &request, respond = std::move(respond)] {
+    auto work = [this, &request, respond = std::move(respond)] {
       respond(AnswerOnWorker(request));
-    });
+    };
+    // Under chaos a scan mostly sleeps.
+    const bool scans =
+        IsOneOf<ScanRequest>(OperationIn(request)) && !databases_.options().behaviour.chaos;
+    scans ? server_.HandOffScan(request, std::move(work))
+          : server_.HandOff(request, std::move(work));
   } else if (IsHealthCheck(request)) {
     respond({200, "Content-Type: text/plain\r\n", "healthy: growler " GROWLER_VERSION "\n"});
   } else {
@@ -100,8 +110,7 @@ std::string_view DynamoService::DatabaseKeyOf(const HttpRequest& http) const {
 // for a fault to pass.
 bool DynamoService::MayBeQuick(const HttpRequest& http) const {
   if (databases_.options().behaviour.chaos) return false;
-  const std::string_view target = http.Header("X-Amz-Target");
-  const std::string_view operation = target.substr(target.find('.') + 1);
+  const std::string_view operation = OperationIn(http);
   if (IsOneOf<GetItemRequest, QueryRequest, BatchGetItemRequest, TransactGetItemsRequest,
               ListTablesRequest>(operation)) {
     return true;
@@ -113,7 +122,7 @@ bool DynamoService::MayBeQuick(const HttpRequest& http) const {
 }
 
 HttpResponse DynamoService::Reply(const HttpRequest& http, const Request& request,
-                                  Result<Response> response) {
+                                  Result<Response>&& response) {
   const std::string_view reached =
       std::holds_alternative<DescribeEndpointsRequest>(request) ? AddressReachedBy(http) : "";
   return replies_.To(request, std::move(response), reached.empty() ? own_address_ : reached);

@@ -29,7 +29,7 @@ class DynamoService final : public HttpService {
   HttpResponse AnswerOnWorker(const HttpRequest& http);
   [[nodiscard]] std::string_view DatabaseKeyOf(const HttpRequest& http) const;
   [[nodiscard]] bool MayBeQuick(const HttpRequest& http) const;
-  HttpResponse Reply(const HttpRequest& http, const Request& request, Result<Response> response);
+  HttpResponse Reply(const HttpRequest& http, const Request& request, Result<Response>&& response);
 
   Databases& databases_;
   HttpServer& server_;

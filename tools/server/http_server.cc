@@ -91,11 +91,16 @@ class AsioServer final : public HttpServer {
       loops_.front().Run();
     }
     workers_.Join();
+    scanners_.Join();
     large_worker_.Join();
   }
 
   void HandOff(const HttpRequest& request, std::function<void()> work) override {
     (request.is_large() ? large_worker_ : workers_).Post(std::move(work));
+  }
+
+  void HandOffScan(const HttpRequest& request, std::function<void()> work) override {
+    (request.is_large() ? large_worker_ : scanners_).Post(std::move(work));
   }
 
  private:
@@ -167,6 +172,7 @@ class AsioServer final : public HttpServer {
   std::size_t max_connections_ = std::min(kMaxConnections, MaxConnections());
   std::size_t accepted_ = 0;
   Workers workers_{kWorkers};
+  Workers scanners_{std::max<std::size_t>(loops_.size(), 2)};
   Workers large_worker_{1};
 };
 

@@ -32,6 +32,9 @@ class HttpServer {
   // Runs work that may wait or take long on another thread. Run waits for it. Large requests
   // take turns.
   virtual void HandOff(const HttpRequest& request, std::function<void()> work) = 0;
+  // The same for work that keeps a processor busy. It has fewer threads, and holds up no other
+  // work.
+  virtual void HandOffScan(const HttpRequest& request, std::function<void()> work) = 0;
 };
 
 }  // namespace growler::server

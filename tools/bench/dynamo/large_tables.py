@@ -17,7 +17,7 @@ from tools.bench.dynamo.workloads import CONNECTIONS, Workload, reads, require
 TABLE = "large"
 TEXTS = 1024  # Enough different ones that a block of the disk does not compress to nothing.
 IDLE_SHARE = 0.02
-SCANNERS = 4
+SCANNERS = 32  # More than the server has threads.
 
 
 def item_of(place: int, serial: int | str, line: int) -> Item:
@@ -141,7 +141,8 @@ def backfill(server: Server) -> None:
 def stalls(bench: Bench) -> None:
     """The server has all cores, since on one its threads could only take turns."""
     rows = []
-    for store, options in (("Memory", ()), ("Disk", ("--data", "{data}"))):
+    disk = ("--data", "{data}")
+    for store, options in (("Memory", ()), ("Disk", disk), ("Disk, synced", (*disk, "--sync"))):
         with bench.growler(*options).started(set(bench.cores)) as (server, _):
             partitions = bench.large_items // BATCH_ITEMS
             fill(bench, server, partitions)

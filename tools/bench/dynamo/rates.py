@@ -116,21 +116,16 @@ def on_disk(bench: Bench) -> None:
 
 
 def against_fixed_reply(bench: Bench) -> None:
-    """The fixed reply is always in the processor's cache, as only the first row's item is."""
     table, items = unique_name(), [small_item(number) for number in range(bench.items)]
+    gets = get_item("GetItem, small item", table, items)
     reply = json.dumps({"Item": items[0]}, separators=(",", ":"))
     fixed = Program("Fixed reply", (str(bench.tool("fixed_reply")), "{port}", reply))
-    runs = {}
+    unchecked = Workload(gets.name, gets.script, lambda _server, _run: None)
     with bench.serving([bench.growler(), fixed]) as (ours, bare), table_of(ours, table, items):
-        for gets in (
-            get_item("GetItem, one small item", table, items[:1]),
-            get_item(f"GetItem, any of {len(items):,} small items", table, items),
-        ):
-            unchecked = Workload(gets.name, gets.script, lambda _server, _run: None)
-            turns = {
-                ours.name: partial(bench.play_a_round, ours, gets, CONNECTIONS),
-                bare.name: partial(bench.play_a_round, bare, unchecked, CONNECTIONS),
-            }
-            runs[gets.name] = bench.in_turns(gets.name, turns)
+        turns = {
+            ours.name: partial(bench.play_a_round, ours, gets, CONNECTIONS),
+            bare.name: partial(bench.play_a_round, bare, unchecked, CONNECTIONS),
+        }
+        runs = {gets.name: bench.in_turns(gets.name, turns)}
     by_cpu = figures_of(runs, lambda run: run.per_cpu_second)
     print_comparison("Requests a second of server CPU", list(turns), by_cpu)
