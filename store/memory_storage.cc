@@ -1,6 +1,7 @@
 #include "store/memory_storage.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -74,8 +75,12 @@ MemoryStorage::State MemoryStorage::Publish(State tree) {
 // Freeing a million items takes a while, and whoever drops a table keeps all others waiting.
 void MemoryStorage::FreeSoon(State tree) {
   if (tree.height() < kTallTree) return;
-  freeing_ = std::async(std::launch::async | std::launch::deferred,
-                        [tree = std::move(tree)]() mutable { tree = {}; });
+  // Destroying a future whose thread still runs would wait for it.
+  std::erase_if(freeing_, [](const std::future<void>& earlier) {
+    return earlier.wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
+  });
+  freeing_.push_back(std::async(std::launch::async | std::launch::deferred,
+                                [tree = std::move(tree)]() mutable { tree = {}; }));
 }
 
 }  // namespace growler

@@ -3,6 +3,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "core/model/storage.h"
 #include "store/memory_tree.h"
@@ -34,7 +35,7 @@ class MemoryStorage final : public Storage {
   std::mutex write_mutex_;         // Held while the next tree is built.
   mutable std::mutex tree_mutex_;  // Held for one key's work at most: readers never wait long.
   State tree_;
-  std::future<void> freeing_;
+  std::vector<std::future<void>> freeing_;
 };
 
 }  // namespace growler

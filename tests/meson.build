@@ -9,6 +9,7 @@ subdir('core/wire')
 subdir('core/catalog')
 subdir('store')
 subdir('sim')
+suites += {'lanes': files('tools/lanes_test.cc')}
 
 foreach name, sources : suites
   program = executable(

@@ -31,15 +31,16 @@ def bench(pytestconfig, growler_binary):
     return run
 
 
-def test_a_peer_gets_a_ratio_for_each_workload_and_bars_in_the_chart(
+def test_each_peer_that_starts_gets_a_ratio_for_each_workload_and_bars_in_the_chart(
     bench, growler_binary, tmp_path
 ):
     peer = f"{shlex.quote(str(growler_binary))} serve --port {{port}}"
-    done = bench("memory", "--peer", "<twin> & co", peer, "--chart", tmp_path / "chart.svg")
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("x (") == 12
+    broken = ("--peer", "broken", "false {port}")
+    done = bench("memory", *broken, "--peer", "<twin> & co", peer, "--chart", tmp_path / "chart.svg")
+    assert (done.returncode, done.stderr.count("failed:")) == (1, 1), done.stderr
+    assert done.stdout.count("x (") == 14
     texts = [element.text for element in ElementTree.parse(tmp_path / "chart.svg").iter()]
-    assert texts.count("<twin> & co") == texts.count("Growler") == 6
+    assert texts.count("<twin> & co") == texts.count("Growler") == 7
 
 
 @pytest.mark.full
@@ -109,6 +110,14 @@ def test_a_wrong_peer_is_not_measured(growler_binary, fault, caught_by, cause):
 def test_a_mistake_is_named(bench, arguments, status, message):
     done = bench(*arguments)
     assert (done.returncode, message in done.stderr) == (status, True), done.stderr
+
+
+def test_an_endpoint_needs_the_pid_of_its_server(bench, growler_binary):
+    with closing(Server(growler_binary)) as server, closing(Server(growler_binary)) as other:
+        server.wait_until_ready()
+        other.wait_until_ready()
+        done = bench("fixture", "--endpoint", "p", str(server.port), str(other.pid))
+    assert (done.returncode, "is not the server" in done.stderr) == (1, True), done.stderr
 
 
 def test_ratios_pair_the_rounds():

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "core/engine/access.h"
 #include "core/wire/wire.h"
 #include "tools/server/admin_routes.h"
 #include "tools/server/caller.h"
@@ -21,11 +20,6 @@ bool IsOneOf(std::string_view operation) {
 std::string_view OperationIn(const HttpRequest& http) {
   const std::string_view target = http.Header("X-Amz-Target");
   return target.substr(target.find('.') + 1);
-}
-
-bool MayScan(const Request& request) {
-  return std::holds_alternative<ExecuteStatementRequest>(request) &&
-         engine::AccessOf(request).kind != engine::Access::Kind::kWriteItems;
 }
 
 bool IsHealthCheck(const HttpRequest& request) {
@@ -52,22 +46,18 @@ DynamoService::DynamoService(Databases& databases, HttpServer& server, Env& env)
 
 void DynamoService::Handle(const HttpRequest& request, Respond respond) {
   if (request.target.starts_with(kAdminPrefix)) {
-    server_.HandOff(request, [this, &request, respond = std::move(respond)] {
+    server_.HandOff(request, Lane::kWaiting, [this, &request, respond = std::move(respond)] {
       respond(AnswerAdmin(request, databases_));
     });
   } else if (request.method == "POST") {
-    if (std::optional<HttpResponse> response = AnswerAtOnce(request)) {
+    const Lane lane = LaneFor(request);
+    if (auto response = lane == Lane::kWaiting ? AnswerAtOnce(request) : std::nullopt) {
       respond(std::move(*response));
       return;
     }
-    auto work = [this, &request, respond = std::move(respond)] {
+    server_.HandOff(request, lane, [this, &request, respond = std::move(respond)] {
       respond(AnswerOnWorker(request));
-    };
-    // Under chaos a scan mostly sleeps.
-    const bool scans =
-        IsOneOf<ScanRequest>(OperationIn(request)) && !databases_.options().behaviour.chaos;
-    scans ? server_.HandOffScan(request, std::move(work))
-          : server_.HandOff(request, std::move(work));
+    });
   } else if (IsHealthCheck(request)) {
     respond({200, "Content-Type: text/plain\r\n", "healthy: growler " GROWLER_VERSION "\n"});
   } else {
@@ -82,11 +72,21 @@ HttpResponse DynamoService::Refuse(std::string_view /*target*/, int status, std:
   return replies_.Refusal(status, std::move(cause));
 }
 
+Lane DynamoService::LaneFor(const HttpRequest& http) const {
+  // Under chaos a scan mostly sleeps.
+  if (!IsOneOf<ScanRequest, ExecuteStatementRequest>(OperationIn(http)) || http.is_large() ||
+      databases_.options().behaviour.chaos) {
+    return Lane::kWaiting;
+  }
+  const Result<Request> request = RequestIn(http);
+  return request ? LaneOf(*request) : Lane::kWaiting;
+}
+
 std::optional<HttpResponse> DynamoService::AnswerAtOnce(const HttpRequest& http) {
   if (http.is_large() || !MayBeQuick(http)) return std::nullopt;
   const Result<Request> request = RequestIn(http);
   if (!request) return replies_.Of(request.error());
-  HostedDatabase* database = MayScan(*request) ? nullptr : databases_.Find(DatabaseKeyOf(http));
+  HostedDatabase* database = databases_.Find(DatabaseKeyOf(http));
   if (database == nullptr) return std::nullopt;
   std::optional<Result<Response>> response = database->TryCall(*request);
   if (!response) return std::nullopt;

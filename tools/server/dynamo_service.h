@@ -24,6 +24,7 @@ class DynamoService final : public HttpService {
   HttpResponse Refuse(std::string_view target, int status, std::string cause) override;
 
  private:
+  [[nodiscard]] Lane LaneFor(const HttpRequest& http) const;
   // Nothing if the request may keep an event loop waiting.
   std::optional<HttpResponse> AnswerAtOnce(const HttpRequest& http);
   HttpResponse AnswerOnWorker(const HttpRequest& http);

@@ -1,6 +1,7 @@
 #include "tools/server/http_server.h"
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <deque>
 #include <mutex>
@@ -90,17 +91,13 @@ class AsioServer final : public HttpServer {
       }
       loops_.front().Run();
     }
-    workers_.Join();
-    scanners_.Join();
+    for (Workers& workers : lanes_) workers.Join();
     large_worker_.Join();
   }
 
-  void HandOff(const HttpRequest& request, std::function<void()> work) override {
-    (request.is_large() ? large_worker_ : workers_).Post(std::move(work));
-  }
-
-  void HandOffScan(const HttpRequest& request, std::function<void()> work) override {
-    (request.is_large() ? large_worker_ : scanners_).Post(std::move(work));
+  void HandOff(const HttpRequest& request, Lane lane, std::function<void()> work) override {
+    (request.is_large() ? large_worker_ : lanes_.at(static_cast<std::size_t>(lane)))
+        .Post(std::move(work));
   }
 
  private:
@@ -171,8 +168,8 @@ class AsioServer final : public HttpServer {
   asio::signal_set signals_;
   std::size_t max_connections_ = std::min(kMaxConnections, MaxConnections());
   std::size_t accepted_ = 0;
-  Workers workers_{kWorkers};
-  Workers scanners_{std::max<std::size_t>(loops_.size(), 2)};
+  std::size_t readers_ = std::max<std::size_t>(loops_.size(), 2);  // They keep a core busy.
+  std::array<Workers, 3> lanes_{Workers(kWorkers), Workers(readers_), Workers(readers_)};
   Workers large_worker_{1};
 };
 

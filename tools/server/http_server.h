@@ -8,6 +8,7 @@
 
 #include "growler/result.h"
 #include "tools/server/http.h"
+#include "tools/server/lanes.h"
 
 namespace growler::server {
 
@@ -31,10 +32,7 @@ class HttpServer {
 
   // Runs work that may wait or take long on another thread. Run waits for it. Large requests
   // take turns.
-  virtual void HandOff(const HttpRequest& request, std::function<void()> work) = 0;
-  // The same for work that keeps a processor busy. It has fewer threads, and holds up no other
-  // work.
-  virtual void HandOffScan(const HttpRequest& request, std::function<void()> work) = 0;
+  virtual void HandOff(const HttpRequest& request, Lane lane, std::function<void()> work) = 0;
 };
 
 }  // namespace growler::server

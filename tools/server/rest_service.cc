@@ -24,7 +24,7 @@ void RestService::Handle(const HttpRequest& request, Respond respond) {
   } else if (warehouse_ == nullptr) {
     respond(Refuse(request.target, 400, "The Iceberg catalog needs growler serve --warehouse DIR"));
   } else {
-    server_.HandOff(request, [this, &request, respond = std::move(respond)] {
+    server_.HandOff(request, Lane::kWaiting, [this, &request, respond = std::move(respond)] {
       respond(ToHttp(AnswerOnWorker(request)));
     });
   }

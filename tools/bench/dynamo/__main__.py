@@ -3,7 +3,7 @@
 example: tools/bench/run memory start --peer Dynoxide 'dynoxide --port {port}'
 
 parts:
-  memory    six kinds of request, at 16 connections and at one
+  memory    seven kinds of request, at 16 connections and at one
   disk      the same with a sync for each write, and how many writes share one
   floor     GetItem beside the same HTTP server giving a fixed reply
   embedded  the library beside bare RocksDB
@@ -48,13 +48,13 @@ def new_parser() -> argparse.ArgumentParser:
     for flag, words, purpose in (
         ("--peer", "NAME COMMAND", "start a peer in memory, as one process that listens on {port}"),
         ("--disk-peer", "NAME COMMAND", "the same, with its files in the folder {data}"),
-        ("--endpoint", "NAME PORT PID", "a peer in memory that already listens on 127.0.0.1"),
+        ("--endpoint", "NAME PORT PID", "a running peer on 127.0.0.1, for memory and fixture"),
     ):
         names = tuple(words.split())
         add(flag, nargs=len(names), metavar=names, action="append", default=[], help=purpose)
     add("--rounds", type=int, default=5, help="turns for each server (default 5)")
     add("--seconds", type=float, default=1, help="the length of a turn (default 1)")
-    add("--items", type=int, default=4000, help="in a table of the six workloads (default 4000)")
+    add("--items", type=int, default=4000, help="in a table of memory, disk and floor (default 4000)")
     add("--large-items", type=int, default=10**6, help="for stalls and scale (default 1000000)")
     add("--chart", type=Path, metavar="FILE", help="draw the part 'memory' as SVG")
     add("--build", type=Path, default=Path("build"), help=argparse.SUPPRESS)
@@ -88,6 +88,8 @@ def bench_of(options: argparse.Namespace) -> Bench:
         raise ValueError(f"--items must be a multiple of {ITEMS_STEP}")
     if options.large_items < ITEMS_STEP:
         raise ValueError(f"--large-items must be at least {ITEMS_STEP}")
+    if options.endpoint and not {"memory", "fixture"} & set(options.parts or PARTS):
+        raise ValueError("--endpoint needs the part 'memory' or 'fixture'")
     if options.chart and "memory" not in (options.parts or PARTS):
         raise ValueError("--chart needs the part 'memory'")
     if options.chart and (options.chart.is_dir() or not options.chart.parent.is_dir()):
@@ -116,13 +118,13 @@ def main() -> int:
         bench = bench_of(options)
     except ValueError as error:
         parser.error(str(error))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are ended.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)  # So that the servers are ended.
     for part in options.parts or PARTS:
         try:
             PARTS[part](bench)
         except BenchError as error:
-            print(f"failed: {error}", file=sys.stderr)
-            bench.failed = True
+            bench.report(error)
         except KeyboardInterrupt:
             return 130
     return int(bench.failed)

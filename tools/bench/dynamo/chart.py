@@ -20,7 +20,7 @@ def draw(rates: dict[str, dict[str, list[float]]]) -> str:
     shapes.append(text(MARGIN, 46, SUBTITLE, 'fill="#555"'))
     y = TOP
     for work, servers in rates.items():
-        medians = {name: statistics.median(each) for name, each in servers.items()}
+        medians = {name: statistics.median(each) for name, each in servers.items() if each}
         shapes.append(text(MARGIN, y + 12, work, 'font-weight="bold"'))
         for name, rate in medians.items():
             length = max(1, LONGEST_BAR * rate / max(medians.values()))

@@ -1,7 +1,9 @@
 """The embedded API beside bare RocksDB, from engine_benchmark."""
 
 import json
+import os
 import subprocess
+import tempfile
 from collections import defaultdict
 
 from tools.bench.dynamo.bench import Bench
@@ -19,7 +21,9 @@ def measure(bench: Bench) -> None:
         f"--benchmark_min_time={bench.seconds / 4}",
     ]
     for _ in range(bench.rounds):
-        done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+        with tempfile.TemporaryDirectory() as scratch:  # An interrupted run leaves its files.
+            variables = os.environ | {"TMPDIR": scratch}
+            done = subprocess.run(command, stdout=subprocess.PIPE, env=variables, check=False)
         if done.returncode != 0:
             raise BenchError(f"engine_benchmark exited with {done.returncode}")
         for result in json.loads(done.stdout)["benchmarks"]:

@@ -65,7 +65,7 @@ void PutItem(benchmark::State& state, bool on_disk) {
   std::uint64_t version = 0;
   for ([[maybe_unused]] auto iteration : state) {
     SetKey(item, random.Below(kItems));
-    *item.Find("version") = ++version;  // A write that changes nothing is skipped.
+    *item.Find("version") = ++version;
     GROWLER_CHECK(database.Call(request));
   }
 }

@@ -1,7 +1,7 @@
 """Figures with their spread, and the Markdown tables that show them."""
 
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 GROWLER = "Growler"
 
@@ -26,6 +26,10 @@ def ratios(ours: Iterable[float], theirs: Iterable[float]) -> list[float]:
     return [one / other for one, other in zip(ours, theirs, strict=True)]
 
 
+def why_absent(row: Container[str], name: str) -> str:
+    return "not offered" if name in row else "failed"
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print("|", " | ".join(header), "|")
     print("|---|" + "--:|" * (len(header) - 1))
@@ -40,10 +44,10 @@ def print_comparison(
     """A figure for each server, and for each peer Growler's figure over its own."""
 
     def cells(row: dict[str, list[float]], name: str) -> list[str]:
-        own = middle(row[name]) if name in row else "failed"
+        own = middle(row[name]) if row.get(name) else why_absent(row, name)
         if name == GROWLER:
             return [own]
-        compared = name in row and GROWLER in row
+        compared = row.get(name) and GROWLER in row
         return [own, spread(ratios(row[GROWLER], row[name]), "x") if compared else ""]
 
     header = [title, GROWLER, *(cell for name in names[1:] for cell in (name, "Growler over it"))]

@@ -7,7 +7,7 @@ from tools.bench.dynamo.bench import Bench
 from tools.bench.dynamo.figures import GROWLER, print_comparison, print_table, spread
 from tools.bench.dynamo.load import Call, Load, Run, script_of
 from tools.bench.dynamo.servers import Program, Server
-from tools.bench.dynamo.tables import BATCH_ITEMS, batch_of, definition, large_item, unique_name
+from tools.bench.dynamo.tables import BATCH_ITEMS, batch_of, definition, deleted_at_the_end, large_item, unique_name
 from tools.bench.dynamo.workloads import require
 
 FIXTURE_ITEMS = 100
@@ -56,16 +56,16 @@ def cycles(bench: Bench) -> None:
         fill = [("CreateTable", definition(table)), *puts]
         drop = ("DeleteTable", {"TableName": table})
         cycle = [*fill, ("/_growler/reset", {}) if server.name == GROWLER else drop]
-        # A reset that left the table would fail the next CreateTable.
-        run = bench.client.play(server, script_of(cycle), Load(requests=count * len(cycle)))
-        bench.client.play(server, script_of(fill), Load(requests=len(fill)))
-        reply = server.call("Scan", TableName=table, Select="COUNT", ConsistentRead=True)
-        server.send(*drop)
+        with deleted_at_the_end(server, table):
+            # A reset that left the table would fail the next CreateTable.
+            run = bench.client.play(server, script_of(cycle), Load(requests=count * len(cycle)))
+            bench.client.play(server, script_of(fill), Load(requests=len(fill)))
+            reply = server.call("Scan", TableName=table, Select="COUNT", ConsistentRead=True)
         require(reply.get("Count") == FIXTURE_ITEMS, server, "a fixture is not whole", reply)
         return run
 
-    with bench.serving([bench.growler(), *bench.peers]) as started:
-        servers, figures = started + bench.endpoints, {}
+    figures = {}
+    with bench.serving_in_memory() as servers:
         for way, puts in ways.items():
             runs = bench.in_turns(way, {each.name: partial(play, each, puts) for each in servers})
             for clock, label in (("wall", "a second"), ("cpu", "a second of server CPU")):

@@ -18,6 +18,7 @@ TABLE = "large"
 TEXTS = 1024  # Enough different ones that a block of the disk does not compress to nothing.
 IDLE_SHARE = 0.02
 SCANNERS = 32  # More than the server has threads.
+SELECT_PAGES = 10
 
 
 def item_of(place: int, serial: int | str, line: int) -> Item:
@@ -96,7 +97,8 @@ def beside(bench: Bench, server: Server, work: Callable[[], object]) -> list[Run
     """Reads and writes on one connection, for as long as the work lasts."""
     key = {"pk": {"S": SERIAL}, "sk": {"S": "probe"}}
     put = {"TableName": TABLE, "Item": key | {"tag": key["pk"]}}
-    script = script_of([("PutItem", put), ("GetItem", {"TableName": TABLE, "Key": key})])
+    get, peek = {"TableName": TABLE, "Key": key}, {"TableName": TABLE, "Limit": 1}
+    script = script_of([("PutItem", put), ("GetItem", get), ("Scan", peek)])
     runs: list[Run] = []
     with ThreadPoolExecutor() as pool:
         working = pool.submit(work)
@@ -126,6 +128,22 @@ def scan(server: Server, items: int) -> None:
     require(total >= items, server, "a scan passed items by", total)
 
 
+def select(server: Server) -> None:
+    """The first pages of a scan in PartiQL, which has no segments."""
+
+    def pages(_: int) -> None:
+        request = {"Statement": f"SELECT * FROM {TABLE} WHERE absent = 1"}
+        for _page in range(SELECT_PAGES):
+            page = server.call("ExecuteStatement", **request)
+            require(page["Items"] == [], server, "a SELECT passed its filter by", page)
+            if "NextToken" not in page:
+                return
+            request["NextToken"] = page["NextToken"]
+
+    with ThreadPoolExecutor(SCANNERS) as pool:
+        list(pool.map(pages, range(SCANNERS)))
+
+
 def backfill(server: Server) -> None:
     server.call(
         "UpdateTable",
@@ -149,6 +167,7 @@ def stalls(bench: Bench) -> None:
             for name, work in {
                 "nothing": partial(time.sleep, bench.seconds),
                 f"{SCANNERS} scans": partial(scan, server, partitions * BATCH_ITEMS),
+                f"{SCANNERS} SELECTs": partial(select, server),
                 "a backfill": partial(backfill, server),
             }.items():
                 runs = beside(bench, server, work)
@@ -159,5 +178,5 @@ def stalls(bench: Bench) -> None:
                 slowest = rounded(max(run.slowest for run in runs) * 1000)
                 seconds = rounded(sum(run.wall for run in runs))
                 rows.append([f"{store}, beside {name}", *latencies, slowest, seconds])
-    title = f"GetItem and PutItem on {bench.large_items:,} items"
+    title = f"GetItem, PutItem and Scan of 1, on {bench.large_items:,} items"
     print_table([title, "Median, ms", "p99, ms", "Slowest, ms", "Over seconds"], rows)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tools.bench.dynamo.servers import LOOPBACK, BenchError, Server, headers_for, running_on
+from tools.bench.dynamo.servers import LOOPBACK, BenchError, NotOfferedError, Server, headers_for, running_on
 
 SERIAL = "#" * 12
 FIRST_SERIAL = 10**11
@@ -87,7 +87,9 @@ class Client:
             )
         cpu = server.cpu_seconds() - cpu
         if done.returncode != 0:
-            raise BenchError(f"{server.name}: {done.stderr.decode(errors='replace')[:400].strip()}")
+            said = done.stderr.decode(errors="replace")[:400].strip()
+            kind = NotOfferedError if "UnknownOperationException" in said else BenchError
+            raise kind(f"{server.name}: {said}")
         if cpu == 0:
             raise BenchError(f"{server.name}: process {server.pid} did no work: is it the server?")
         figures, next_numbers, *samples = done.stdout.split(b"\0")

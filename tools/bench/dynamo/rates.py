@@ -10,11 +10,11 @@ from pathlib import Path
 
 from tools.bench.dynamo.bench import Bench
 from tools.bench.dynamo.chart import draw
-from tools.bench.dynamo.figures import middle, print_comparison, print_table, spread
+from tools.bench.dynamo.figures import middle, print_comparison, print_table, spread, why_absent
 from tools.bench.dynamo.load import Run
 from tools.bench.dynamo.servers import Program, Server
 from tools.bench.dynamo.tables import large_item, small_item, table_of, unique_name
-from tools.bench.dynamo.workloads import CONNECTIONS, Workload, get_item, main_workloads
+from tools.bench.dynamo.workloads import CONNECTIONS, Workload, get_item, main_workloads, put_item
 
 # By workload, then by server.
 Runs = dict[str, dict[str, list[Run]]]
@@ -33,22 +33,27 @@ def print_latencies(title: str, names: list[str], runs: Runs) -> None:
         return f"{median} / {p99}"
 
     rows = [
-        [work, *(cell(row[name]) if name in row else "failed" for name in names)]
+        [work, *(cell(row[name]) if row.get(name) else why_absent(row, name) for name in names)]
         for work, row in runs.items()
     ]
     print_table([f"{title}: median / p99, µs", *names], rows)
 
 
 @contextmanager
-def filled(bench: Bench, servers: list[Server]) -> Iterator[list[Workload]]:
+def filled(bench: Bench, servers: list[Server]) -> Iterator[tuple[list[Server], list[Workload]]]:
+    """The servers that took the tables, and the work for them."""
     items = [large_item(number) for number in range(bench.items)]
-    read_table, write_table = unique_name(), unique_name()
+    indexed, plain, read_only = unique_name(), unique_name(), unique_name()
+    ready = []
     with ExitStack() as stack:
         for server in servers:
             print(f"Filling {server.name}", file=sys.stderr)
-            stack.enter_context(table_of(server, read_table, items, indexed=True))
-            stack.enter_context(table_of(server, write_table, items))
-        yield main_workloads(read_table, write_table, items)
+            with bench.left_out_on_failure(server.name):
+                for table in (indexed, plain, read_only):
+                    stack.enter_context(table_of(server, table, items, indexed=table != plain))
+                ready.append(server)
+        beside_index = put_item("PutItem, table with an index", indexed, len(items))
+        yield ready, [*main_workloads(read_only, plain, items), beside_index]
 
 
 def compare(
@@ -72,11 +77,9 @@ def compare(
 
 
 def in_memory(bench: Bench) -> None:
-    with bench.serving([bench.growler(), *bench.peers]) as started:
-        servers = started + bench.endpoints
-        with filled(bench, servers) as workloads:
-            runs = compare(bench, "Memory, 16 connections", servers, workloads, CONNECTIONS)
-            compare(bench, "Memory, 1 connection", servers, workloads, 1)
+    with bench.serving_in_memory() as started, filled(bench, started) as (servers, workloads):
+        runs = compare(bench, "Memory, 16 connections", servers, workloads, CONNECTIONS)
+        compare(bench, "Memory, 1 connection", servers, workloads, 1)
     if bench.chart:
         bench.chart.write_text(draw(figures_of(runs, lambda run: run.per_cpu_second)), "utf-8")
 
@@ -92,9 +95,10 @@ def on_disk(bench: Bench) -> None:
                 "LD_PRELOAD": str(bench.tool("count_syncs.so")),
                 "SYNC_COUNT_FILE": str(count),
             }
-            counts[stack.enter_context(program.started(bench.server_core, preload))[0]] = count
-        workloads = stack.enter_context(filled(bench, list(counts)))
-        compare(bench, "Disk, 16 connections", list(counts), workloads, CONNECTIONS)
+            with bench.left_out_on_failure(program.name):
+                counts[stack.enter_context(program.started(bench.server_core, preload))[0]] = count
+        servers, workloads = stack.enter_context(filled(bench, list(counts)))
+        compare(bench, "Disk, 16 connections", servers, workloads, CONNECTIONS)
 
         def syncs_for_a_write(server: Server, workload: Workload) -> float:
             before = int.from_bytes(counts[server].read_bytes(), sys.byteorder)
@@ -102,17 +106,17 @@ def on_disk(bench: Bench) -> None:
             after = int.from_bytes(counts[server].read_bytes(), sys.byteorder)
             return (after - before) / run.requests
 
-        def cell(syncs: list[float] | None) -> str:
-            if syncs is None:
-                return "failed"
+        def cell(row: dict[str, list[float]], name: str) -> str:
+            if not (syncs := row.get(name)):
+                return why_absent(row, name)
             return spread([1 / each for each in syncs]) if all(syncs) else "no sync seen"
 
         rows = []
         for work in (each for each in workloads if each.writes):
-            turns = {server.name: partial(syncs_for_a_write, server, work) for server in counts}
+            turns = {server.name: partial(syncs_for_a_write, server, work) for server in servers}
             syncs = bench.in_turns(f"Syncs: {work.name}", turns)
-            rows.append([work.name, *(cell(syncs.get(server.name)) for server in counts)])
-        print_table(["Requests for each disk sync, 16 writers", *(s.name for s in counts)], rows)
+            rows.append([work.name, *(cell(syncs, server.name) for server in servers)])
+        print_table(["Requests for each disk sync, 16 writers", *(s.name for s in servers)], rows)
 
 
 def against_fixed_reply(bench: Bench) -> None:

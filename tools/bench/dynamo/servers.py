@@ -5,18 +5,21 @@ import http.client
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 60
+CONFIRM_SECONDS = 0.2
+BUSY_OVER_IDLE = 5
 # What boto3 sends. No peer checks the signature.
 HEADERS = {
     "Accept-Encoding": "identity",
@@ -38,6 +41,10 @@ OFFLINE = {
 
 class BenchError(Exception):
     """A server could not be measured, or gave a wrong answer."""
+
+
+class NotOfferedError(BenchError):
+    """A server does not know the operation, which is no fault of the run."""
 
 
 def headers_for(operation: str) -> dict[str, str]:
@@ -75,6 +82,22 @@ class Server:
             raise BenchError(f"{self.name}: there is no process {self.pid}")
         return time.clock_gettime(clock.value)
 
+    def confirm_pid(self) -> None:
+        """By what the process does, since a container's port belongs to another."""
+
+        def cpu_during(action: Callable[[], object]) -> float:
+            before, deadline = self.cpu_seconds(), time.monotonic() + CONFIRM_SECONDS
+            while time.monotonic() < deadline:
+                action()
+            return self.cpu_seconds() - before
+
+        idle = cpu_during(lambda: time.sleep(CONFIRM_SECONDS))
+        if cpu_during(lambda: self.send("ListTables", {})) <= BUSY_OVER_IDLE * idle:
+            raise BenchError(
+                f"{self.name}: process {self.pid} is not the server, or has other work:"
+                f" its CPU time does not follow the requests to port {self.port}"
+            )
+
     def megabytes(self, field: str) -> float:
         """VmRSS is the resident memory, and VmHWM its peak."""
         status = Path(f"/proc/{self.pid}/status").read_text()
@@ -101,7 +124,12 @@ class Program:
                 started_at = time.perf_counter()
                 try:
                     process = subprocess.Popen(
-                        words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=variables
+                        words,
+                        stdin=subprocess.DEVNULL,
+                        stdout=log,
+                        stderr=log,
+                        env=variables,
+                        process_group=0,
                     )
                 except OSError as error:
                     raise BenchError(f"{self.name} cannot be started: {error}") from error
@@ -115,7 +143,8 @@ class Program:
                     server.send("ListTables", {})
                     yield server, time.perf_counter() - started_at
                 finally:
-                    process.kill()
+                    with suppress(ProcessLookupError):
+                        os.killpg(process.pid, signal.SIGKILL)  # A wrapper's children too.
 
 
 @contextmanager

@@ -99,15 +99,21 @@ def wait_until_active(server: Server, table: str) -> None:
 
 
 @contextmanager
-def table_of(
-    server: Server, table: str, items: list[Item], indexed: bool = False
-) -> Iterator[None]:
-    server.call("CreateTable", **definition(table, indexed))
+def deleted_at_the_end(server: Server, table: str) -> Iterator[None]:
     try:
-        wait_until_active(server, table)
-        for first in range(0, len(items), BATCH_ITEMS):
-            server.call("BatchWriteItem", **batch_of(table, items[first : first + BATCH_ITEMS]))
         yield
     finally:
         with suppress(BenchError):  # The failure that led here says more.
             server.call("DeleteTable", TableName=table)
+
+
+@contextmanager
+def table_of(
+    server: Server, table: str, items: list[Item], indexed: bool = False
+) -> Iterator[None]:
+    server.call("CreateTable", **definition(table, indexed))
+    with deleted_at_the_end(server, table):
+        wait_until_active(server, table)
+        for first in range(0, len(items), BATCH_ITEMS):
+            server.call("BatchWriteItem", **batch_of(table, items[first : first + BATCH_ITEMS]))
+        yield

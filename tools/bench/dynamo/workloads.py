@@ -78,14 +78,14 @@ def query(name: str, table: str, items: list[Item], attribute: str) -> Workload:
 
 
 def put_of(table: str, number: int) -> dict[str, Any]:
-    """The item differs each time, since Growler skips a write that changes nothing."""
+    """The item differs each time, so that no server can skip the write."""
     return {"TableName": table, "Item": large_item(number, SERIAL)}
 
 
-def put_item(table: str, count: int) -> Workload:
+def put_item(name: str, table: str, count: int) -> Workload:
     order = shuffled(count)
     calls = [("PutItem", put_of(table, number)) for number in order]
-    return writes("PutItem", table, calls, [[number] for number in order])
+    return writes(name, table, calls, [[number] for number in order])
 
 
 def update_item(table: str, count: int) -> Workload:
@@ -118,7 +118,7 @@ def transaction(table: str, count: int) -> Workload:
 def main_workloads(read_table: str, write_table: str, items: list[Item]) -> list[Workload]:
     return [
         get_item("GetItem", read_table, items),
-        put_item(write_table, len(items)),
+        put_item("PutItem", write_table, len(items)),
         update_item(write_table, len(items)),
         query("Query of 50, table", read_table, items, "pk"),
         query("Query of 50, index", read_table, items, "tag"),
