@@ -36,7 +36,9 @@ def test_each_peer_that_starts_gets_a_ratio_for_each_workload_and_bars_in_the_ch
 ):
     peer = f"{shlex.quote(str(growler_binary))} serve --port {{port}}"
     broken = ("--peer", "broken", "false {port}")
-    done = bench("memory", *broken, "--peer", "<twin> & co", peer, "--chart", tmp_path / "chart.svg")
+    done = bench(
+        "memory", *broken, "--peer", "<twin> & co", peer, "--chart", tmp_path / "chart.svg"
+    )
     assert (done.returncode, done.stderr.count("failed:")) == (1, 1), done.stderr
     assert done.stdout.count("x (") == 14
     texts = [element.text for element in ElementTree.parse(tmp_path / "chart.svg").iter()]

@@ -54,7 +54,12 @@ def new_parser() -> argparse.ArgumentParser:
         add(flag, nargs=len(names), metavar=names, action="append", default=[], help=purpose)
     add("--rounds", type=int, default=5, help="turns for each server (default 5)")
     add("--seconds", type=float, default=1, help="the length of a turn (default 1)")
-    add("--items", type=int, default=4000, help="in a table of memory, disk and floor (default 4000)")
+    add(
+        "--items",
+        type=int,
+        default=4000,
+        help="in a table of memory, disk and floor (default 4000)",
+    )
     add("--large-items", type=int, default=10**6, help="for stalls and scale (default 1000000)")
     add("--chart", type=Path, metavar="FILE", help="draw the part 'memory' as SVG")
     add("--build", type=Path, default=Path("build"), help=argparse.SUPPRESS)

@@ -7,7 +7,14 @@ from tools.bench.dynamo.bench import Bench
 from tools.bench.dynamo.figures import GROWLER, print_comparison, print_table, spread
 from tools.bench.dynamo.load import Call, Load, Run, script_of
 from tools.bench.dynamo.servers import Program, Server
-from tools.bench.dynamo.tables import BATCH_ITEMS, batch_of, definition, deleted_at_the_end, large_item, unique_name
+from tools.bench.dynamo.tables import (
+    BATCH_ITEMS,
+    batch_of,
+    definition,
+    deleted_at_the_end,
+    large_item,
+    unique_name,
+)
 from tools.bench.dynamo.workloads import require
 
 FIXTURE_ITEMS = 100

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tools.bench.dynamo.servers import LOOPBACK, BenchError, NotOfferedError, Server, headers_for, running_on
+from tools.bench.dynamo.servers import (
+    LOOPBACK,
+    BenchError,
+    NotOfferedError,
+    Server,
+    headers_for,
+    running_on,
+)
 
 SERIAL = "#" * 12
 FIRST_SERIAL = 10**11
