@@ -52,7 +52,7 @@ def filled(bench: Bench, servers: list[Server]) -> Iterator[tuple[list[Server], 
                 for table in (indexed, plain, read_only):
                     stack.enter_context(table_of(server, table, items, indexed=table != plain))
                 ready.append(server)
-        beside_index = put_item("PutItem, table with an index", indexed, len(items))
+        beside_index = put_item("PutItem, indexed table", indexed, len(items))
         yield ready, [*main_workloads(read_only, plain, items), beside_index]
 
 
