@@ -83,6 +83,7 @@ subdir('core/partiql')
 subdir('core/engine')
 subdir('core/wire')
 subdir('core/catalog')
+subdir('core/lake')
 subdir('store')
 subdir('sim')
 if standalone
@@ -170,7 +171,7 @@ subdir('store/arrow')
 if arrow.found()
   shared_module(
     'growler-arrow',
-    'store/arrow/module.cc',
+    ['store/arrow/module.cc', 'store/arrow/parquet_reader.cc', 'store/arrow/parquet_writer.cc'],
     name_prefix: '',
     include_directories: includes,
     dependencies: [arrow, dependency('threads')],

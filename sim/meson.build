@@ -5,6 +5,7 @@ library_dependencies += declare_dependency(
   compile_args: address_sanitized ? ['-DBOOST_USE_UCONTEXT', '-DBOOST_USE_ASAN'] : [],
 )
 subdir('catalog')
+subdir('lake')
 sim_sources = files(
   'anomaly.cc',
   'chaos.cc',

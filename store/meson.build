@@ -12,6 +12,7 @@ store_sources = files(
   'memory_files.cc',
   'memory_storage.cc',
   'memory_tree.cc',
+  'parquet_format.cc',
   'remote_dynamo.cc',
   's3_files.cc',
   's3_url.cc',

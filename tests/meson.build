@@ -7,6 +7,7 @@ subdir('core/expression')
 subdir('core/engine')
 subdir('core/wire')
 subdir('core/catalog')
+subdir('core/lake')
 subdir('store')
 subdir('sim')
 suites += {'lanes': files('tools/lanes_test.cc')}

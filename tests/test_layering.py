@@ -14,12 +14,13 @@ LAYERS = [
     "core/engine",
     "core/wire",
     "core/catalog",
+    "core/lake",
     "store",
     "sim",
     "tools",
 ]
-# The catalog stands on the seams alone, so that it runs on any DynamoDB.
-FORBIDDEN = {("core/catalog", "core/engine")}
+# The catalog and the lake stand on the seams alone, so that they run on any DynamoDB.
+FORBIDDEN = {("core/catalog", "core/engine"), ("core/lake", "core/engine")}
 
 PUBLIC = "include/growler/"
 # The other public headers belong to the model.

@@ -174,6 +174,10 @@ std::string ToFolderName(std::string_view name) {
   return folder;
 }
 
+std::string ExtrasFolderFor(std::string_view location, std::string_view table_uuid) {
+  return fmt::format("{}/_growler.extras/{}", location.substr(0, location.rfind('/')), table_uuid);
+}
+
 std::string_view WithoutTrailingSlashes(std::string_view location) {
   while (location.ends_with('/')) location.remove_suffix(1);
   return location;

@@ -13,6 +13,8 @@ namespace growler::catalog {
 
 inline constexpr std::size_t kMaxLocationBytes = 4096;
 inline constexpr const char* kDefaultLocation = "default_location";
+// Names the folder of a lake table's files that Iceberg knows nothing of.
+inline constexpr const char* kExtrasProperty = "growler.lake.extras";
 
 // Tables and views share one set of names.
 enum class Relation : std::uint8_t { kTable, kView };
@@ -50,6 +52,8 @@ std::string_view TakeUntil(std::string_view separator, std::string_view& text);
 
 // `name` as one step of a path or URL, whatever it holds.
 std::string ToFolderName(std::string_view name);
+// Beside the table's location, where no engine's clean-up of orphans looks and no table can be.
+std::string ExtrasFolderFor(std::string_view location, std::string_view table_uuid);
 std::string_view WithoutTrailingSlashes(std::string_view location);
 std::string ToLowerAscii(std::string_view text);
 

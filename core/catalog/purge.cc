@@ -2,6 +2,7 @@
 
 #include "core/catalog/metadata/avro.h"
 #include "core/catalog/metadata/table_document.h"
+#include "core/catalog/metadata/values.h"
 #include "core/catalog/metadata_cache.h"
 #include "core/catalog/metadata_files.h"
 #include "core/catalog/operations.h"
@@ -30,6 +31,7 @@ class Purger {
     if (FlagProperty(table.head, "gc.enabled", true)) Delete(Follow(manifests, kFilePathField));
     Delete(manifests);
     Delete(lists);
+    DeleteExtras(table.head);
 
     Locations others;
     for (const char* list : {"statistics", "partition-statistics"}) {
@@ -61,6 +63,16 @@ class Purger {
       return !found;
     });
     return named;
+  }
+
+  // Anyone can set a property, so it must name a folder that can only be this table's.
+  void DeleteExtras(const Json& head) {
+    const std::string_view folder = AsText(MemberOf(MemberOf(head, "properties"), kExtrasProperty));
+    const std::string_view uuid = AsText(MemberOf(head, "table-uuid"));
+    if (!IsUuid(uuid) || !folder.ends_with(ExtrasFolderFor("", uuid))) return;
+    const Result<std::vector<std::string>> urls = files_.List(folder);
+    if (!urls) return troubles_.push_back(urls.error().message);
+    Delete({urls->begin(), urls->end()});
   }
 
   void Delete(const Locations& locations) {

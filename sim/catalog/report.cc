@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/catalog/wording.h"
+#include "sim/lake/workloads.h"
 #include "sim/search/shrink.h"
 
 namespace growler::sim {
@@ -185,14 +186,19 @@ std::string JsonReport(const Campaign& campaign, const CampaignResult& result) {
 std::string JsonReport(const Retelling& retelling) { return RunJson(retelling).dump(2) + '\n'; }
 
 std::string TextListing() {
-  return fmt::format("Workloads:\n{}Faults:\n{}Mutants:\n{}", ListingText(Workloads()),
-                     ListingText(FaultTable()), ListingText(Mutants()));
+  return fmt::format(
+      "Workloads:\n{}Faults:\n{}Mutants:\n{}Lake workloads, which run only if named:\n{}Their "
+      "mutants:\n{}",
+      ListingText(Workloads()), ListingText(FaultTable()), ListingText(Mutants()),
+      ListingText(LakeWorkloads()), ListingText(LakeMutants()));
 }
 
 std::string JsonListing() {
   const Json json{{"workloads", ListingJson(Workloads())},
                   {"faults", ListingJson(FaultTable())},
-                  {"mutants", ListingJson(Mutants())}};
+                  {"mutants", ListingJson(Mutants())},
+                  {"lake_workloads", ListingJson(LakeWorkloads())},
+                  {"lake_mutants", ListingJson(LakeMutants())}};
   return json.dump(2) + '\n';
 }
 

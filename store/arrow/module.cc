@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <exception>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -11,7 +10,9 @@
 #include <arrow/buffer.h>
 #include <arrow/filesystem/s3fs.h>
 #include <arrow/io/interfaces.h>
-#include <arrow/util/io_util.h>
+
+#include "store/arrow/guard.h"
+#include "store/arrow/parquet.h"
 
 struct GrowlerS3 {
   std::shared_ptr<arrow::fs::FileSystem> files;
@@ -20,6 +21,9 @@ struct GrowlerS3 {
 namespace {
 
 using arrow::Status;
+using growler::arrow_module::Give;
+using growler::arrow_module::Guarded;
+using growler::arrow_module::IsAbsence;
 
 constexpr std::int64_t kMaxObjectBytes = std::int64_t{1} << 30;
 constexpr double kConnectSeconds = 5;
@@ -36,28 +40,6 @@ class FewRetries final : public arrow::fs::S3RetryStrategy {
     return 100 + (300 * retries);
   }
 };
-
-void Give(GrowlerSink sink, std::string_view bytes) {
-  sink.take(sink.context, bytes.data(), bytes.size());
-}
-
-bool IsAbsence(const Status& status) { return arrow::internal::ErrnoFromStatus(status) == ENOENT; }
-
-template <typename Work>
-GrowlerOutcome Guarded(GrowlerSink sink, const Work& work) noexcept {
-  try {
-    const Status status = work();
-    if (status.ok()) return GrowlerOutcome::kDone;
-    if (IsAbsence(status)) return GrowlerOutcome::kNotFound;
-    if (status.IsAlreadyExists()) return GrowlerOutcome::kExists;
-    Give(sink, status.message());
-  } catch (const std::exception& error) {
-    Give(sink, error.what());
-  } catch (...) {
-    Give(sink, "an unknown exception");
-  }
-  return GrowlerOutcome::kFailed;
-}
 
 Status StartS3() {
   if (arrow::fs::IsS3Initialized()) return Status::OK();
@@ -170,6 +152,8 @@ const GrowlerArrow* GrowlerArrowModule() {
                                         .size_of = SizeOf,
                                         .create = Create,
                                         .list = List,
-                                        .remove = Remove};
+                                        .remove = Remove,
+                                        .write_parquet = growler::arrow_module::WriteParquet,
+                                        .read_parquet = growler::arrow_module::ReadParquet};
   return &kModule;
 }

@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/lake/column_type.h"
+
 extern "C" {
 
-// Raise it with any change to this file.
-inline constexpr int kGrowlerArrowVersion = 1;
+// Raise it with any change to this file, or to column_type.h or rows.h in core/lake.
+inline constexpr int kGrowlerArrowVersion = 2;
 
 enum class GrowlerOutcome : std::uint8_t { kDone, kNotFound, kExists, kFailed };
 
@@ -29,6 +31,18 @@ struct GrowlerS3Options {
 
 struct GrowlerS3;
 
+struct GrowlerBytes {
+  const char* data;
+  std::size_t size;
+};
+
+struct GrowlerColumn {
+  GrowlerBytes name;
+  std::int32_t id;
+  growler::lake::ColumnType type;
+  bool required;
+};
+
 // A path is "bucket/key". All but `close` may be called from several threads.
 struct GrowlerArrow {
   int version;
@@ -44,6 +58,14 @@ struct GrowlerArrow {
   // Gives the path of each file below `path`, in any order.
   GrowlerOutcome (*list)(GrowlerS3* client, const char* path, GrowlerSink sink);
   GrowlerOutcome (*remove)(GrowlerS3* client, const char* path, GrowlerSink sink);
+
+  // As RowFormat's Encode and Decode.
+  GrowlerOutcome (*write_parquet)(const GrowlerColumn* columns, std::size_t column_count,
+                                  const GrowlerBytes* rows, std::size_t row_count,
+                                  GrowlerSink sink);
+  GrowlerOutcome (*read_parquet)(GrowlerBytes file, const GrowlerColumn* columns,
+                                 std::size_t column_count, const std::uint32_t* positions,
+                                 std::size_t position_count, GrowlerSink rows, GrowlerSink sink);
 };
 
 // The module's one export.

@@ -1,26 +1,17 @@
 """DuckDB uses the REST catalog."""
 
-from importlib.resources import files
-
 import duckdb
 import pyarrow as pa
 import pytest
 from pyiceberg.catalog.rest import RestCatalog
 
+from tests.support.duck import attach, open_duckdb
+
 
 @pytest.fixture
 def db(tmp_path):
-    """Has the extensions from their Python packages, and downloads nothing."""
-    config = {"autoinstall_known_extensions": False, "extension_directory": str(tmp_path / "none")}
-    with duckdb.connect(config=config) as connection:
-        for name in ("avro", "httpfs", "iceberg"):
-            folder = files(f"duckdb_extension_{name}") / f"extensions/v{duckdb.__version__}"
-            connection.load_extension(str(folder / f"{name}.duckdb_extension"))
+    with open_duckdb(tmp_path) as connection:
         yield connection
-
-
-def attach(db, server, authorization="AUTHORIZATION_TYPE 'none'"):
-    db.execute(f"ATTACH '' AS lake (TYPE iceberg, ENDPOINT '{server.url}', {authorization})")
 
 
 def test_creates_changes_and_drops_a_table(db, rest_server, rest):

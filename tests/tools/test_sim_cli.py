@@ -48,7 +48,8 @@ def test_list_names_the_workloads_faults_and_mutants(growler, listed):
     assert listed["workloads"] == WORKLOADS
     assert len(listed["mutants"]) >= 12
     names = re.findall(r"^  (\S+)", growler("sim", "--list").stdout, re.M)
-    assert names == WORKLOADS + listed["faults"] + listed["mutants"]
+    kinds = ("workloads", "faults", "mutants", "lake_workloads", "lake_mutants")
+    assert names == [name for kind in kinds for name in listed[kind]]
 
 
 def test_without_arguments_every_workload_and_fault_is_summed_up(growler):

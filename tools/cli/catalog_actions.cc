@@ -12,10 +12,9 @@
 #include "core/catalog/metadata/json.h"
 #include "core/catalog/names.h"
 #include "growler/database.h"
-#include "growler/remote.h"
-#include "store/data_directory.h"
 #include "store/local_path.h"
 #include "store/warehouse_files.h"
+#include "tools/cli/catalog_store.h"
 #include "tools/cli/warehouse.h"
 
 namespace growler::cli {
@@ -28,12 +27,11 @@ constexpr int kMaxCommitTries = 40;
 // A catalog, and the store that it stands on.
 class Session {
  public:
-  enum class IfMissing : std::uint8_t { kFail, kCreate };
-
   static Result<std::unique_ptr<Session>> Open(const CatalogArguments& arguments,
                                                IfMissing if_missing = IfMissing::kFail) {
     GROWLER_ASSIGN_OR_RETURN(std::string warehouse, ToUrl(arguments.warehouse));
-    GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Dynamo> dynamo, OpenStore(arguments, if_missing));
+    GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Dynamo> dynamo,
+                             OpenCatalogStore(arguments.data, arguments.endpoint, if_missing));
     auto session = std::make_unique<Session>(
         std::move(dynamo), CatalogOptions{arguments.dynamo_table, std::move(warehouse)},
         arguments.s3_endpoint);
@@ -50,20 +48,6 @@ class Session {
   Catalog& catalog() { return catalog_; }
 
  private:
-  static Result<std::unique_ptr<Dynamo>> OpenStore(const CatalogArguments& arguments,
-                                                   IfMissing if_missing) {
-    if (arguments.data.empty() == arguments.endpoint.empty()) {
-      return BadArgument("Give either --data DIR or --endpoint URL");
-    }
-    if (arguments.data.empty()) return Connect(arguments.endpoint);
-    if (if_missing == IfMissing::kFail && DataDirectory::IsVacant(arguments.data)) {
-      return Fail(ErrorCode::kResourceNotFound, "{} holds no database", arguments.data);
-    }
-    GROWLER_ASSIGN_OR_RETURN(Database database,
-                             Database::Open({.directory = arguments.data, .sync = true}));
-    return std::make_unique<Database>(std::move(database));
-  }
-
   std::unique_ptr<Dynamo> dynamo_;
   WarehouseFiles files_;
   Catalog catalog_;
@@ -71,14 +55,6 @@ class Session {
 
 Result<Namespace> ToNamespace(const std::string& dotted) {
   Namespace name = catalog::SplitLevels(dotted);
-  GROWLER_RETURN_IF_ERROR(catalog::CheckName(name));
-  return name;
-}
-
-Result<TableName> ToTableName(const std::string& dotted) {
-  TableName name{.parent = catalog::SplitLevels(dotted)};
-  name.name = std::move(name.parent.back());
-  name.parent.pop_back();
   GROWLER_RETURN_IF_ERROR(catalog::CheckName(name));
   return name;
 }
@@ -172,8 +148,7 @@ Result<Output> CreateNamespace(const CatalogArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(const PropertyChanges changes, ToChanges(arguments));
   // Tried in memory first, so that a command which must fail in a new catalog does not start one.
   const Status as_first = CreateInEmptyCatalog(arguments, name, changes.set);
-  const auto session =
-      Session::Open(arguments, as_first ? Session::IfMissing::kCreate : Session::IfMissing::kFail);
+  const auto session = Session::Open(arguments, as_first ? IfMissing::kCreate : IfMissing::kFail);
   const Status created = session ? (*session)->catalog().CreateNamespace(name, changes.set)
                                  : Status(Failure(session.error()));
   if (!created) {

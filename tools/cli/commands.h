@@ -9,6 +9,7 @@ void DeclareCheck(Command& root);
 void DeclareExport(Command& root);
 void DeclareFuzz(Command& root);
 void DeclareImport(Command& root);
+void DeclareLake(Command& root);
 void DeclareRace(Command& root);
 void DeclareReplay(Command& root);
 void DeclareServe(Command& root);

@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
     DeclareExport(root);
     DeclareCheck(root);
     DeclareCatalog(root);
+    DeclareLake(root);
     DeclareRace(root);
     DeclareSim(root);
     DeclareReplay(root);

@@ -18,6 +18,7 @@
 #include "core/model/check.h"
 #include "sim/catalog/campaign.h"
 #include "sim/catalog/report.h"
+#include "sim/lake/workloads.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/progress_bar.h"
 #include "tools/cli/run_files.h"
@@ -60,12 +61,14 @@ struct SimArguments {
   [[nodiscard]] bool exhaustive() const { return strategy == "exhaustive"; }
 };
 
-template <typename Entry>
-std::vector<std::string> NamesOf(std::span<const Entry> entries) {
+std::vector<std::string> NamesOf(const auto& of_catalog, const auto& of_lake) {
   std::vector<std::string> names;
-  for (const Entry& entry : entries) names.emplace_back(entry.name);
+  for (const auto& entry : of_catalog) names.emplace_back(entry.name);
+  for (const auto& entry : of_lake) names.emplace_back(entry.name);
   return names;
 }
+
+bool IsOfLake(std::string_view name) { return name.starts_with("lake-"); }
 
 Failure BadUsage(std::string why) { return FailWith(ErrorCode::kInvalidArgument, std::move(why)); }
 
@@ -200,6 +203,46 @@ Result<bool> Simulate(const SimArguments& arguments) {
   return result.findings.empty();
 }
 
+Result<sim::Options> LakeOptionsOf(const SimArguments& arguments) {
+  constexpr std::uint64_t kDefaultLakeRuns = 300;
+  const bool is_plain = !arguments.scenario && !arguments.max_actors && !arguments.seconds &&
+                        !arguments.jobs && !arguments.keep_going && !arguments.steps &&
+                        !arguments.json && arguments.histories.empty() &&
+                        arguments.files.trace.empty() && arguments.shard == "1/1" &&
+                        arguments.store == "memory" && arguments.protocol == "growler";
+  if (!is_plain || !std::ranges::all_of(arguments.workloads, IsOfLake) ||
+      !(arguments.mutant.empty() || IsOfLake(arguments.mutant))) {
+    return BadUsage(
+        "Lake workloads go only with each other, their own mutants, --strategy, --faults, "
+        "--max-faults, --seed, --runs and --report");
+  }
+  GROWLER_ASSIGN_OR_RETURN(const sim::Campaign campaign, CampaignOf(arguments));
+  GROWLER_RETURN_IF_ERROR(arguments.files.CheckPaths());
+  return sim::Options{.strategy = campaign.strategy,
+                      .faults = campaign.plan.faults,
+                      .max_faults = campaign.plan.max_faults,
+                      .max_runs = arguments.runs.value_or(kDefaultLakeRuns),
+                      .seed = campaign.first_seed};
+}
+
+Result<bool> SimulateLake(const SimArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const sim::Options options, LakeOptionsOf(arguments));
+  const auto found =
+      std::ranges::find(sim::LakeMutants(), arguments.mutant, &sim::LakeMutant::name);
+  const sim::LakeMutant* mutant = arguments.mutant.empty() ? nullptr : &*found;
+  for (const sim::LakeWorkload& workload : sim::LakeWorkloads()) {
+    const auto& named = arguments.workloads;
+    if (!named.empty() && std::ranges::count(named, workload.name) == 0) continue;
+    const sim::Verdict verdict = sim::ExploreLake(workload, mutant, options);
+    fmt::print("{}\n{}", workload.name, verdict.report);
+    if (!verdict.html.empty() && !arguments.files.report.empty()) {
+      GROWLER_RETURN_IF_ERROR(WriteFile(arguments.files.report, verdict.html));
+    }
+    if (verdict.kind != sim::Verdict::Kind::kClean) return false;
+  }
+  return true;
+}
+
 void DeclareSearch(Command& sim, SimArguments& arguments) {
   sim.Text("--strategy", "NAME", arguments.strategy, "random (default), pct or exhaustive")
       .OneOf({"random", "pct", "exhaustive"});
@@ -230,11 +273,11 @@ void DeclareSim(Command& root) {
       root.Subcommand("sim", "Race the catalog in a deterministic simulator",
                       "growler sim --strategy exhaustive --mutant self-conflict --report run.html");
   sim.Texts("WORKLOAD", "NAME", arguments->workloads, "Run only these workloads")
-      .OneOf(NamesOf(sim::Workloads()));
+      .OneOf(NamesOf(sim::Workloads(), sim::LakeWorkloads()));
   sim.Number("--scenario", arguments->scenario, 1, kMaxCount,
              "Run only this scenario of the workload");
   sim.Text("--mutant", "NAME", arguments->mutant, "Break the catalog in this way")
-      .OneOf(NamesOf(sim::Mutants()));
+      .OneOf(NamesOf(sim::Mutants(), sim::LakeMutants()));
   sim.Text("--protocol", "NAME", arguments->protocol,
            "Whose catalog: growler (default) or iceberg-java")
       .OneOf({"growler", "iceberg-java"});
@@ -255,7 +298,9 @@ void DeclareSim(Command& root) {
       fmt::print("{}", arguments->json ? sim::JsonListing() : sim::TextListing());
       return ExitStatus::kSuccess;
     }
-    const Result<bool> clean = Simulate(*arguments);
+    const bool of_lake =
+        IsOfLake(arguments->mutant) || std::ranges::any_of(arguments->workloads, IsOfLake);
+    const Result<bool> clean = of_lake ? SimulateLake(*arguments) : Simulate(*arguments);
     if (!clean) return Report(clean.error());
     return *clean ? ExitStatus::kSuccess : ExitStatus::kFailure;
   });

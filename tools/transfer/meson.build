@@ -2,6 +2,7 @@ transfer_sources = files(
   'byte_source.cc',
   'export.cc',
   'export_folder.cc',
+  'feed_lines.cc',
   'import.cc',
   'item_reader.cc',
   'job.cc',

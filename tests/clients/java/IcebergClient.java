@@ -2,8 +2,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -25,9 +28,12 @@ import org.apache.iceberg.aws.dynamodb.DynamoDbCatalog;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
 
 /**
  * Lets the Python tests call Iceberg's DynamoDbCatalog. Each line of input is a JSON array, a
@@ -96,6 +102,9 @@ public final class IcebergClient {
       }
       case "show-table" -> {
         return describe(catalog.loadTable(table(name)));
+      }
+      case "read-rows" -> {
+        return rows(catalog.loadTable(table(name)));
       }
       default -> throw new IllegalArgumentException("unknown command " + command);
     }
@@ -175,6 +184,27 @@ public final class IcebergClient {
         "properties", table.properties(),
         "snapshots", metadata.snapshots().stream().map(Snapshot::snapshotId).toList(),
         "files", files);
+  }
+
+  /** Each value as its text, and without the nulls. */
+  private static List<Map<String, String>> rows(Table table) throws IOException {
+    List<Map<String, String>> rows = new ArrayList<>();
+    try (CloseableIterable<Record> records = IcebergGenerics.read(table).build()) {
+      for (Record record : records) {
+        Map<String, String> row = new HashMap<>();
+        for (Types.NestedField column : table.schema().columns()) {
+          Object value = record.getField(column.name());
+          if (value instanceof ByteBuffer bytes) {
+            value = Base64.getEncoder().encodeToString(ByteBuffers.toByteArray(bytes));
+          }
+          if (value != null) {
+            row.put(column.name(), value.toString());
+          }
+        }
+        rows.add(row);
+      }
+    }
+    return rows;
   }
 
   private static Namespace namespace(String dotted) {

@@ -28,6 +28,17 @@
       <artifactId>iceberg-aws-bundle</artifactId>
       <version>${iceberg.version}</version>
     </dependency>
+    <!-- The reader of rows. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-data</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-parquet</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
     <!-- DynamoDbCatalog implements a Hadoop interface, and local files need HadoopFileIO. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>

@@ -1,0 +1,217 @@
+#include "core/lake/compact.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "core/lake/draft.h"
+#include "core/model/check.h"
+#include "core/model/limits.h"
+
+namespace growler::lake {
+namespace {
+
+// As rows are in memory. It bounds one file, and one commit.
+constexpr std::int64_t kFullSize = 96 * kMiB;
+constexpr std::int64_t kCrumbSize = 256 * kKiB;
+constexpr std::ptrdiff_t kManyCrumbs = 50;
+
+bool IsCrumb(const FileRecord& file) { return file.deletes || file.plain_size < kCrumbSize; }
+
+bool HasManyCrumbs(std::span<const FileRecord> files) {
+  return std::ranges::count_if(files, IsCrumb) > kManyCrumbs;
+}
+
+// Some data files of one bucket, as one.
+struct Merge {
+  struct RowOrigin {
+    std::uint32_t input;
+    std::uint32_t position;
+  };
+
+  Bucket bucket;
+  std::vector<FileRecord> inputs;
+  std::optional<DataFile> output;  // None if no row is left.
+  std::vector<RowOrigin> origins;  // Of the output's rows.
+};
+
+class Compactor {
+ public:
+  Compactor(const Lake& lake, Effort effort) : lake_(lake), effort_(effort) {}
+
+  Result<Compaction> Run() {
+    while (!done_) GROWLER_RETURN_IF_ERROR(UntilSettled(lake_, [this] { return Step(); }));
+    return result_;
+  }
+
+ private:
+  Status Step() {
+    GROWLER_ASSIGN_OR_RETURN(const Version base, LoadVersion(lake_));
+    if (!newest_) newest_ = NewestIn(*base.ledger);
+    // After a lost race a merge still holds, unless its inputs have gone.
+    std::erase_if(merges_, [&](const Merge& merge) { return !IsLive(merge, *base.ledger); });
+    if (merges_.empty()) GROWLER_RETURN_IF_ERROR(Plan(base));
+    done_ = merges_.empty();
+    return done_ ? Status() : Commit(base);
+  }
+
+  static std::int64_t NewestIn(const Ledger& ledger) {
+    std::int64_t newest = 0;
+    for (const auto& [bucket, files] : ledger.files) {
+      for (const FileRecord& file : files) newest = std::max(newest, file.sequence_number);
+    }
+    return newest;
+  }
+
+  static bool IsLive(const Merge& merge, const Ledger& ledger) {
+    std::set<std::string_view> live;
+    for (const FileRecord& file : ledger.In(merge.bucket)) live.insert(file.url);
+    return std::ranges::all_of(merge.inputs,
+                               [&](const FileRecord& input) { return live.contains(input.url); });
+  }
+
+  Status Plan(const Version& base) {
+    std::int64_t planned = 0;
+    for (const auto& [bucket, files] : base.ledger->files) {
+      if (planned >= kFullSize) break;
+      if (finished_.contains(bucket) || (effort_ == Effort::kCrumbs && !HasManyCrumbs(files)))
+        continue;
+      GROWLER_ASSIGN_OR_RETURN(const DeadRows dead, DeadRowsOf(lake_, files));
+      Merge merge{bucket, InputsAmong(files, dead, base.layout)};
+      if (merge.inputs.empty() && effort_ == Effort::kAll) {
+        finished_.insert(bucket);
+        continue;
+      }
+      GROWLER_RETURN_IF_ERROR(Join(merge, dead, base.layout));
+      if (merge.output) planned += merge.output->record.plain_size;
+      merges_.push_back(std::move(merge));
+    }
+    return {};
+  }
+
+  // Files that came after the start are left alone, so that it ends beside a busy ingester.
+  [[nodiscard]] std::vector<FileRecord> InputsAmong(std::span<const FileRecord> files,
+                                                    const DeadRows& dead,
+                                                    const Layout& layout) const {
+    std::vector<FileRecord> inputs;
+    std::int64_t size = 0;
+    bool any_flawed = false;
+    for (const FileRecord& file : files) {
+      if (file.deletes || file.rows == 0 || file.sequence_number > newest_) continue;
+      const std::int64_t gone = std::ranges::count(dead.at(file.url), true);
+      const bool flawed = gone > 0 || LacksIndex(file, layout);
+      const std::int64_t live_size = file.plain_size - (file.plain_size / file.rows * gone);
+      const bool wanted =
+          effort_ == Effort::kAll ? flawed || live_size < kFullSize / 2 : IsCrumb(file);
+      if (!wanted || (!inputs.empty() && size + live_size > kFullSize && size >= kFullSize / 2))
+        continue;
+      inputs.push_back(file);
+      size += live_size;
+      any_flawed |= flawed;
+    }
+    if (inputs.size() == 1 && !any_flawed) inputs.clear();
+    return inputs;
+  }
+
+  static bool LacksIndex(const FileRecord& file, const Layout& layout) {
+    return std::ranges::any_of(layout.settings.indexes, [&](const std::string& name) {
+      const std::optional<std::size_t> column = layout.Find(name);
+      return column && !file.indexes.contains(layout.fields[*column].id);
+    });
+  }
+
+  Status Join(Merge& merge, const DeadRows& dead, const Layout& layout) const {
+    std::vector<Rows> inputs;
+    std::vector<Merge::RowOrigin> origins;
+    Rows keys;
+    std::string key;
+    for (const FileRecord& file : merge.inputs) {
+      GROWLER_ASSIGN_OR_RETURN(const Rows rows, ReadAllRows(lake_, layout, file));
+      const std::vector<bool>& gone = dead.at(file.url);
+      Rows& kept = inputs.emplace_back();
+      for (std::uint32_t position = 0; position < rows.size(); ++position) {
+        kept.Add(gone[position] ? "" : rows[position]);
+        if (gone[position]) continue;
+        KeyOfRow(rows[position], layout, key);
+        keys.Add(key);
+        origins.push_back({static_cast<std::uint32_t>(inputs.size() - 1), position});
+      }
+    }
+    if (origins.empty()) return {};
+    std::vector<IndexFile::Entry> order(origins.size());
+    for (std::uint32_t i = 0; i < order.size(); ++i) order[i] = {keys[i], i};
+    std::ranges::stable_sort(order, {}, &IndexFile::Entry::key);
+    std::vector<std::string_view> rows;
+    for (const IndexFile::Entry& entry : order) {
+      const auto [input, position] = merge.origins.emplace_back(origins[entry.number]);
+      rows.push_back(inputs[input][position]);
+    }
+    GROWLER_ASSIGN_OR_RETURN(merge.output, EncodeDataFile(lake_.format, layout, rows));
+    return {};
+  }
+
+  Status Commit(const Version& base) {
+    Draft draft(lake_, base, base.layout);
+    Compaction counts = result_;
+    Status prepared;
+    for (const Merge& merge : merges_) {
+      if (prepared) prepared = Replace(merge, base, draft, counts);
+    }
+    GROWLER_RETURN_IF_ERROR(draft.Finish(prepared));
+    result_ = counts;
+    for (const Merge& merge : std::exchange(merges_, {})) {
+      if (effort_ == Effort::kCrumbs) finished_.insert(merge.bucket);
+    }
+    return {};
+  }
+
+  // All the bucket's deletes become one file. Those made since the merge move to its output.
+  Status Replace(const Merge& merge, const Version& base, Draft& draft, Compaction& counts) const {
+    const std::span<const FileRecord> files = base.ledger->In(merge.bucket);
+    GROWLER_ASSIGN_OR_RETURN(DeadRows dead, DeadRowsOf(lake_, files));
+    std::vector<std::vector<bool>> dead_inputs;
+    for (const FileRecord& input : merge.inputs) {
+      dead_inputs.push_back(std::move(dead.extract(input.url).mapped()));
+    }
+    for (const FileRecord& file : files) {
+      if (dead.contains(file.url)) continue;
+      draft.Remove(merge.bucket, file);
+      ++counts.files_removed;
+    }
+    if (merge.output) {
+      GROWLER_ASSIGN_OR_RETURN(const std::string url, draft.AddData(merge.bucket, *merge.output));
+      std::vector<bool>& moved = dead[url];
+      for (const auto [input, position] : merge.origins)
+        moved.push_back(dead_inputs[input][position]);
+    }
+    Deletions deletions;
+    for (const auto& [url, gone] : dead) {
+      for (std::uint32_t position = 0; position < gone.size(); ++position) {
+        if (gone[position]) deletions[url].push_back(position);
+      }
+    }
+    counts.files_added += (merge.output ? 1 : 0) + (deletions.empty() ? 0 : 1);
+    return draft.AddDeletes(merge.bucket, std::move(deletions));
+  }
+
+  const Lake& lake_;
+  Effort effort_;
+  std::optional<std::int64_t> newest_;  // The highest sequence number at the start.
+  std::set<Bucket> finished_;
+  std::vector<Merge> merges_;
+  Compaction result_;
+  bool done_ = false;
+};
+
+}  // namespace
+
+Result<Compaction> Compact(const Lake& lake, Effort effort) {
+  return Compactor(lake, effort).Run();
+}
+
+bool HasCrumbs(const Ledger& ledger) {
+  return std::ranges::any_of(ledger.files,
+                             [](const auto& entry) { return HasManyCrumbs(entry.second); });
+}
+
+}  // namespace growler::lake

@@ -1,0 +1,200 @@
+#include "core/lake/debezium_source.h"
+
+#include <deque>
+#include <sstream>
+#include <utility>
+
+#include "core/catalog/names.h"
+#include "core/lake/log_marks.h"
+#include "core/model/ordered_bytes.h"
+
+namespace growler::lake {
+namespace {
+
+// How much of a feed has been taken, and a digest of that. Blank lines do not count.
+struct FeedCursor {
+  std::uint64_t lines = 0;
+  std::uint64_t digest = 0;
+
+  void Pass(std::string_view line) {
+    ++lines;
+    digest = HashBytes(BytesOf(std::array{digest, HashBytes(line)}));
+  }
+};
+
+// Joined files have a byte-order mark in the middle.
+std::string_view Trimmed(std::string_view line) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  constexpr std::string_view kSpace = " \t\r";
+  if (line.starts_with(kMark)) line.remove_prefix(kMark.size());
+  line.remove_prefix(std::min(line.find_first_not_of(kSpace), line.size()));
+  return line.substr(0, line.find_last_not_of(kSpace) + 1);
+}
+
+class Feed final : public Source {
+ public:
+  Feed(Lines& lines, Env& env, FeedOptions options)
+      : lines_(lines), env_(env), options_(std::move(options)) {}
+
+  Status Fill(Batch& batch, const BatchLimits& limits) override {
+    if (!Has(0, batch) && key_.empty()) return {};
+    if (key_.empty()) {
+      key_ = options_.name.empty() ? fmt::format("feed {:016x}", HashBytes(held_.front().text))
+                                   : "named feed " + options_.name;
+    }
+    marks_.Load(batch.positions);
+    shards_ = batch.layout.settings.shards;
+    GROWLER_ASSIGN_OR_RETURN(const bool arrived, SkipTaken(batch));
+    if (!arrived) return {};
+    FeedCursor cursor = start_;
+    Take(batch, limits, cursor);
+    if (cursor.lines == start_.lines) return {};
+    batch.positions[key_] = fmt::format("{} {}", cursor.lines, cursor.digest);
+    marks_.Save(batch.positions);
+    return {};
+  }
+
+  [[nodiscard]] std::vector<std::string> Warnings() const override {
+    if (shards_ || marks_.source_tables() < 2) return {};
+    return {fmt::format(
+        "The table has rows of {} source tables, which replace each other where their keys are "
+        "equal. --shards keeps them apart",
+        marks_.source_tables())};
+  }
+
+ private:
+  struct Line {
+    std::string text;
+    std::uint64_t number;
+  };
+
+  // Reads on until that line is held. If it cannot, the batch learns why.
+  bool Has(std::size_t index, Batch& batch) {
+    while (held_.size() <= index && !broken_) {
+      std::string_view text;
+      Result<Lines::State> state = lines_.Next(text);
+      if (state && *state != Lines::State::kLine) {
+        batch.ended = *state == Lines::State::kEnd;
+        return false;
+      }
+      ++lines_read_;
+      if (!state) broken_ = AtLine(lines_read_, std::move(state.error()));
+      if (text = Trimmed(text); !text.empty()) held_.push_back({std::string(text), lines_read_});
+    }
+    if (held_.size() <= index) batch.stop = broken_;
+    return held_.size() > index;
+  }
+
+  [[nodiscard]] Error AtLine(std::uint64_t number, Error error) const {
+    error.message = fmt::format("{}, line {}: {}", options_.shown_as, number, error.message);
+    return error;
+  }
+
+  // Returns whether it got to where the table is.
+  Result<bool> SkipTaken(Batch& batch) {
+    FeedCursor taken;
+    if (const auto found = batch.positions.find(key_); found != batch.positions.end()) {
+      std::istringstream(found->second) >> taken.lines >> taken.digest;
+    }
+    if (taken.lines < start_.lines) {
+      return Fail(ErrorCode::kRefused, "The table was rolled back or replaced. Run ingest again");
+    }
+    for (; start_.lines < taken.lines && Has(0, batch); held_.pop_front())
+      start_.Pass(held_.front().text);
+    if (start_.lines < taken.lines && !batch.ended) return false;
+    if (start_.lines == taken.lines && start_.digest == taken.digest) return true;
+    return catalog::BadArgument(
+        "The table has taken {} lines from a feed with the same {}, and {} {}. If it is another "
+        "feed, give it a name of its own with --feed",
+        taken.lines, options_.name.empty() ? "first line" : "name", options_.shown_as,
+        start_.lines < taken.lines ? "is shorter" : "differs within those");
+  }
+
+  void Take(Batch& batch, const BatchLimits& limits, FeedCursor& cursor) {
+    RowBuilder builder(batch);
+    std::optional<Time> deadline;
+    batch.ended = false;
+    batch.stop.reset();
+    for (std::size_t i = 0, bytes = 0; !batch.truncates;) {
+      // Before its first row there is no table to hold a position.
+      const bool may_end = !batch.layout.fields.empty();
+      if (may_end && (bytes >= limits.bytes || batch.changes.size() >= limits.changes)) return;
+      if (!Has(i, batch)) {
+        if (i == 0 || batch.ended || batch.stop) return;
+        if (!deadline) deadline = env_.Now() + limits.linger;
+        if (env_.Now() >= *deadline) return;
+        continue;
+      }
+      Result<bool> taken = TakeEvent(held_[i].text, batch, builder);
+      if (!taken) batch.stop = AtLine(held_[i].number, std::move(taken.error()));
+      if (!taken || !*taken) return;
+      cursor.Pass(held_[i].text);
+      bytes += held_[i++].text.size() + sizeof(Line);
+    }
+  }
+
+  // Gives false if the event needs a batch of its own.
+  Result<bool> TakeEvent(std::string_view line, Batch& batch, RowBuilder& builder) {
+    using enum LogMarks::Verdict;
+    GROWLER_ASSIGN_OR_RETURN(DebeziumEvent event, DebeziumEvent::Parse(line));
+    if (event.op() == DebeziumEvent::Op::kNone) return true;
+    const Origin& origin = event.origin();
+    LogMarks::Verdict verdict = marks_.Judge(origin);
+    if (options_.unordered) verdict = kNew;
+    if (verdict == kOutOfOrder) {
+      return catalog::BadArgument(
+          "Its log position is behind one that the table has, yet it is no repeat. If the feed "
+          "mixes "
+          "Kafka partitions, or the log was reset, use --unordered");
+    }
+    // With a key, a repeat changes nothing. Without one, only its position can tell.
+    if (verdict == kRepeat ||
+        (verdict == kAtMark && batch.layout.settings.append_only && origin.position_is_unique &&
+         event.op() != DebeziumEvent::Op::kRead)) {
+      ++batch.repeats;
+      return true;
+    }
+    if (event.op() != DebeziumEvent::Op::kTruncate) {
+      GROWLER_RETURN_IF_ERROR(event.AddTo(
+          batch, builder, verdict == kNew ? Change::When::kAlways : Change::When::kIfDifferent));
+    } else if (!batch.changes.empty()) {
+      return false;
+    } else if (!batch.layout.fields.empty()) {
+      GROWLER_ASSIGN_OR_RETURN(batch.truncates, TruncatedBy(origin, batch.layout.settings));
+    }
+    marks_.Advance(origin);
+    return true;
+  }
+
+  [[nodiscard]] Result<Bucket> TruncatedBy(const Origin& origin, const Settings& settings) const {
+    if (settings.append_only) return catalog::BadArgument("It truncates an append-only table");
+    if (settings.shards && origin.shard.table.empty())
+      return catalog::BadArgument("--shards needs source.table");
+    if (settings.shards) return origin.shard;
+    if (marks_.source_tables() < 2) return Bucket();
+    return catalog::BadArgument(
+        "It truncates one of several source tables, and without --shards their rows cannot be "
+        "told apart");
+  }
+
+  Lines& lines_;
+  Env& env_;
+  FeedOptions options_;
+  std::string key_;  // Among the table's positions.
+  bool shards_ = false;
+  LogMarks marks_;
+
+  // Lines stay until the table has them, since a batch that loses a race is read again.
+  std::deque<Line> held_;
+  FeedCursor start_;  // Of `held_`.
+  std::uint64_t lines_read_ = 0;
+  std::optional<Error> broken_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> DebeziumSource(Lines& lines, Env& env, FeedOptions options) {
+  return std::make_unique<Feed>(lines, env, std::move(options));
+}
+
+}  // namespace growler::lake

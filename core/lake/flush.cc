@@ -1,0 +1,216 @@
+#include "core/lake/flush.h"
+
+#include <algorithm>
+#include <deque>
+#include <tuple>
+#include <utility>
+
+#include "core/model/check.h"
+
+namespace growler::lake {
+namespace {
+
+using MaybeRow = std::optional<std::string_view>;
+
+// What a change came to. With neither row, nothing.
+struct Effect {
+  MaybeRow old_row;
+  MaybeRow new_row;
+};
+
+struct KeyedChange {
+  std::string_view key;
+  std::uint32_t number;  // In the batch.
+
+  auto operator<=>(const KeyedChange&) const = default;
+};
+
+// One key's changes, in order.
+struct KeyHistory {
+  std::span<const KeyedChange> changes;
+  std::optional<KeyMap::Place> stored;
+  MaybeRow row;
+};
+
+class Flusher {
+ public:
+  Flusher(const Lake& lake, const Version& base, const Batch& batch, Draft& draft)
+      : lake_(lake), base_(base), batch_(batch), draft_(draft), effects_(batch.changes.size()) {}
+
+  Status Run(KeyMaps& maps) {
+    for (auto& [place, changes] : ByBucket()) {
+      const auto& [database, table, number] = place;
+      const Bucket bucket{std::string(database), std::string(table), number};
+      GROWLER_RETURN_IF_ERROR(layout_.key.empty() ? Append(bucket, changes)
+                                                  : Upsert(bucket, changes, maps));
+    }
+    Changelog changelog = draft_.NewChangelog();
+    for (const auto& [old_row, new_row] : effects_) {
+      if (old_row) changelog.Add(new_row ? "-U" : "-D", *old_row);
+      if (new_row) changelog.Add(old_row ? "+U" : "+I", *new_row);
+    }
+    return draft_.AddChangelog(changelog);
+  }
+
+ private:
+  using BucketView = std::tuple<std::string_view, std::string_view, std::int64_t>;
+
+  [[nodiscard]] std::string_view RowOf(std::uint32_t change) const {
+    return batch_.rows[batch_.changes[change].row];
+  }
+
+  std::map<BucketView, std::vector<KeyedChange>> ByBucket() {
+    std::string key;
+    for (std::uint32_t i = 0; i < effects_.size(); ++i) {
+      KeyOfRow(RowOf(i), layout_, key);
+      keys_.Add(key);
+    }
+    std::map<BucketView, std::vector<KeyedChange>> buckets;
+    for (std::uint32_t i = 0; i < effects_.size(); ++i) {
+      const auto cell = [&](std::size_t column) { return CellAt(RowOf(i), column).value(); };
+      BucketView bucket;
+      if (!layout_.shard.empty()) bucket = {cell(layout_.shard[0]), cell(layout_.shard[1]), 0};
+      if (!layout_.key.empty()) {
+        std::get<2>(bucket) = BucketNumberOf(cell(layout_.key.front()), layout_).value();
+      }
+      buckets[bucket].push_back({keys_[i], i});
+    }
+    return buckets;
+  }
+
+  Status Append(const Bucket& bucket, std::span<const KeyedChange> changes) {
+    std::vector<std::string_view> rows;
+    for (const KeyedChange& change : changes) {
+      effects_[change.number].new_row = rows.emplace_back(RowOf(change.number));
+    }
+    return Store(bucket, rows);
+  }
+
+  Status Upsert(const Bucket& bucket, std::vector<KeyedChange>& changes, KeyMaps& maps) {
+    GROWLER_ASSIGN_OR_RETURN(const KeyMap* map, maps.For(lake_, base_, bucket));
+    std::ranges::sort(changes);
+    std::vector<KeyHistory> histories;
+    for (auto first = changes.begin(); first != changes.end();) {
+      const auto is_next = [&](const KeyedChange& change) { return change.key != first->key; };
+      const auto end = std::find_if(first, changes.end(), is_next);
+      histories.push_back({{first, end}, map->Find(first->key)});
+      first = end;
+    }
+    GROWLER_RETURN_IF_ERROR(FindOldRows(histories));
+    std::vector<std::string_view> rows;
+    Deletions deletions;
+    for (KeyHistory& history : histories) {
+      if (!Replay(history)) continue;
+      if (history.stored) deletions[*history.stored->url].push_back(history.stored->position);
+      if (history.row) rows.push_back(*history.row);
+    }
+    GROWLER_RETURN_IF_ERROR(Store(bucket, rows));
+    return draft_.AddDeletes(bucket, std::move(deletions));
+  }
+
+  // A fingerprint is short, so it vouches for an old row only where no stored row depends on it.
+  [[nodiscard]] MaybeRow OldRowFromSource(const KeyHistory& history) const {
+    const Change& first = batch_.changes[history.changes.front().number];
+    if (!first.before || first.when != Change::When::kAlways || first.has_unavailable) return {};
+    const std::string_view before = batch_.rows[*first.before];
+    return FingerprintOf(before) == history.stored->fingerprint ? MaybeRow(before) : std::nullopt;
+  }
+
+  Status FindOldRows(std::span<KeyHistory> histories) {
+    // Keys and a file's positions ascend together.
+    std::map<std::string_view, std::vector<KeyHistory*>> unknown;
+    for (KeyHistory& history : histories) {
+      if (!history.stored) continue;
+      history.row = OldRowFromSource(history);
+      if (!history.row) unknown[*history.stored->url].push_back(&history);
+    }
+    for (const auto& [url, waiting] : unknown) {
+      std::vector<std::uint32_t> positions;
+      for (const KeyHistory* history : waiting) positions.push_back(history->stored->position);
+      GROWLER_ASSIGN_OR_RETURN(const Rows rows,
+                               ReadRows(lake_, std::string(url), layout_.fields, positions));
+      for (std::size_t i = 0; i < rows.size(); ++i) waiting[i]->row = made_.emplace_back(rows[i]);
+    }
+    return {};
+  }
+
+  // Returns whether any change had an effect.
+  bool Replay(KeyHistory& history) {
+    bool changed = false;
+    for (const auto& [key, number] : history.changes) {
+      const Change& change = batch_.changes[number];
+      MaybeRow next = change.deletes ? MaybeRow() : RowOf(number);
+      if (change.has_unavailable && next && history.row) next = Completed(*next, *history.row);
+      const auto follows = [&] {
+        return change.before ? history.row == batch_.rows[*change.before] : !history.row;
+      };
+      if ((!next && !history.row) ||
+          (change.when == Change::When::kIfDifferent && next == history.row) ||
+          (change.when == Change::When::kIfBefore && !follows())) {
+        continue;
+      }
+      effects_[number] = {std::exchange(history.row, next), next};
+      changed = true;
+    }
+    return changed;
+  }
+
+  std::string_view Completed(std::string_view row, std::string_view old_row) {
+    std::vector<Cell> cells;
+    while (!row.empty()) {
+      const Cell cell = TakeCell(row);
+      const Cell old_cell = TakeCell(old_row);
+      cells.push_back(cell == kUnavailable ? old_cell : cell);
+    }
+    PackRow(cells, made_.emplace_back());
+    return made_.back();
+  }
+
+  Status Store(const Bucket& bucket, std::span<const std::string_view> rows) {
+    if (rows.empty()) return {};
+    GROWLER_ASSIGN_OR_RETURN(const DataFile file, EncodeDataFile(lake_.format, layout_, rows));
+    GROWLER_RETURN_IF_ERROR(draft_.AddData(bucket, file));
+    return {};
+  }
+
+  const Lake& lake_;
+  const Version& base_;
+  const Batch& batch_;
+  const Layout& layout_ = batch_.layout;
+  Draft& draft_;
+  std::vector<Effect> effects_;  // By change.
+  Rows keys_;                    // By change.
+  std::deque<std::string> made_;
+};
+
+// With a changelog for each data file, so that no more than one is in memory.
+Status Truncate(const Lake& lake, const Version& base, const Batch& batch, Draft& draft) {
+  for (const auto& [bucket, files] : base.ledger->files) {
+    if (bucket.database != batch.truncates->database || bucket.table != batch.truncates->table)
+      continue;
+    GROWLER_ASSIGN_OR_RETURN(DeadRows dead, DeadRowsOf(lake, files));
+    for (const FileRecord& file : files) {
+      draft.Remove(bucket, file);
+      if (file.deletes) continue;
+      GROWLER_ASSIGN_OR_RETURN(const Rows rows, ReadAllRows(lake, batch.layout, file));
+      const std::vector<bool>& gone = dead[file.url];
+      Changelog changelog = draft.NewChangelog();
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (!gone[i]) changelog.Add("-D", rows[i]);
+      }
+      GROWLER_RETURN_IF_ERROR(draft.AddChangelog(changelog));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Status Flush(const Lake& lake, const Version& base, const Batch& batch, KeyMaps& maps,
+             Draft& draft) {
+  draft.positions() = batch.positions;
+  if (batch.truncates) return Truncate(lake, base, batch, draft);
+  return Flusher(lake, base, batch, draft).Run(maps);
+}
+
+}  // namespace growler::lake

@@ -1,0 +1,179 @@
+#include "core/lake/ingest.h"
+
+#include <utility>
+
+#include "core/catalog/metadata/table_document.h"
+#include "core/catalog/metadata/table_versions.h"
+#include "core/catalog/operations.h"
+#include "core/lake/compact.h"
+#include "core/lake/expire.h"
+#include "core/lake/flush.h"
+#include "core/lake/iceberg_json.h"
+#include "core/lake/values.h"
+
+namespace growler::lake {
+namespace {
+
+Result<TableMetadata> FirstLakeMetadata(const Layout& layout, std::string_view location, Env& env) {
+  const catalog::TablePlan plan{
+      .schema = SchemaOf(layout, nullptr),
+      .partition_spec = {{"fields", PartitionFieldsOf(layout)}},
+      .properties = {{kSettingsProperty, FormatSettings(layout.settings)},
+                     {"write.metadata.delete-after-commit.enabled", "true"},
+                     {"write.delete.mode", "merge-on-read"}}};
+  GROWLER_ASSIGN_OR_RETURN(const TableMetadata first, catalog::FirstMetadata(plan, location, env));
+  const std::string extras = catalog::ExtrasFolderFor(location, first.uuid());
+  return first.WithProperties({.set = {{catalog::kExtrasProperty, extras}}});
+}
+
+Status CheckDeclaredTypes(const Layout& layout, const Settings& wanted) {
+  for (const auto& [name, text] : wanted.types) {
+    const std::optional<std::size_t> place = layout.Find(name);
+    if (!place || layout.fields[*place].type == ParseEncoding(text).value().type) continue;
+    return catalog::BadArgument("Column '{}' is of type {} already, which --type cannot change",
+                                name, NameOfType(layout.fields[*place].type));
+  }
+  return {};
+}
+
+class Ingester {
+ public:
+  Ingester(const Lake& lake, Source& source, const IngestOptions& options, IngestReport& report)
+      : lake_(lake), source_(source), options_(options), report_(report) {}
+
+  Status Run() {
+    GROWLER_RETURN_IF_ERROR(source_.Propose(wanted_));
+    while (!ended_) {
+      GROWLER_RETURN_IF_ERROR(UntilSettled(lake_, [this] {
+        Status status = Step();
+        if (!status) version_.reset();
+        return status;
+      }));
+      if (stop_) return Failure(*stop_);
+      GROWLER_RETURN_IF_ERROR(Tidy());
+    }
+    report_.warnings = source_.Warnings();
+    if (version_) WarnOfUnusedNames(version_->layout);
+    return {};
+  }
+
+ private:
+  Status Load() {
+    Result<Version> loaded = LoadVersion(lake_);
+    if (loaded && (uuid_.empty() || uuid_ == loaded->table.metadata.uuid())) {
+      uuid_ = loaded->table.metadata.uuid();
+      version_ = std::move(*loaded);
+      return {};
+    }
+    if (!loaded && loaded.error().code != ErrorCode::kNoSuchTable &&
+        loaded.error().code != ErrorCode::kResourceNotFound) {
+      return Failure(loaded.error());
+    }
+    if (uuid_.empty()) return {};
+    return Fail(ErrorCode::kNoSuchTable, "Table {} was dropped or renamed", ToString(lake_.table));
+  }
+
+  Result<Batch> EmptyBatch() const {
+    if (!version_) {
+      GROWLER_RETURN_IF_ERROR(CheckSettings(wanted_));
+      return Batch{.layout = {wanted_}};
+    }
+    Batch batch{version_->layout, version_->ledger->positions};
+    GROWLER_ASSIGN_OR_RETURN(batch.layout.settings, Merged(batch.layout.settings, wanted_));
+    GROWLER_RETURN_IF_ERROR(CheckDeclaredTypes(batch.layout, wanted_));
+    return batch;
+  }
+
+  Status Step() {
+    if (!version_) GROWLER_RETURN_IF_ERROR(Load());
+    GROWLER_ASSIGN_OR_RETURN(Batch batch, EmptyBatch());
+    GROWLER_RETURN_IF_ERROR(source_.Fill(batch, options_.limits));
+    if (!version_ && !batch.layout.fields.empty()) GROWLER_RETURN_IF_ERROR(Create(batch.layout));
+    if (version_ && (batch.positions != version_->ledger->positions || !batch.changes.empty() ||
+                     batch.layout.settings != version_->layout.settings)) {
+      GROWLER_RETURN_IF_ERROR(Commit(batch));
+    }
+    ended_ = batch.ended;
+    stop_ = std::move(batch.stop);
+    return {};
+  }
+
+  Status Create(const Layout& layout) {
+    const catalog::Site& site = lake_.site;
+    GROWLER_RETURN_IF_ERROR(catalog::Initialize(site));
+    Namespace parent;
+    for (const std::string& level : lake_.table.parent) {
+      parent.push_back(level);
+      Status made = catalog::CreateNamespace(site, parent, {});
+      if (!made && made.error().code != ErrorCode::kAlreadyExists) return made;
+    }
+    Result<Table> table = catalog::CreateTable(
+        site, lake_.table, "",
+        [&](std::string_view location) { return FirstLakeMetadata(layout, location, site.env); });
+    if (!table && table.error().code == ErrorCode::kAlreadyExists) {
+      return FailWith(ErrorCode::kCommitFailed, table.error().message);
+    }
+    GROWLER_RETURN_IF_ERROR(table);
+    uuid_ = table->metadata.uuid();
+    GROWLER_ASSIGN_OR_RETURN(version_, VersionWithoutLedger(std::move(*table)));
+    return {};
+  }
+
+  Status Commit(const Batch& batch) {
+    Draft draft(lake_, *version_, batch.layout);
+    GROWLER_ASSIGN_OR_RETURN(Version next,
+                             draft.Finish(Flush(lake_, *version_, batch, maps_, draft)));
+    report_.events += std::ssize(batch.changes) + (batch.truncates ? 1 : 0);
+    report_.changes += next.ledger->next_ordinal - version_->ledger->next_ordinal;
+    report_.repeats += batch.repeats;
+    ++report_.commits;
+    version_ = std::move(next);
+    untidy_ = true;
+    options_.committed(report_);
+    return {};
+  }
+
+  // Or else a table that is followed for days would have millions of files and snapshots.
+  Status Tidy() {
+    if (!std::exchange(untidy_, false)) return {};
+    const bool compacts = HasCrumbs(*version_->ledger);
+    const bool expires = IsDueForExpiry(version_->table.metadata, lake_.site.env.Now());
+    if (compacts) GROWLER_RETURN_IF_ERROR(Compact(lake_, Effort::kCrumbs));
+    if (expires) GROWLER_RETURN_IF_ERROR(Expire(lake_, std::nullopt));
+    if (compacts || expires) version_.reset();
+    return {};
+  }
+
+  void WarnOfUnusedNames(const Layout& layout) {
+    const auto check = [&](std::string_view flag, const std::string& name) {
+      if (layout.Find(name)) return;
+      report_.warnings.push_back(fmt::format("{} names '{}', which is no column yet", flag, name));
+    };
+    for (const auto& [name, type] : wanted_.types) check("--type", name);
+    for (const std::string& name : wanted_.indexes) check("--index", name);
+  }
+
+  const Lake& lake_;
+  Source& source_;
+  const IngestOptions& options_;
+  IngestReport& report_;
+  Settings wanted_ = options_.settings;
+  std::optional<Version> version_;
+  std::string uuid_;
+  KeyMaps maps_;
+  bool untidy_ = false;
+  bool ended_ = false;
+  std::optional<Error> stop_;
+};
+
+}  // namespace
+
+Status Ingest(const Lake& lake, Source& source, const IngestOptions& options,
+              IngestReport& report) {
+  GROWLER_RETURN_IF_ERROR(catalog::CheckName(lake.table));
+  for (const auto& [name, type] : options.settings.types)
+    GROWLER_RETURN_IF_ERROR(ParseEncoding(type));
+  return Ingester(lake, source, options, report).Run();
+}
+
+}  // namespace growler::lake

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/lake/source.h"
+#include "core/lake/version.h"
+
+namespace growler::lake {
+
+// What this run has committed.
+struct IngestReport {
+  std::int64_t events = 0;   // Inserts, updates and deletes, as the source has them.
+  std::int64_t changes = 0;  // In the changelog, where an update is two.
+  std::int64_t repeats = 0;
+  std::int64_t commits = 0;
+  std::vector<std::string> warnings;
+};
+
+struct IngestOptions {
+  Settings settings;
+  BatchLimits limits;
+  std::function<void(const IngestReport&)> committed = [](const IngestReport&) {};
+};
+
+// Reads the source to its end, and makes the catalog, the namespace and the table if they are
+// missing. What comes before a bad event is committed. `report` holds after a failure too.
+Status Ingest(const Lake& lake, Source& source, const IngestOptions& options, IngestReport& report);
+
+}  // namespace growler::lake

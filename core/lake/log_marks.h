@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/lake/debezium_event.h"
+
+namespace growler::lake {
+
+// Tells the events that a connector sent again, by the highest log position of each source table.
+class LogMarks {
+ public:
+  enum class Verdict : std::uint8_t {
+    kNew,
+    kAtMark,  // It is a repeat, or shares its position with the event before.
+    kRepeat,
+    kOutOfOrder,  // It is behind the mark, and yet cannot have been seen.
+  };
+
+  // Goes back or ahead to what the table has.
+  void Load(const Positions& positions);
+  void Save(Positions& positions) const;
+
+  Verdict Judge(const Origin& origin);
+  // After Judge, once the event has been taken.
+  void Advance(const Origin& origin);
+
+  [[nodiscard]] std::size_t source_tables() const;
+
+ private:
+  struct Mark {
+    bool taken = false;
+    std::optional<LogPosition> position;
+    std::uint64_t latest_time = 0;
+    std::deque<LogPosition> recent;  // Every position from the first of these to the mark.
+    bool recent_are_all = false;
+  };
+
+  std::map<std::string, Mark, std::less<>> marks_;
+  Mark* judged_ = nullptr;
+  std::string name_;
+};
+
+}  // namespace growler::lake

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/lake/version.h"
+
+namespace growler::lake {
+
+struct Found {
+  std::vector<Field> fields;
+  Rows rows;
+  std::int64_t data_files_read = 0;
+};
+
+// The current rows whose columns have these values, written as tail prints them. A data file is
+// read only if it has such a row, or has no index on any of the columns.
+Result<Found> Lookup(const Lake& lake, const Properties& values);
+
+}  // namespace growler::lake

@@ -1,0 +1,195 @@
+#include "core/lake/tail.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/catalog/metadata/avro.h"
+#include "core/catalog/metadata/table_document.h"
+#include "core/catalog/operations.h"
+#include "core/lake/iceberg_json.h"
+
+namespace growler::lake {
+namespace {
+
+using Urls = std::vector<std::string>;
+
+Result<Urls> NamedIn(const Lake& lake, const Urls& files, std::int64_t field) {
+  Urls all;
+  for (const std::string& url : files) {
+    GROWLER_ASSIGN_OR_RETURN(const std::string bytes, lake.site.files.Read(url));
+    const Result<Urls> named = catalog::StringsInAvro(bytes, field);
+    if (!named)
+      return Fail(ErrorCode::kCorruption, "Cannot read {}: {}", url, named.error().message);
+    all.insert(all.end(), named->begin(), named->end());
+  }
+  return all;
+}
+
+Urls Without(Urls urls, const Urls& others) {
+  const std::set<std::string_view> unwanted(others.begin(), others.end());
+  std::erase_if(urls, [&](const std::string& url) { return unwanted.contains(url); });
+  return urls;
+}
+
+// An append may also have merged manifests, whose files are not new.
+Result<Urls> FilesAddedBy(const Lake& lake, const Snapshot& snapshot, const Urls& parent_list) {
+  using catalog::kFilePathField;
+  using catalog::kManifestPathField;
+  GROWLER_ASSIGN_OR_RETURN(const Urls now,
+                           NamedIn(lake, {snapshot.manifest_list}, kManifestPathField));
+  GROWLER_ASSIGN_OR_RETURN(const Urls before, NamedIn(lake, parent_list, kManifestPathField));
+  GROWLER_ASSIGN_OR_RETURN(Urls came, NamedIn(lake, Without(now, before), kFilePathField));
+  GROWLER_ASSIGN_OR_RETURN(const Urls went, NamedIn(lake, Without(before, now), kFilePathField));
+  return Without(std::move(came), went);
+}
+
+// Another engine's snapshots count on from the one before.
+std::vector<Snapshot> Numbered(std::vector<Snapshot> line, const std::optional<Snapshot>& before) {
+  const Snapshot* last = before ? &*before : nullptr;
+  for (Snapshot& snapshot : line) {
+    if (snapshot.ledger.empty() && last != nullptr && snapshot.parent_id == last->id) {
+      snapshot.first_ordinal = last->first_ordinal + last->changes;
+    }
+    last = &snapshot;
+  }
+  return line;
+}
+
+}  // namespace
+
+Status Tail::Poll(const Sink& sink) {
+  return UntilSettled(lake_, [&]() -> Status {
+    GROWLER_ASSIGN_OR_RETURN(const Table table, catalog::LoadTable(lake_.site, lake_.table));
+    GROWLER_ASSIGN_OR_RETURN(const std::vector<Snapshot> snapshots,
+                             uuid_ ? Continue(table.metadata) : Begin(table.metadata));
+    uuid_ = table.metadata.uuid();
+    for (const Snapshot& snapshot : snapshots) {
+      GROWLER_RETURN_IF_ERROR(Read(snapshot, table.metadata, sink));
+      last_ = snapshot;
+    }
+    return {};
+  });
+}
+
+Result<std::vector<Snapshot>> Tail::Begin(const TableMetadata& metadata) {
+  using enum TailStart::Kind;
+  std::vector<Snapshot> line = Numbered(Ancestry(metadata), std::nullopt);
+  const std::int64_t end = line.empty() ? 0 : line.back().first_ordinal + line.back().changes;
+  if (start_.kind == kSnapshot) {
+    line.erase(line.begin(), std::ranges::find(line, start_.number, &Snapshot::id));
+    if (line.empty()) {
+      return Fail(ErrorCode::kTrimmedDataAccess,
+                  "Snapshot {} has expired, or is not in the history of {}", start_.number,
+                  ToString(lake_.table));
+    }
+  }
+  // Another engine's append is known by how it differs from its parent.
+  if (start_.kind == kOldest && !line.empty() && line[0].ledger.empty() && line[0].parent_id) {
+    last_ = line.front();
+    line.erase(line.begin());
+  }
+  if (start_.kind == kNow && !line.empty()) last_ = std::exchange(line, {}).back();
+  if (start_.kind == kOrdinal && start_.number > end) {
+    return catalog::BadArgument("The next ordinal of {} is {}, not yet {}", ToString(lake_.table),
+                                end, start_.number);
+  }
+  const std::int64_t first = line.empty() ? end : line.front().first_ordinal;
+  next_ordinal_ = start_.kind == kOrdinal ? start_.number : first;
+  if (next_ordinal_ < first) return Expired(first);
+  return line;
+}
+
+Result<std::vector<Snapshot>> Tail::Continue(const TableMetadata& metadata) const {
+  const std::string name = ToString(lake_.table);
+  if (metadata.uuid() != uuid_) {
+    return Fail(ErrorCode::kTrimmedDataAccess, "Table {} was dropped, and made again", name);
+  }
+  std::vector<Snapshot> line =
+      Numbered(Ancestry(metadata, last_ ? std::optional(last_->id) : std::nullopt), last_);
+  if (last_ && (line.empty() ? CurrentSnapshotId(metadata) : line.front().parent_id) == last_->id)
+    return line;
+  const std::int64_t first = line.empty() ? 0 : line.front().first_ordinal;
+  if (last_ && (line.empty() || line.front().sequence_number <= last_->sequence_number ||
+                first < last_->first_ordinal + last_->changes)) {
+    return Fail(ErrorCode::kTrimmedDataAccess, "Table {} was rolled back to before snapshot {}",
+                name, last_->id);
+  }
+  if (next_ordinal_ < first) return Expired(first);
+  return line;
+}
+
+Status Tail::Read(const Snapshot& snapshot, const TableMetadata& metadata, const Sink& sink) {
+  const bool is_ours = !snapshot.ledger.empty();
+  if (!is_ours && snapshot.operation != "append" && snapshot.operation != "replace") {
+    return catalog::BadArgument(
+        "Snapshot {} of {} is another engine's {}, which has no changelog. --from can start after "
+        "it",
+        snapshot.id, ToString(lake_.table),
+        snapshot.operation.empty() ? "commit" : snapshot.operation);
+  }
+  const std::int64_t end = snapshot.first_ordinal + snapshot.changes;
+  // An append that states no count is read, so that it cannot pass for an empty one.
+  const bool may_be_uncounted = !is_ours && snapshot.operation == "append" && snapshot.changes == 0;
+  if (end < next_ordinal_ || (end == next_ordinal_ && !may_be_uncounted)) return {};
+  const catalog::TableDocument& table = catalog::TableDocument::Of(metadata);
+  const catalog::Json* schema = catalog::FindById(catalog::MemberOf(table.head, "schemas"),
+                                                  "schema-id", snapshot.schema_id.value_or(-1));
+  GROWLER_ASSIGN_OR_RETURN(const std::vector<Field> fields,
+                           FieldsOfSchema(schema != nullptr ? *schema : *table.current_schema()));
+  GROWLER_RETURN_IF_ERROR(is_ours ? ReadChangelogs(snapshot, fields, sink)
+                                  : ReadAppend(snapshot, metadata, fields, sink));
+  if (next_ordinal_ == end) return {};
+  return Fail(ErrorCode::kCorruption, "Snapshot {} does not have the {} changes that it states",
+              snapshot.id, snapshot.changes);
+}
+
+Status Tail::ReadChangelogs(const Snapshot& snapshot, std::span<const Field> fields,
+                            const Sink& sink) {
+  GROWLER_ASSIGN_OR_RETURN(const Ledger ledger, ReadLedger(lake_, snapshot.ledger));
+  const std::string folder = snapshot.ledger.substr(0, snapshot.ledger.rfind('/') + 1);
+  for (const std::string& name : ledger.changelogs) {
+    GROWLER_ASSIGN_OR_RETURN(const Rows rows,
+                             ReadRows(lake_, folder + name, ChangelogFields(fields)));
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      std::string_view row = rows[i];
+      const std::string_view kind = TakeCell(row).value();
+      const auto ordinal = NumberIn<std::int64_t>(TakeCell(row).value());
+      if (ordinal != next_ordinal_) continue;
+      GROWLER_RETURN_IF_ERROR(sink({kind, next_ordinal_++, snapshot.id, fields, row}));
+    }
+  }
+  return {};
+}
+
+Status Tail::ReadAppend(const Snapshot& snapshot, const TableMetadata& metadata,
+                        std::span<const Field> fields, const Sink& sink) {
+  Urls parent_list;
+  if (snapshot.parent_id) {
+    if (!catalog::TableDocument::Of(metadata).HasSnapshot(*snapshot.parent_id))
+      return Expired(snapshot.first_ordinal + snapshot.changes);
+    const bool follows = last_ && last_->id == snapshot.parent_id;
+    for (const Snapshot& other : follows ? std::vector{*last_} : AllSnapshots(metadata)) {
+      if (other.id == snapshot.parent_id) parent_list = {other.manifest_list};
+    }
+  }
+  GROWLER_ASSIGN_OR_RETURN(const Urls files, FilesAddedBy(lake_, snapshot, parent_list));
+  std::int64_t ordinal = snapshot.first_ordinal;
+  for (const std::string& url : files) {
+    GROWLER_ASSIGN_OR_RETURN(const Rows rows, ReadRows(lake_, url, fields));
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (ordinal++ != next_ordinal_) continue;
+      GROWLER_RETURN_IF_ERROR(sink({"+I", next_ordinal_++, snapshot.id, fields, rows[i]}));
+    }
+  }
+  return {};
+}
+
+Failure Tail::Expired(std::int64_t oldest) const {
+  return Fail(
+      ErrorCode::kTrimmedDataAccess,
+      "Changes {} to {} of {} have expired with their snapshots. --from oldest starts after "
+      "them",
+      next_ordinal_, oldest - 1, ToString(lake_.table));
+}
+
+}  // namespace growler::lake

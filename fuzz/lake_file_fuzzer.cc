@@ -1,0 +1,57 @@
+// An input is a lake table's ledger, settings or index, or a type and a value on two lines. What is
+// accepted must be written and read again unchanged.
+
+#include "core/lake/index_file.h"
+#include "core/lake/ledger.h"
+#include "core/lake/values.h"
+#include "core/model/check.h"
+#include "core/model/ordered_bytes.h"
+#include "fuzz/support/target.h"
+
+namespace growler::fuzz {
+namespace {
+
+using namespace lake;
+
+void TryAsIndex(std::string_view input) {
+  const Result<IndexFile> index =
+      IndexFile::Parse(std::string(input).append(BytesOf(HashBytes(input))));
+  if (!index) return;
+  std::vector<IndexFile::Entry> entries;
+  for (std::uint32_t i = 0; i < index->size(); ++i)
+    entries.push_back({index->key(i), index->number(i)});
+  const IndexFile again = IndexFile::Parse(IndexFile::Encode(entries)).value();
+  for (std::uint32_t i = 0; i < index->size(); ++i) {
+    GROWLER_CHECK(again.key(i) == index->key(i) && again.number(i) == index->number(i));
+  }
+}
+
+void TryAsValue(std::string_view input) {
+  const Result<Encoding> encoding = ParseEncoding(TakeLine(input));
+  if (!encoding) return;
+  const ColumnType& type = encoding->type;
+  GROWLER_CHECK(ParseType(NameOfType(type)) == type);
+  std::string cell;
+  if (!AppendValue(cell, {KindOfText(type), input}, *encoding)) return;
+  const std::string text = TextOfCell(cell, type);
+  std::string again;
+  // A moment outside the years 0 to 9999 prints as a number.
+  if (AppendValue(again, {KindOfText(type), text}, {type}))
+    GROWLER_CHECK(TextOfCell(again, type) == text);
+}
+
+}  // namespace
+
+void Try(std::string_view input) {
+  if (const Result<Ledger> ledger = ParseLedger(input)) {
+    const std::string text = FormatLedger(*ledger);
+    GROWLER_CHECK(FormatLedger(ParseLedger(text).value()) == text);
+  }
+  if (const Result<Settings> settings = ParseSettings(input)) {
+    GROWLER_CHECK(ParseSettings(FormatSettings(*settings)).value() == *settings);
+  }
+  TryAsIndex(input);
+  TryAsValue(input);
+}
+
+}  // namespace growler::fuzz

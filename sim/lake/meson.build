@@ -1,0 +1,1 @@
+library_units += {'sim_lake': files('feeds.cc', 'lake_client.cc', 'mutants.cc', 'workloads.cc')}

@@ -1,0 +1,207 @@
+#include "sim/lake/workloads.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/lake/compact.h"
+#include "core/lake/expire.h"
+#include "core/lake/lookup.h"
+#include "core/model/check.h"
+#include "sim/lake/feeds.h"
+#include "sim/lake/lake_client.h"
+#include "store/memory_files.h"
+#include "store/seeded_env.h"
+
+namespace growler::sim {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+constexpr const char* kNothingLost = "an ingest that succeeded left its feed's rows";
+constexpr const char* kResumes = "a second run succeeds";
+constexpr const char* kChangesOnce = "tail gives each change once, in order";
+constexpr const char* kRowsRight = "the rows are those of a plain replay";
+constexpr const char* kIndexesRight = "get finds each row";
+constexpr const char* kConsumerRight = "what a consumer saw is the start of the changelog";
+
+lake::IngestOptions SimulatedIngest() {
+  return {.settings = {.key = {"id"}, .shards = true, .bucket_step = 10, .indexes = {"v"}},
+          .limits = {.changes = 2}};
+}
+
+// Keeps a copy of all that is written, for the checks.
+class CopiedFiles final : public Files {
+ public:
+  CopiedFiles(Files& files, MemoryFiles& copy) : files_(files), copy_(copy) {}
+
+  Result<std::string> Read(std::string_view url) override { return files_.Read(url); }
+  Result<Texts> List(std::string_view folder) override { return files_.List(folder); }
+  Status Create(std::string_view url, std::string_view contents) override {
+    GROWLER_RETURN_IF_ERROR(files_.Create(url, contents));
+    return copy_.Create(url, contents);
+  }
+  Status Delete(std::string_view url) override {
+    GROWLER_RETURN_IF_ERROR(files_.Delete(url));
+    return copy_.Delete(url);
+  }
+
+ private:
+  Files& files_;
+  MemoryFiles& copy_;
+};
+
+class CopyingActor final : public Actor {
+ public:
+  CopyingActor(Actor& actor, MemoryFiles& copy) : actor_(actor), files_(actor.files(), copy) {}
+
+  Dynamo& dynamo() override { return actor_.dynamo(); }
+  Files& files() override { return files_; }
+  Env& env() override { return actor_.env(); }
+
+ private:
+  Actor& actor_;
+  CopiedFiles files_;
+};
+
+bool EndsWith(const Texts& whole, const Texts& end) {
+  return std::ranges::mismatch(end.rbegin(), end.rend(), whole.rbegin(), whole.rend()).in1 ==
+         end.rend();
+}
+
+Texts OfShard(Texts texts, const std::string& shard) {
+  std::erase_if(texts, [&](const std::string& text) {
+    return text.find(fmt::format("_source_table={};", shard)) == std::string::npos;
+  });
+  return texts;
+}
+
+class LakeRun {
+ public:
+  LakeRun(Race& race, const LakeWorkload& workload, MemoryFiles::State files)
+      : race_(race), workload_(workload), files_(std::move(files)) {}
+
+  void Run(const LakeMutant* mutant) {
+    for (const LakeWorkload::Part& part : workload_.parts) {
+      if (part.role == LakeRole::kIngester) feeds_[part.shard] = FeedOfShard(part.shard);
+      expires_ |= part.role == LakeRole::kExpirer;
+      race_.Spawn(part.actor, [this, &part, mutant](Actor& actor) {
+        CopyingActor copying(actor, files_);
+        const bool mutated = mutant != nullptr && mutant->role == part.role;
+        const std::unique_ptr<Actor> broken = mutated ? mutant->mutate(copying) : nullptr;
+        Play(part, mutated ? *broken : copying);
+      });
+    }
+    race_.Run([this](Dynamo& dynamo) { Check(dynamo); });
+  }
+
+ private:
+  void Play(const LakeWorkload::Part& part, Actor& actor) {
+    LakeClient client(actor.dynamo(), actor.files(), actor.env());
+    if (part.role == LakeRole::kIngester) {
+      if (client.Ingest(feeds_[part.shard].lines, SimulatedIngest())) ingested_.insert(part.shard);
+    } else if (part.role == LakeRole::kCompactor) {
+      std::ignore = lake::Compact(client.lake(), lake::Effort::kAll);
+    } else if (part.role == LakeRole::kExpirer) {
+      for (int round = 0; round < 3; ++round) std::ignore = lake::Expire(client.lake(), 1);
+    } else {
+      lake::Tail tail(client.lake(), {});
+      for (int round = 0; round < 6; ++round) std::ignore = LakeClient::Poll(tail, consumed_);
+    }
+  }
+
+  void Check(Dynamo& dynamo) {
+    SeededEnv env(2);
+    LakeClient client(dynamo, files_, env);
+    const Texts after_race = client.LiveRows().value_or(Texts());
+    for (const std::string& shard : ingested_) {
+      race_.Require(OfShard(after_race, shard) == Sorted(feeds_[shard].rows), kNothingLost);
+    }
+    for (const auto& [shard, feed] : feeds_) {
+      race_.Require(client.Ingest(feed.lines, SimulatedIngest()).has_value(), kResumes);
+    }
+    CheckChanges(client);
+    const Texts rows = client.LiveRows().value_or(Texts());
+    for (const auto& [shard, feed] : feeds_) {
+      race_.Require(OfShard(rows, shard) == Sorted(feed.rows), kRowsRight);
+    }
+    race_.Require(Looked(client, "id") == rows && Looked(client, "v") == rows, kIndexesRight);
+  }
+
+  void CheckChanges(LakeClient& client) {
+    lake::Tail tail(client.lake(), {lake::TailStart::Kind::kOldest});
+    Texts changes;
+    race_.Require(LakeClient::Poll(tail, changes).has_value(), kChangesOnce);
+    for (const auto& [shard, feed] : feeds_) {
+      const Texts own = OfShard(changes, shard);
+      race_.Require(expires_ ? EndsWith(feed.changes, own) : own == feed.changes, kChangesOnce);
+    }
+    const Texts& all = expires_ ? feeds_.begin()->second.changes : changes;
+    race_.Require(std::ranges::mismatch(consumed_, all).in1 == consumed_.end(), kConsumerRight);
+  }
+
+  static Texts Sorted(Texts texts) {
+    std::ranges::sort(texts);
+    return texts;
+  }
+
+  static Texts Looked(LakeClient& client, const std::string& column) {
+    constexpr int kHighest = 11;
+    Texts rows;
+    for (int value = 1; value <= kHighest; ++value) {
+      const auto found = lake::Lookup(client.lake(), {{column, std::to_string(value)}});
+      for (std::size_t i = 0; found && i < found->rows.size(); ++i) {
+        rows.push_back(TextOfRow(found->rows[i], found->fields));
+      }
+    }
+    return Sorted(std::move(rows));
+  }
+
+  Race& race_;
+  const LakeWorkload& workload_;
+  MemoryFiles files_;
+  std::map<std::string, SimulatedFeed> feeds_;  // By shard.
+  bool expires_ = false;                        // Then there is one feed.
+  std::set<std::string> ingested_;
+  Texts consumed_;
+};
+
+}  // namespace
+
+std::span<const LakeWorkload> LakeWorkloads() {
+  using enum LakeRole;
+  static const std::vector<LakeWorkload> workloads{
+      {"lake-same-feed",
+       "Two ingesters make one table from one feed, and a consumer follows",
+       {{"alice", kIngester}, {"bob", kIngester}, {"carol", kConsumer}}},
+      {"lake-shards",
+       "Two ingesters add columns and rows from a shard each",
+       {{"alice", kIngester}, {"bob", kIngester, "b"}, {"carol", kConsumer}}},
+      {"lake-compact",
+       "An ingester, two compactions and a consumer",
+       {{"alice", kIngester}, {"bob", kCompactor}, {"carol", kCompactor}, {"dave", kConsumer}},
+       4},
+      {"lake-expire",
+       "An ingester, a compaction, expiry and a consumer",
+       {{"alice", kIngester}, {"bob", kCompactor}, {"carol", kExpirer}, {"dave", kConsumer}},
+       4}};
+  return workloads;
+}
+
+Verdict ExploreLake(const LakeWorkload& workload, const LakeMutant* mutant, Options options) {
+  MemoryFiles::State start;
+  options.set_up = [&](Dynamo& dynamo, Files& files) -> Status {
+    MemoryFiles copy;
+    CopiedFiles copied(files, copy);
+    SeededEnv env(1);
+    GROWLER_RETURN_IF_ERROR(Catalog(dynamo, copied, env).Initialize());
+    GROWLER_RETURN_IF_ERROR(
+        LakeClient(dynamo, copied, env)
+            .Ingest(FeedOfShard("a", workload.events_before).lines, SimulatedIngest()));
+    start = copy.Save();
+    return {};
+  };
+  return Explore(options, [&](Race& race) { LakeRun(race, workload, start).Run(mutant); });
+}
+
+}  // namespace growler::sim

@@ -1,0 +1,43 @@
+// Races of ingest, compaction, expiry and a consumer on one lake table.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "growler/simulator.h"
+
+namespace growler::sim {
+
+enum class LakeRole : std::uint8_t { kIngester, kCompactor, kExpirer, kConsumer };
+
+struct LakeWorkload {
+  struct Part {
+    const char* actor;
+    LakeRole role;
+    const char* shard = "a";  // An ingester's.
+  };
+
+  std::string_view name;
+  std::string_view summary;
+  std::vector<Part> parts;
+  std::size_t events_before = 0;  // Of shard a, which the set-up ingests.
+};
+
+// As a Mutant, of the actors in one role.
+struct LakeMutant {
+  std::string_view name;
+  std::string_view summary;
+  LakeRole role;
+  std::unique_ptr<Actor> (*mutate)(Actor& actor);
+};
+
+std::span<const LakeWorkload> LakeWorkloads();
+std::span<const LakeMutant> LakeMutants();
+
+// `mutant` may be null. It sets the options' set-up itself.
+Verdict ExploreLake(const LakeWorkload& workload, const LakeMutant* mutant, Options options);
+
+}  // namespace growler::sim

@@ -1,0 +1,1 @@
+suites += {'lake': files('stream_reader_test.cc', 'values_test.cc')}

@@ -1,0 +1,71 @@
+// Amazon's shards split and give empty pages, which Growler's own do not.
+#include "core/lake/stream_reader.h"
+
+#include <gmock/gmock.h>
+
+#include "store/seeded_env.h"
+#include "tests/support/results.h"
+
+namespace growler::lake {
+namespace {
+
+// Lists one shard at a time, and gives an empty page before each record.
+class SplittingStream final : public Dynamo {
+ public:
+  std::vector<Shard> shards{{"child", {"3"}, "parent"}, {"parent", {"1", "2"}}};
+  std::map<std::string, int> last{{"parent", 2}, {"child", 4}};
+
+  Result<Response> Call(const Request& request) override {
+    if (const auto* describe = std::get_if<DescribeStreamRequest>(&request)) {
+      const bool is_second = describe->exclusive_start_shard_id.has_value();
+      StreamDescription stream{.shards = {shards.at(is_second ? 1 : 0)}};
+      if (!is_second && shards.size() > 1) stream.last_evaluated_shard_id = shards[0].id;
+      return DescribeStreamResponse{stream};
+    }
+    if (const auto* get = std::get_if<GetShardIteratorRequest>(&request)) {
+      const int after =
+          std::stoi(get->sequence_number.value_or(get->shard_id == "child" ? "2" : "0"));
+      return GetShardIteratorResponse{std::to_string(2 * after) + get->shard_id};
+    }
+    const std::string& iterator = std::get<GetRecordsRequest>(request).iterator;
+    const int step = std::stoi(iterator);
+    const std::string shard = iterator.ends_with("child") ? "child" : "parent";
+    if (step == 2 * last[shard]) {
+      return GetRecordsResponse{{}, shard == "child" ? std::optional(iterator) : std::nullopt};
+    }
+    GetRecordsResponse page{{}, std::to_string(step + 1) + shard};
+    if (step % 2 == 1) page.records.push_back({.change = {std::to_string((step + 1) / 2)}});
+    return page;
+  }
+};
+
+std::vector<std::string> Drain(StreamReader& reader) {
+  std::vector<std::string> numbers;
+  while (const auto page = Must(reader.Next()))
+    numbers.push_back(page->records[0].change.sequence_number);
+  return numbers;
+}
+
+TEST(StreamReaderTest, ReadsAParentBeforeItsChildAndResumes) {
+  SplittingStream stream;
+  SeededEnv env(1);
+  StreamReader reader(stream, env, "arn", {});
+  EXPECT_THAT(Drain(reader), testing::ElementsAre("1", "2", "3", "4"));
+  stream.last["child"] = 5;
+  stream.shards.pop_back();
+  StreamReader later(stream, env, "arn", reader.positions());
+  EXPECT_THAT(Drain(later), testing::ElementsAre("5"));
+}
+
+TEST(StreamReaderTest, FailsIfAShardHasGoneUnread) {
+  SplittingStream stream;
+  stream.shards.pop_back();
+  SeededEnv env(1);
+  for (const ShardPositions& known : {ShardPositions{{"parent", "1"}}, {{"grandparent", "end"}}}) {
+    EXPECT_TRUE(
+        Fails(StreamReader(stream, env, "arn", known).Next(), ErrorCode::kTrimmedDataAccess));
+  }
+}
+
+}  // namespace
+}  // namespace growler::lake

@@ -1,0 +1,152 @@
+"""A DynamoDB table that boto3 writes, mirrored into a lake table."""
+
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+
+import boto3
+import pytest
+
+INGEST = ("ingest", "dynamodb:items")
+
+
+def create_items(url, view="NEW_AND_OLD_IMAGES"):
+    stream = {"StreamEnabled": True, "StreamViewType": view}
+    return boto3.resource("dynamodb", endpoint_url=url).create_table(
+        TableName="items",
+        KeySchema=[
+            {"AttributeName": "user", "KeyType": "HASH"},
+            {"AttributeName": "id", "KeyType": "RANGE"},
+        ],
+        AttributeDefinitions=[
+            {"AttributeName": "user", "AttributeType": "S"},
+            {"AttributeName": "id", "AttributeType": "N"},
+        ],
+        BillingMode="PAY_PER_REQUEST",
+        StreamSpecification=stream,
+    )
+
+
+@pytest.fixture
+def items(lake):
+    return create_items(lake.server.url)
+
+
+def put(items, number, **values):
+    items.put_item(Item={"user": f"u{number % 3}", "id": number, **values})
+
+
+def versions_by_key(changes):
+    """Also checks that each change starts from the row that the one before it left."""
+    rows, versions = {}, {}
+    for kind, row in changes:
+        if kind.startswith("-"):
+            assert rows.pop(row["id"]) == row
+        else:
+            assert rows.setdefault(row["id"], row) is row
+            versions.setdefault(row["id"], []).append(int(Decimal(row["n"])))
+    return versions
+
+
+def test_a_table_is_mirrored_while_it_is_written_and_the_mirror_is_killed(lake, items):
+    rng, written = random.Random(1), {}
+
+    def write(first, last):
+        for n in range(first, last):
+            number = rng.randrange(60) if n >= 60 else n
+            if n >= 60 and rng.random() < 0.2:
+                items.delete_item(Key={"user": f"u{number % 3}", "id": number})
+            else:
+                put(items, number, n=n, **{f"text{n // 200}": "x"})
+                written.setdefault(number, []).append(n)
+
+    write(0, 60)
+    lake.ok(*INGEST, "--buckets=2")
+    with lake.running("tail", "--follow") as tail, ThreadPoolExecutor() as pool:
+        for first in range(60, 560, 100):
+            with lake.running(*INGEST, "--follow", "--batch=7"):
+                writing = pool.submit(write, first, first + 100)
+                while int(Decimal(json.loads(tail.stdout.readline())["row"]["n"])) < first:
+                    pass
+            writing.result()
+    lake.ok(*INGEST)
+    assert versions_by_key(lake.changes()) == written
+    scanned = items.scan()["Items"]
+    assert {row["id"]: row for row in lake.rows()} == {item["id"]: item for item in scanned}
+
+
+@pytest.mark.parametrize("view", ["NEW_AND_OLD_IMAGES", "NEW_IMAGE"])
+def test_a_scan_that_is_cut_off_goes_on_and_no_row_goes_back(lake, start_server, view):
+    source = start_server()
+    items = create_items(source.url, view)
+    ingest = (*INGEST, "--source-endpoint", source.url)
+    for n in range(40):
+        put(items, n % 20, n=n)
+    middle = items.scan()["Items"][10]
+    items.put_item(Item=middle | {"n": "many"})
+    done = lake.run(*ingest)
+    assert f"item {{id: {middle['id']}, user: " in done.stderr
+    assert (done.returncode, len(lake.rows())) == (2, 10)
+    for n in range(40, 80):
+        put(items, n % 20, n=n)
+    lake.ok(*ingest)
+    assert sorted(row["n"] for row in lake.rows()) == list(range(60, 80))
+    if view == "NEW_AND_OLD_IMAGES":
+        versions = sorted(versions_by_key(lake.changes()).values(), key=len)
+        assert [len(each) for each in versions] == [1] * 10 + [3] * 10
+
+
+def test_attributes_become_columns(lake, items):
+    nested = {"list": [1, None, b"\0"], "set": {"b", "a"}}
+    put(items, 1, n=10, flag=True, blob=b"\xff", doc=nested, nothing=None, mixed=1)
+    put(items, 2, n=Decimal("0.25"), mixed="a")
+    lake.ok(*INGEST, "--type=mixed:string")
+    assert lake.types() == {
+        "user": "string",
+        "id": "long",
+        "n": "decimal(38, 18)",
+        "flag": "boolean",
+        "blob": "binary",
+        "doc": "string",
+        "mixed": "string",
+    }
+    document = '{"list":[1,null,"AA=="],"set":["a","b"]}'
+    assert sorted(lake.rows(), key=lambda row: row["id"]) == [
+        {
+            "user": "u1",
+            "id": 1,
+            "n": 10,
+            "flag": True,
+            "blob": b"\xff",
+            "doc": document,
+            "mixed": "1",
+        },
+        {"user": "u2", "id": 2, "n": Decimal("0.25"), "mixed": "a"},
+    ]
+    assert lake.ok(*INGEST)[0]["commits"] == 0
+    put(items, 3, n="text")
+    assert "Column 'n' is of type decimal(38, 18)" in lake.run(*INGEST).stderr
+    lake.ok(*INGEST, "--skip=n")
+    assert lake.changes()[-1] == ("+I", {"user": "u0", "id": 3})
+
+
+def test_a_gap_in_the_stream_is_an_error_until_a_rescan(lake, items):
+    put(items, 1)
+    lake.ok(*INGEST)
+    items.delete_item(Key={"user": "u1", "id": 1})
+    put(items, 2)
+    lake.server.advance_clock(25 * 3600)
+    done = lake.run(*INGEST)
+    assert (done.returncode, "no longer reaches back" in done.stderr) == (1, True), done.stderr
+    lake.ok(*INGEST, "--rescan")
+    assert [(kind, row["id"]) for kind, row in lake.changes()] == [("+I", 1), ("-D", 1), ("+I", 2)]
+    items.delete()
+    create_items(lake.server.url)
+    assert "mirrors another stream" in lake.run(*INGEST).stderr
+
+
+def test_a_source_that_cannot_be_mirrored_is_refused(lake):
+    assert "There is no DynamoDB table named items" in lake.run(*INGEST).stderr
+    create_items(lake.server.url, "KEYS_ONLY")
+    assert "needs a stream of NEW_AND_OLD_IMAGES" in lake.run(*INGEST).stderr

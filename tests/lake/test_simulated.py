@@ -1,0 +1,32 @@
+"""The simulator races ingest, compaction and expiry, and catches a mutant of each promise."""
+
+import pytest
+
+WORKLOADS = ["lake-same-feed", "lake-shards", "lake-compact", "lake-expire"]
+
+
+@pytest.mark.parametrize("runs", [60, pytest.param(3000, marks=pytest.mark.full)])
+@pytest.mark.parametrize("options", [["--faults=crash"], ["--strategy=pct"]])
+def test_the_promises_hold(growler, options, runs):
+    done = growler("sim", *WORKLOADS, "--runs", runs, *options)
+    assert (done.returncode, done.stdout.count("No violation")) == (0, 4), done.stdout
+
+
+@pytest.mark.parametrize(
+    ("workload", "mutant", "broken"),
+    [
+        ("lake-shards", "lake-blind-commit", "an ingest that succeeded left its feed's rows"),
+        ("lake-same-feed", "lake-late-position", "tail gives each change once, in order"),
+        ("lake-compact", "lake-stale-deletes", "an ingest that succeeded left its feed's rows"),
+        ("lake-compact", "lake-compact-changelogs", "tail gives each change once, in order"),
+        ("lake-expire", "lake-eager-clean-up", "an ingest that succeeded left its feed's rows"),
+    ],
+)
+def test_a_mutant_is_caught(growler, workload, mutant, broken):
+    done = growler("sim", workload, "--mutant", mutant, "--faults=crash")
+    assert (done.returncode, f"Violated check: {broken}" in done.stdout) == (1, True), done.stdout
+
+
+def test_an_option_of_the_catalog_s_campaigns_is_refused(growler):
+    done = growler("sim", "lake-shards", "--json")
+    assert (done.returncode, "Lake workloads go only with" in done.stderr) == (2, True)

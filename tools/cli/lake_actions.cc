@@ -1,0 +1,263 @@
+#include "tools/cli/lake_actions.h"
+
+#include <charconv>
+#include <cstdio>
+#include <memory>
+
+#include <unistd.h>
+
+#include "core/catalog/metadata_cache.h"
+#include "core/catalog/names.h"
+#include "core/lake/compact.h"
+#include "core/lake/dynamo_source.h"
+#include "core/lake/expire.h"
+#include "core/lake/ingest.h"
+#include "core/lake/lookup.h"
+#include "core/lake/tail.h"
+#include "core/lake/values.h"
+#include "core/model/text.h"
+#include "growler/remote.h"
+#include "store/arrow_loader.h"
+#include "store/parquet_format.h"
+#include "store/warehouse_files.h"
+#include "tools/cli/catalog_store.h"
+#include "tools/cli/warehouse.h"
+#include "tools/transfer/feed_lines.h"
+#include "tools/transfer/file.h"
+#include "tools/transfer/job.h"
+
+namespace growler::cli {
+namespace {
+
+using catalog::BadArgument;
+
+constexpr std::string_view kDynamoDbScheme = "dynamodb:";
+constexpr Duration kTailPause{200};
+
+Status WithLake(const LakeArguments& arguments, IfMissing if_missing,
+                const std::function<Status(const lake::Lake&)>& use) {
+  GROWLER_ASSIGN_OR_RETURN(TableName table, ToTableName(arguments.table));
+  CatalogOptions options{arguments.dynamo_table};
+  GROWLER_ASSIGN_OR_RETURN(options.warehouse, ToUrl(arguments.warehouse));
+  GROWLER_ASSIGN_OR_RETURN(const GrowlerArrow* arrow, LoadArrow());
+  GROWLER_ASSIGN_OR_RETURN(const auto dynamo,
+                           OpenCatalogStore(arguments.data, arguments.endpoint, if_missing));
+  WarehouseFiles files(arguments.s3_endpoint);
+  ParquetFormat parquet(*arrow);
+  catalog::MetadataCache cache;
+  return use({{*dynamo, files, SystemEnv(), options, &cache}, parquet, std::move(table)});
+}
+
+Status FailIfUnwritten() {
+  return std::ferror(stdout) != 0 ? transfer::Cannot("write", "the output") : Status();
+}
+
+Status PrintLine(std::string line) {
+  line += '\n';
+  std::fwrite(line.data(), 1, line.size(), stdout);
+  return FailIfUnwritten();
+}
+
+Status FlushOutput() {
+  std::fflush(stdout);
+  return FailIfUnwritten();
+}
+
+// As "2 events, 1 commit", or as JSON.
+Status PrintCounts(const LakeArguments& arguments,
+                   std::initializer_list<std::pair<std::string, std::int64_t>> counts) {
+  wire::JsonWriter json;
+  json.BeginObject();
+  for (auto [name, count] : counts) {
+    std::ranges::replace(name, ' ', '_');
+    json.Key(name);
+    json.Raw(std::to_string(count));
+  }
+  json.EndObject();
+  const auto show = [](const auto& count) {
+    return fmt::format("{}: {}", count.first, count.second);
+  };
+  GROWLER_RETURN_IF_ERROR(PrintLine(arguments.json ? json.Finish() : JoinWithCommas(counts, show)));
+  return FlushOutput();
+}
+
+std::vector<std::string> NamesIn(const std::vector<std::string>& lists) {
+  std::vector<std::string> names;
+  for (std::string_view list : lists) {
+    while (!list.empty()) {
+      list.remove_prefix(std::min(list.find_first_not_of(' '), list.size()));
+      names.emplace_back(catalog::TakeUntil(",", list));
+    }
+  }
+  return names;
+}
+
+Result<Properties> PairsIn(const std::vector<std::string>& pairs, char separator,
+                           std::string_view form) {
+  Properties found;
+  for (const std::string& pair : pairs) {
+    const std::size_t at = pair.find(separator);
+    if (at == std::string::npos) return BadArgument("'{}' is not {}", pair, form);
+    if (!found.emplace(pair.substr(0, at), pair.substr(at + 1)).second) {
+      return BadArgument("Column '{}' is given twice", pair.substr(0, at));
+    }
+  }
+  return found;
+}
+
+Result<lake::IngestOptions> IngestOptionsOf(const LakeArguments& arguments) {
+  lake::IngestOptions options{
+      {.key = NamesIn({arguments.key}),
+       .append_only = arguments.append_only,
+       .shards = arguments.shards,
+       .buckets = static_cast<std::int32_t>(arguments.buckets.value_or(0)),
+       .bucket_step = static_cast<std::int32_t>(arguments.bucket_step.value_or(0))}};
+  lake::Settings& settings = options.settings;
+  GROWLER_ASSIGN_OR_RETURN(settings.types, PairsIn(arguments.types, ':', "COLUMN:TYPE"));
+  for (const std::string& name : NamesIn(arguments.indexes)) settings.indexes.insert(name);
+  for (const std::string& name : NamesIn(arguments.skipped)) settings.skipped.insert(name);
+  options.limits.changes = arguments.batch.value_or(options.limits.changes);
+  if (isatty(STDERR_FILENO) != 0) {
+    options.committed = [](const lake::IngestReport& report) {
+      fmt::print(stderr, "{} events\r", report.events);
+    };
+  }
+  return options;
+}
+
+Status IngestAndReport(const LakeArguments& arguments, const lake::Lake& lake,
+                       lake::Source& source) {
+  GROWLER_ASSIGN_OR_RETURN(const lake::IngestOptions options, IngestOptionsOf(arguments));
+  transfer::CatchInterrupts();
+  lake::IngestReport report;
+  const Status status = lake::Ingest(lake, source, options, report);
+  for (const std::string& warning : report.warnings) fmt::print(stderr, "growler: {}\n", warning);
+  if (status || report.commits > 0) {
+    GROWLER_RETURN_IF_ERROR(PrintCounts(arguments, {{"events", report.events},
+                                                    {"repeats", report.repeats},
+                                                    {"changes", report.changes},
+                                                    {"commits", report.commits}}));
+  }
+  // An interrupt is how following ends, but it must not pass for the end of a feed.
+  return status && !arguments.follow ? transfer::FailIfInterrupted() : status;
+}
+
+Status MirrorIntoLake(const LakeArguments& arguments) {
+  if (!arguments.feed.empty() || arguments.unordered) {
+    return BadArgument("--feed and --unordered do not go with a DynamoDB table");
+  }
+  std::string table = arguments.source.substr(kDynamoDbScheme.size());
+  if (table.starts_with("//")) table.erase(0, 2);
+  std::unique_ptr<Dynamo> elsewhere;
+  if (!arguments.source_endpoint.empty() || !arguments.source_region.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(elsewhere,
+                             ConnectToAws({arguments.source_endpoint, arguments.source_region}));
+  }
+  return WithLake(arguments, IfMissing::kCreate, [&](const lake::Lake& lake) -> Status {
+    GROWLER_ASSIGN_OR_RETURN(
+        const auto source,
+        lake::DynamoSource(elsewhere ? *elsewhere : lake.site.dynamo, lake.site.env,
+                           {table, arguments.follow, arguments.rescan,
+                            [] { return !transfer::FailIfInterrupted(); }}));
+    return IngestAndReport(arguments, lake, *source);
+  });
+}
+
+Result<lake::TailStart> TailStartOf(const LakeArguments& arguments) {
+  using enum lake::TailStart::Kind;
+  const std::string from = catalog::ToLowerAscii(arguments.from);
+  if (from.empty()) {
+    return lake::TailStart{kOrdinal, static_cast<std::int64_t>(arguments.from_ordinal.value_or(0))};
+  }
+  if (from == "oldest" || from == "now") return lake::TailStart{from == "now" ? kNow : kOldest};
+  lake::TailStart start{kSnapshot};
+  const auto [end, error] = std::from_chars(from.data(), from.data() + from.size(), start.number);
+  if (error == std::errc() && end == from.data() + from.size()) return start;
+  return BadArgument("--from takes oldest, now or a snapshot's id, not '{}'", arguments.from);
+}
+
+std::string LineOfChange(const lake::TailChange& change, bool as_json) {
+  wire::JsonWriter json;
+  if (!as_json) {
+    lake::WriteRow(json, change.row, change.fields);
+    return fmt::format("{} {} {}", change.ordinal, change.kind, json.Finish());
+  }
+  json.BeginObject();
+  json.PlainKey("kind");
+  json.String(change.kind);
+  json.PlainKey("row");
+  lake::WriteRow(json, change.row, change.fields);
+  json.PlainKey("ordinal");
+  json.Raw(std::to_string(change.ordinal));
+  json.PlainKey("snapshot_id");  // As text, since jq and JavaScript would round it.
+  json.PlainString(std::to_string(change.snapshot_id));
+  json.EndObject();
+  return json.Finish();
+}
+
+}  // namespace
+
+Status IngestIntoLake(const LakeArguments& arguments) {
+  if (arguments.source.starts_with(kDynamoDbScheme)) return MirrorIntoLake(arguments);
+  if (arguments.rescan || !arguments.source_endpoint.empty() || !arguments.source_region.empty()) {
+    return BadArgument("--rescan, --source-endpoint and --source-region need dynamodb:TABLE");
+  }
+  GROWLER_ASSIGN_OR_RETURN(const auto lines,
+                           transfer::OpenFeed(arguments.source, arguments.follow));
+  const bool is_piped = arguments.source == transfer::kStandardStream;
+  const auto source = lake::DebeziumSource(
+      *lines, SystemEnv(),
+      {is_piped ? "standard input" : arguments.source, arguments.feed, arguments.unordered});
+  return WithLake(arguments, IfMissing::kCreate, [&](const lake::Lake& lake) {
+    return IngestAndReport(arguments, lake, *source);
+  });
+}
+
+Status TailLake(const LakeArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const lake::TailStart start, TailStartOf(arguments));
+  if (arguments.follow && !arguments.data.empty()) {
+    return BadArgument("--follow needs --endpoint, since --data would lock every writer out");
+  }
+  return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
+    lake::Tail tail(lake, start);
+    for (;; SystemEnv().Sleep(kTailPause)) {
+      const Status polled = tail.Poll([&](const lake::TailChange& change) {
+        return PrintLine(LineOfChange(change, arguments.json));
+      });
+      GROWLER_RETURN_IF_ERROR(FlushOutput());
+      if (!polled || !arguments.follow) return polled;
+    }
+  });
+}
+
+Status GetFromLake(const LakeArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(const Properties values, PairsIn(arguments.values, '=', "COLUMN=VALUE"));
+  return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
+    GROWLER_ASSIGN_OR_RETURN(const lake::Found found, lake::Lookup(lake, values));
+    for (std::size_t i = 0; i < found.rows.size(); ++i) {
+      wire::JsonWriter json;
+      lake::WriteRow(json, found.rows[i], found.fields);
+      GROWLER_RETURN_IF_ERROR(PrintLine(json.Finish()));
+    }
+    if (found.rows.size() == 0) fmt::print(stderr, "growler: no row matches\n");
+    return FlushOutput();
+  });
+}
+
+Status CompactLake(const LakeArguments& arguments) {
+  return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
+    GROWLER_ASSIGN_OR_RETURN(const auto done, lake::Compact(lake, lake::Effort::kAll));
+    return PrintCounts(arguments,
+                       {{"files removed", done.files_removed}, {"files added", done.files_added}});
+  });
+}
+
+Status ExpireLake(const LakeArguments& arguments) {
+  return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
+    GROWLER_ASSIGN_OR_RETURN(const lake::Expiry done, lake::Expire(lake, arguments.keep));
+    return PrintCounts(arguments,
+                       {{"snapshots expired", done.snapshots}, {"files deleted", done.files}});
+  });
+}
+
+}  // namespace growler::cli

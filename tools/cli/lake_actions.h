@@ -1,0 +1,53 @@
+// What the commands of `growler lake` do. Each prints its own results.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "growler/catalog.h"
+
+namespace growler::cli {
+
+struct LakeArguments {
+  std::string table;
+  std::string data;
+  std::string endpoint;
+  std::string warehouse;
+  std::string s3_endpoint;
+  std::string dynamo_table = CatalogOptions().dynamo_table;
+  bool json = false;
+  bool follow = false;
+
+  std::string source;
+  std::string key;
+  std::vector<std::string> types;
+  std::vector<std::string> indexes;
+  std::vector<std::string> skipped;
+  std::optional<std::uint64_t> buckets;
+  std::optional<std::uint64_t> bucket_step;
+  std::optional<std::uint64_t> batch;
+  bool append_only = false;
+  bool shards = false;
+  std::string feed;
+  bool unordered = false;
+  std::string source_endpoint;
+  std::string source_region;
+  bool rescan = false;
+
+  std::string from;
+  std::optional<std::uint64_t> from_ordinal;
+  std::vector<std::string> values;
+  std::optional<std::uint64_t> keep;
+};
+
+using LakeAction = Status (*)(const LakeArguments&);
+
+Status IngestIntoLake(const LakeArguments& arguments);
+Status TailLake(const LakeArguments& arguments);
+Status GetFromLake(const LakeArguments& arguments);
+Status CompactLake(const LakeArguments& arguments);
+Status ExpireLake(const LakeArguments& arguments);
+
+}  // namespace growler::cli

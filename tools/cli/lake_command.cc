@@ -1,0 +1,122 @@
+// The arguments of `growler lake`.
+#include <limits>
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "tools/cli/commands.h"
+#include "tools/cli/lake_actions.h"
+
+namespace growler::cli {
+namespace {
+
+ExitStatus PerformOnLake(LakeAction action, const LakeArguments& arguments) {
+  Status status = action(arguments);
+  if (status) return ExitStatus::kSuccess;
+  if (status.error().code == ErrorCode::kResourceNotFound && arguments.source.empty()) {
+    status.error().message = fmt::format("There is no catalog in {}, and so no table {}",
+                                         arguments.data + arguments.endpoint, arguments.table);
+  }
+  return Report(status.error());
+}
+
+class LakeDeclarer {
+ public:
+  explicit LakeDeclarer(Command& root)
+      : group_(root.Subcommand("lake",
+                               "Land change feeds in Iceberg tables, and read their changes",
+                               "growler lake ingest orders.jsonl --table shop.orders --key id \\\n"
+                               "      --data ./data --warehouse ./warehouse")) {
+    AddStoreOptions(group_);
+  }
+
+  void DeclareIngest() {
+    LakeArguments& given = *arguments_;
+    Command ingest = Add("ingest", IngestIntoLake, "Apply a change feed to a table, or mirror one",
+                         "--warehouse ./warehouse --key id orders.jsonl");
+    ingest.Text("SOURCE", "", given.source, "A file of Debezium's JSON lines, -, or dynamodb:TABLE")
+        .Required();
+    const Option key =
+        ingest.Text("--key", "COLUMNS", given.key, "A new table's primary key, between commas");
+    ingest.Flag("--append-only", given.append_only, "A new table has no key").Excludes(key);
+    constexpr std::uint64_t kMaxInt = std::numeric_limits<std::int32_t>::max();
+    const Option buckets = ingest.Number("--buckets", given.buckets, 1, kMaxInt,
+                                         "Hash the first key column into N buckets");
+    ingest.Number("--bucket-step", given.bucket_step, 1, kMaxInt, "Open a bucket for every N ids")
+        .Excludes(buckets);
+    ingest.Flag("--shards", given.shards, "Keep each source database and table apart");
+    ingest.Texts("--index", "COLUMNS", given.indexes, "Index these columns for get; repeatable");
+    ingest.Texts("--type", "COLUMN:TYPE", given.types,
+                 "Such as at:timestamp:ms or price:decimal(9,2):base64; repeatable");
+    ingest.Texts("--skip", "COLUMNS", given.skipped, "Leave these columns out; repeatable");
+    ingest.Flag("--follow", given.follow, "Wait for more at the end, until interrupted");
+    ingest.Number("--batch", given.batch, 1, kMaxBatch,
+                  "The most events in a commit (default 100000)");
+    ingest.Text("--feed", "NAME", given.feed, "Know the feed by this name, not by its first line");
+    ingest.Flag("--unordered", given.unordered, "Do not take a lower log position for a repeat");
+    ingest.Text("--source-endpoint", "URL", given.source_endpoint,
+                "The DynamoDB table is there, and not beside the catalog");
+    ingest.Text("--source-region", "NAME", given.source_region, "It is in this region of AWS");
+    ingest.Flag("--rescan", given.rescan, "Empty the mirror, and scan the DynamoDB table again");
+    ingest.Note("The table keeps its options, so a later run needs only SOURCE and --table.");
+  }
+
+  void DeclareOthers() {
+    LakeArguments& given = *arguments_;
+    Command tail = Add("tail", TailLake, "Print every change, in order", "--json");
+    const Option from =
+        tail.Text("--from", "WHERE", given.from,
+                  "oldest, now, or the id of the first snapshot (default: change 0)");
+    tail.Number("--from-ordinal", given.from_ordinal, 0, std::numeric_limits<std::int64_t>::max(),
+                "The first change to print")
+        .Excludes(from);
+    tail.Flag("--follow", given.follow, "Wait for more at the end");
+
+    Add("get", GetFromLake, "Print the rows that have these values, by the indexes", "id=7")
+        .Texts("COLUMN=VALUE", "", given.values, "A value as tail prints it, without quotes")
+        .Required();
+    Add("compact", CompactLake, "Merge files, and drop deleted rows from them", "");
+    Add("expire", ExpireLake, "Remove old snapshots, their changelogs, and unused files",
+        "--keep 10")
+        .Number("--keep", given.keep, 1, kMaxBatch,
+                "Keep the last N snapshots (default: as the table's properties say)");
+  }
+
+ private:
+  static constexpr std::uint64_t kMaxBatch = 10'000'000;
+
+  Command Add(const std::string& name, LakeAction action, const std::string& summary,
+              std::string_view example) {
+    Command command = group_.Subcommand(
+        name, summary,
+        fmt::format("growler lake {} --data ./data --table shop.orders {}", name, example));
+    command.Text("--table", "NS.NAME", arguments_->table, "Such as shop.orders").Required();
+    AddStoreOptions(command);
+    command.OnRun([action, arguments = arguments_] { return PerformOnLake(action, *arguments); });
+    return command;
+  }
+
+  // The group and every command declare these, so they work on either side of the command's name.
+  void AddStoreOptions(Command& command) {
+    command.Text("--data", "DIR", arguments_->data, "The catalog is in this data directory");
+    command.Text("--endpoint", "URL", arguments_->endpoint, "It is in this running server");
+    command.Text("--warehouse", "DIR", arguments_->warehouse, "Where ingest puts a new table");
+    command.Text("--s3-endpoint", "URL", arguments_->s3_endpoint, "The server for s3:// locations");
+    command.Text("--dynamo-table", "NAME", arguments_->dynamo_table,
+                 "The DynamoDB table that holds the catalog (default: iceberg)");
+    command.Flag("--json", arguments_->json, "Print JSON, one object on each line");
+  }
+
+  std::shared_ptr<LakeArguments> arguments_ = std::make_shared<LakeArguments>();
+  Command group_;
+};
+
+}  // namespace
+
+void DeclareLake(Command& root) {
+  LakeDeclarer declarer(root);
+  declarer.DeclareIngest();
+  declarer.DeclareOthers();
+}
+
+}  // namespace growler::cli
