@@ -27,3 +27,12 @@ def test_violation_example(pytestconfig, growler):
     page = (pytestconfig.rootpath / "docs/simulator.md").read_text()
     command, shown = re.search(r"```\n\$ growler (.*?)\n(.*?)```", page, re.S).groups()
     assert growler(*command.split()).stdout == shown
+
+
+def test_lake_example(pytestconfig, growler, tmp_path):
+    page = (pytestconfig.rootpath / "docs/lake.md").read_text()
+    (tmp_path / "docs").symlink_to(pytestconfig.rootpath / "docs")
+    steps = re.findall(r"^\$ growler (.*)\n([^$`]*)", page, re.M)
+    assert len(steps) == 3
+    for command, shown in steps:
+        assert growler(*command.split(), cwd=tmp_path).stdout == shown

@@ -199,9 +199,9 @@ class Mirror final : public Source {
     }
     if (at_.phase == Phase::kCatchingUp) {
       // The first change that starts from the scanned row is the first that the scan missed.
-      const bool knows_before = images.view_type == StreamViewType::kNewAndOldImages &&
-                                change.before.has_value() == images.old_image.has_value();
-      change.when = knows_before ? Change::When::kIfBefore : Change::When::kIfDifferent;
+      if (images.old_image && !change.before) return {};  // The table cannot have had that row.
+      const bool has_old_images = images.view_type == StreamViewType::kNewAndOldImages;
+      change.when = has_old_images ? Change::When::kIfBefore : Change::When::kIfDifferent;
     }
     batch.changes.push_back(change);
     return {};

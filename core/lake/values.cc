@@ -39,7 +39,7 @@ std::optional<std::int64_t> IntegerOf(Scalar value) {
 std::optional<double> FloatingOf(Scalar value, TypeKind kind) {
   const bool is_named =
       value.text == "NaN" || value.text == "Infinity" || value.text == "-Infinity";
-  if (value.kind != (is_named ? Scalar::Kind::kText : Scalar::Kind::kNumber)) return std::nullopt;
+  if (value.kind != Scalar::Kind::kNumber && !is_named) return std::nullopt;
   if (kind == TypeKind::kFloat) return WholeTextAs<float>(value.text);
   return WholeTextAs<double>(value.text);
 }

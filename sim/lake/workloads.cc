@@ -51,15 +51,20 @@ class CopiedFiles final : public Files {
   MemoryFiles& copy_;
 };
 
-class CopyingActor final : public Actor {
+// Its clock stands still: nothing here decides by the time, and each look would be a step.
+class CopyingActor final : public Actor, private Env {
  public:
   CopyingActor(Actor& actor, MemoryFiles& copy) : actor_(actor), files_(actor.files(), copy) {}
 
   Dynamo& dynamo() override { return actor_.dynamo(); }
   Files& files() override { return files_; }
-  Env& env() override { return actor_.env(); }
+  Env& env() override { return *this; }
 
  private:
+  Time Now() override { return SeededEnv::kStart; }
+  std::uint64_t Random() override { return actor_.env().Random(); }
+  void Sleep(Duration duration) override { actor_.env().Sleep(duration); }
+
   Actor& actor_;
   CopiedFiles files_;
 };
@@ -92,7 +97,9 @@ class LakeRun {
         Play(part, mutated ? *broken : copying);
       });
     }
-    race_.Run([this](Dynamo& dynamo) { Check(dynamo); });
+    race_.Run([this](Dynamo& dynamo) {
+      if (const char* promise = BrokenPromise(dynamo)) race_.Require(false, promise);
+    });
   }
 
  private:
@@ -110,34 +117,29 @@ class LakeRun {
     }
   }
 
-  void Check(Dynamo& dynamo) {
+  // The first promise that is broken, or null. Each feed is ingested again on the way.
+  const char* BrokenPromise(Dynamo& dynamo) {
     SeededEnv env(2);
     LakeClient client(dynamo, files_, env);
     const Texts after_race = client.LiveRows().value_or(Texts());
     for (const std::string& shard : ingested_) {
-      race_.Require(OfShard(after_race, shard) == Sorted(feeds_[shard].rows), kNothingLost);
+      if (OfShard(after_race, shard) != Sorted(feeds_[shard].rows)) return kNothingLost;
     }
     for (const auto& [shard, feed] : feeds_) {
-      race_.Require(client.Ingest(feed.lines, SimulatedIngest()).has_value(), kResumes);
+      if (!client.Ingest(feed.lines, SimulatedIngest())) return kResumes;
     }
-    CheckChanges(client);
-    const Texts rows = client.LiveRows().value_or(Texts());
-    for (const auto& [shard, feed] : feeds_) {
-      race_.Require(OfShard(rows, shard) == Sorted(feed.rows), kRowsRight);
-    }
-    race_.Require(Looked(client, "id") == rows && Looked(client, "v") == rows, kIndexesRight);
-  }
-
-  void CheckChanges(LakeClient& client) {
     lake::Tail tail(client.lake(), {lake::TailStart::Kind::kOldest});
     Texts changes;
-    race_.Require(LakeClient::Poll(tail, changes).has_value(), kChangesOnce);
+    if (!LakeClient::Poll(tail, changes)) return kChangesOnce;
+    const Texts rows = client.LiveRows().value_or(Texts());
     for (const auto& [shard, feed] : feeds_) {
       const Texts own = OfShard(changes, shard);
-      race_.Require(expires_ ? EndsWith(feed.changes, own) : own == feed.changes, kChangesOnce);
+      if (expires_ ? !EndsWith(feed.changes, own) : own != feed.changes) return kChangesOnce;
+      if (OfShard(rows, shard) != Sorted(feed.rows)) return kRowsRight;
     }
     const Texts& all = expires_ ? feeds_.begin()->second.changes : changes;
-    race_.Require(std::ranges::mismatch(consumed_, all).in1 == consumed_.end(), kConsumerRight);
+    if (std::ranges::mismatch(consumed_, all).in1 != consumed_.end()) return kConsumerRight;
+    return Looked(client, "id") == rows && Looked(client, "v") == rows ? nullptr : kIndexesRight;
   }
 
   static Texts Sorted(Texts texts) {

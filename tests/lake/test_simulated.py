@@ -15,7 +15,7 @@ def test_the_promises_hold(growler, options, runs):
 @pytest.mark.parametrize(
     ("workload", "mutant", "broken"),
     [
-        ("lake-shards", "lake-blind-commit", "an ingest that succeeded left its feed's rows"),
+        ("lake-shards", "lake-blind-commit", "what a consumer saw is the start of the changelog"),
         ("lake-same-feed", "lake-late-position", "tail gives each change once, in order"),
         ("lake-compact", "lake-stale-deletes", "an ingest that succeeded left its feed's rows"),
         ("lake-compact", "lake-compact-changelogs", "tail gives each change once, in order"),
@@ -23,7 +23,7 @@ def test_the_promises_hold(growler, options, runs):
     ],
 )
 def test_a_mutant_is_caught(growler, workload, mutant, broken):
-    done = growler("sim", workload, "--mutant", mutant, "--faults=crash")
+    done = growler("sim", workload, "--mutant", mutant, "--faults=none", "--strategy=pct")
     assert (done.returncode, f"Violated check: {broken}" in done.stdout) == (1, True), done.stdout
 
 

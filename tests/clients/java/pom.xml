@@ -28,7 +28,7 @@
       <artifactId>iceberg-aws-bundle</artifactId>
       <version>${iceberg.version}</version>
     </dependency>
-    <!-- The reader of rows. -->
+    <!-- The reader of rows, which loads the classes of every format. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-data</artifactId>
@@ -37,6 +37,11 @@
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-parquet</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-orc</artifactId>
       <version>${iceberg.version}</version>
     </dependency>
     <!-- DynamoDbCatalog implements a Hadoop interface, and local files need HadoopFileIO. -->
