@@ -25,14 +25,15 @@ GrowlerSink SinkInto(std::string& text) {
 }  // namespace
 
 Result<std::string> ParquetFormat::Encode(std::span<const lake::Field> fields,
-                                          std::span<const std::string_view> rows) {
+                                          std::span<const std::string_view> rows, Life life) {
   const std::vector<GrowlerColumn> columns = ColumnsOf(fields);
   std::vector<GrowlerBytes> plain;
   plain.reserve(rows.size());
   for (const std::string_view row : rows) plain.push_back({row.data(), row.size()});
   std::string given;
-  const GrowlerOutcome outcome = arrow_.write_parquet(columns.data(), columns.size(), plain.data(),
-                                                      plain.size(), SinkInto(given));
+  const GrowlerOutcome outcome =
+      arrow_.write_parquet(columns.data(), columns.size(), plain.data(), plain.size(),
+                           life == Life::kShort, SinkInto(given));
   if (outcome == GrowlerOutcome::kDone) return given;
   return Fail(ErrorCode::kIo, "Cannot write Parquet: {}", given);
 }

@@ -45,7 +45,7 @@ Result<DataFile> EncodeDataFile(RowFormat& format, const Layout& layout,
                                 std::span<const std::string_view> rows) {
   constexpr std::size_t kLongestBound = 128;
   DataFile file{.record = {.rows = std::ssize(rows)}};
-  GROWLER_ASSIGN_OR_RETURN(file.bytes, format.Encode(layout.fields, rows));
+  GROWLER_ASSIGN_OR_RETURN(file.bytes, format.Encode(layout.fields, rows, RowFormat::Life::kLong));
   file.record.size = std::ssize(file.bytes);
   for (const std::string_view row : rows) file.record.plain_size += std::ssize(row);
   for (const std::string& name : layout.settings.indexes) {

@@ -192,7 +192,7 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
                      op_ == Op::kDelete ? "before" : "after");
 }
 
-void DebeziumEvent::ReadOrigin() {
+[[gnu::flatten]] void DebeziumEvent::ReadOrigin() {
   std::string_view schema;
   std::string_view file;
   std::string_view sequence;

@@ -4,9 +4,11 @@
 #include <sstream>
 #include <utility>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "core/catalog/names.h"
 #include "core/lake/log_marks.h"
-#include "core/model/ordered_bytes.h"
 
 namespace growler::lake {
 namespace {
@@ -16,9 +18,10 @@ struct FeedCursor {
   std::uint64_t lines = 0;
   std::uint64_t digest = 0;
 
-  void Pass(std::string_view line) {
+  void Pass(std::uint64_t hash_of_line) {
+    constexpr std::uint64_t kOddNumber = 0x9e3779b97f4a7c15;
     ++lines;
-    digest = HashBytes(BytesOf(std::array{digest, HashBytes(line)}));
+    digest = hash_of_line ^ (digest * kOddNumber);
   }
 };
 
@@ -31,6 +34,38 @@ std::string_view Trimmed(std::string_view line) {
   return line.substr(0, line.find_last_not_of(kSpace) + 1);
 }
 
+// Lines stay until the table has them, since a batch that loses a race is read again.
+class HeldLines {
+ public:
+  struct Line {
+    std::string_view text;
+    std::uint64_t number;
+    std::uint64_t hash;
+  };
+
+  void Push(std::string_view text, std::uint64_t number) {
+    if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < text.size()) {
+      blocks_.emplace_back().reserve(std::max(text.size(), kMiB));
+    }
+    std::string& block = blocks_.back().append(text);
+    lines_.push_back({std::string_view(block).substr(block.size() - text.size()), number,
+                      XXH3_64bits(text.data(), text.size())});
+  }
+
+  void Pop() {
+    const std::string& block = blocks_.front();
+    if (&lines_.front().text.back() == &block.back()) blocks_.pop_front();
+    lines_.pop_front();
+  }
+
+  const Line& operator[](std::size_t index) const { return lines_[index]; }
+  [[nodiscard]] std::size_t size() const { return lines_.size(); }
+
+ private:
+  std::deque<std::string> blocks_;
+  std::deque<Line> lines_;
+};
+
 class Feed final : public Source {
  public:
   Feed(Lines& lines, Env& env, FeedOptions options)
@@ -39,7 +74,7 @@ class Feed final : public Source {
   Status Fill(Batch& batch, const BatchLimits& limits) override {
     if (!Has(0, batch) && key_.empty()) return {};
     if (key_.empty()) {
-      key_ = options_.name.empty() ? fmt::format("feed {:016x}", HashBytes(held_.front().text))
+      key_ = options_.name.empty() ? fmt::format("feed {:016x}", held_[0].hash)
                                    : "named feed " + options_.name;
     }
     marks_.Load(batch.positions);
@@ -63,11 +98,6 @@ class Feed final : public Source {
   }
 
  private:
-  struct Line {
-    std::string text;
-    std::uint64_t number;
-  };
-
   // Reads on until that line is held. If it cannot, the batch learns why.
   bool Has(std::size_t index, Batch& batch) {
     while (held_.size() <= index && !broken_) {
@@ -79,7 +109,7 @@ class Feed final : public Source {
       }
       ++lines_read_;
       if (!state) broken_ = AtLine(lines_read_, std::move(state.error()));
-      if (text = Trimmed(text); !text.empty()) held_.push_back({std::string(text), lines_read_});
+      if (text = Trimmed(text); !text.empty()) held_.Push(text, lines_read_);
     }
     if (held_.size() <= index) batch.stop = broken_;
     return held_.size() > index;
@@ -99,8 +129,7 @@ class Feed final : public Source {
     if (taken.lines < start_.lines) {
       return Fail(ErrorCode::kRefused, "The table was rolled back or replaced. Run ingest again");
     }
-    for (; start_.lines < taken.lines && Has(0, batch); held_.pop_front())
-      start_.Pass(held_.front().text);
+    for (; start_.lines < taken.lines && Has(0, batch); held_.Pop()) start_.Pass(held_[0].hash);
     if (start_.lines < taken.lines && !batch.ended) return false;
     if (start_.lines == taken.lines && start_.digest == taken.digest) return true;
     return catalog::BadArgument(
@@ -128,8 +157,8 @@ class Feed final : public Source {
       Result<bool> taken = TakeEvent(held_[i].text, batch, builder);
       if (!taken) batch.stop = AtLine(held_[i].number, std::move(taken.error()));
       if (!taken || !*taken) return;
-      cursor.Pass(held_[i].text);
-      bytes += held_[i++].text.size() + sizeof(Line);
+      cursor.Pass(held_[i].hash);
+      bytes += held_[i++].text.size() + sizeof(HeldLines::Line);
     }
   }
 
@@ -184,8 +213,7 @@ class Feed final : public Source {
   bool shards_ = false;
   LogMarks marks_;
 
-  // Lines stay until the table has them, since a batch that loses a race is read again.
-  std::deque<Line> held_;
+  HeldLines held_;
   FeedCursor start_;  // Of `held_`.
   std::uint64_t lines_read_ = 0;
   std::optional<Error> broken_;

@@ -19,6 +19,8 @@ class Changelog {
  public:
   explicit Changelog(std::int64_t first_ordinal) : first_ordinal_(first_ordinal) {}
 
+  // For about as many changes as that.
+  void Reserve(const Rows& rows) { rows_.Reserve(rows.bytes() + (rows.size() * 16)); }
   // `kind` is +I, -U, +U or -D.
   void Add(std::string_view kind, std::string_view row);
   [[nodiscard]] const Rows& rows() const { return rows_; }

@@ -19,11 +19,16 @@ struct Effect {
 };
 
 struct KeyedChange {
+  std::uint64_t head;  // Of the key, which settles most comparisons.
   std::string_view key;
   std::uint32_t number;  // In the batch.
 
   auto operator<=>(const KeyedChange&) const = default;
 };
+
+std::uint64_t HeadOf(std::string_view key) {
+  return key.empty() ? 0 : __builtin_bswap64(NumberIn<std::uint64_t>(key));
+}
 
 // One key's changes, in order.
 struct KeyHistory {
@@ -45,6 +50,7 @@ class Flusher {
                                                   : Upsert(bucket, changes, maps));
     }
     Changelog changelog = draft_.NewChangelog();
+    changelog.Reserve(batch_.rows);
     for (const auto& [old_row, new_row] : effects_) {
       if (old_row) changelog.Add(new_row ? "-U" : "-D", *old_row);
       if (new_row) changelog.Add(old_row ? "+U" : "+I", *new_row);
@@ -73,7 +79,7 @@ class Flusher {
       if (!layout_.key.empty()) {
         std::get<2>(bucket) = BucketNumberOf(cell(layout_.key.front()), layout_).value();
       }
-      buckets[bucket].push_back({keys_[i], i});
+      buckets[bucket].push_back({HeadOf(keys_[i]), keys_[i], i});
     }
     return buckets;
   }
@@ -137,7 +143,7 @@ class Flusher {
   // Returns whether any change had an effect.
   bool Replay(KeyHistory& history) {
     bool changed = false;
-    for (const auto& [key, number] : history.changes) {
+    for (const auto& [head, key, number] : history.changes) {
       const Change& change = batch_.changes[number];
       MaybeRow next = change.deletes ? MaybeRow() : RowOf(number);
       if (change.has_unavailable && next && history.row) next = Completed(*next, *history.row);

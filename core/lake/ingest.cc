@@ -87,12 +87,14 @@ class Ingester {
   Status Step() {
     if (!version_) GROWLER_RETURN_IF_ERROR(Load());
     GROWLER_ASSIGN_OR_RETURN(Batch batch, EmptyBatch());
+    batch.rows.Reserve(last_bytes_ + (last_bytes_ / 8));
     GROWLER_RETURN_IF_ERROR(source_.Fill(batch, options_.limits));
     if (!version_ && !batch.layout.fields.empty()) GROWLER_RETURN_IF_ERROR(Create(batch.layout));
     if (version_ && (batch.positions != version_->ledger->positions || !batch.changes.empty() ||
                      batch.layout.settings != version_->layout.settings)) {
       GROWLER_RETURN_IF_ERROR(Commit(batch));
     }
+    last_bytes_ = batch.rows.bytes();
     ended_ = batch.ended;
     stop_ = std::move(batch.stop);
     return {};
@@ -161,6 +163,7 @@ class Ingester {
   std::optional<Version> version_;
   std::string uuid_;
   KeyMaps maps_;
+  std::size_t last_bytes_ = 0;  // Of the batch before.
   bool untidy_ = false;
   bool ended_ = false;
   std::optional<Error> stop_;

@@ -50,8 +50,13 @@ void LogMarks::Save(Positions& positions) const {
 }
 
 LogMarks::Verdict LogMarks::Judge(const Origin& origin) {
-  name_.assign(kMarkPrefix).append(origin.shard.database).append("\t").append(origin.shard.table);
-  Mark& mark = *(judged_ = &marks_[name_.append("\n").append(origin.log)]);
+  if (judged_ == nullptr || origin.shard != judged_origin_.shard ||
+      origin.log != judged_origin_.log) {
+    judged_ = &marks_[fmt::format("{}{}\t{}\n{}", kMarkPrefix, origin.shard.database,
+                                  origin.shard.table, origin.log)];
+    judged_origin_ = origin;
+  }
+  Mark& mark = *judged_;
   if (!mark.taken) mark.recent_are_all = true;
   if (!origin.position || origin.position > mark.position) return Verdict::kNew;
   if (origin.position == mark.position) return Verdict::kAtMark;

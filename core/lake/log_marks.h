@@ -42,7 +42,7 @@ class LogMarks {
 
   std::map<std::string, Mark, std::less<>> marks_;
   Mark* judged_ = nullptr;
-  std::string name_;
+  Origin judged_origin_;
 };
 
 }  // namespace growler::lake

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,7 +28,12 @@ using Cell = std::optional<std::string_view>;
 template <typename Number>
 Number NumberIn(std::string_view bytes) {
   Number number{};
-  std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof number));
+  // Apart, so that the usual case is one load.
+  if (bytes.size() >= sizeof number) {
+    std::memcpy(&number, bytes.data(), sizeof number);
+  } else {
+    bytes.copy(reinterpret_cast<char*>(&number), bytes.size());
+  }
   return number;
 }
 
@@ -44,9 +50,13 @@ inline Int128 FromTwosComplement(std::string_view bytes) {
   return number;
 }
 
+void WriteVarint(auto&& out, std::uint64_t number) {
+  for (; number >= 0x80; number >>= 7U) *out++ = static_cast<char>(number | 0x80U);
+  *out++ = static_cast<char>(number);
+}
+
 inline void AppendVarint(std::string& out, std::uint64_t number) {
-  for (; number >= 0x80; number >>= 7U) out += static_cast<char>(number | 0x80U);
-  out += static_cast<char>(number);
+  WriteVarint(std::back_inserter(out), number);
 }
 
 inline void AppendCell(std::string& row, Cell cell) {
@@ -55,9 +65,17 @@ inline void AppendCell(std::string& row, Cell cell) {
 }
 
 inline void PackRow(std::span<const Cell> cells, std::string& row) {
-  row.clear();
+  constexpr std::size_t kLongestVarint = 10;
   while (!cells.empty() && !cells.back()) cells = cells.first(cells.size() - 1);
-  for (const Cell& cell : cells) AppendCell(row, cell);
+  std::size_t most = 0;
+  for (const Cell& cell : cells) most += kLongestVarint + (cell ? cell->size() : 0);
+  row.resize(most);
+  char* out = row.data();
+  for (const Cell& cell : cells) {
+    WriteVarint(out, cell ? cell->size() + 1 : 0);
+    if (cell) out += cell->copy(out, cell->size());
+  }
+  row.resize(static_cast<std::size_t>(out - row.data()));
 }
 
 // Removes the first cell. An empty row gives nulls.
@@ -83,6 +101,8 @@ inline Cell CellAt(std::string_view row, std::size_t column) {
 // Many strings in one buffer. Add invalidates the views.
 class Rows {
  public:
+  void Reserve(std::size_t bytes) { bytes_.reserve(bytes); }
+
   std::uint32_t Add(std::string_view row) {
     bytes_ += row;
     ends_.push_back(bytes_.size());

@@ -116,10 +116,20 @@ void WriteColumn(parquet::ColumnWriter& writer, std::span<std::string_view> rows
   }
 }
 
+// A few rows at a time, which stay in the processor's cache from one column to the next.
+void WriteGroup(parquet::RowGroupWriter& group, std::span<std::string_view> rows) {
+  constexpr std::size_t kAtOnce = 512;
+  for (std::size_t first = 0; first < rows.size(); first += kAtOnce) {
+    const auto some = rows.subspan(first, std::min(kAtOnce, rows.size() - first));
+    for (int i = 0; i < group.num_columns(); ++i) WriteColumn(*group.column(i), some);
+  }
+}
+
 }  // namespace
 
 GrowlerOutcome WriteParquet(const GrowlerColumn* columns, std::size_t column_count,
-                            const GrowlerBytes* rows, std::size_t row_count, GrowlerSink sink) {
+                            const GrowlerBytes* rows, std::size_t row_count, bool is_short_lived,
+                            GrowlerSink sink) {
   return Guarded(sink, [&]() -> arrow::Status {
     parquet::schema::NodeVector nodes;
     for (const GrowlerColumn& column : std::span(columns, column_count))
@@ -131,6 +141,7 @@ GrowlerOutcome WriteParquet(const GrowlerColumn* columns, std::size_t column_cou
     properties.compression(parquet::Compression::ZSTD)
         ->disable_dictionary()
         ->enable_page_checksum();
+    if (is_short_lived) properties.compression(parquet::Compression::SNAPPY)->disable_statistics();
     ARROW_ASSIGN_OR_RAISE(const auto output, arrow::io::BufferOutputStream::Create());
     const auto writer = parquet::ParquetFileWriter::Open(output, schema, properties.build());
     for (std::size_t first = 0; first < row_count; first += kGroupRows) {
@@ -138,8 +149,7 @@ GrowlerOutcome WriteParquet(const GrowlerColumn* columns, std::size_t column_cou
       for (const GrowlerBytes& row :
            std::span(rows + first, std::min(kGroupRows, row_count - first)))
         rest.emplace_back(row.data, row.size);
-      parquet::RowGroupWriter* group = writer->AppendRowGroup();
-      for (std::size_t i = 0; i < column_count; ++i) WriteColumn(*group->NextColumn(), rest);
+      WriteGroup(*writer->AppendBufferedRowGroup(), rest);
     }
     writer->Close();
     ARROW_ASSIGN_OR_RAISE(const auto bytes, output->Finish());

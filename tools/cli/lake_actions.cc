@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <memory>
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include "core/catalog/metadata_cache.h"
@@ -129,6 +130,9 @@ Status IngestAndReport(const LakeArguments& arguments, const lake::Lake& lake,
                        lake::Source& source) {
   GROWLER_ASSIGN_OR_RETURN(const lake::IngestOptions options, IngestOptionsOf(arguments));
   transfer::CatchInterrupts();
+  // Each batch needs the memory of the one before, which the kernel would otherwise clear anew.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(options.limits.bytes * 4));
   lake::IngestReport report;
   const Status status = lake::Ingest(lake, source, options, report);
   for (const std::string& warning : report.warnings) fmt::print(stderr, "growler: {}\n", warning);

@@ -43,7 +43,7 @@ class FeedBytes final : public ByteSource {
     // It says so at once the first time, or else a steady trickle would never be committed.
     pollfd wanted{descriptor(), POLLIN};
     if (poll(&wanted, 1, std::exchange(dry_, true) ? kFeedWaitMillis : 0) <= 0) return nothing_yet;
-    std::string piece(256 * kKiB, '\0');
+    std::string piece(64 * kKiB, '\0');
     const ssize_t size = TEMP_FAILURE_RETRY(read(descriptor(), piece.data(), piece.size()));
     if (size < 0) return Cannot("read", "it", errno, ErrorCode::kInvalidArgument);
     if (size == 0 && waits_at_end_) {
