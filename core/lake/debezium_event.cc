@@ -152,7 +152,8 @@ Result<DebeziumEvent> DebeziumEvent::Parse(std::string_view line) {
   if (!json) {
     constexpr std::string_view kSubject = "The body";
     std::string& message = json.error().message;
-    if (message.starts_with(kSubject)) message.replace(0, kSubject.size(), "It");
+    message = message.starts_with(kSubject) ? "It" + message.substr(kSubject.size())
+                                            : "It is nested too deeply";
     return BadArgument("{}", message);
   }
   DebeziumEvent event(std::move(*json));
@@ -166,7 +167,10 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
   if (json_.Peek() == Token::kNull) return {};
   std::optional<std::string_view> op;
   std::optional<std::size_t> payload;
-  bool is_ddl = false;
+  bool is_notice = false;  // A change of schema, the edge of a transaction, or a heartbeat.
+  const std::size_t start = json_.position();
+  const bool is_alone = json_.Peek() == Token::kObject && (json_.Take(), json_.members() == 1);
+  json_.Rewind(start);
   ForEachMember(json_, [&](std::string_view key) {
     const auto object =
         json_.Peek() == Token::kObject ? std::optional(json_.position()) : std::nullopt;
@@ -176,13 +180,14 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
     if (key == "op") op = TakeText(json_);
     if (key == "schema") schema_ = object;
     if (key == "payload") payload = json_.position();
-    is_ddl |= key == "ddl";
+    is_notice =
+        is_notice || key == "ddl" || key == "data_collections" || (key == "ts_ms" && is_alone);
   });
   if (!op && payload && is_outermost) {
     json_.Rewind(*payload);
     return ReadEnvelope(/*is_outermost=*/false);
   }
-  if (op == "m" || (!op && is_ddl)) return {};
+  if (op == "m" || (!op && is_notice)) return {};
   if (!op) return BadArgument("It is no Debezium change event, since it has no \"op\"");
   const std::size_t found = op->size() == 1 ? std::string_view("crudt").find(*op) : SIZE_MAX;
   if (found == SIZE_MAX) return BadArgument("Its op is {:?}, and not c, r, u, d, t or m", *op);

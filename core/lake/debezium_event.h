@@ -30,7 +30,7 @@ class DebeziumEvent {
  public:
   enum class Op : std::uint8_t { kNone, kCreate, kRead, kUpdate, kDelete, kTruncate };
 
-  // kNone is a tombstone, a message or a change of schema.
+  // kNone is a tombstone, or a notice that changes no row.
   static Result<DebeziumEvent> Parse(std::string_view line);
 
   [[nodiscard]] Op op() const { return op_; }

@@ -77,12 +77,13 @@ class Feed final : public Source {
       key_ = options_.name.empty() ? fmt::format("feed {:016x}", held_[0].hash)
                                    : "named feed " + options_.name;
     }
-    marks_.Load(batch.positions);
     shards_ = batch.layout.settings.shards;
     GROWLER_ASSIGN_OR_RETURN(const bool arrived, SkipTaken(batch));
     if (!arrived) return {};
+    marks_.Load(batch.positions);
     FeedCursor cursor = start_;
     Take(batch, limits, cursor);
+    parsed_ = cursor.lines;
     if (cursor.lines == start_.lines) return {};
     batch.positions[key_] = fmt::format("{} {}", cursor.lines, cursor.digest);
     marks_.Save(batch.positions);
@@ -90,11 +91,15 @@ class Feed final : public Source {
   }
 
   [[nodiscard]] std::vector<std::string> Warnings() const override {
-    if (shards_ || marks_.source_tables() < 2) return {};
+    constexpr std::string_view kClash = "which replace each other where their keys are equal";
+    if (!shards_ && marks_.source_tables() > 1) {
+      return {fmt::format("The table has rows of {} source tables, {}. --shards keeps them apart",
+                          marks_.source_tables(), kClash)};
+    }
+    if (!marks_.HasNamesakes()) return {};
     return {fmt::format(
-        "The table has rows of {} source tables, which replace each other where their keys are "
-        "equal. --shards keeps them apart",
-        marks_.source_tables())};
+        "The table has rows of several servers (source.name) under one database and table name, {}",
+        kClash)};
   }
 
  private:
@@ -129,7 +134,10 @@ class Feed final : public Source {
     if (taken.lines < start_.lines) {
       return Fail(ErrorCode::kRefused, "The table was rolled back or replaced. Run ingest again");
     }
-    for (; start_.lines < taken.lines && Has(0, batch); held_.Pop()) start_.Pass(held_[0].hash);
+    for (; start_.lines < taken.lines && Has(0, batch); held_.Pop()) {
+      if (start_.lines >= parsed_) Recall(held_[0].text, taken.lines - start_.lines);
+      start_.Pass(held_[0].hash);
+    }
     if (start_.lines < taken.lines && !batch.ended) return false;
     if (start_.lines == taken.lines && start_.digest == taken.digest) return true;
     return catalog::BadArgument(
@@ -137,6 +145,14 @@ class Feed final : public Source {
         "feed, give it a name of its own with --feed",
         taken.lines, options_.name.empty() ? "first line" : "name", options_.shown_as,
         start_.lines < taken.lines ? "is shorter" : "differs within those");
+  }
+
+  // So that a run which resumes judges the lines to come as one from the start would.
+  void Recall(std::string_view line, std::uint64_t lines_left) {
+    if (lines_left == LogMarks::kMaxRecent) marks_.Forget();
+    if (lines_left > LogMarks::kMaxRecent) return;
+    const Result<DebeziumEvent> event = DebeziumEvent::Parse(line);
+    if (event && event->op() != DebeziumEvent::Op::kNone) marks_.Recall(event->origin());
   }
 
   void Take(Batch& batch, const BatchLimits& limits, FeedCursor& cursor) {
@@ -169,7 +185,7 @@ class Feed final : public Source {
     if (event.op() == DebeziumEvent::Op::kNone) return true;
     const Origin& origin = event.origin();
     LogMarks::Verdict verdict = marks_.Judge(origin);
-    if (options_.unordered) verdict = kNew;
+    if (batch.layout.settings.unordered) verdict = kNew;
     if (verdict == kOutOfOrder) {
       return catalog::BadArgument(
           "Its log position is behind one that the table has, yet it is no repeat. If the feed "
@@ -214,7 +230,8 @@ class Feed final : public Source {
   LogMarks marks_;
 
   HeldLines held_;
-  FeedCursor start_;  // Of `held_`.
+  FeedCursor start_;          // Of `held_`.
+  std::uint64_t parsed_ = 0;  // The lines that the marks have seen.
   std::uint64_t lines_read_ = 0;
   std::optional<Error> broken_;
 };

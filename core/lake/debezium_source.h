@@ -21,9 +21,8 @@ class Lines {
 };
 
 struct FeedOptions {
-  std::string shown_as;    // In messages.
-  std::string name;        // By default a feed is known by its first line.
-  bool unordered = false;  // Its log positions are not to be trusted.
+  std::string shown_as;  // In messages.
+  std::string name;      // By default a feed is known by its first line.
 };
 
 // `lines` and `env` must outlive the source.

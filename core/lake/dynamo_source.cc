@@ -174,7 +174,9 @@ class Mirror final : public Source {
       const bool moved = at_.shards != reader_->positions();
       at_.shards = reader_->positions();
       if (page) continue;
-      if (moved || !batch.changes.empty()) at_.caught_up_at = env_.Now();
+      // Not each time, since a new position is a commit.
+      const bool is_stale = env_.Now() - (kStreamLife / 4) > at_.caught_up_at;
+      if (moved || is_stale || !batch.changes.empty()) at_.caught_up_at = env_.Now();
       at_.phase = Phase::kFollowing;
       batch.ended = !options_.follow;
       if (reader_->finished()) {
@@ -208,7 +210,11 @@ class Mirror final : public Source {
   }
 
   Status StopAt(const Item& key, Error error, Batch& batch) {
-    error.message = fmt::format("{}, item {}: {}", table_.name, ToString(key), error.message);
+    error.message = fmt::format(
+        "{}, item {}: {}{}", table_.name, ToString(key), error.message,
+        at_.phase == Phase::kScanning
+            ? ""
+            : ". The stream keeps this change: --skip the column, or mend the item and --rescan");
     batch.stop = std::move(error);
     reader_.reset();  // It is ahead of the position.
     return {};

@@ -34,12 +34,17 @@ std::vector<std::int64_t> Unwanted(const TableMetadata& metadata, std::optional<
   const std::int64_t most = PropertyOr(head, "growler.lake.max-snapshots", 5000);
   std::set<Json> named;
   for (const Json& ref : MemberOf(head, "refs")) named.insert(MemberOf(ref, "snapshot-id"));
+  std::set<std::int64_t> last_kept;  // Not those that a rollback has left behind.
+  for (auto line = keep ? Ancestry(metadata) : std::vector<Snapshot>();
+       !line.empty() && last_kept.size() < *keep; line.pop_back()) {
+    last_kept.insert(line.back().id);
+  }
   std::vector<std::int64_t> ids;
   std::int64_t from_end = std::ssize(table.snapshots);
   for (const catalog::SharedEntry& snapshot : table.snapshots) {
     const bool too_old = now.time_since_epoch().count() - snapshot->time > max_age;
-    const bool unwanted =
-        keep ? std::cmp_greater(from_end, *keep) : from_end > least && (too_old || from_end > most);
+    const bool unwanted = keep ? !last_kept.contains(snapshot->snapshot_id)
+                               : from_end > least && (too_old || from_end > most);
     if (unwanted && !named.contains(snapshot->snapshot_id)) ids.push_back(snapshot->snapshot_id);
     --from_end;
   }

@@ -148,7 +148,8 @@ class Flusher {
       MaybeRow next = change.deletes ? MaybeRow() : RowOf(number);
       if (change.has_unavailable && next && history.row) next = Completed(*next, *history.row);
       const auto follows = [&] {
-        return change.before ? history.row == batch_.rows[*change.before] : !history.row;
+        if (!change.before || !history.row) return !change.before && !history.row;
+        return AreAlike(*history.row, batch_.rows[*change.before]);
       };
       if ((!next && !history.row) ||
           (change.when == Change::When::kIfDifferent && next == history.row) ||
@@ -161,12 +162,19 @@ class Flusher {
     return changed;
   }
 
+  // A stored row may be from before one of its columns was skipped.
+  [[nodiscard]] bool AreAlike(std::string_view one, std::string_view other) const {
+    return std::ranges::all_of(layout_.fields, [&](const Field& field) {
+      return TakeCell(one) == TakeCell(other) || layout_.settings.skipped.contains(field.name);
+    });
+  }
+
   std::string_view Completed(std::string_view row, std::string_view old_row) {
     std::vector<Cell> cells;
     while (!row.empty()) {
       const Cell cell = TakeCell(row);
       const Cell old_cell = TakeCell(old_row);
-      cells.push_back(cell == kUnavailable ? old_cell : cell);
+      cells.push_back(cell && IsUnavailable(*cell) ? old_cell : cell);
     }
     PackRow(cells, made_.emplace_back());
     return made_.back();

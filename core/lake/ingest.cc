@@ -89,7 +89,9 @@ class Ingester {
     GROWLER_ASSIGN_OR_RETURN(Batch batch, EmptyBatch());
     batch.rows.Reserve(last_bytes_ + (last_bytes_ / 8));
     GROWLER_RETURN_IF_ERROR(source_.Fill(batch, options_.limits));
-    if (!version_ && !batch.layout.fields.empty()) GROWLER_RETURN_IF_ERROR(Create(batch.layout));
+    // After a bad first event the user may want other types.
+    const bool has_shape = !batch.layout.fields.empty() && !(batch.stop && batch.changes.empty());
+    if (!version_ && has_shape) GROWLER_RETURN_IF_ERROR(Create(batch.layout));
     if (version_ && (batch.positions != version_->ledger->positions || !batch.changes.empty() ||
                      batch.layout.settings != version_->layout.settings)) {
       GROWLER_RETURN_IF_ERROR(Commit(batch));

@@ -76,6 +76,7 @@ Result<Settings> Merged(Settings stored, const Settings& wanted) {
   for (const auto& [name, type] : wanted.types) stored.types[name] = type;
   stored.indexes.insert(wanted.indexes.begin(), wanted.indexes.end());
   stored.skipped.insert(wanted.skipped.begin(), wanted.skipped.end());
+  stored.unordered |= wanted.unordered;
   GROWLER_RETURN_IF_ERROR(CheckSettings(stored));
   return stored;
 }
@@ -88,7 +89,8 @@ std::string FormatSettings(const Settings& settings) {
                         {"bucket-step", settings.bucket_step},
                         {"types", settings.types},
                         {"indexes", settings.indexes},
-                        {"skipped", settings.skipped}});
+                        {"skipped", settings.skipped},
+                        {"unordered", settings.unordered}});
 }
 
 Result<Settings> ParseSettings(std::string_view text) {
@@ -103,6 +105,7 @@ Result<Settings> ParseSettings(std::string_view text) {
     json.at("types").get_to(settings.types);
     json.at("indexes").get_to(settings.indexes);
     json.at("skipped").get_to(settings.skipped);
+    json.at("unordered").get_to(settings.unordered);
   } catch (const Json::exception& error) {
     return BadArgument("{}", error.what());
   }

@@ -34,6 +34,7 @@ struct Settings {
   Properties types;  // By column, as ParseEncoding reads them.
   std::set<std::string> indexes;
   std::set<std::string, std::less<>> skipped;
+  bool unordered = false;  // Log positions do not tell repeats.
 
   bool operator==(const Settings&) const = default;
 };

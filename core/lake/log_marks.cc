@@ -10,9 +10,18 @@ namespace growler::lake {
 namespace {
 
 constexpr std::string_view kMarkPrefix = "log ";
-constexpr std::size_t kMaxRecent = 500'000;  // In all marks together.
 
 }  // namespace
+
+void LogMarks::Recall(const Origin& origin) {
+  std::deque<LogPosition>& recent = MarkOf(origin).recent;
+  if (origin.position && (recent.empty() || *origin.position > recent.back()))
+    recent.push_back(*origin.position);
+}
+
+void LogMarks::Forget() {
+  for (auto& [name, mark] : marks_) mark.recent.clear();
+}
 
 void LogMarks::Load(const Positions& positions) {
   for (auto& [name, mark] : marks_) {
@@ -27,41 +36,46 @@ void LogMarks::Load(const Positions& positions) {
     std::istringstream numbers(text);
     if (!(numbers >> mark.latest_time)) continue;
     for (std::uint64_t& number : mark.position.emplace()) numbers >> number;
+    for (std::uint64_t& number : mark.first) numbers >> number;
   }
   for (auto& [name, mark] : marks_) {
     std::deque<LogPosition>& recent = mark.recent;
     while (!recent.empty() && recent.back() > mark.position) recent.pop_back();
     if (recent.empty() || recent.back() != mark.position) {
       recent.clear();
-      mark.recent_are_all = !mark.position;
       if (mark.position) recent.push_back(*mark.position);
     }
-    for (; recent.size() > 1 + (kMaxRecent / marks_.size()); recent.pop_front())
-      mark.recent_are_all = false;
+    while (recent.size() > 1 + (kMaxRecent / marks_.size())) recent.pop_front();
   }
 }
 
 void LogMarks::Save(Positions& positions) const {
   for (const auto& [name, mark] : marks_) {
     if (!mark.taken) continue;
-    positions[name] =
-        mark.position ? fmt::format("{} {}", mark.latest_time, fmt::join(*mark.position, " ")) : "";
+    positions[name] = mark.position
+                          ? fmt::format("{} {} {}", mark.latest_time,
+                                        fmt::join(*mark.position, " "), fmt::join(mark.first, " "))
+                          : "";
   }
 }
 
-LogMarks::Verdict LogMarks::Judge(const Origin& origin) {
+LogMarks::Mark& LogMarks::MarkOf(const Origin& origin) {
   if (judged_ == nullptr || origin.shard != judged_origin_.shard ||
       origin.log != judged_origin_.log) {
     judged_ = &marks_[fmt::format("{}{}\t{}\n{}", kMarkPrefix, origin.shard.database,
                                   origin.shard.table, origin.log)];
     judged_origin_ = origin;
   }
-  Mark& mark = *judged_;
-  if (!mark.taken) mark.recent_are_all = true;
+  return *judged_;
+}
+
+LogMarks::Verdict LogMarks::Judge(const Origin& origin) {
+  const Mark& mark = MarkOf(origin);
   if (!origin.position || origin.position > mark.position) return Verdict::kNew;
   if (origin.position == mark.position) return Verdict::kAtMark;
-  const bool would_be_recent = mark.recent_are_all || *origin.position > mark.recent.front();
-  const bool unseen = would_be_recent && !std::ranges::binary_search(mark.recent, *origin.position);
+  const bool unseen =
+      *origin.position < mark.first || (*origin.position > mark.recent.front() &&
+                                        !std::ranges::binary_search(mark.recent, *origin.position));
   return unseen || origin.time > mark.latest_time ? Verdict::kOutOfOrder : Verdict::kRepeat;
 }
 
@@ -70,6 +84,7 @@ void LogMarks::Advance(const Origin& origin) {
   mark.taken = true;
   mark.latest_time = std::max(mark.latest_time, origin.time);
   if (origin.position <= mark.position) return;
+  if (!mark.position) mark.first = *origin.position;
   mark.position = origin.position;
   mark.recent.push_back(*origin.position);
 }
@@ -81,6 +96,15 @@ std::size_t LogMarks::source_tables() const {
       tables.insert(std::string_view(name).substr(0, name.find('\n')));
   }
   return tables.size();
+}
+
+bool LogMarks::HasNamesakes() const {
+  std::set<std::string_view> on_servers;
+  for (const auto& [name, mark] : marks_) {
+    if (mark.taken)
+      on_servers.insert(std::string_view(name).substr(0, name.find('/', name.find('\n'))));
+  }
+  return on_servers.size() > source_tables();
 }
 
 }  // namespace growler::lake

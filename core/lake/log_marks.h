@@ -21,6 +21,13 @@ class LogMarks {
     kOutOfOrder,  // It is behind the mark, and yet cannot have been seen.
   };
 
+  // How many positions it remembers, in all marks together.
+  static constexpr std::size_t kMaxRecent = 500'000;
+
+  // Of an event that the table has already. Load must follow these two.
+  void Recall(const Origin& origin);
+  void Forget();
+
   // Goes back or ahead to what the table has.
   void Load(const Positions& positions);
   void Save(Positions& positions) const;
@@ -30,6 +37,8 @@ class LogMarks {
   void Advance(const Origin& origin);
 
   [[nodiscard]] std::size_t source_tables() const;
+  // Whether two servers have a source table of one name.
+  [[nodiscard]] bool HasNamesakes() const;
 
  private:
   struct Mark {
@@ -37,8 +46,10 @@ class LogMarks {
     std::optional<LogPosition> position;
     std::uint64_t latest_time = 0;
     std::deque<LogPosition> recent;  // Every position from the first of these to the mark.
-    bool recent_are_all = false;
+    LogPosition first{};             // That the table ever took.
   };
+
+  Mark& MarkOf(const Origin& origin);
 
   std::map<std::string, Mark, std::less<>> marks_;
   Mark* judged_ = nullptr;

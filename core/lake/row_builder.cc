@@ -25,24 +25,26 @@ bool IsReserved(std::string_view name, const Settings& settings) {
          (settings.shards && (lower == kSourceDatabase || lower == kSourceTable));
 }
 
-bool IsUnavailable(Scalar value, const ColumnType& type) {
-  static const std::string encoded = EncodeBase64(kUnavailable);
-  return type.is_bytes() && value.text == (type.kind == TypeKind::kString ? kUnavailable : encoded);
+std::string AdviceOn(const Field& field, Scalar value) {
+  if (value.kind != Scalar::Kind::kNumber) return "";
+  if (field.type.kind >= TypeKind::kTime && field.type.kind <= TypeKind::kTimestampTz)
+    return ". A number must be in range, and have a schema or a --type with :ms or :us";
+  if (!field.type.is_whole() || GuessedType(value).kind != TypeKind::kDouble) return "";
+  return fmt::format(
+      ". Iceberg cannot widen it to fractions: ingest into a new table, with --type {}:double or a "
+      "decimal",
+      field.name);
 }
 
 Failure CannotHold(const Field& field, Scalar value) {
   constexpr std::size_t kShown = 60;
   const bool is_number = value.kind == Scalar::Kind::kNumber;
-  const bool lacks_unit =
-      is_number && field.type.kind >= TypeKind::kTime && field.type.kind <= TypeKind::kTimestampTz;
   const std::string_view start = value.text.substr(0, kShown);
-  return BadArgument(
-      "Column '{}' is of type {}, which cannot hold {}{}{}", field.name, NameOfType(field.type),
-      is_number || value.kind == Scalar::Kind::kBoolean ? std::string(start)
-                                                        : fmt::format("{:?}", start),
-      value.text.size() > kShown ? "..." : "",
-      lacks_unit ? ". A number must be in range, and have a schema or a --type with :ms or :us"
-                 : "");
+  return BadArgument("Column '{}' is of type {}, which cannot hold {}{}{}", field.name,
+                     NameOfType(field.type),
+                     is_number || value.kind == Scalar::Kind::kBoolean ? std::string(start)
+                                                                       : fmt::format("{:?}", start),
+                     value.text.size() > kShown ? "..." : "", AdviceOn(field, value));
 }
 
 }  // namespace
@@ -145,7 +147,7 @@ Status RowBuilder::Put(std::size_t place, Scalar value, const Encoding* stated) 
   if (slot.begin) return BadArgument("Column '{}' is given twice", field.name);
   if (stated != nullptr && !slot.declared) GROWLER_RETURN_IF_ERROR(Promote(field, stated->type));
   if (value.kind == Scalar::Kind::kNull) return {};
-  has_unavailable_ |= IsUnavailable(value, field.type);
+  has_unavailable_ |= IsUnavailable(value.text);
   const std::size_t begin = bytes_.size();
   const auto may_widen = [&] {
     return slot.guessed && !slot.is_key && mode_ == Mode::kWhole &&

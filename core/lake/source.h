@@ -14,8 +14,13 @@
 
 namespace growler::lake {
 
-// What Debezium sends for a large PostgreSQL value that an update left alone.
-inline constexpr std::string_view kUnavailable = "__debezium_unavailable_value";
+// Whether it is what Debezium sends for a large PostgreSQL value that an update left alone: as
+// text, as bytes or as an array.
+inline bool IsUnavailable(std::string_view value) {
+  return value == "__debezium_unavailable_value" ||
+         value == "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==" ||
+         value == R"(["__debezium_unavailable_value"])";
+}
 
 // Rows are named by their places in the batch.
 struct Change {

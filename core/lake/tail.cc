@@ -89,12 +89,16 @@ Result<std::vector<Snapshot>> Tail::Begin(const TableMetadata& metadata) {
     line.erase(line.begin());
   }
   if (start_.kind == kNow && !line.empty()) last_ = std::exchange(line, {}).back();
-  if (start_.kind == kOrdinal && start_.number > end) {
-    return catalog::BadArgument("The next ordinal of {} is {}, not yet {}", ToString(lake_.table),
-                                end, start_.number);
-  }
   const std::int64_t first = line.empty() ? end : line.front().first_ordinal;
-  next_ordinal_ = start_.kind == kOrdinal ? start_.number : first;
+  next_ordinal_ = start_.kind == kOrdinal ? start_.number : start_.ordinal.value_or(first);
+  if (next_ordinal_ > end) {
+    return catalog::BadArgument("The next ordinal of {} is {}, not yet {}", ToString(lake_.table),
+                                end, next_ordinal_);
+  }
+  if (next_ordinal_ < first && start_.kind == kSnapshot) {
+    return catalog::BadArgument("Snapshot {} begins at ordinal {}, not by {}", start_.number, first,
+                                next_ordinal_);
+  }
   if (next_ordinal_ < first) return Expired(first);
   return line;
 }

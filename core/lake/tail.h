@@ -26,7 +26,8 @@ struct TailStart {
   enum class Kind : std::uint8_t { kOrdinal, kSnapshot, kOldest, kNow };
 
   Kind kind = Kind::kOrdinal;
-  std::int64_t number = 0;  // The first ordinal, or the first snapshot's id.
+  std::int64_t number = 0;              // The first ordinal, or the first snapshot's id.
+  std::optional<std::int64_t> ordinal;  // With a snapshot: the first to give.
 };
 
 // It reads any table that has seen only appends too, whoever wrote them.

@@ -105,13 +105,18 @@ def test_tail_starts_anywhere_and_fails_where_changes_have_expired(lake):
         assert (done.returncode, done.stdout, cause in done.stderr) == (1, "", True), done.stderr
 
 
-def test_a_follower_is_told_of_a_rollback(lake):
+def test_a_consumer_is_told_of_a_rollback(lake):
     lake.ingest([create(id=1), create(id=2)], "--key=id", "--batch=1")
     table = lake.table()
     with lake.running("tail", "--follow") as tail:
         assert [json.loads(tail.stdout.readline())["ordinal"] for _ in range(2)] == [0, 1]
         table.manage_snapshots().rollback_to_snapshot(table.snapshots()[0].snapshot_id).commit()
         assert (tail.wait(), "was rolled back" in tail.stderr.read()) == (1, True)
+    kept, undone = (snapshot.snapshot_id for snapshot in table.snapshots())
+    lake.ingest([create(id=7), create(id=8)])
+    assert "is not in the history" in lake.run("tail", "--from", undone, "--from-ordinal=2").stderr
+    lake.ok("expire", "--keep=2")
+    assert [row["id"] for _, row in lake.changes("--from", kept, "--from-ordinal=1")] == [7, 8]
 
 
 def test_expiry_keeps_what_a_tag_needs_and_tidies_after_another_engine(lake):

@@ -1,5 +1,6 @@
 """What each kind of event does, what is refused, and how a feed resumes."""
 
+import base64
 import gzip
 import json
 import signal
@@ -23,9 +24,8 @@ UNAVAILABLE = "__debezium_unavailable_value"
         ([event("u", ONE | {"v": "wrong"}, NEW)], [("-U", ONE), ("+U", NEW)]),
         ([event("u", TWO, TWO)], [("+I", TWO)]),
         ([event("u", ONE, TWO)], [("-D", ONE), ("+I", TWO)]),
-        ([event("u", None, ONE | {"v": UNAVAILABLE})], [("-U", ONE), ("+U", ONE)]),
         ([event("r", after=NEW)], [("-U", ONE), ("+U", NEW)]),
-        ([event("r", after=ONE), event("d", TWO), event("m")], []),
+        ([event("r", after=ONE), event("d", TWO), event("m"), {"ts_ms": 1}, {"ddl": ""}], []),
         (
             [event("d", {"id": 1, "v": None}), None, {"schema": None, "payload": None}],
             [("-D", ONE)],
@@ -159,11 +159,28 @@ def test_a_consumer_that_restarts_earlier_repeats_nothing(lake, option, place):
 
 def test_an_event_that_is_out_of_order_is_not_taken_for_a_repeat(lake):
     feed = [at(10, create(**ONE)), at(30, create(**TWO)), at(20, create(**THREE))]
-    assert "line 3: Its log position is behind" in lake.refusal(feed, "--key=id")
-    lake.ingest(feed, "--unordered")
+    for _ in range(2):
+        assert "line 3: Its log position is behind" in lake.refusal(feed, "--key=id")
+    assert "use --unordered" in lake.refusal([at(20, event("d", ONE), ts_ms=1)])
+    assert "use --unordered" in lake.refusal([at(5, event("d", ONE))])
+    lake.ingest([], "--unordered")
+    lake.ingest(feed)
     assert lake.rows() == [ONE, TWO, THREE]
-    after_a_reset = [at(5, event("d", ONE), ts_ms=1)]
-    assert "use --unordered" in lake.refusal(after_a_reset)
+
+
+def test_shards_of_one_name_on_two_servers_get_a_warning(lake):
+    feed = lines_of(at(1, create(**ONE), name=server) for server in "ab")
+    assert "several servers" in lake.run("ingest", "-", "--key=id", "--shards", feed=feed).stderr
+
+
+def test_an_unavailable_value_of_any_kind_keeps_the_old_one(lake):
+    lake.ingest([create(id=1, text="a", blob="AA==", tags=["b"])], "--key=id")
+    before = lake.rows()
+    blob = base64.b64encode(UNAVAILABLE.encode()).decode()
+    lake.ingest(
+        [event("u", None, {"id": 1, "text": UNAVAILABLE, "blob": blob, "tags": [UNAVAILABLE]})]
+    )
+    assert lake.rows() == before
 
 
 def test_an_append_only_table_keeps_equal_rows_and_refuses_changes(lake):

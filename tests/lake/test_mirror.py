@@ -97,6 +97,23 @@ def test_a_scan_that_is_cut_off_goes_on_and_no_row_goes_back(lake, start_server,
         assert [len(each) for each in versions] == [1] * 10 + [3] * 10
 
 
+def test_a_column_that_is_skipped_in_the_middle_of_a_scan_hides_no_change(lake, items):
+    for number in (0, 3, 6):
+        put(items, number, x="a" if number < 6 else 5)
+    assert lake.run(*INGEST).returncode == 2
+    put(items, 0, x="a", n=1)
+    items.delete_item(Key={"user": "u0", "id": 3})
+    lake.ok(*INGEST, "--skip=x")
+    assert lake.rows() == [{"user": "u0", "id": 0, "n": 1}, {"user": "u0", "id": 6}]
+
+
+def test_a_first_item_that_is_refused_leaves_the_types_open(lake, items):
+    items.put_item(Item={"user": "a", "id": Decimal("1.5")})
+    assert "--type id:" in lake.run(*INGEST).stderr
+    lake.ok(*INGEST, "--type=id:decimal(9,1)")
+    assert lake.rows() == [{"user": "a", "id": Decimal("1.5")}]
+
+
 def test_attributes_become_columns(lake, items):
     nested = {"list": [1, None, b"\0"], "set": {"b", "a"}}
     put(items, 1, n=10, flag=True, blob=b"\xff", doc=nested, nothing=None, mixed=1)

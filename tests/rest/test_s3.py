@@ -13,6 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 from pyiceberg.catalog.rest import RestCatalog
 
+from tests.support.feeds import create
+from tests.support.lake import Lake
 from tests.support.rest import RestClient
 from tests.support.rest_bodies import commit, new_table, new_view, set_property
 from tests.support.seaweedfs import KEY, SeaweedFs, free_ports
@@ -223,6 +225,16 @@ def test_a_mistake_stops_the_start(growler, s3, warehouse, tmp_path):
     said = complaint(warehouse, **NO_KEYS, AWS_PROFILE="work", AWS_CONFIG_FILE=str(config))
     assert "Growler reads only keys" in said
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_lake_table(growler_binary, rest_server, s3, warehouse, catalog):
+    lake, endpoint = Lake(growler_binary, rest_server, warehouse), f"--s3-endpoint={s3.url}"
+    lake.ingest([create(id=n % 2, v=n) for n in range(3)], "--key=id", "--batch=2", endpoint)
+    lake.ok("compact", endpoint)
+    assert [kind for kind, _ in lake.changes(endpoint)] == ["+I", "+I", "-U", "+U"]
+    assert lake.ok("expire", "--keep=1", endpoint)[0]["files_deleted"] > 0
+    assert lake.ok("get", "id=0", endpoint) == [{"id": 0, "v": 2}]
+    assert catalog.load_table(lake.name).scan().to_arrow()["v"].to_pylist() == [2, 1]
 
 
 def test_without_the_module_the_error_says_how_to_get_it(growler_binary, tmp_path):

@@ -117,6 +117,7 @@ Result<lake::IngestOptions> IngestOptionsOf(const LakeArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(settings.types, PairsIn(arguments.types, ':', "COLUMN:TYPE"));
   for (const std::string& name : NamesIn(arguments.indexes)) settings.indexes.insert(name);
   for (const std::string& name : NamesIn(arguments.skipped)) settings.skipped.insert(name);
+  settings.unordered = arguments.unordered;
   options.limits.changes = arguments.batch.value_or(options.limits.changes);
   if (isatty(STDERR_FILENO) != 0) {
     options.committed = [](const lake::IngestReport& report) {
@@ -173,11 +174,14 @@ Result<lake::TailStart> TailStartOf(const LakeArguments& arguments) {
   if (from.empty()) {
     return lake::TailStart{kOrdinal, static_cast<std::int64_t>(arguments.from_ordinal.value_or(0))};
   }
-  if (from == "oldest" || from == "now") return lake::TailStart{from == "now" ? kNow : kOldest};
-  lake::TailStart start{kSnapshot};
+  if (!arguments.from_ordinal && (from == "oldest" || from == "now"))
+    return lake::TailStart{from == "now" ? kNow : kOldest};
+  lake::TailStart start{.kind = kSnapshot, .ordinal = arguments.from_ordinal};
   const auto [end, error] = std::from_chars(from.data(), from.data() + from.size(), start.number);
   if (error == std::errc() && end == from.data() + from.size()) return start;
-  return BadArgument("--from takes oldest, now or a snapshot's id, not '{}'", arguments.from);
+  return BadArgument("--from takes {}a snapshot's id, not '{}'",
+                     arguments.from_ordinal ? "beside --from-ordinal only " : "oldest, now or ",
+                     arguments.from);
 }
 
 std::string LineOfChange(const lake::TailChange& change, bool as_json) {
@@ -210,8 +214,7 @@ Status IngestIntoLake(const LakeArguments& arguments) {
                            transfer::OpenFeed(arguments.source, arguments.follow));
   const bool is_piped = arguments.source == transfer::kStandardStream;
   const auto source = lake::DebeziumSource(
-      *lines, SystemEnv(),
-      {is_piped ? "standard input" : arguments.source, arguments.feed, arguments.unordered});
+      *lines, SystemEnv(), {is_piped ? "standard input" : arguments.source, arguments.feed});
   return WithLake(arguments, IfMissing::kCreate, [&](const lake::Lake& lake) {
     return IngestAndReport(arguments, lake, *source);
   });

@@ -53,23 +53,21 @@ class LakeDeclarer {
     ingest.Number("--batch", given.batch, 1, kMaxBatch,
                   "The most events in a commit (default 100000)");
     ingest.Text("--feed", "NAME", given.feed, "Know the feed by this name, not by its first line");
-    ingest.Flag("--unordered", given.unordered, "Do not take a lower log position for a repeat");
+    ingest.Flag("--unordered", given.unordered, "From now on, take no log position for a repeat");
     ingest.Text("--source-endpoint", "URL", given.source_endpoint,
                 "The DynamoDB table is there, and not beside the catalog");
     ingest.Text("--source-region", "NAME", given.source_region, "It is in this region of AWS");
     ingest.Flag("--rescan", given.rescan, "Empty the mirror, and scan the DynamoDB table again");
-    ingest.Note("The table keeps its options, so a later run needs only SOURCE and --table.");
+    ingest.Note("The table keeps its key, buckets, --index, --type, --skip and --unordered.");
   }
 
   void DeclareOthers() {
     LakeArguments& given = *arguments_;
     Command tail = Add("tail", TailLake, "Print every change, in order", "--json");
-    const Option from =
-        tail.Text("--from", "WHERE", given.from,
-                  "oldest, now, or the id of the first snapshot (default: change 0)");
+    tail.Text("--from", "WHERE", given.from,
+              "oldest, now, or the id of the first snapshot (default: change 0)");
     tail.Number("--from-ordinal", given.from_ordinal, 0, std::numeric_limits<std::int64_t>::max(),
-                "The first change to print")
-        .Excludes(from);
+                "The first change to print");
     tail.Flag("--follow", given.follow, "Wait for more at the end");
 
     Add("get", GetFromLake, "Print the rows that have these values, by the indexes", "id=7")
