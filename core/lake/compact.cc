@@ -14,9 +14,12 @@ namespace {
 // As rows are in memory. It bounds one file, and one commit.
 constexpr std::int64_t kFullSize = 96 * kMiB;
 constexpr std::int64_t kCrumbSize = 256 * kKiB;
+constexpr std::int64_t kCrumbDeletes = 1000;
 constexpr std::ptrdiff_t kManyCrumbs = 50;
 
-bool IsCrumb(const FileRecord& file) { return file.deletes || file.plain_size < kCrumbSize; }
+bool IsCrumb(const FileRecord& file) {
+  return file.deletes ? file.rows < kCrumbDeletes : file.plain_size < kCrumbSize;
+}
 
 bool HasManyCrumbs(std::span<const FileRecord> files) {
   return std::ranges::count_if(files, IsCrumb) > kManyCrumbs;

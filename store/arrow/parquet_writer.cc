@@ -141,6 +141,7 @@ GrowlerOutcome WriteParquet(const GrowlerColumn* columns, std::size_t column_cou
     properties.compression(parquet::Compression::ZSTD)
         ->disable_dictionary()
         ->enable_page_checksum();
+    properties.data_page_version(parquet::ParquetDataPageVersion::V1);  // Every engine reads it.
     if (is_short_lived) properties.compression(parquet::Compression::LZ4)->disable_statistics();
     ARROW_ASSIGN_OR_RAISE(const auto output, arrow::io::BufferOutputStream::Create());
     const auto writer = parquet::ParquetFileWriter::Open(output, schema, properties.build());

@@ -83,7 +83,7 @@ class FeedLines final : public lake::Lines {
       searched_ = buffer_.size();
       const Result<std::string> piece = NextPiece();
       if (!piece && piece.error().code == kNothingYet) return State::kIdle;
-      GROWLER_RETURN_IF_ERROR(piece);
+      if (!piece) return Failure(piece.error());
       buffer_ += *piece;
       ended_ = piece->empty();
       if (!ended_ || buffer_.empty()) continue;
