@@ -206,6 +206,7 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
   bool is_incremental = false;
   ForEachMember(json_, [&](std::string_view key) {
     const std::string_view text = TakeText(json_);
+    if (text.empty()) return;
     if (key == "name") origin_.log = text;
     if (key == "db") origin_.shard.database = text;
     if (key == "schema") schema = text;

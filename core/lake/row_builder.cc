@@ -36,7 +36,7 @@ std::string AdviceOn(const Field& field, Scalar value) {
       field.name);
 }
 
-Failure CannotHold(const Field& field, Scalar value) {
+[[gnu::cold]] Failure CannotHold(const Field& field, Scalar value) {
   constexpr std::size_t kShown = 60;
   const bool is_number = value.kind == Scalar::Kind::kNumber;
   const std::string_view start = value.text.substr(0, kShown);
@@ -81,8 +81,8 @@ Status RowBuilder::Set(std::string_view name, Scalar value, const Encoding* stat
     place = *added;
     slots_[*place].guessed = known == nullptr;
   }
-  Status put = Put(*place, value, stated);
-  return put ? put : Abandon(std::move(put.error()));
+  if (Status put = Put(*place, value, stated); !put) return Abandon(std::move(put.error()));
+  return {};
 }
 
 Result<std::uint32_t> RowBuilder::End(const Bucket& shard) {
@@ -98,7 +98,7 @@ Status RowBuilder::Declare(std::string_view name, ColumnType type) {
   return PlaceOf(name) ? Status() : Set(name, {}, &stated);
 }
 
-std::optional<std::size_t> RowBuilder::PlaceOf(std::string_view name) {
+[[gnu::flatten]] std::optional<std::size_t> RowBuilder::PlaceOf(std::string_view name) {
   if (likely_place_ < slots_.size() && layout_.fields[likely_place_].name == name)
     return likely_place_++;
   const auto found = places_.find(name);
@@ -153,7 +153,8 @@ Status RowBuilder::Put(std::size_t place, Scalar value, const Encoding* stated) 
     return slot.guessed && !slot.is_key && mode_ == Mode::kWhole &&
            field.type.kind == TypeKind::kLong && GuessedType(value).kind == TypeKind::kDouble;
   };
-  if (!Convert(place, value, stated) &&
+  const bool is_plain = stated == nullptr && !slot.declared;
+  if (!(is_plain ? AppendValue(bytes_, value, {field.type}) : Convert(place, value, stated)) &&
       !(may_widen() && WidenToDouble(place) && Convert(place, value, stated))) {
     return CannotHold(field, value);
   }
@@ -249,7 +250,7 @@ Status RowBuilder::CheckCells() {
 }
 
 // A row that is refused leaves no column behind.
-Failure RowBuilder::Abandon(Error error) {
+[[gnu::cold]] Failure RowBuilder::Abandon(Error error) {
   for (; slots_.size() > fields_before_; slots_.pop_back(), layout_.fields.pop_back()) {
     places_.erase(layout_.fields.back().name);
     --layout_.last_id;

@@ -16,7 +16,7 @@ namespace growler::lake {
 
 // Whether it is what Debezium sends for a large PostgreSQL value that an update left alone: as
 // text, as bytes or as an array.
-inline bool IsUnavailable(std::string_view value) {
+[[gnu::flatten]] inline bool IsUnavailable(std::string_view value) {
   return value == "__debezium_unavailable_value" ||
          value == "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==" ||
          value == R"(["__debezium_unavailable_value"])";

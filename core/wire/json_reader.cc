@@ -56,13 +56,14 @@ struct Tokenizer {
     return true;
   }
 
-  [[gnu::flatten]] bool Add(Kind kind, Text last_part, Code& error) {
+  [[gnu::always_inline]] bool Add(Kind kind, Text last_part, Code& error) {
     if (!earlier_parts.empty())
       last_part = earlier_parts.append(last_part.data(), last_part.size());
-    Add(kind);
-    AddLength(last_part.size());
-    tokens.Add(last_part);
-    earlier_parts.clear();
+    char* token = tokens.Extend(1 + sizeof(Length) + last_part.size());
+    *token = static_cast<char>(kind);
+    SetLength(token + 1, last_part.size());
+    std::char_traits<char>::copy(token + 1 + sizeof(Length), last_part.data(), last_part.size());
+    if (!earlier_parts.empty()) earlier_parts.clear();
     if (++texts > kMaxTexts) error = boost::json::error::array_too_large;
     return texts <= kMaxTexts;
   }
@@ -142,7 +143,7 @@ bool JsonReader::More() {
   return false;
 }
 
-void JsonReader::SkipValue() {
+[[gnu::flatten]] void JsonReader::SkipValue() {
   int depth = 0;
   do {
     if (Peek() == Kind::kObject || Peek() == Kind::kArray) ++depth;

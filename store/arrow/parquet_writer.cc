@@ -20,6 +20,8 @@ using lake::TypeKind;
 
 // One row of a group costs a reader all of it.
 constexpr std::size_t kGroupRows = 16'384;
+// zstd then finds only long repeats, at little more than the cost of a copy.
+constexpr int kHastyLevel = -50;
 
 parquet::schema::NodePtr NodeOf(const GrowlerColumn& column) {
   using Logical = parquet::LogicalType;
@@ -142,7 +144,7 @@ GrowlerOutcome WriteParquet(const GrowlerColumn* columns, std::size_t column_cou
         ->disable_dictionary()
         ->enable_page_checksum();
     properties.data_page_version(parquet::ParquetDataPageVersion::V1);  // Every engine reads it.
-    if (is_short_lived) properties.compression(parquet::Compression::LZ4)->disable_statistics();
+    if (is_short_lived) properties.compression_level(kHastyLevel)->disable_statistics();
     ARROW_ASSIGN_OR_RAISE(const auto output, arrow::io::BufferOutputStream::Create());
     const auto writer = parquet::ParquetFileWriter::Open(output, schema, properties.build());
     for (std::size_t first = 0; first < row_count; first += kGroupRows) {

@@ -119,7 +119,7 @@ def column_of(outcomes: list[Outcome], changes: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("growler", type=Path)
-    parser.add_argument("--changes", type=int, default=5_000_000, help="750 bytes of disk each")
+    parser.add_argument("--changes", type=int, default=3_000_000, help="750 bytes of disk each")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     ways = [f"--bucket-step={max(1, options.changes // 20)}", f"--buckets={HASH_BUCKETS}"]
@@ -127,6 +127,7 @@ def main() -> None:
     with tempfile.NamedTemporaryFile("w") as source:
         source.writelines(feed(options.changes))
         source.flush()
+        os.fsync(source.fileno())  # Or else the first commit would wait for it.
         for way in ways * options.rounds:
             outcomes[way].append(ingest(options.growler, Path(source.name), options.changes, way))
     labels = [
