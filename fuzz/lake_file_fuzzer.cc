@@ -18,6 +18,7 @@ void TryAsIndex(std::string_view input) {
       IndexFile::Parse(std::string(input).append(BytesOf(HashBytes(input))));
   if (!index) return;
   std::vector<IndexFile::Entry> entries;
+  entries.reserve(index->size());
   for (std::uint32_t i = 0; i < index->size(); ++i)
     entries.push_back({index->key(i), index->number(i)});
   const IndexFile again = IndexFile::Parse(IndexFile::Encode(entries)).value();

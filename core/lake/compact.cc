@@ -173,6 +173,7 @@ class Compactor {
     const std::span<const FileRecord> files = base.ledger->In(merge.bucket);
     GROWLER_ASSIGN_OR_RETURN(DeadRows dead, DeadRowsOf(lake_, files));
     std::vector<std::vector<bool>> dead_inputs;
+    dead_inputs.reserve(merge.inputs.size());
     for (const FileRecord& input : merge.inputs) {
       dead_inputs.push_back(std::move(dead.extract(input.url).mapped()));
     }

@@ -67,6 +67,7 @@ class Mirror final : public Source {
 
   Status Propose(Settings& settings) override {
     std::vector<std::string> key;
+    key.reserve(table_.key_schema.size());
     for (const KeyElement& element : table_.key_schema) key.push_back(element.name);
     if (settings.append_only || settings.shards || (!settings.key.empty() && settings.key != key)) {
       return BadArgument("A mirror of {} has its key, {}, and no shards", table_.name,

@@ -154,10 +154,9 @@ Status RowBuilder::Put(std::size_t place, Scalar value, const Encoding* stated) 
            field.type.kind == TypeKind::kLong && GuessedType(value).kind == TypeKind::kDouble;
   };
   const bool is_plain = stated == nullptr && !slot.declared;
-  if (!(is_plain ? AppendValue(bytes_, value, {field.type}) : Convert(place, value, stated)) &&
-      !(may_widen() && WidenToDouble(place) && Convert(place, value, stated))) {
-    return CannotHold(field, value);
-  }
+  bool fits = is_plain ? AppendValue(bytes_, value, {field.type}) : Convert(place, value, stated);
+  if (!fits && may_widen() && WidenToDouble(place)) fits = Convert(place, value, stated);
+  if (!fits) return CannotHold(field, value);
   slot.begin = begin;
   slot.end = bytes_.size();
   return {};

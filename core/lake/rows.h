@@ -10,7 +10,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <iterator>
 #include <optional>
 #include <span>
@@ -30,7 +29,7 @@ Number NumberIn(std::string_view bytes) {
   Number number{};
   // Apart, so that the usual case is one load.
   if (bytes.size() >= sizeof number) {
-    std::memcpy(&number, bytes.data(), sizeof number);
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
   } else {
     bytes.copy(reinterpret_cast<char*>(&number), bytes.size());
   }

@@ -25,7 +25,7 @@ struct ScratchEngine {
 
 // What `fill` makes of an empty database.
 inline MemoryStorage::State ContentsAfter(void (*fill)(ScratchEngine&)) {
-  ScratchEngine scratch(nullptr, /*seed=*/0);
+  ScratchEngine scratch({}, /*seed=*/0);
   fill(scratch);
   return scratch.storage.Save();
 }

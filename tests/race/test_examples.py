@@ -34,10 +34,14 @@ VIOLATIONS = {
         'Only in this run:   users["uuid2"]',
     ),
 }
-FOUND_SOON = {name: case for name, case in VIOLATIONS.items() if name != "two tables"}
+# The full tests find the others too.
+FOUND_SOON = {
+    name: VIOLATIONS[name]
+    for name in ("lost property", "java orphan", "lost update", "add", "duplicate")
+}
 CLEAN = {
-    "renames": ["rename.yaml"],
-    "java commits": ["java-commits.yaml"],
+    "renames": pytest.param(["rename.yaml"], marks=pytest.mark.full),
+    "java commits": pytest.param(["java-commits.yaml"], marks=pytest.mark.full),
     "operation id": [*two(COUNTER, "add_with_id"), LOST_REPLY],
     "token": [*two(COUNTER, "add_with_token"), LOST_REPLY],
     "claim": [*two(SIGNUP, "claim"), "--faults=index-lag,lost-reply"],

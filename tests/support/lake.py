@@ -61,7 +61,8 @@ class Lake:
         return RestCatalog("growler", uri=self.server.url)
 
     def table(self) -> Table:
-        return self.catalog().load_table(self.name)
+        table: Table = self.catalog().load_table(self.name)
+        return table
 
     def rows(self) -> list[Row]:
         return ordered(self.table().scan().to_arrow().to_pylist())

@@ -89,7 +89,7 @@ def ingest(growler: Path, source: Path, changes: int, option: str) -> Outcome:
         seconds = time.time() - started
         if status != 0 or json.loads(process.communicate()[0])["events"] != changes:
             raise SystemExit("ingest did not take the whole feed")
-        commits = []
+        commits: list[tuple[int, float, int]] = []
         for path in sorted(folder.rglob("*.ledger.json")):
             positions = json.loads(path.read_text())["positions"]
             [lines] = (text.split()[0] for key, text in positions.items() if key.startswith("feed"))

@@ -228,7 +228,7 @@ Status TailLake(const LakeArguments& arguments) {
   return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
     lake::Tail tail(lake, start);
     for (;; SystemEnv().Sleep(kTailPause)) {
-      const Status polled = tail.Poll([&](const lake::TailChange& change) {
+      Status polled = tail.Poll([&](const lake::TailChange& change) {
         return PrintLine(LineOfChange(change, arguments.json));
       });
       GROWLER_RETURN_IF_ERROR(FlushOutput());

@@ -39,10 +39,10 @@ class FeedBytes final : public ByteSource {
   [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
 
   Result<std::string> Try() {
-    const Failure nothing_yet = FailWith(kNothingYet, "");
     // It says so at once the first time, or else a steady trickle would never be committed.
     pollfd wanted{descriptor(), POLLIN};
-    if (poll(&wanted, 1, std::exchange(dry_, true) ? kFeedWaitMillis : 0) <= 0) return nothing_yet;
+    if (poll(&wanted, 1, std::exchange(dry_, true) ? kFeedWaitMillis : 0) <= 0)
+      return FailWith(kNothingYet, "");
     std::string piece(64 * kKiB, '\0');
     const ssize_t size = TEMP_FAILURE_RETRY(read(descriptor(), piece.data(), piece.size()));
     if (size < 0) return Cannot("read", "it", errno, ErrorCode::kInvalidArgument);
@@ -51,7 +51,7 @@ class FeedBytes final : public ByteSource {
       if (fstat(descriptor(), &status) == 0 && status.st_size < lseek(descriptor(), 0, SEEK_CUR))
         return Fail(ErrorCode::kIo, "The file was cut short while it was followed");
       poll(nullptr, 0, kFeedWaitMillis);
-      return nothing_yet;
+      return FailWith(kNothingYet, "");
     }
     dry_ = false;
     piece.resize(static_cast<std::size_t>(size));
