@@ -35,7 +35,7 @@ void Try(std::string_view input) {
   if (!first && first.error().code != ErrorCode::kInvalidArgument)
     Report("failure", first.error().message);
   const Result<std::vector<std::string>> rows = client.LiveRows();
-  if (!rows && rows.error().code == ErrorCode::kNoSuchTable) return;
+  if (!rows && rows.error().code == ErrorCode::kResourceNotFound) return;  // It had no row.
 
   lake::Tail tail(client.lake(), {});
   std::vector<std::string> changes;

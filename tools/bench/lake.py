@@ -8,7 +8,6 @@ import itertools
 import json
 import os
 import random
-import statistics
 import subprocess
 import tempfile
 import time
@@ -16,7 +15,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools.bench.dynamo.figures import print_table, rounded
+from tools.bench.dynamo.figures import middle, print_table, rounded, spread
 from tools.bench.dynamo.servers import running_on
 
 STEPS = 10
@@ -56,6 +55,7 @@ def feed(changes: int) -> Iterator[str]:
 @dataclass
 class Outcome:
     seconds: float
+    cpu_seconds: float
     step_micros: list[float]  # For each change, in each tenth of the feed.
     megabytes: float
     bucket_rows: list[list[int]]  # After the first tenth, and at the end.
@@ -100,17 +100,16 @@ def ingest(growler: Path, source: Path, changes: int, option: str) -> Outcome:
         ]
         micros = [(b[1] - a[1]) / max(1, b[0] - a[0]) * 1e6 for a, b in itertools.pairwise(marks)]
         sizes = [bucket_rows(folder, mark[2]) for mark in (marks[1], marks[-1])]
-        return Outcome(seconds, micros, usage.ru_maxrss * 1024 / 1e6, sizes)
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Outcome(seconds, cpu_seconds, micros, usage.ru_maxrss * 1024 / 1e6, sizes)
 
 
 def column_of(outcomes: list[Outcome], changes: int) -> list[str]:
-    def median(figures: Iterator[float]) -> str:
-        return rounded(statistics.median(figures))
-
     return [
-        median(changes / each.seconds for each in outcomes),
-        median(each.step_micros[0] for each in outcomes),
-        median(each.step_micros[-1] for each in outcomes),
+        spread([changes / each.seconds for each in outcomes]),
+        spread([changes / each.cpu_seconds for each in outcomes]),
+        middle(each.step_micros[0] for each in outcomes),
+        middle(each.step_micros[-1] for each in outcomes),
         rounded(max(each.megabytes for each in outcomes)),
         *(f"{len(rows)}, of up to {max(rows):,} rows" for rows in outcomes[0].bucket_rows),
     ]
@@ -132,6 +131,7 @@ def main() -> None:
             outcomes[way].append(ingest(options.growler, Path(source.name), options.changes, way))
     labels = [
         "Changes a second",
+        "Changes a second of CPU",
         "µs for a change, in the first tenth",
         "µs for a change, in the last tenth",
         "Peak resident memory, MB",
