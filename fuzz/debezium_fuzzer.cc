@@ -35,7 +35,9 @@ void Try(std::string_view input) {
   if (!first && first.error().code != ErrorCode::kInvalidArgument)
     Report("failure", first.error().message);
   const Result<std::vector<std::string>> rows = client.LiveRows();
-  if (!rows && rows.error().code == ErrorCode::kResourceNotFound) return;  // It had no row.
+  if (!rows && (rows.error().code == ErrorCode::kResourceNotFound ||
+                rows.error().code == ErrorCode::kNoSuchTable))
+    return;
 
   lake::Tail tail(client.lake(), {});
   std::vector<std::string> changes;

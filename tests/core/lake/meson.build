@@ -1,1 +1,1 @@
-suites += {'lake': files('stream_reader_test.cc', 'values_test.cc')}
+suites += {'lake': files('index_file_test.cc', 'stream_reader_test.cc', 'values_test.cc')}
