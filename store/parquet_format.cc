@@ -1,5 +1,6 @@
 #include "store/parquet_format.h"
 
+#include <array>
 #include <vector>
 
 #include "core/model/check.h"
@@ -16,6 +17,12 @@ std::vector<GrowlerColumn> ColumnsOf(std::span<const lake::Field> fields) {
   return columns;
 }
 
+// Below zero zstd only finds repeats, as Snappy does. At -50 that costs little more than a copy.
+GrowlerPacking PlainOf(lake::RowFormat::Packing packing) {
+  return std::to_array<GrowlerPacking>({{-50, false}, {-4, true}, {3, true}})
+      .at(static_cast<std::size_t>(packing));
+}
+
 GrowlerSink SinkInto(std::string& text) {
   return {&text, [](void* context, const char* data, std::size_t size) noexcept {
             static_cast<std::string*>(context)->assign(data, size);
@@ -25,7 +32,7 @@ GrowlerSink SinkInto(std::string& text) {
 }  // namespace
 
 Result<std::string> ParquetFormat::Encode(std::span<const lake::Field> fields,
-                                          std::span<const std::string_view> rows, Life life) {
+                                          std::span<const std::string_view> rows, Packing packing) {
   const std::vector<GrowlerColumn> columns = ColumnsOf(fields);
   std::vector<GrowlerBytes> plain;
   plain.reserve(rows.size());
@@ -33,7 +40,7 @@ Result<std::string> ParquetFormat::Encode(std::span<const lake::Field> fields,
   std::string given;
   const GrowlerOutcome outcome =
       arrow_.write_parquet(columns.data(), columns.size(), plain.data(), plain.size(),
-                           life == Life::kShort, SinkInto(given));
+                           PlainOf(packing), SinkInto(given));
   if (outcome == GrowlerOutcome::kDone) return given;
   return Fail(ErrorCode::kIo, "Cannot write Parquet: {}", given);
 }

@@ -11,7 +11,7 @@ class ParquetFormat final : public lake::RowFormat {
   explicit ParquetFormat(const GrowlerArrow& arrow) : arrow_(arrow) {}
 
   Result<std::string> Encode(std::span<const lake::Field> fields,
-                             std::span<const std::string_view> rows, Life life) override;
+                             std::span<const std::string_view> rows, Packing packing) override;
   Result<lake::Rows> Decode(std::string_view file, std::span<const lake::Field> fields,
                             std::span<const std::uint32_t> positions) override;
 

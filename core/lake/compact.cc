@@ -149,7 +149,8 @@ class Compactor {
       const auto [input, position] = merge.origins.emplace_back(origins[entry.number]);
       rows.push_back(inputs[input][position]);
     }
-    GROWLER_ASSIGN_OR_RETURN(merge.output, EncodeDataFile(lake_.format, layout, rows));
+    GROWLER_ASSIGN_OR_RETURN(
+        merge.output, EncodeDataFile(lake_.format, layout, rows, RowFormat::Packing::kTight));
     return {};
   }
 

@@ -42,10 +42,11 @@ std::string ColumnIndexOf(std::size_t column, const ColumnType& type,
 }  // namespace
 
 Result<DataFile> EncodeDataFile(RowFormat& format, const Layout& layout,
-                                std::span<const std::string_view> rows) {
+                                std::span<const std::string_view> rows,
+                                RowFormat::Packing packing) {
   constexpr std::size_t kLongestBound = 128;
   DataFile file{.record = {.rows = std::ssize(rows)}};
-  GROWLER_ASSIGN_OR_RETURN(file.bytes, format.Encode(layout.fields, rows, RowFormat::Life::kLong));
+  GROWLER_ASSIGN_OR_RETURN(file.bytes, format.Encode(layout.fields, rows, packing));
   file.record.size = std::ssize(file.bytes);
   for (const std::string_view row : rows) file.record.plain_size += std::ssize(row);
   for (const std::string& name : layout.settings.indexes) {

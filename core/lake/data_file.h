@@ -20,6 +20,6 @@ struct DataFile {
 
 // There is at least one row, and they are in the order of their keys.
 Result<DataFile> EncodeDataFile(RowFormat& format, const Layout& layout,
-                                std::span<const std::string_view> rows);
+                                std::span<const std::string_view> rows, RowFormat::Packing packing);
 
 }  // namespace growler::lake

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <utility>
 
 #include "core/catalog/names.h"
@@ -13,6 +14,12 @@ namespace {
 using catalog::BadArgument;
 using wire::JsonReader;
 using Token = JsonReader::Kind;
+
+// As ==, which the compiler leaves as a call, and which runs a hundred times for each line.
+template <std::size_t Size>
+[[gnu::always_inline]] inline bool Is(std::string_view key, const char (&name)[Size]) {
+  return key.size() == Size - 1 && std::memcmp(key.data(), name, Size - 1) == 0;
+}
 
 // Calls `member` with each key of an object, to take its value or leave it. Skips any other value.
 void ForEachMember(JsonReader& json, const auto& member) {
@@ -88,8 +95,8 @@ Scalar TakeVariableDecimal(JsonReader& json, std::string& held) {
   std::optional<int> scale;
   std::string bytes;
   ForEachMember(json, [&](std::string_view key) {
-    if (key == "scale") scale = LeadingNumber<int>(TakeText(json));
-    if (key == "value") bytes = DecodeBase64(TakeText(json)).value_or("");
+    if (Is(key, "scale")) scale = LeadingNumber<int>(TakeText(json));
+    if (Is(key, "value")) bytes = DecodeBase64(TakeText(json)).value_or("");
   });
   if (scale && *scale >= -kMaxScale && *scale <= kMaxScale && !bytes.empty() &&
       bytes.size() <= sizeof(Int128)) {
@@ -174,14 +181,14 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
   ForEachMember(json_, [&](std::string_view key) {
     const auto object =
         json_.Peek() == Token::kObject ? std::optional(json_.position()) : std::nullopt;
-    if (key == "before") before_ = object;
-    if (key == "after") after_ = object;
-    if (key == "source") ReadOrigin();
-    if (key == "op") op = TakeText(json_);
-    if (key == "schema") schema_ = object;
-    if (key == "payload") payload = json_.position();
-    is_notice =
-        is_notice || key == "ddl" || key == "data_collections" || (key == "ts_ms" && is_alone);
+    if (Is(key, "before")) before_ = object;
+    if (Is(key, "after")) after_ = object;
+    if (Is(key, "source")) ReadOrigin();
+    if (Is(key, "op")) op = TakeText(json_);
+    if (Is(key, "schema")) schema_ = object;
+    if (Is(key, "payload")) payload = json_.position();
+    is_notice = is_notice || Is(key, "ddl") || Is(key, "data_collections") ||
+                (Is(key, "ts_ms") && is_alone);
   });
   if (!op && payload && is_outermost) {
     json_.Rewind(*payload);
@@ -207,16 +214,16 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
   ForEachMember(json_, [&](std::string_view key) {
     const std::string_view text = TakeText(json_);
     if (text.empty()) return;
-    if (key == "name") origin_.log = text;
-    if (key == "db") origin_.shard.database = text;
-    if (key == "schema") schema = text;
-    if (key == "table") origin_.shard.table = text;
-    if (key == "file") file = text;
-    if (key == "pos") offset = LeadingNumber(text);
-    if (key == "row") row = LeadingNumber(text);
-    if (key == "sequence") sequence = text;
-    if (key == "ts_ms") origin_.time = LeadingNumber(text).value_or(0);
-    if (key == "snapshot") is_incremental = text == "incremental";
+    if (Is(key, "name")) origin_.log = text;
+    if (Is(key, "db")) origin_.shard.database = text;
+    if (Is(key, "schema")) schema = text;
+    if (Is(key, "table")) origin_.shard.table = text;
+    if (Is(key, "file")) file = text;
+    if (Is(key, "pos")) offset = LeadingNumber(text);
+    if (Is(key, "row")) row = LeadingNumber(text);
+    if (Is(key, "sequence")) sequence = text;
+    if (Is(key, "ts_ms")) origin_.time = LeadingNumber(text).value_or(0);
+    if (Is(key, "snapshot")) is_incremental = text == "incremental";
   });
   if (!schema.empty()) origin_.shard.table = fmt::format("{}.{}", schema, origin_.shard.table);
   if (is_incremental) return;
@@ -240,8 +247,8 @@ Status DebeziumEvent::ReadSchema() {
       std::optional<std::size_t> fields;
       std::string_view name;
       ForEachMember(json_, [&](std::string_view key) {
-        if (key == "fields") fields = json_.position();
-        if (key == "field") name = TakeText(json_);
+        if (Is(key, "fields")) fields = json_.position();
+        if (Is(key, "field")) name = TakeText(json_);
       });
       if (name == "after") columns = fields;
     });
@@ -263,9 +270,9 @@ Status DebeziumEvent::ReadStatedColumn() {
   std::optional<std::uint64_t> scale;
   std::optional<std::uint64_t> precision;
   ForEachMember(json_, [&](std::string_view key) {
-    if (key == "field") column.name = TakeText(json_);
-    if (key == "type") type = TakeText(json_);
-    if (key == "name") name = TakeText(json_);
+    if (Is(key, "field")) column.name = TakeText(json_);
+    if (Is(key, "type")) type = TakeText(json_);
+    if (Is(key, "name")) name = TakeText(json_);
     if (key != "parameters") return;
     ForEachMember(json_, [&](std::string_view parameter) {
       if (parameter == "scale") scale = LeadingNumber(TakeText(json_));

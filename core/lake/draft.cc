@@ -129,8 +129,8 @@ Status Draft::AddDeletes(const Bucket& bucket, Deletions deletions) {
     }
   }
   if (rows.size() == 0) return {};
-  GROWLER_ASSIGN_OR_RETURN(
-      const auto bytes, lake_.format.Encode(DeleteFields(), rows.Views(), RowFormat::Life::kLong));
+  GROWLER_ASSIGN_OR_RETURN(const auto bytes, lake_.format.Encode(DeleteFields(), rows.Views(),
+                                                                 RowFormat::Packing::kLeast));
   const FileRecord record{
       .deletes = true, .rows = static_cast<std::int64_t>(rows.size()), .size = std::ssize(bytes)};
   GROWLER_RETURN_IF_ERROR(Place(bucket, record, bytes));
@@ -145,9 +145,10 @@ void Draft::Remove(const Bucket& bucket, const FileRecord& file) {
 
 Status Draft::AddChangelog(const Changelog& changelog) {
   if (changelog.rows().size() == 0) return {};
-  GROWLER_ASSIGN_OR_RETURN(const std::string bytes,
-                           lake_.format.Encode(ChangelogFields(layout_.fields),
-                                               changelog.rows().Views(), RowFormat::Life::kShort));
+  GROWLER_ASSIGN_OR_RETURN(
+      const std::string bytes,
+      lake_.format.Encode(ChangelogFields(layout_.fields), changelog.rows().Views(),
+                          RowFormat::Packing::kLeast));
   GROWLER_ASSIGN_OR_RETURN(std::string name, WriteExtra("changelog.parquet", bytes));
   next_.changelogs.push_back(std::move(name));
   next_.next_ordinal += static_cast<std::int64_t>(changelog.rows().size());

@@ -182,7 +182,8 @@ class Flusher {
 
   Status Store(const Bucket& bucket, std::span<const std::string_view> rows) {
     if (rows.empty()) return {};
-    GROWLER_ASSIGN_OR_RETURN(const DataFile file, EncodeDataFile(lake_.format, layout_, rows));
+    GROWLER_ASSIGN_OR_RETURN(const DataFile file, EncodeDataFile(lake_.format, layout_, rows,
+                                                                 RowFormat::Packing::kQuick));
     GROWLER_RETURN_IF_ERROR(draft_.AddData(bucket, file));
     return {};
   }

@@ -60,10 +60,34 @@ void RowBuilder::Begin(Mode mode) {
   likely_place_ = 0;
   has_unavailable_ = false;
   bytes_.clear();
-  for (Slot& slot : slots_) slot.begin.reset();
+  for (Slot& slot : slots_) slot.is_set = false;
 }
 
 Status RowBuilder::Set(std::string_view name, Scalar value, const Encoding* stated) {
+  return stated == nullptr && SetQuickly(name, value) ? Status() : SetFully(name, value, stated);
+}
+
+// For the usual value: of the next column, and of its type. Otherwise it changes nothing.
+bool RowBuilder::SetQuickly(std::string_view name, Scalar value) {
+  if (likely_place_ >= slots_.size() || mode_ == Mode::kKeyOnly ||
+      value.kind == Scalar::Kind::kNull)
+    return false;
+  const Field& field = layout_.fields[likely_place_];
+  Slot& slot = slots_[likely_place_];
+  if (!slot.is_plain || slot.is_set || field.name != name || IsUnavailable(value.text))
+    return false;
+  const bool borrows = field.type.kind == TypeKind::kString && value.kind == Scalar::Kind::kText;
+  slot.begin = bytes_.size();
+  if (!borrows && !AppendValue(bytes_, value, {field.type})) return false;
+  slot.borrowed = borrows ? value.text.data() : nullptr;
+  slot.size = borrows ? value.text.size() : bytes_.size() - slot.begin;
+  slot.is_set = true;
+  ++likely_place_;
+  return true;
+}
+
+[[gnu::noinline]] Status RowBuilder::SetFully(std::string_view name, Scalar value,
+                                              const Encoding* stated) {
   if (layout_.settings.skipped.contains(name) || (mode_ == Mode::kKeyOnly && !IsKey(name)))
     return {};
   std::optional<std::size_t> place = PlaceOf(name);
@@ -98,7 +122,7 @@ Status RowBuilder::Declare(std::string_view name, ColumnType type) {
   return PlaceOf(name) ? Status() : Set(name, {}, &stated);
 }
 
-[[gnu::flatten]] std::optional<std::size_t> RowBuilder::PlaceOf(std::string_view name) {
+std::optional<std::size_t> RowBuilder::PlaceOf(std::string_view name) {
   if (likely_place_ < slots_.size() && layout_.fields[likely_place_].name == name)
     return likely_place_++;
   const auto found = places_.find(name);
@@ -138,13 +162,15 @@ Result<std::size_t> RowBuilder::Add(std::string_view name, ColumnType type) {
 
 void RowBuilder::Track(const Field& field) {
   places_.emplace(field.name, slots_.size());
-  slots_.push_back({.declared = DeclaredFor(field.name), .is_key = IsKey(field.name)});
+  Slot& slot = slots_.emplace_back(Slot{DeclaredFor(field.name), IsKey(field.name)});
+  slot.is_plain = !slot.declared && !layout_.settings.skipped.contains(field.name) &&
+                  !IsReserved(field.name, layout_.settings);
 }
 
 Status RowBuilder::Put(std::size_t place, Scalar value, const Encoding* stated) {
   Field& field = layout_.fields[place];
   Slot& slot = slots_[place];
-  if (slot.begin) return BadArgument("Column '{}' is given twice", field.name);
+  if (slot.is_set) return BadArgument("Column '{}' is given twice", field.name);
   if (stated != nullptr && !slot.declared) GROWLER_RETURN_IF_ERROR(Promote(field, stated->type));
   if (value.kind == Scalar::Kind::kNull) return {};
   has_unavailable_ |= IsUnavailable(value.text);
@@ -153,12 +179,13 @@ Status RowBuilder::Put(std::size_t place, Scalar value, const Encoding* stated) 
     return slot.guessed && !slot.is_key && mode_ == Mode::kWhole &&
            field.type.kind == TypeKind::kLong && GuessedType(value).kind == TypeKind::kDouble;
   };
-  const bool is_plain = stated == nullptr && !slot.declared;
-  bool fits = is_plain ? AppendValue(bytes_, value, {field.type}) : Convert(place, value, stated);
+  bool fits = Convert(place, value, stated);
   if (!fits && may_widen() && WidenToDouble(place)) fits = Convert(place, value, stated);
   if (!fits) return CannotHold(field, value);
+  slot.is_set = true;
+  slot.borrowed = nullptr;
   slot.begin = begin;
-  slot.end = bytes_.size();
+  slot.size = bytes_.size() - begin;
   return {};
 }
 
@@ -236,8 +263,9 @@ Status RowBuilder::CheckCells() {
   cells_.assign(slots_.size(), std::nullopt);
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     const Slot& slot = slots_[i];
-    if (slot.begin) {
-      cells_[i] = std::string_view(bytes_).substr(*slot.begin, slot.end - *slot.begin);
+    if (slot.is_set) {
+      cells_[i].emplace(slot.borrowed != nullptr ? slot.borrowed : bytes_.data() + slot.begin,
+                        slot.size);
     } else if (slot.is_key || (layout_.fields[i].required && mode_ != Mode::kKeyOnly)) {
       return BadArgument("{} column '{}' is missing or null", slot.is_key ? "Key" : "Required",
                          layout_.fields[i].name);

@@ -27,7 +27,8 @@ class RowBuilder {
   explicit RowBuilder(Batch& batch, std::optional<ColumnType> numbers = std::nullopt);
 
   void Begin(Mode mode);
-  // `stated` is the source's own type for the column, if it has any.
+  // `stated` is the source's own type for the column, if it has any. Without one, a kText value
+  // must last until End.
   Status Set(std::string_view name, Scalar value, const Encoding* stated = nullptr);
   // Gives the row's place in the batch. After a failure of either call, begin another row.
   Result<std::uint32_t> End(const Bucket& shard = {});
@@ -40,12 +41,17 @@ class RowBuilder {
   struct Slot {
     std::optional<Encoding> declared;  // By the user.
     bool is_key = false;
-    bool guessed = false;  // From a value in this batch.
-    // Where its cell is in `bytes_`.
-    std::optional<std::size_t> begin;
-    std::size_t end = 0;
+    bool guessed = false;   // From a value in this batch.
+    bool is_plain = false;  // No option names it.
+    // Its cell is the source's own text, or else here in `bytes_`.
+    bool is_set = false;
+    const char* borrowed = nullptr;
+    std::size_t begin = 0;
+    std::size_t size = 0;
   };
 
+  bool SetQuickly(std::string_view name, Scalar value);
+  Status SetFully(std::string_view name, Scalar value, const Encoding* stated);
   std::optional<std::size_t> PlaceOf(std::string_view name);
   [[nodiscard]] std::optional<Encoding> DeclaredFor(std::string_view name) const;
   [[nodiscard]] bool IsKey(std::string_view name) const;

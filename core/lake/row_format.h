@@ -23,13 +23,13 @@ struct Field {
 // The bytes of a file of rows: Parquet, or under the simulator something plainer.
 class RowFormat {
  public:
-  // A file that expires is worth less compression.
-  enum class Life : std::uint8_t { kLong, kShort };
+  // How hard to compress: a changelog expires, and compaction writes a flush's files again.
+  enum class Packing : std::uint8_t { kLeast, kQuick, kTight };
 
   virtual ~RowFormat() = default;
 
   virtual Result<std::string> Encode(std::span<const Field> fields,
-                                     std::span<const std::string_view> rows, Life life) = 0;
+                                     std::span<const std::string_view> rows, Packing packing) = 0;
   // The rows at `positions`, which ascend, or all rows if there are none. Columns are matched by
   // id, and one that the file lacks is null.
   virtual Result<Rows> Decode(std::string_view file, std::span<const Field> fields,

@@ -16,7 +16,7 @@ namespace growler::wire {
 namespace {
 
 using Kind = JsonReader::Kind;
-using Length = std::uint32_t;
+using Length = JsonReader::Length;
 using Code = boost::system::error_code;
 using Text = boost::json::string_view;
 
@@ -25,12 +25,6 @@ using Text = boost::json::string_view;
 constexpr std::size_t kMaxDepth = 256;
 // More than 16 MB can hold, so that this bounds only longer texts: replies and manifests.
 constexpr std::size_t kMaxTexts = 10'000'000;
-
-std::size_t LengthAt(const char* place) {
-  Length length = 0;
-  std::memcpy(&length, place, sizeof length);
-  return length;
-}
 
 // NOLINTBEGIN(readability-identifier-naming, readability-named-parameter): Boost.JSON's interface.
 struct Tokenizer {
@@ -82,7 +76,7 @@ struct Tokenizer {
   }
   bool on_object_end(std::size_t members, Code&) {
     char* count = tokens.data() + open_count;
-    open_count = LengthAt(count);
+    open_count = JsonReader::LengthAt(count);
     SetLength(count, members);
     return Add(Kind::kEnd);
   }
@@ -125,25 +119,9 @@ Result<JsonReader> JsonReader::Parse(std::string_view text) {
   return JsonReader(parser.handler().tokens.Finish());
 }
 
-std::string_view JsonReader::Take() {
-  const Kind kind = Peek();
-  ++next_;
-  if (kind == Kind::kObject) next_ += sizeof(Length);
-  if (kind != Kind::kString && kind != Kind::kNumber) return {};
-  const std::size_t length = LengthAt(&tokens_[next_]);
-  next_ += sizeof(Length) + length;
-  return {&tokens_[next_ - length], length};
-}
-
 std::size_t JsonReader::members() const { return LengthAt(&tokens_[next_ - sizeof(Length)]); }
 
-bool JsonReader::More() {
-  if (Peek() != Kind::kEnd) return true;
-  Take();
-  return false;
-}
-
-[[gnu::flatten]] void JsonReader::SkipValue() {
+void JsonReader::SkipValue() {
   int depth = 0;
   do {
     if (Peek() == Kind::kObject || Peek() == Kind::kArray) ++depth;

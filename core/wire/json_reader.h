@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -13,14 +15,34 @@ class JsonReader {
  public:
   enum class Kind : char { kObject, kArray, kEnd, kString, kNumber, kTrue, kFalse, kNull };
 
+  using Length = std::uint32_t;
+
+  static std::size_t LengthAt(const char* place) {
+    Length length = 0;
+    std::memcpy(&length, place, sizeof length);
+    return length;
+  }
+
   // Refuses all but well-formed UTF-8 JSON of bounded depth, so a reader cannot run off its end.
   static Result<JsonReader> Parse(std::string_view text);
 
   [[nodiscard]] Kind Peek() const { return static_cast<Kind>(tokens_[next_]); }
   // Consumes a token. Gives the text of a string, key or number, valid as long as the reader.
-  std::string_view Take();
+  [[gnu::always_inline]] std::string_view Take() {
+    const Kind kind = Peek();
+    ++next_;
+    if (kind == Kind::kObject) next_ += sizeof(Length);
+    if (kind != Kind::kString && kind != Kind::kNumber) return {};
+    const std::size_t length = LengthAt(&tokens_[next_]);
+    next_ += sizeof(Length) + length;
+    return {&tokens_[next_ - length], length};
+  }
   // Whether the open object or array has another member. If not, consumes its end.
-  bool More();
+  bool More() {
+    if (Peek() != Kind::kEnd) return true;
+    ++next_;
+    return false;
+  }
   void SkipValue();
   // Of the object whose start was the last token taken.
   [[nodiscard]] std::size_t members() const;

@@ -1,9 +1,10 @@
 wire_sources = files(
   'decode.cc',
   'encode.cc',
-  'json_reader.cc',
   'json_writer.cc',
   'number_text.cc',
 )
 
 library_units += {'wire': wire_sources}
+# In a large unit the compiler runs out of room to inline the parser's small functions.
+library_units += {'json_reader': files('json_reader.cc')}

@@ -12,7 +12,7 @@ namespace growler::sim {
 class PlainFormat final : public lake::RowFormat {
  public:
   Result<std::string> Encode(std::span<const lake::Field> fields,
-                             std::span<const std::string_view> rows, Life /*life*/) override {
+                             std::span<const std::string_view> rows, Packing /*packing*/) override {
     std::string ids;
     for (const lake::Field& field : fields) lake::AppendCell(ids, lake::BytesOf(field.id));
     std::string file;

@@ -36,6 +36,11 @@ struct GrowlerBytes {
   std::size_t size;
 };
 
+struct GrowlerPacking {
+  int zstd_level;
+  bool statistics;
+};
+
 struct GrowlerColumn {
   GrowlerBytes name;
   std::int32_t id;
@@ -62,7 +67,7 @@ struct GrowlerArrow {
   // As RowFormat's Encode and Decode.
   GrowlerOutcome (*write_parquet)(const GrowlerColumn* columns, std::size_t column_count,
                                   const GrowlerBytes* rows, std::size_t row_count,
-                                  bool is_short_lived, GrowlerSink sink);
+                                  GrowlerPacking packing, GrowlerSink sink);
   GrowlerOutcome (*read_parquet)(GrowlerBytes file, const GrowlerColumn* columns,
                                  std::size_t column_count, const std::uint32_t* positions,
                                  std::size_t position_count, GrowlerSink rows, GrowlerSink sink);

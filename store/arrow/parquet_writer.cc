@@ -20,8 +20,6 @@ using lake::TypeKind;
 
 // One row of a group costs a reader all of it.
 constexpr std::size_t kGroupRows = 16'384;
-// zstd then finds only long repeats, at little more than the cost of a copy.
-constexpr int kHastyLevel = -50;
 
 parquet::schema::NodePtr NodeOf(const GrowlerColumn& column) {
   using Logical = parquet::LogicalType;
@@ -130,7 +128,7 @@ void WriteGroup(parquet::RowGroupWriter& group, std::span<std::string_view> rows
 }  // namespace
 
 GrowlerOutcome WriteParquet(const GrowlerColumn* columns, std::size_t column_count,
-                            const GrowlerBytes* rows, std::size_t row_count, bool is_short_lived,
+                            const GrowlerBytes* rows, std::size_t row_count, GrowlerPacking packing,
                             GrowlerSink sink) {
   return Guarded(sink, [&]() -> arrow::Status {
     parquet::schema::NodeVector nodes;
@@ -144,7 +142,8 @@ GrowlerOutcome WriteParquet(const GrowlerColumn* columns, std::size_t column_cou
         ->disable_dictionary()
         ->enable_page_checksum();
     properties.data_page_version(parquet::ParquetDataPageVersion::V1);  // Every engine reads it.
-    if (is_short_lived) properties.compression_level(kHastyLevel)->disable_statistics();
+    properties.compression_level(packing.zstd_level);
+    if (!packing.statistics) properties.disable_statistics();
     ARROW_ASSIGN_OR_RAISE(const auto output, arrow::io::BufferOutputStream::Create());
     const auto writer = parquet::ParquetFileWriter::Open(output, schema, properties.build());
     for (std::size_t first = 0; first < row_count; first += kGroupRows) {
