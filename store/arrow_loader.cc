@@ -35,9 +35,8 @@ Result<const GrowlerArrow*> LoadArrow() {
   if (library == nullptr) {
     return Fail(ErrorCode::kIo,
                 "S3 and lake tables need Growler's Arrow module, which cannot be loaded: {}. To "
-                "build it, run "
-                "`GROWLER_WITH_ARROW=1 tools/run --version` in a checkout. If it is elsewhere, set "
-                "GROWLER_ARROW_MODULE to its path",
+                "build it, run `GROWLER_WITH_ARROW=1 tools/run --version` in a checkout. If it is "
+                "elsewhere, set GROWLER_ARROW_MODULE to its path",
                 dlerror());
   }
   auto* entry =

@@ -189,8 +189,7 @@ class Feed final : public Source {
     if (verdict == kOutOfOrder) {
       return catalog::BadArgument(
           "Its log position is behind one that the table has, yet it is no repeat. If the feed "
-          "mixes "
-          "Kafka partitions, or the log was reset, use --unordered");
+          "mixes Kafka partitions, or the log was reset, use --unordered");
     }
     // With a key, a repeat changes nothing. Without one, only its position can tell.
     if (verdict == kRepeat ||

@@ -34,8 +34,7 @@ struct Scalar {
   std::string_view text;  // A boolean's is "true" or "false".
 };
 
-// Appends the cell's bytes, or returns false if the column cannot hold the value, which is not
-// null.
+// Appends the cell's bytes, or gives false if the column cannot hold it. The value is not null.
 bool AppendValue(std::string& out, Scalar value, const Encoding& encoding);
 
 // AppendValue reads it back, as a scalar of the kind that KindOfText gives.

@@ -31,7 +31,7 @@ class Session {
                                                IfMissing if_missing = IfMissing::kFail) {
     GROWLER_ASSIGN_OR_RETURN(std::string warehouse, ToUrl(arguments.warehouse));
     GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Dynamo> dynamo,
-                             OpenCatalogStore(arguments.data, arguments.endpoint, if_missing));
+                             OpenCatalogStore(arguments, if_missing));
     auto session = std::make_unique<Session>(
         std::move(dynamo), CatalogOptions{arguments.dynamo_table, std::move(warehouse)},
         arguments.s3_endpoint);

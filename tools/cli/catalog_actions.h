@@ -4,20 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "growler/catalog.h"
 #include "tools/cli/catalog_output.h"
+#include "tools/cli/catalog_store.h"
 
 namespace growler::cli {
 
 // As the user typed them. Each command fills the ones that it declares.
-struct CatalogArguments {
-  std::string data;
-  std::string endpoint;
-  std::string warehouse;
-  std::string s3_endpoint;
-  std::string dynamo_table = CatalogOptions().dynamo_table;
-  bool json = false;
-
+struct CatalogArguments : StoreArguments {
   std::string name;
   std::string new_name;
   std::vector<std::string> set;

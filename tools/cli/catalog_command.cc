@@ -37,7 +37,7 @@ class Declarer {
   explicit Declarer(Command& root)
       : group_(root.Subcommand("catalog", "Manage Iceberg namespaces and tables",
                                "growler catalog --data ./data create-namespace shop")) {
-    AddCommonOptions(group_);
+    DeclareStore(group_, *arguments_);
   }
 
   void DeclareNamespaceCommands() {
@@ -121,20 +121,9 @@ class Declarer {
               std::string_view example) {
     Command command = group_.Subcommand(
         name, summary, fmt::format("growler catalog --data ./data {} {}", name, example));
-    AddCommonOptions(command);
+    DeclareStore(command, *arguments_);
     command.OnRun([action, arguments = arguments_] { return Perform(action, *arguments); });
     return command;
-  }
-
-  // The group and every command declare these, so they work on either side of the command's name.
-  void AddCommonOptions(Command& command) {
-    command.Text("--data", "DIR", arguments_->data, "Open this data directory");
-    command.Text("--endpoint", "URL", arguments_->endpoint, "Use this running server instead");
-    command.Text("--warehouse", "DIR", arguments_->warehouse, "Where create-table puts tables");
-    command.Text("--s3-endpoint", "URL", arguments_->s3_endpoint, "The server for s3:// locations");
-    command.Text("--dynamo-table", "NAME", arguments_->dynamo_table,
-                 "The DynamoDB table that holds the catalog (default: iceberg)");
-    command.Flag("--json", arguments_->json, "Print one JSON object");
   }
 
   void AddNamespace(Command& command) {

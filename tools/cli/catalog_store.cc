@@ -9,13 +9,23 @@
 
 namespace growler::cli {
 
-Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const std::string& data,
-                                                 const std::string& endpoint,
+void DeclareStore(Command& command, StoreArguments& arguments) {
+  command.Text("--data", "DIR", arguments.data, "Open this data directory");
+  command.Text("--endpoint", "URL", arguments.endpoint, "Use this running server instead");
+  command.Text("--warehouse", "DIR", arguments.warehouse, "Where new tables go");
+  command.Text("--s3-endpoint", "URL", arguments.s3_endpoint, "The server for s3:// locations");
+  command.Text("--dynamo-table", "NAME", arguments.dynamo_table,
+               "The DynamoDB table that holds the catalog (default: iceberg)");
+  command.Flag("--json", arguments.json, "Print each result as a JSON object");
+}
+
+Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const StoreArguments& arguments,
                                                  IfMissing if_missing) {
-  if (data.empty() == endpoint.empty()) {
+  const std::string& data = arguments.data;
+  if (data.empty() == arguments.endpoint.empty()) {
     return catalog::BadArgument("Give either --data DIR or --endpoint URL");
   }
-  if (data.empty()) return Connect(endpoint);
+  if (data.empty()) return Connect(arguments.endpoint);
   if (if_missing == IfMissing::kFail && DataDirectory::IsVacant(data)) {
     return Fail(ErrorCode::kResourceNotFound, "{} holds no database", data);
   }

@@ -6,14 +6,27 @@
 #include <string>
 
 #include "growler/catalog.h"
+#include "tools/cli/command.h"
 
 namespace growler::cli {
 
+struct StoreArguments {
+  std::string data;
+  std::string endpoint;
+  std::string warehouse;
+  std::string s3_endpoint;
+  std::string dynamo_table = CatalogOptions().dynamo_table;
+  bool json = false;
+};
+
+// A group and each of its commands declare these, so they work on either side of the command's
+// name.
+void DeclareStore(Command& command, StoreArguments& arguments);
+
 enum class IfMissing : std::uint8_t { kFail, kCreate };
 
-// From --data or --endpoint, of which one is empty.
-Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const std::string& data,
-                                                 const std::string& endpoint, IfMissing if_missing);
+Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const StoreArguments& arguments,
+                                                 IfMissing if_missing);
 
 Result<TableName> ToTableName(const std::string& dotted);
 

@@ -41,8 +41,7 @@ Status WithLake(const LakeArguments& arguments, IfMissing if_missing,
   CatalogOptions options{arguments.dynamo_table};
   GROWLER_ASSIGN_OR_RETURN(options.warehouse, ToUrl(arguments.warehouse));
   GROWLER_ASSIGN_OR_RETURN(const GrowlerArrow* arrow, LoadArrow());
-  GROWLER_ASSIGN_OR_RETURN(const auto dynamo,
-                           OpenCatalogStore(arguments.data, arguments.endpoint, if_missing));
+  GROWLER_ASSIGN_OR_RETURN(const auto dynamo, OpenCatalogStore(arguments, if_missing));
   WarehouseFiles files(arguments.s3_endpoint);
   ParquetFormat parquet(*arrow);
   catalog::MetadataCache cache;

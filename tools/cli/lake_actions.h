@@ -6,18 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "growler/catalog.h"
+#include "tools/cli/catalog_store.h"
 
 namespace growler::cli {
 
-struct LakeArguments {
+struct LakeArguments : StoreArguments {
   std::string table;
-  std::string data;
-  std::string endpoint;
-  std::string warehouse;
-  std::string s3_endpoint;
-  std::string dynamo_table = CatalogOptions().dynamo_table;
-  bool json = false;
   bool follow = false;
 
   std::string source;

@@ -27,7 +27,7 @@ class LakeDeclarer {
                                "Land change feeds in Iceberg tables, and read their changes",
                                "growler lake ingest orders.jsonl --table shop.orders --key id \\\n"
                                "      --data ./data --warehouse ./warehouse")) {
-    AddStoreOptions(group_);
+    DeclareStore(group_, *arguments_);
   }
 
   void DeclareIngest() {
@@ -89,20 +89,9 @@ class LakeDeclarer {
         name, summary,
         fmt::format("growler lake {} --data ./data --table shop.orders {}", name, example));
     command.Text("--table", "NS.NAME", arguments_->table, "Such as shop.orders").Required();
-    AddStoreOptions(command);
+    DeclareStore(command, *arguments_);
     command.OnRun([action, arguments = arguments_] { return PerformOnLake(action, *arguments); });
     return command;
-  }
-
-  // The group and every command declare these, so they work on either side of the command's name.
-  void AddStoreOptions(Command& command) {
-    command.Text("--data", "DIR", arguments_->data, "The catalog is in this data directory");
-    command.Text("--endpoint", "URL", arguments_->endpoint, "It is in this running server");
-    command.Text("--warehouse", "DIR", arguments_->warehouse, "Where ingest puts a new table");
-    command.Text("--s3-endpoint", "URL", arguments_->s3_endpoint, "The server for s3:// locations");
-    command.Text("--dynamo-table", "NAME", arguments_->dynamo_table,
-                 "The DynamoDB table that holds the catalog (default: iceberg)");
-    command.Flag("--json", arguments_->json, "Print JSON, one object on each line");
   }
 
   std::shared_ptr<LakeArguments> arguments_ = std::make_shared<LakeArguments>();
