@@ -12,6 +12,8 @@ import pytest
 from playwright.sync_api import Browser, sync_playwright
 
 from tests.support.dynamodb import connect
+from tests.support.java import iceberg_client
+from tests.support.lake import Lake
 from tests.support.programs import find_program
 from tests.support.server import Server
 
@@ -90,6 +92,19 @@ def dynamodb(server: Server) -> Iterator[Any]:
     """A boto3 client of `server`."""
     with closing(connect(server.url)) as client:
         yield client
+
+
+@pytest.fixture
+def lake(growler_binary: Path, start_server: Callable[..., Server], tmp_path: Path) -> Lake:
+    warehouse = tmp_path / "warehouse"
+    return Lake(growler_binary, start_server("--warehouse", warehouse), warehouse)
+
+
+@pytest.fixture(scope="session")
+def java_process() -> Iterator[Callable[..., Any]]:
+    """Iceberg's Java library. A test that opens a catalog in it closes that too."""
+    with iceberg_client() as call:
+        yield call
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+import pytest
+
 
 def test_embedded_example(pytestconfig, growler_binary):
     readme = (pytestconfig.rootpath / "README.md").read_text()
@@ -29,8 +31,9 @@ def test_violation_example(pytestconfig, growler):
     assert growler(*command.split()).stdout == shown
 
 
-def test_lake_example(pytestconfig, growler, tmp_path):
-    page = (pytestconfig.rootpath / "docs/lake.md").read_text()
+@pytest.mark.parametrize("name", ["lake.md", "schemas.md"])
+def test_lake_example(pytestconfig, growler, tmp_path, name):
+    page = (pytestconfig.rootpath / "docs" / name).read_text()
     (tmp_path / "docs").symlink_to(pytestconfig.rootpath / "docs")
     steps = re.findall(r"^\$ growler (.*)\n([^$`]*)", page, re.M)
     assert len(steps) == 3

@@ -26,6 +26,7 @@ PUBLIC = "include/growler/"
 # The other public headers belong to the model.
 PUBLIC_HEADER_LAYERS = {
     "catalog.h": "core/catalog",
+    "schema_registry.h": "core/catalog",
     "table_metadata.h": "core/catalog",
     "database.h": "store",
     "local_files.h": "store",

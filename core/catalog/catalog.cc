@@ -5,6 +5,7 @@
 
 #include "core/catalog/metadata/table_versions.h"
 #include "core/catalog/operations.h"
+#include "core/catalog/schemas/export.h"
 
 namespace growler {
 
@@ -74,6 +75,10 @@ Status Catalog::RenameTable(const TableName& from, const TableName& to) {
 Status Catalog::DropTable(const TableName& name) {
   GROWLER_RETURN_IF_ERROR(Drop(site(), Relation::kTable, name));
   return {};
+}
+
+Result<SchemaText> Catalog::LoadSchema(const std::string& id) {
+  return catalog::RegistryOf(site())->Find(id);
 }
 
 }  // namespace growler

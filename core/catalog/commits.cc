@@ -8,6 +8,7 @@
 #include "core/catalog/metadata_files.h"
 #include "core/catalog/operations.h"
 #include "core/catalog/place.h"
+#include "core/catalog/schemas/export.h"
 #include "core/catalog/swap.h"
 
 namespace growler::catalog {
@@ -22,6 +23,16 @@ void TidyAfterCommit(const Site& site, const TableMetadata& base, const TableMet
   }
 }
 
+// Reading first refuses a stale base for certain, however long ago it went stale.
+Result<Row> ReadBase(const Site& site, const Table& base) {
+  GROWLER_ASSIGN_OR_RETURN(Row row, Client(site).Read(KeyOf(base.name)));
+  if (!row.exists()) return NoSuchTable(base.name);
+  if (const std::string current = PointerOf(row).location; current != base.metadata_location) {
+    return StaleBase(base.name, base.metadata_location, current);
+  }
+  return row;
+}
+
 // One table's part in a commit. Each attempt fills it in afresh.
 struct Share {
   const TableChange* change;
@@ -29,6 +40,7 @@ struct Share {
   Place place;  // Only its `table`, unless the change creates it.
   std::optional<Table> base;
   std::optional<TableMetadata> next;
+  Stamp stamp;
 };
 
 class Transaction {
@@ -45,7 +57,8 @@ class Transaction {
     tables.reserve(shares_.size());
     for (const Share& share : shares_) {
       if (share.base && share.next) TidyAfterCommit(site_, share.base->metadata, *share.next);
-      tables.push_back(share.next ? Table{share.change->name, share.draft.location(), *share.next}
+      tables.push_back(share.next ? Table{share.change->name, share.draft.location(), *share.next,
+                                          share.stamp.id}
                                   : share.base.value());
     }
     return tables;
@@ -64,9 +77,12 @@ class Transaction {
       GROWLER_RETURN_IF_ERROR(
           share.draft.Write(*share.next, share.base ? share.base->metadata_location : ""));
     }
+    for (Share& share : shares_) {
+      if (share.next) GROWLER_RETURN_IF_ERROR(Export(share));
+    }
     const Share& first = shares_.front();
     if (shares_.size() > 1 || !first.base) return WriteRows();
-    return Swap(site_, first.change->name, first.place.table, first.draft.location());
+    return Swap(site_, first.change->name, first.place.table, first.draft.location(), first.stamp);
   }
 
   Status ReadRows() {
@@ -103,6 +119,18 @@ class Transaction {
     return {};
   }
 
+  Status Export(Share& share) {
+    const Exportable next = Exportable::Of(share.next.value());
+    if (const std::optional<Stamp>& ahead = share.change->stamp) {
+      share.stamp = *ahead;
+      if (ahead->digest == next.digest()) return {};
+      return Fail(ErrorCode::kCommitFailed, "Other writers keep changing how {} is exported",
+                  ToString(share.change->name));
+    }
+    GROWLER_ASSIGN_OR_RETURN(share.stamp, StampFor(site_, share.place.table, next));
+    return {};
+  }
+
   Status WriteRows() {
     struct Entrance {
       const Row* parent = nullptr;
@@ -115,10 +143,10 @@ class Transaction {
       if (!share.next) {
         actions.emplace_back(RequireUnchanged(row));
       } else if (share.base) {
-        actions.emplace_back(SwapLocation(row, share.draft.location(), site_.env));
+        actions.emplace_back(SwapLocation(row, share.draft.location(), share.stamp, site_.env));
       } else {
-        actions.emplace_back(
-            Insert(row.key, NewTableAttributes(share.draft.location(), ""), site_.env));
+        actions.emplace_back(Insert(
+            row.key, NewTableAttributes(share.draft.location(), "", share.stamp), site_.env));
         Entrance& entrance = entrances[share.change->name.parent];
         entrance.parent = &share.place.parent;
         entrance.keys.push_back(row.key);
@@ -143,20 +171,25 @@ Result<Table> CommitTable(const Site& site, const Table& base, const TableMetada
   GROWLER_RETURN_IF_ERROR(CheckName(base.name));
   GROWLER_ASSIGN_OR_RETURN(TableMetadata next, NextMetadata(base, metadata, site.env));
   DraftFile draft(site);
+  Stamp stamp;
   const Status outcome = RetryRaces(site.env, [&]() -> Status {
-    // Reading first refuses a stale base for certain, however long ago it went stale.
-    GROWLER_ASSIGN_OR_RETURN(const Row row, Client(site).Read(KeyOf(base.name)));
-    if (!row.exists()) return NoSuchTable(base.name);
-    if (const std::string current = PointerOf(row).location; current != base.metadata_location) {
-      return StaleBase(base.name, base.metadata_location, current);
-    }
+    GROWLER_ASSIGN_OR_RETURN(const Row row, ReadBase(site, base));
     if (draft.location().empty())
       GROWLER_RETURN_IF_ERROR(draft.Write(next, base.metadata_location));
-    return Swap(site, base.name, row, draft.location());
+    GROWLER_ASSIGN_OR_RETURN(stamp, StampFor(site, row, Exportable::Of(next)));
+    return Swap(site, base.name, row, draft.location(), stamp);
   });
   GROWLER_RETURN_IF_ERROR(draft.Finish(outcome));
   TidyAfterCommit(site, base.metadata, next);
-  return Table{base.name, draft.location(), std::move(next)};
+  return Table{base.name, draft.location(), std::move(next), stamp.id};
+}
+
+Result<Stamp> ExportAhead(const Site& site, const Table& base, const Json& schema) {
+  Exportable next = Exportable::Of(base.metadata);
+  next.schema = &schema;
+  if (next.digest().empty()) return Stamp();
+  GROWLER_ASSIGN_OR_RETURN(const Row row, ReadBase(site, base));
+  return StampFor(site, row, next);
 }
 
 Result<std::vector<Table>> CommitTables(const Site& site, std::span<const TableChange> changes) {

@@ -56,5 +56,6 @@ std::string ToFolderName(std::string_view name);
 std::string ExtrasFolderFor(std::string_view location, std::string_view table_uuid);
 std::string_view WithoutTrailingSlashes(std::string_view location);
 std::string ToLowerAscii(std::string_view text);
+bool IsAsciiAlphanumeric(char c);
 
 }  // namespace growler::catalog

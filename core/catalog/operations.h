@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "core/catalog/metadata/json.h"
-#include "core/catalog/names.h"
+#include "core/catalog/rows.h"
 #include "core/catalog/site.h"
 
 namespace growler::catalog {
@@ -81,7 +81,13 @@ struct TableChange {
   MakeFirst<TableMetadata> create;
   // Gives nothing to leave the table as it is.
   std::function<Result<std::optional<TableMetadata>>(const Table& base)> update;
+  // From ExportAhead. kCommitFailed if it does not fit what `update` gives.
+  std::optional<Stamp> stamp;
 };
+
+// For a commit whose files must hold the id: exports `schema`, which is to follow `base`.
+// kCommitFailed if the table has moved on.
+Result<Stamp> ExportAhead(const Site& site, const Table& base, const Json& schema);
 
 // All or none, each on top of what is current at that moment.
 Result<std::vector<Table>> CommitTables(const Site& site, std::span<const TableChange> changes);

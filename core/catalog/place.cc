@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/catalog/metadata_files.h"
+#include "core/catalog/schemas/export.h"
 
 namespace growler::catalog {
 
@@ -53,6 +54,13 @@ std::vector<TransactAction> Departure(const Row& row, const Row& parent, Env& en
   return actions;
 }
 
+Status DropRow(const Site& site, const Row& row, const Row& parent) {
+  GROWLER_RETURN_IF_ERROR(CheckDropReportable(site, row));
+  GROWLER_RETURN_IF_ERROR(Client(site).Transact(Departure(row, parent, site.env)));
+  ReportDrop(site, row);
+  return {};
+}
+
 Failure Unreadable(const Site& site, Relation relation, const Row& row, Error error) {
   const Pointer pointer = PointerOf(row);
   if (pointer.location.empty()) {
@@ -74,7 +82,8 @@ Result<Table> TableAt(const Site& site, const TableName& name, const Row& row) {
   std::string location = PointerOf(row).location;
   Result<TableMetadata> metadata = ReadMetadata(site, location);
   if (!metadata) return Unreadable(site, Relation::kTable, row, std::move(metadata.error()));
-  return Table{name, std::move(location), std::move(*metadata)};
+  std::string schema_id = SchemaIdIn(row, Exportable::Of(*metadata));
+  return Table{name, std::move(location), std::move(*metadata), std::move(schema_id)};
 }
 
 }  // namespace growler::catalog

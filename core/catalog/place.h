@@ -36,6 +36,8 @@ struct Place {
 
 // The actions that take a table or a view out of its namespace.
 std::vector<TransactAction> Departure(const Row& row, const Row& parent, Env& env);
+// Does only that, and tells the schema registry.
+Status DropRow(const Site& site, const Row& row, const Row& parent);
 
 // What to make of a failure to read the file that `row` points at. LostRace() if the row has moved
 // on since, for then a commit or a purge may have deleted the file.

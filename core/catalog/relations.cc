@@ -64,7 +64,7 @@ Result<std::string> Drop(const Site& site, Relation relation, const TableName& n
     GROWLER_ASSIGN_OR_RETURN(const auto rows,
                              client.ReadTogether({KeyOf(name, relation), KeyOf(name.parent)}));
     if (!rows[0].exists()) return NoSuch(relation, name);
-    GROWLER_RETURN_IF_ERROR(client.Transact(Departure(rows[0], rows[1], site.env)));
+    GROWLER_RETURN_IF_ERROR(DropRow(site, rows[0], rows[1]));
     return PointerOf(rows[0]).location;
   });
 }

@@ -1,5 +1,8 @@
 #include "core/catalog/rows.h"
 
+#include <array>
+#include <utility>
+
 namespace growler::catalog {
 namespace {
 
@@ -23,6 +26,11 @@ constexpr const char* kEpoch = "epoch";
 constexpr const char* kMarker = "marker";
 constexpr const char* kDepartures = "departures";
 constexpr const char* kRegistration = "registration";  // A property, so that renames keep it.
+constexpr auto kStampProperties = std::to_array<std::pair<const char*, std::string Stamp::*>>(
+    {{"schema_id", &Stamp::id},
+     {"schema_subject", &Stamp::subject},
+     {"schema_registry", &Stamp::registry},
+     {"schema_digest", &Stamp::digest}});
 
 constexpr std::size_t kMaxDepartures = 8;
 constexpr std::size_t kMaxDepartureBytes = kMaxLocationBytes + 128;
@@ -81,6 +89,24 @@ Item WithProperties(std::vector<Attribute> attributes, const Item& properties, E
   return Item(std::move(attributes));
 }
 
+Item StampedAttributes(Properties properties, const Stamp& stamp) {
+  for (const auto& [key, part] : kStampProperties) {
+    if (!stamp.id.empty()) properties.emplace(key, stamp.*part);
+  }
+  return ToAttributes(properties);
+}
+
+void Restamp(UpdateItemRequest& update, const Stamp& stamp) {
+  const char* separator = stamp.id.empty() ? " REMOVE" : ",";
+  for (const auto& [key, part] : kStampProperties) {
+    *update.update += fmt::format("{} #{}", std::exchange(separator, ","), key);
+    update.names.emplace(fmt::format("#{}", key), PropertyAttribute(key));
+    if (stamp.id.empty()) continue;
+    *update.update += fmt::format(" = :{}", key);
+    update.values.Set(fmt::format(":{}", key), stamp.*part);
+  }
+}
+
 // Conditions `request` on the row's `v` and, if it is a namespace, on its epoch.
 template <typename Write>
 Write IfUnchanged(const Row& row, Write request) {
@@ -136,6 +162,10 @@ Item KeyOf(const Namespace& name) {
 Item KeyOf(const TableName& name, Relation relation) {
   return {{relation == Relation::kView ? kViewIdentifier : kIdentifier, ToString(name)},
           {kNamespace, ToString(name.parent)}};
+}
+
+Item SecondTableKey(std::string_view partition, std::string_view name) {
+  return {{kViewIdentifier, name}, {kNamespace, partition}};
 }
 
 QueryRequest NamespacesBelow(const Namespace& parent) {
@@ -201,6 +231,12 @@ Pointer PointerOf(const Row& table) {
           .previous_location = table.Text(PropertyAttribute(kPreviousLocation))};
 }
 
+Stamp StampOf(const Row& row) {
+  Stamp stamp;
+  for (const auto& [key, part] : kStampProperties) stamp.*part = row.Text(PropertyAttribute(key));
+  return stamp;
+}
+
 std::vector<Item> MarkedChildren(const Row& parent) {
   const std::string marker = parent.Text(kMarker);
   std::vector<Item> keys;
@@ -256,14 +292,15 @@ Item ToAttributes(const Properties& properties) {
   return Item(std::move(attributes));
 }
 
-Item NewTableAttributes(std::string_view location, std::string_view registration) {
+Item NewTableAttributes(std::string_view location, std::string_view registration,
+                        const Stamp& stamp) {
   Properties properties{{kTableType, kIceberg}, {kLocation, std::string(location)}};
   if (!registration.empty()) properties.emplace(kRegistration, registration);
-  return ToAttributes(properties);
+  return StampedAttributes(std::move(properties), stamp);
 }
 
-Item NewViewAttributes(std::string_view location) {
-  return ToAttributes({{kLocation, std::string(location)}});
+Item NewViewAttributes(std::string_view location, const Stamp& stamp) {
+  return StampedAttributes({{kLocation, std::string(location)}}, stamp);
 }
 
 Item PropertyAttributesOf(const Row& row) {
@@ -308,7 +345,8 @@ PutItemRequest Overwrite(const Row& row, const Item& properties, Env& env) {
   return IfUnchanged(row, Insert(row.key, properties, env));
 }
 
-UpdateItemRequest SwapLocation(const Row& table, std::string_view location, Env& env) {
+UpdateItemRequest SwapLocation(const Row& table, std::string_view location, const Stamp& stamp,
+                               Env& env) {
   UpdateItemRequest update{
       .key = table.key,
       .update = "SET #location = :location, #previous = :previous, updated_at = :uat, v = :uv",
@@ -318,6 +356,7 @@ UpdateItemRequest SwapLocation(const Row& table, std::string_view location, Env&
                  {":previous", table.Text(PropertyAttribute(kLocation))},
                  {":uat", Now(env)},
                  {":uv", env.NewUuid()}}};
+  if (stamp != StampOf(table)) Restamp(update, stamp);
   return IfUnchanged(table, std::move(update));
 }
 

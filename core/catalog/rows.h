@@ -30,6 +30,16 @@ struct Pointer {
   std::string previous_location;  // Empty if there is none, or it was not recorded.
 };
 
+// What an item records of its schema's export. All empty without change detection.
+struct Stamp {
+  std::string id;
+  std::string subject;
+  std::string registry;
+  std::string digest;  // Of what was exported, which gives away a writer that does not export.
+
+  bool operator==(const Stamp&) const = default;
+};
+
 // Java would take a view for a table, so views have a DynamoDB table of their own.
 inline constexpr const char* kViewsEnding = "-views";
 bool IsOfView(const Item& key);
@@ -41,6 +51,8 @@ CreateTableRequest ViewsTableDefinition();
 // not it has an item yet.
 Item KeyOf(const Namespace& name);
 Item KeyOf(const TableName& name, Relation relation = Relation::kTable);
+// For what else is kept beside the views. `partition` begins with a dot, as no namespace does.
+Item SecondTableKey(std::string_view partition, std::string_view name);
 
 // Each of these four finds items that hold only a key.
 QueryRequest NamespacesBelow(const Namespace& parent);  // At any depth.
@@ -54,6 +66,7 @@ std::string NameAt(const Item& key);
 Status CheckVersioned(const Row& row);
 Properties PropertiesOf(const Row& row);
 Pointer PointerOf(const Row& table);
+Stamp StampOf(const Row& row);
 // The keys of the children that entered last, in one transaction.
 std::vector<Item> MarkedChildren(const Row& parent);
 // The last states of the tables that left most recently, newest first.
@@ -67,8 +80,9 @@ Status CheckMarkerFits(std::span<const Item> entering);
 
 // Each of these four gives the `p.` attributes of an item.
 Item ToAttributes(const Properties& properties);
-Item NewTableAttributes(std::string_view location, std::string_view registration);
-Item NewViewAttributes(std::string_view location);
+Item NewTableAttributes(std::string_view location, std::string_view registration,
+                        const Stamp& stamp);
+Item NewViewAttributes(std::string_view location, const Stamp& stamp);
 Item PropertyAttributesOf(const Row& row);
 
 // Succeeds only while the key is free.
@@ -79,7 +93,8 @@ PutItemRequest ReplaceProperties(const Row& row, const Properties& properties, E
 DeleteItemRequest Remove(const Row& row);
 ConditionCheck RequireUnchanged(const Row& row);
 PutItemRequest Overwrite(const Row& row, const Item& properties, Env& env);
-UpdateItemRequest SwapLocation(const Row& table, std::string_view location, Env& env);
+UpdateItemRequest SwapLocation(const Row& table, std::string_view location, const Stamp& stamp,
+                               Env& env);
 // Gives `parent` a new epoch, and records the keys that enter it, the table that leaves, or both.
 UpdateItemRequest RecordMove(const Row& parent, std::span<const Item> entering, const Row* leaving,
                              Env& env);

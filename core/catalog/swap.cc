@@ -70,9 +70,10 @@ class Inquiry {
 
 }  // namespace
 
-Status Swap(const Site& site, const TableName& name, const Row& row, const std::string& location) {
+Status Swap(const Site& site, const TableName& name, const Row& row, const std::string& location,
+            const Stamp& stamp) {
   Client client(site);
-  Status swapped = client.Update(SwapLocation(row, location, site.env));
+  Status swapped = client.Update(SwapLocation(row, location, stamp, site.env));
   if (swapped || swapped.error().code != ErrorCode::kConditionalCheckFailed) return swapped;
 
   const Fate fate = Inquiry(client, site, PointerOf(row), location).Run(name);

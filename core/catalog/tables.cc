@@ -4,6 +4,7 @@
 #include "core/catalog/metadata_files.h"
 #include "core/catalog/operations.h"
 #include "core/catalog/place.h"
+#include "core/catalog/schemas/export.h"
 
 namespace growler::catalog {
 namespace {
@@ -24,6 +25,7 @@ Result<Table> CreateTable(const Site& site, const TableName& name, std::string_v
   GROWLER_RETURN_IF_ERROR(CheckName(name));
   DraftFile draft(site);
   std::optional<TableMetadata> metadata;
+  Stamp stamp;
   const Status outcome = RetryRaces(site.env, [&]() -> Status {
     GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(site, name));
     GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
@@ -32,11 +34,13 @@ Result<Table> CreateTable(const Site& site, const TableName& name, std::string_v
     if (!metadata || metadata->location() != location) {
       GROWLER_ASSIGN_OR_RETURN(metadata, make(location));
       GROWLER_RETURN_IF_ERROR(draft.Write(*metadata, ""));
+      GROWLER_ASSIGN_OR_RETURN(stamp, StampFor(site, place.table, Exportable::Of(*metadata)));
     }
-    return Client(site).Enter(place.parent, place.table, NewTableAttributes(draft.location(), ""));
+    return Client(site).Enter(place.parent, place.table,
+                              NewTableAttributes(draft.location(), "", stamp));
   });
   GROWLER_RETURN_IF_ERROR(draft.Finish(outcome));
-  return Table{name, draft.location(), std::move(metadata).value()};
+  return Table{name, draft.location(), std::move(metadata).value(), stamp.id};
 }
 
 Result<Table> RegisterTable(const Site& site, const TableName& name, const std::string& location,
@@ -48,17 +52,19 @@ Result<Table> RegisterTable(const Site& site, const TableName& name, const std::
   if (const Status sound = CheckSound(TableDocument::Of(metadata)); !sound) {
     return BadArgument("Cannot use {}: {}", location, sound.error().message);
   }
-  const Item properties = NewTableAttributes(location, site.env.NewUuid());
+  const std::string registration = site.env.NewUuid();
+  Stamp stamp;
   const Status outcome = RetryRaces(site.env, [&]() -> Status {
     GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(site, name));
-    if (if_taken == IfTaken::kOverwrite && place.table.exists()) {
-      return OverwriteTable(site, place, properties);
-    }
-    GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
-    return Client(site).Enter(place.parent, place.table, properties);
+    const bool overwrites = if_taken == IfTaken::kOverwrite && place.table.exists();
+    if (!overwrites) GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
+    GROWLER_ASSIGN_OR_RETURN(stamp, StampFor(site, place.table, Exportable::Of(metadata)));
+    const Item properties = NewTableAttributes(location, registration, stamp);
+    return overwrites ? OverwriteTable(site, place, properties)
+                      : Client(site).Enter(place.parent, place.table, properties);
   });
   GROWLER_RETURN_IF_ERROR(outcome);
-  return Table{name, location, std::move(metadata)};
+  return Table{name, location, std::move(metadata), stamp.id};
 }
 
 Result<Table> LoadTable(const Site& site, const TableName& name) {
@@ -74,7 +80,7 @@ Result<Table> UnregisterTable(const Site& site, const TableName& name) {
   return RetryRaces(site.env, [&]() -> Result<Table> {
     GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(site, name));
     GROWLER_ASSIGN_OR_RETURN(Table table, TableAt(site, name, place.table));
-    GROWLER_RETURN_IF_ERROR(Client(site).Transact(Departure(place.table, place.parent, site.env)));
+    GROWLER_RETURN_IF_ERROR(DropRow(site, place.table, place.parent));
     return table;
   });
 }

@@ -3,6 +3,7 @@
 #include "core/catalog/metadata_files.h"
 #include "core/catalog/operations.h"
 #include "core/catalog/place.h"
+#include "core/catalog/schemas/export.h"
 
 namespace growler::catalog {
 namespace {
@@ -13,6 +14,13 @@ Result<View> ViewAt(const Site& site, const TableName& name, const Row& row) {
   Result<Json> metadata = ReadViewMetadata(site, location);
   if (!metadata) return Unreadable(site, Relation::kView, row, std::move(metadata.error()));
   return View{std::move(location), std::move(*metadata)};
+}
+
+Status EnterView(const Site& site, const Place& place, const std::string& location,
+                 const Json& metadata) {
+  GROWLER_ASSIGN_OR_RETURN(const Stamp stamp,
+                           StampFor(site, place.view, Exportable::OfView(metadata)));
+  return Client(site).Enter(place.parent, place.view, NewViewAttributes(location, stamp));
 }
 
 }  // namespace
@@ -30,7 +38,7 @@ Result<View> CreateView(const Site& site, const TableName& name, std::string_vie
       GROWLER_ASSIGN_OR_RETURN(metadata, make(location));
       GROWLER_RETURN_IF_ERROR(draft.WriteView(metadata, ""));
     }
-    return Client(site).Enter(place.parent, place.view, NewViewAttributes(draft.location()));
+    return EnterView(site, place, draft.location(), metadata);
   });
   GROWLER_RETURN_IF_ERROR(draft.Finish(outcome));
   return View{draft.location(), std::move(metadata)};
@@ -43,7 +51,7 @@ Result<View> RegisterView(const Site& site, const TableName& name, const std::st
   const Status outcome = RetryRaces(site.env, [&]() -> Status {
     GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(site, name));
     GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kView));
-    return Client(site).Enter(place.parent, place.view, NewViewAttributes(location));
+    return EnterView(site, place, location, metadata);
   });
   GROWLER_RETURN_IF_ERROR(outcome);
   return View{location, std::move(metadata)};
@@ -71,7 +79,9 @@ Result<View> CommitView(
     if (!next) return {};
     GROWLER_RETURN_IF_ERROR(draft.WriteView(*next, view.metadata_location));
     view = {draft.location(), std::move(*next)};
-    return Client(site).Transact({SwapLocation(row, draft.location(), site.env)});
+    GROWLER_ASSIGN_OR_RETURN(const Stamp stamp,
+                             StampFor(site, row, Exportable::OfView(view.metadata)));
+    return Client(site).Transact({SwapLocation(row, draft.location(), stamp, site.env)});
   });
   GROWLER_RETURN_IF_ERROR(draft.Finish(outcome));
   return view;

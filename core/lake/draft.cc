@@ -92,6 +92,7 @@ void Changelog::Add(std::string_view kind, std::string_view row) {
   scratch_.clear();
   AppendCell(scratch_, kind);
   AppendCell(scratch_, BytesOf(first_ordinal_ + static_cast<std::int64_t>(rows_.size())));
+  if (!schema_id_.empty()) AppendCell(scratch_, schema_id_);
   rows_.Add(scratch_ += row);
 }
 
@@ -143,12 +144,21 @@ void Draft::Remove(const Bucket& bucket, const FileRecord& file) {
   if (next_.files[bucket].empty()) next_.files.erase(bucket);
 }
 
+Status Draft::ExportSchema() {
+  const Json& current = *TableDocument::Of(base_.table.metadata).current_schema();
+  GROWLER_ASSIGN_OR_RETURN(
+      stamp_, catalog::ExportAhead(
+                  lake_.site, base_.table,
+                  layout_.fields == base_.layout.fields ? current : SchemaOf(layout_, current)));
+  return {};
+}
+
 Status Draft::AddChangelog(const Changelog& changelog) {
   if (changelog.rows().size() == 0) return {};
   GROWLER_ASSIGN_OR_RETURN(
       const std::string bytes,
-      lake_.format.Encode(ChangelogFields(layout_.fields), changelog.rows().Views(),
-                          RowFormat::Packing::kLeast));
+      lake_.format.Encode(ChangelogFields(layout_.fields, !stamp_.value().id.empty()),
+                          changelog.rows().Views(), RowFormat::Packing::kLeast));
   GROWLER_ASSIGN_OR_RETURN(std::string name, WriteExtra("changelog.parquet", bytes));
   next_.changelogs.push_back(std::move(name));
   next_.next_ordinal += static_cast<std::int64_t>(changelog.rows().size());
@@ -247,7 +257,7 @@ Result<Table> Draft::Commit() {
     all.push_back(std::move(ref));
     return catalog::NextMetadataFrom(all, current, lake_.site.env);
   };
-  const catalog::TableChange change{.name = lake_.table, .update = update};
+  const catalog::TableChange change{.name = lake_.table, .update = update, .stamp = stamp_};
   GROWLER_ASSIGN_OR_RETURN(auto tables, catalog::CommitTables(lake_.site, {&change, 1}));
   return std::move(tables.front());
 }

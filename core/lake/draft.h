@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/catalog/rows.h"
 #include "core/lake/data_file.h"
 #include "core/lake/manifests.h"
 #include "core/lake/version.h"
@@ -17,7 +18,8 @@ namespace growler::lake {
 // The changes of one changelog file, in order.
 class Changelog {
  public:
-  explicit Changelog(std::int64_t first_ordinal) : first_ordinal_(first_ordinal) {}
+  Changelog(std::int64_t first_ordinal, std::string schema_id)
+      : first_ordinal_(first_ordinal), schema_id_(std::move(schema_id)) {}
 
   // For about as many changes as that.
   void Reserve(const Rows& rows) { rows_.Reserve(rows.bytes() + (rows.size() * 16)); }
@@ -27,6 +29,7 @@ class Changelog {
 
  private:
   std::int64_t first_ordinal_;
+  std::string schema_id_;
   Rows rows_;
   std::string scratch_;
 };
@@ -48,7 +51,9 @@ class Draft {
   Status AddDeletes(const Bucket& bucket, Deletions deletions);
   void Remove(const Bucket& bucket, const FileRecord& file);
 
-  [[nodiscard]] Changelog NewChangelog() const { return Changelog(next_.next_ordinal); }
+  // Exports the layout's schema if that is due. Call it before there is a changelog.
+  Status ExportSchema();
+  [[nodiscard]] Changelog NewChangelog() const { return {next_.next_ordinal, stamp_.value().id}; }
   Status AddChangelog(const Changelog& changelog);
   Positions& positions() { return next_.positions; }
 
@@ -69,6 +74,7 @@ class Draft {
   const Layout& layout_;
   SnapshotNumbers snapshot_;
   std::string stem_;
+  std::optional<catalog::Stamp> stamp_;
   Ledger next_;
   FilesByBucket removed_;
   std::vector<std::string> written_;

@@ -223,6 +223,7 @@ Status Truncate(const Lake& lake, const Version& base, const Batch& batch, Draft
 
 Status Flush(const Lake& lake, const Version& base, const Batch& batch, KeyMaps& maps,
              Draft& draft) {
+  GROWLER_RETURN_IF_ERROR(draft.ExportSchema());
   draft.positions() = batch.positions;
   if (batch.truncates) return Truncate(lake, base, batch, draft);
   return Flusher(lake, base, batch, draft).Run(maps);

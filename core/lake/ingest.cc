@@ -14,7 +14,8 @@
 namespace growler::lake {
 namespace {
 
-Result<TableMetadata> FirstLakeMetadata(const Layout& layout, std::string_view location, Env& env) {
+Result<TableMetadata> FirstLakeMetadata(const Layout& layout, Properties properties,
+                                        std::string_view location, Env& env) {
   const catalog::TablePlan plan{
       .schema = SchemaOf(layout, nullptr),
       .partition_spec = {{"fields", PartitionFieldsOf(layout)}},
@@ -22,8 +23,8 @@ Result<TableMetadata> FirstLakeMetadata(const Layout& layout, std::string_view l
                      {"write.metadata.delete-after-commit.enabled", "true"},
                      {"write.delete.mode", "merge-on-read"}}};
   GROWLER_ASSIGN_OR_RETURN(const TableMetadata first, catalog::FirstMetadata(plan, location, env));
-  const std::string extras = catalog::ExtrasFolderFor(location, first.uuid());
-  return first.WithProperties({.set = {{catalog::kExtrasProperty, extras}}});
+  properties[catalog::kExtrasProperty] = catalog::ExtrasFolderFor(location, first.uuid());
+  return first.WithProperties({.set = std::move(properties)});
 }
 
 Status CheckDeclaredTypes(const Layout& layout, const Settings& wanted) {
@@ -63,7 +64,7 @@ class Ingester {
     if (loaded && (uuid_.empty() || uuid_ == loaded->table.metadata.uuid())) {
       uuid_ = loaded->table.metadata.uuid();
       version_ = std::move(*loaded);
-      return {};
+      return SetProperties(*version_);
     }
     if (!loaded && loaded.error().code != ErrorCode::kNoSuchTable &&
         loaded.error().code != ErrorCode::kResourceNotFound) {
@@ -71,6 +72,18 @@ class Ingester {
     }
     if (uuid_.empty()) return {};
     return Fail(ErrorCode::kNoSuchTable, "Table {} was dropped or renamed", ToString(lake_.table));
+  }
+
+  // Once in a run, so that it does not undo what others set later.
+  Status SetProperties(Version& version) {
+    if (has_properties_) return {};
+    const Table& base = version.table;
+    GROWLER_ASSIGN_OR_RETURN(const auto next, base.metadata.WithProperties({options_.properties}));
+    if (next.properties() != base.metadata.properties()) {
+      GROWLER_ASSIGN_OR_RETURN(version.table, catalog::CommitTable(lake_.site, base, next));
+    }
+    has_properties_ = true;
+    return {};
   }
 
   Result<Batch> EmptyBatch() const {
@@ -111,14 +124,16 @@ class Ingester {
       Status made = catalog::CreateNamespace(site, parent, {});
       if (!made && made.error().code != ErrorCode::kAlreadyExists) return made;
     }
-    Result<Table> table = catalog::CreateTable(
-        site, lake_.table, "",
-        [&](std::string_view location) { return FirstLakeMetadata(layout, location, site.env); });
+    Result<Table> table =
+        catalog::CreateTable(site, lake_.table, "", [&](std::string_view location) {
+          return FirstLakeMetadata(layout, options_.properties, location, site.env);
+        });
     if (!table && table.error().code == ErrorCode::kAlreadyExists) {
       return FailWith(ErrorCode::kCommitFailed, table.error().message);
     }
     GROWLER_RETURN_IF_ERROR(table);
     uuid_ = table->metadata.uuid();
+    has_properties_ = true;
     GROWLER_ASSIGN_OR_RETURN(version_, VersionWithoutLedger(std::move(*table)));
     return {};
   }
@@ -166,6 +181,7 @@ class Ingester {
   std::string uuid_;
   KeyMaps maps_;
   std::size_t last_bytes_ = 0;  // Of the batch before.
+  bool has_properties_ = options_.properties.empty();
   bool untidy_ = false;
   bool ended_ = false;
   std::optional<Error> stop_;
@@ -178,6 +194,10 @@ Status Ingest(const Lake& lake, Source& source, const IngestOptions& options,
   GROWLER_RETURN_IF_ERROR(catalog::CheckName(lake.table));
   for (const auto& [name, type] : options.settings.types)
     GROWLER_RETURN_IF_ERROR(ParseEncoding(type));
+  for (const char* own : {kSettingsProperty, catalog::kExtrasProperty}) {
+    if (options.properties.contains(own))
+      return catalog::BadArgument("Ingest keeps the property {} itself", own);
+  }
   return Ingester(lake, source, options, report).Run();
 }
 

@@ -22,6 +22,7 @@ struct IngestReport {
 struct IngestOptions {
   Settings settings;
   BatchLimits limits;
+  Properties properties;  // The table is to have these, besides any others.
   std::function<void(const IngestReport&)> committed = [](const IngestReport&) {};
 };
 

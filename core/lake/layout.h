@@ -20,6 +20,7 @@ inline constexpr const char* kSourceTable = "_source_table";
 inline constexpr const char* kBucketField = "_bucket";
 inline constexpr const char* kChangeType = "_change_type";
 inline constexpr const char* kChangeOrdinal = "_change_ordinal";
+inline constexpr const char* kChangeSchemaId = "_change_schema_id";
 inline constexpr std::size_t kMaxColumns = 1000;
 
 // What the user chose. The table keeps it, so that a later run need not say it again.

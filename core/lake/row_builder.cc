@@ -22,6 +22,7 @@ ColumnType GuessedType(Scalar value) {
 bool IsReserved(std::string_view name, const Settings& settings) {
   const std::string lower = catalog::ToLowerAscii(name);
   return lower == kBucketField || lower == kChangeType || lower == kChangeOrdinal ||
+         lower == kChangeSchemaId ||
          (settings.shards && (lower == kSourceDatabase || lower == kSourceTable));
 }
 

@@ -152,14 +152,15 @@ Status Tail::ReadChangelogs(const Snapshot& snapshot, std::span<const Field> fie
   GROWLER_ASSIGN_OR_RETURN(const Ledger ledger, ReadLedger(lake_, snapshot.ledger));
   const std::string folder = snapshot.ledger.substr(0, snapshot.ledger.rfind('/') + 1);
   for (const std::string& name : ledger.changelogs) {
-    GROWLER_ASSIGN_OR_RETURN(const Rows rows,
-                             ReadRows(lake_, folder + name, ChangelogFields(fields)));
+    GROWLER_ASSIGN_OR_RETURN(
+        const Rows rows, ReadRows(lake_, folder + name, ChangelogFields(fields, /*stamped=*/true)));
     for (std::size_t i = 0; i < rows.size(); ++i) {
       std::string_view row = rows[i];
       const std::string_view kind = TakeCell(row).value();
       const auto ordinal = NumberIn<std::int64_t>(TakeCell(row).value());
       if (ordinal != next_ordinal_) continue;
-      GROWLER_RETURN_IF_ERROR(sink({kind, next_ordinal_++, snapshot.id, fields, row}));
+      const std::string_view schema_id = TakeCell(row).value_or("");
+      GROWLER_RETURN_IF_ERROR(sink({kind, next_ordinal_++, snapshot.id, fields, row, schema_id}));
     }
   }
   return {};

@@ -20,6 +20,7 @@ struct TailChange {
   std::int64_t snapshot_id;
   std::span<const Field> fields;  // As they were at that snapshot.
   std::string_view row;
+  std::string_view schema_id;  // Empty unless it was written with change detection.
 };
 
 struct TailStart {

@@ -95,15 +95,16 @@ Status UntilSettled(const Lake& lake, const std::function<Status()>& attempt) {
   }
 }
 
-// The ids are ones that Iceberg reserves for these purposes.
+// Iceberg reserves these ids, so that no column has one.
 std::vector<Field> DeleteFields() {
   return {{2147483546, "file_path", {TypeKind::kString}, true},
           {2147483545, "pos", {TypeKind::kLong}, true}};
 }
 
-std::vector<Field> ChangelogFields(std::span<const Field> columns) {
+std::vector<Field> ChangelogFields(std::span<const Field> columns, bool stamped) {
   std::vector<Field> fields{{2147483543, kChangeType, {TypeKind::kString}, true},
                             {2147483542, kChangeOrdinal, {TypeKind::kLong}, true}};
+  if (stamped) fields.push_back({2147483500, kChangeSchemaId, {TypeKind::kString}});
   fields.insert(fields.end(), columns.begin(), columns.end());
   return fields;
 }

@@ -41,9 +41,9 @@ Result<Ledger> ReadLedger(const Lake& lake, const std::string& url);
 // Runs `attempt`, which loads the table if it must, until it does not lose to another writer.
 Status UntilSettled(const Lake& lake, const std::function<Status()>& attempt);
 
-// The columns of a file of position deletes, and of a changelog.
+// The columns of a file of position deletes, and of a changelog, which has schema ids if `stamped`.
 std::vector<Field> DeleteFields();
-std::vector<Field> ChangelogFields(std::span<const Field> columns);
+std::vector<Field> ChangelogFields(std::span<const Field> columns, bool stamped);
 
 // The rows at `positions`, which ascend, or all rows if there are none.
 Result<Rows> ReadRows(const Lake& lake, const std::string& url, std::span<const Field> fields,

@@ -2,6 +2,7 @@ model_sources = files(
   'base64.cc',
   'check.cc',
   'decimal.cc',
+  'digest.cc',
   'dynamo.cc',
   'env.cc',
   'item_codec.cc',

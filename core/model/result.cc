@@ -48,6 +48,9 @@ constexpr auto kErrorNames = std::to_array<std::pair<ErrorCode, std::string_view
     {ErrorCode::kNamespaceNotEmpty, "NamespaceNotEmptyException"},
     {ErrorCode::kCommitFailed, "CommitFailedException"},
     {ErrorCode::kOutcomeUnknown, "CommitStateUnknownException"},
+    {ErrorCode::kNoSuchSchema, "NoSuchSchemaException"},
+    {ErrorCode::kIncompatibleSchema, "IncompatibleSchemaException"},
+    {ErrorCode::kSchemaRegistryFailed, "SchemaRegistryException"},
 });
 
 }  // namespace

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <compare>
+#include <functional>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,6 +11,7 @@
 #include "growler/env.h"
 #include "growler/files.h"
 #include "growler/result.h"
+#include "growler/schema_registry.h"
 #include "growler/table_metadata.h"
 
 namespace growler {
@@ -35,6 +39,9 @@ struct Table {
   TableName name;
   std::string metadata_location;
   TableMetadata metadata;
+  // The registry's id of its schema. Empty without change detection, and from a change by a writer
+  // that does not export until Growler's next commit.
+  std::string schema_id;
 };
 
 struct CreateTableOptions {
@@ -47,6 +54,13 @@ struct CatalogOptions {
   std::string dynamo_table = "iceberg";
   // The URL below which new tables go. Only CreateTable uses it.
   std::string warehouse;
+  // For tables with change detection. Null means the embedded one, which is kept beside the
+  // catalog.
+  std::shared_ptr<SchemaRegistry> schema_registry;
+  // Those that a table may name besides "protobuf" and "avro". None is null.
+  std::map<std::string, std::shared_ptr<SchemaWriter>> schema_writers;
+  // Is told what went wrong after an operation had succeeded. May be unset.
+  std::function<void(const std::string& message)> warn;
 };
 
 // An Iceberg catalog in one DynamoDB table, which Iceberg's Java and Python DynamoDB catalogs can
@@ -57,6 +71,9 @@ struct CatalogOptions {
 // bounded number of times, and then give kOutcomeUnknown if a write may have landed, or else the
 // last error (kTransactionConflict for races lost). A bad name, property or schema gives
 // kInvalidArgument. Where several errors apply, the first one listed is returned.
+//
+// A table with change detection has each new schema exported before it is committed. If that fails,
+// nothing changes, and the error is kIncompatibleSchema or kSchemaRegistryFailed.
 class Catalog {
  public:
   // Makes no calls. The three must outlive the catalog.
@@ -98,6 +115,9 @@ class Catalog {
   Status RenameTable(const TableName& from, const TableName& to);
   // Deletes no files. kNoSuchTable.
   Status DropTable(const TableName& name);
+
+  // From the registry, whatever has become of the table. kNoSuchSchema.
+  Result<SchemaText> LoadSchema(const std::string& id);
 
  private:
   [[nodiscard]] catalog::Site site() const;

@@ -64,6 +64,9 @@ enum class ErrorCode : std::uint8_t {
   kCommitFailed,
   kOutcomeUnknown,
   kNoSuchView,
+  kNoSuchSchema,
+  kIncompatibleSchema,
+  kSchemaRegistryFailed,
 };
 
 // The exception's name as DynamoDB or Iceberg spells it, such as "ValidationException".

@@ -216,8 +216,8 @@ Status JavaCatalog::Persist(const TableName& name, const std::string& base,
     return catalog::StaleBase(name, base, current);
   }
   if (!row.exists()) {
-    GROWLER_RETURN_IF_ERROR(
-        Send(catalog::Insert(row.key, catalog::NewTableAttributes(location, ""), actor_->env())));
+    GROWLER_RETURN_IF_ERROR(Send(
+        catalog::Insert(row.key, catalog::NewTableAttributes(location, "", {}), actor_->env())));
     return {};
   }
   Properties properties = PropertiesOf(row);

@@ -6,6 +6,7 @@
 
 #include "core/catalog/metadata/avro.h"
 #include "core/catalog/operations.h"
+#include "core/catalog/schemas/export.h"
 #include "core/lake/debezium_source.h"
 #include "core/lake/values.h"
 
@@ -79,6 +80,13 @@ Result<std::vector<std::string>> LakeClient::LiveRows() {
   }
   std::ranges::sort(live);
   return live;
+}
+
+lake::IngestOptions SimulatedIngest(bool exports) {
+  return {.settings = {.key = {"id"}, .shards = true, .bucket_step = 10, .indexes = {"v"}},
+          .limits = {.changes = 2},
+          .properties =
+              exports ? Properties{{catalog::kChangeDetectionProperty, "true"}} : Properties()};
 }
 
 std::string TextOfRow(std::string_view row, std::span<const lake::Field> fields) {

@@ -14,8 +14,11 @@ namespace growler::sim {
 
 class LakeClient {
  public:
-  LakeClient(Dynamo& dynamo, Files& files, Env& env)
-      : lake_{{dynamo, files, env, options_, &cache_}, format_, {{"db"}, "t"}} {}
+  LakeClient(Dynamo& dynamo, Files& files, Env& env, CatalogOptions options = {})
+      : options_(std::move(options)),
+        lake_{{dynamo, files, env, options_, &cache_}, format_, {{"db"}, "t"}} {
+    options_.warehouse = "sim://lake";
+  }
 
   [[nodiscard]] const lake::Lake& lake() const { return lake_; }
 
@@ -27,11 +30,13 @@ class LakeClient {
   Result<std::vector<std::string>> LiveRows();
 
  private:
-  CatalogOptions options_{.warehouse = "sim://lake"};
+  CatalogOptions options_;
   catalog::MetadataCache cache_;
   PlainFormat format_;
   lake::Lake lake_;
 };
+
+lake::IngestOptions SimulatedIngest(bool exports = false);
 
 // The values that are not null, by name, as in "id=1;v=a;".
 std::string TextOfRow(std::string_view row, std::span<const lake::Field> fields);

@@ -2,6 +2,7 @@
 #include <array>
 #include <set>
 
+#include "core/catalog/rows.h"
 #include "core/lake/ledger.h"
 #include "core/model/check.h"
 #include "sim/catalog/mutation.h"
@@ -93,6 +94,60 @@ class EagerCleanUp final : public WatchingLedgers {
   }
 };
 
+// Holds an export back until the commit that needs it has been sent.
+class LateExport final : public Mutation {
+ public:
+  using Mutation::Mutation;
+
+ private:
+  static bool IsExport(const Request& request) {
+    const auto* transaction = std::get_if<TransactWriteItemsRequest>(&request);
+    if (transaction == nullptr) return false;
+    const auto* put = std::get_if<PutItemRequest>(&transaction->actions.front());
+    return put != nullptr && put->table.ends_with(catalog::kViewsEnding);
+  }
+
+  Result<Response> Call(const Request& request) override {
+    if (IsExport(request)) {
+      held_ = request;
+      return TransactWriteItemsResponse();
+    }
+    Result<Response> reply = Mutation::Call(request);
+    if (held_ && IsWrite(request))
+      std::ignore = Mutation::Call(*std::exchange(held_, std::nullopt));
+    return reply;
+  }
+
+  std::optional<Request> held_;
+};
+
+// Writes the first id that it has seen into every changelog.
+class CachedSchemaId final : public Mutation {
+ public:
+  using Mutation::Mutation;
+
+ private:
+  Status Create(std::string_view url, std::string_view contents) override {
+    if (!url.ends_with(".changelog.parquet")) return Mutation::Create(url, contents);
+    std::string file;
+    lake::AppendCell(file, lake::TakeCell(contents));
+    while (!contents.empty()) {
+      std::string_view row = lake::TakeCell(contents).value();
+      std::vector<lake::Cell> cells;
+      while (!row.empty()) cells.push_back(lake::TakeCell(row));
+      constexpr std::size_t kPlace = 2;
+      if (first_.empty()) first_ = cells.at(kPlace).value_or("");
+      cells[kPlace] = first_;
+      std::string packed;
+      lake::PackRow(cells, packed);
+      lake::AppendCell(file, packed);
+    }
+    return Mutation::Create(url, file);
+  }
+
+  std::string first_;
+};
+
 constexpr auto kLakeMutants = std::to_array<LakeMutant>({
     {"lake-blind-commit", "Ingest commits without a condition", LakeRole::kIngester,
      Mutate<Editing<CommitBlindly>>},
@@ -104,6 +159,10 @@ constexpr auto kLakeMutants = std::to_array<LakeMutant>({
      LakeRole::kCompactor, Mutate<CompactChangelogs>},
     {"lake-eager-clean-up", "Expiry deletes the files of a commit that is on its way",
      LakeRole::kExpirer, Mutate<EagerCleanUp>},
+    {"lake-late-export", "A schema change is committed before it is exported", LakeRole::kAlterer,
+     Mutate<LateExport>},
+    {"lake-cached-schema-id", "Ingest stamps every change with the id that it began with",
+     LakeRole::kIngester, Mutate<CachedSchemaId>},
 });
 
 }  // namespace

@@ -8,8 +8,10 @@
 #include "core/lake/expire.h"
 #include "core/lake/lookup.h"
 #include "core/model/check.h"
+#include "sim/lake/copying_actor.h"
 #include "sim/lake/feeds.h"
 #include "sim/lake/lake_client.h"
+#include "sim/lake/schema_run.h"
 #include "store/memory_files.h"
 #include "store/seeded_env.h"
 
@@ -24,50 +26,6 @@ constexpr const char* kChangesOnce = "tail gives each change once, in order";
 constexpr const char* kRowsRight = "the rows are those of a plain replay";
 constexpr const char* kIndexesRight = "get finds each row";
 constexpr const char* kConsumerRight = "what a consumer saw is the start of the changelog";
-
-lake::IngestOptions SimulatedIngest() {
-  return {.settings = {.key = {"id"}, .shards = true, .bucket_step = 10, .indexes = {"v"}},
-          .limits = {.changes = 2}};
-}
-
-// Keeps a copy of all that is written, for the checks.
-class CopiedFiles final : public Files {
- public:
-  CopiedFiles(Files& files, MemoryFiles& copy) : files_(files), copy_(copy) {}
-
-  Result<std::string> Read(std::string_view url) override { return files_.Read(url); }
-  Result<Texts> List(std::string_view folder) override { return files_.List(folder); }
-  Status Create(std::string_view url, std::string_view contents) override {
-    GROWLER_RETURN_IF_ERROR(files_.Create(url, contents));
-    return copy_.Create(url, contents);
-  }
-  Status Delete(std::string_view url) override {
-    GROWLER_RETURN_IF_ERROR(files_.Delete(url));
-    return copy_.Delete(url);
-  }
-
- private:
-  Files& files_;
-  MemoryFiles& copy_;
-};
-
-// Its clock stands still: nothing here decides by the time, and each look would be a step.
-class CopyingActor final : public Actor, private Env {
- public:
-  CopyingActor(Actor& actor, MemoryFiles& copy) : actor_(actor), files_(actor.files(), copy) {}
-
-  Dynamo& dynamo() override { return actor_.dynamo(); }
-  Files& files() override { return files_; }
-  Env& env() override { return *this; }
-
- private:
-  Time Now() override { return SeededEnv::kStart; }
-  std::uint64_t Random() override { return actor_.env().Random(); }
-  void Sleep(Duration duration) override { actor_.env().Sleep(duration); }
-
-  Actor& actor_;
-  CopiedFiles files_;
-};
 
 bool EndsWith(const Texts& whole, const Texts& end) {
   return std::ranges::mismatch(end.rbegin(), end.rend(), whole.rbegin(), whole.rend()).in1 ==
@@ -90,13 +48,9 @@ class LakeRun {
     for (const LakeWorkload::Part& part : workload_.parts) {
       if (part.role == LakeRole::kIngester) feeds_[part.shard] = FeedOfShard(part.shard);
       expires_ |= part.role == LakeRole::kExpirer;
-      race_.Spawn(part.actor, [this, &part, mutant](Actor& actor) {
-        CopyingActor copying(actor, files_);
-        const bool mutated = mutant != nullptr && mutant->role == part.role;
-        const std::unique_ptr<Actor> broken = mutated ? mutant->mutate(copying) : nullptr;
-        Play(part, mutated ? *broken : copying);
-      });
     }
+    SpawnParts(race_, workload_, mutant, files_,
+               [this](const LakeWorkload::Part& part, Actor& actor) { Play(part, actor); });
     race_.Run([this](Dynamo& dynamo) {
       if (const char* promise = BrokenPromise(dynamo)) race_.Require(false, promise);
     });
@@ -186,7 +140,27 @@ std::span<const LakeWorkload> LakeWorkloads() {
       {"lake-expire",
        "An ingester, a compaction, expiry and a consumer",
        {{"alice", kIngester}, {"bob", kCompactor}, {"carol", kExpirer}, {"dave", kConsumer}},
-       4}};
+       4},
+      {"lake-schema-changes",
+       "Schema changes, one of them not exported, race ingest while the registry fails",
+       {{"alice", kIngester}, {"bob", kAlterer}, {"carol", kNonExporter}, {"dave", kOutage}},
+       2,
+       true},
+      {"lake-schema-drop",
+       "A rename and a drop race a schema change and ingest while the registry fails",
+       {{"alice", kIngester},
+        {"bob", kAlterer},
+        {"carol", kRenamer},
+        {"dave", kDropper},
+        {"erin", kOutage},
+        {"frank", kConsumer}},
+       2,
+       true},
+      {"lake-schema-create",
+       "Two ingesters make one table and export its schemas while the registry fails",
+       {{"alice", kIngester}, {"bob", kIngester, "b"}, {"carol", kOutage}},
+       0,
+       true}};
   return workloads;
 }
 
@@ -197,13 +171,16 @@ Verdict ExploreLake(const LakeWorkload& workload, const LakeMutant* mutant, Opti
     CopiedFiles copied(files, copy);
     SeededEnv env(1);
     GROWLER_RETURN_IF_ERROR(Catalog(dynamo, copied, env).Initialize());
-    GROWLER_RETURN_IF_ERROR(
-        LakeClient(dynamo, copied, env)
-            .Ingest(FeedOfShard("a", workload.events_before).lines, SimulatedIngest()));
+    GROWLER_RETURN_IF_ERROR(LakeClient(dynamo, copied, env)
+                                .Ingest(FeedOfShard("a", workload.events_before).lines,
+                                        SimulatedIngest(workload.exports)));
     start = copy.Save();
     return {};
   };
-  return Explore(options, [&](Race& race) { LakeRun(race, workload, start).Run(mutant); });
+  return Explore(options, [&](Race& race) {
+    workload.exports ? RunSchemaWorkload(race, workload, mutant, start)
+                     : LakeRun(race, workload, start).Run(mutant);
+  });
 }
 
 }  // namespace growler::sim

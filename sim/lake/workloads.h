@@ -1,4 +1,4 @@
-// Races of ingest, compaction, expiry and a consumer on one lake table.
+// Races of ingest, compaction, expiry, schema changes and a consumer on one lake table.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,17 @@
 
 namespace growler::sim {
 
-enum class LakeRole : std::uint8_t { kIngester, kCompactor, kExpirer, kConsumer };
+enum class LakeRole : std::uint8_t {
+  kIngester,
+  kCompactor,
+  kExpirer,
+  kConsumer,
+  kAlterer,
+  kNonExporter,
+  kRenamer,
+  kDropper,
+  kOutage,
+};
 
 struct LakeWorkload {
   struct Part {
@@ -24,6 +34,7 @@ struct LakeWorkload {
   std::string_view summary;
   std::vector<Part> parts;
   std::size_t events_before = 0;  // Of shard a, which the set-up ingests.
+  bool exports = false;           // The table has change detection, and that is what is checked.
 };
 
 // As a Mutant, of the actors in one role.

@@ -11,12 +11,6 @@ from tests.support.feeds import RandomFeed, create, event, lines_of, ordered
 from tests.support.java import iceberg_client
 
 
-@pytest.fixture(scope="module")
-def java_process():
-    with iceberg_client() as call:
-        yield call
-
-
 @pytest.fixture
 def java(java_process, lake):
     java_process("open", lake.server.url, lake.warehouse.as_uri())

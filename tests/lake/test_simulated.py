@@ -1,15 +1,16 @@
-"""The simulator races ingest, compaction and expiry, and catches a mutant of each promise."""
+"""The simulator races ingest, upkeep and schema changes, and catches a mutant of each promise."""
 
 import pytest
 
 WORKLOADS = ["lake-same-feed", "lake-shards", "lake-compact", "lake-expire"]
+WORKLOADS += ["lake-schema-changes", "lake-schema-drop", "lake-schema-create"]
 
 
 @pytest.mark.parametrize("runs", [60, pytest.param(3000, marks=pytest.mark.full)])
 @pytest.mark.parametrize("options", [["--faults=crash"], ["--strategy=pct"]])
 def test_the_promises_hold(growler, options, runs):
     done = growler("sim", *WORKLOADS, "--runs", runs, *options)
-    assert (done.returncode, done.stdout.count("No violation")) == (0, 4), done.stdout
+    assert (done.returncode, done.stdout.count("No violation")) == (0, len(WORKLOADS)), done.stdout
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,8 @@ def test_the_promises_hold(growler, options, runs):
         ("lake-compact", "lake-stale-deletes", "an ingest that succeeded left its feed's rows"),
         ("lake-compact", "lake-compact-changelogs", "tail gives each change once, in order"),
         ("lake-expire", "lake-eager-clean-up", "an ingest that succeeded left its feed's rows"),
+        ("lake-schema-drop", "lake-late-export", "a committed schema has an id that resolves to it"),
+        ("lake-schema-changes", "lake-cached-schema-id", "each record has the id that was in force"),
     ],
 )
 def test_a_mutant_is_caught(growler, workload, mutant, broken):

@@ -10,12 +10,6 @@ ORDERS = "namespaces/shop/tables/orders"
 SCHEMA = {"type": "struct", "fields": [{"id": 1, "name": "id", "type": "long", "required": True}]}
 
 
-@pytest.fixture(scope="module")
-def java_process():
-    with iceberg_client() as call:
-        yield call
-
-
 @pytest.fixture
 def java(java_process, rest_server, warehouse):
     """Java, after it has made the table shop.orders."""

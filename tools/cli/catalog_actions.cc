@@ -11,6 +11,7 @@
 #include "core/catalog/client.h"
 #include "core/catalog/metadata/json.h"
 #include "core/catalog/names.h"
+#include "core/catalog/schemas/export.h"
 #include "growler/database.h"
 #include "store/local_path.h"
 #include "store/warehouse_files.h"
@@ -29,28 +30,27 @@ class Session {
  public:
   static Result<std::unique_ptr<Session>> Open(const CatalogArguments& arguments,
                                                IfMissing if_missing = IfMissing::kFail) {
-    GROWLER_ASSIGN_OR_RETURN(std::string warehouse, ToUrl(arguments.warehouse));
+    GROWLER_ASSIGN_OR_RETURN(CatalogOptions options, CatalogOptionsOf(arguments));
     GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Dynamo> dynamo,
                              OpenCatalogStore(arguments, if_missing));
-    auto session = std::make_unique<Session>(
-        std::move(dynamo), CatalogOptions{arguments.dynamo_table, std::move(warehouse)},
-        arguments.s3_endpoint);
+    auto session =
+        std::make_unique<Session>(std::move(dynamo), std::move(options), arguments.s3_endpoint);
     if (if_missing == IfMissing::kCreate) GROWLER_RETURN_IF_ERROR(session->catalog().Initialize());
     return session;
   }
 
   Session(std::unique_ptr<Dynamo> dynamo, CatalogOptions options,
           const std::string& s3_endpoint = "")
-      : dynamo_(std::move(dynamo)),
-        files_(s3_endpoint),
-        catalog_(*dynamo_, files_, SystemEnv(), std::move(options)) {}
+      : dynamo_(std::move(dynamo)), files_(s3_endpoint), options_(std::move(options)) {}
 
   Catalog& catalog() { return catalog_; }
+  catalog::Site site() { return {*dynamo_, files_, SystemEnv(), options_}; }
 
  private:
   std::unique_ptr<Dynamo> dynamo_;
   WarehouseFiles files_;
-  Catalog catalog_;
+  CatalogOptions options_;
+  Catalog catalog_{*dynamo_, files_, SystemEnv(), options_};
 };
 
 Result<Namespace> ToNamespace(const std::string& dotted) {
@@ -61,13 +61,7 @@ Result<Namespace> ToNamespace(const std::string& dotted) {
 
 Result<PropertyChanges> ToChanges(const CatalogArguments& arguments) {
   PropertyChanges changes{.remove = arguments.remove};
-  for (const std::string& pair : arguments.set) {
-    const std::size_t equals = pair.find('=');
-    if (equals == std::string::npos) return BadArgument("'{}' is not KEY=VALUE", pair);
-    if (!changes.set.emplace(pair.substr(0, equals), pair.substr(equals + 1)).second) {
-      return BadArgument("Property '{}' is given twice", pair.substr(0, equals));
-    }
-  }
+  GROWLER_ASSIGN_OR_RETURN(changes.set, PairsIn(arguments.set, '=', "KEY=VALUE", "Property"));
   GROWLER_RETURN_IF_ERROR(catalog::CheckChanges(changes));
   return changes;
 }
@@ -262,6 +256,23 @@ Result<Output> DropTable(const CatalogArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
   GROWLER_RETURN_IF_ERROR(session->catalog().DropTable(name));
   return DescribeDrop("table", arguments.name);
+}
+
+Result<Output> ShowSchema(const CatalogArguments& arguments) {
+  if (arguments.name.empty() == arguments.schema_id.empty()) {
+    return BadArgument("Give either a TABLE or --id ID");
+  }
+  GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
+  if (!arguments.schema_id.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(const auto schema, session->catalog().LoadSchema(arguments.schema_id));
+    return DescribeSchema(arguments.schema_id, schema);
+  }
+  GROWLER_ASSIGN_OR_RETURN(const TableName name, ToTableName(arguments.name));
+  GROWLER_ASSIGN_OR_RETURN(const auto histories, catalog::SchemaHistoriesOf(session->site(), name));
+  if (!histories.empty()) return DescribeSchemaHistories(histories);
+  return Fail(ErrorCode::kNoSuchSchema,
+              "No schema of {} has been exported. That needs the property {}=true", arguments.name,
+              catalog::kChangeDetectionProperty);
 }
 
 }  // namespace growler::cli

@@ -20,6 +20,7 @@ struct CatalogArguments : StoreArguments {
   std::string location;
   std::string metadata_file;
   std::string base;
+  std::string schema_id;
 };
 
 using CatalogAction = Result<Output> (*)(const CatalogArguments&);
@@ -36,5 +37,6 @@ Result<Output> ShowTable(const CatalogArguments& arguments);
 Result<Output> Commit(const CatalogArguments& arguments);
 Result<Output> RenameTable(const CatalogArguments& arguments);
 Result<Output> DropTable(const CatalogArguments& arguments);
+Result<Output> ShowSchema(const CatalogArguments& arguments);
 
 }  // namespace growler::cli

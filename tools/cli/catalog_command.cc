@@ -88,6 +88,11 @@ class Declarer {
 
     Command drop = Add("drop-table", DropTable, "Drop a table; its files are kept", "shop.orders");
     AddTable(drop);
+
+    Command schema = Add("schema", ShowSchema,
+                         "Print an exported schema, or a table's history of them", "shop.orders");
+    schema.Text("TABLE", "", arguments_->name, "A table or a view, which may have been dropped");
+    schema.Text("--id", "ID", arguments_->schema_id, "Print the schema that has this id");
   }
 
  private:

@@ -13,7 +13,6 @@ namespace {
 using catalog::Dump;
 using catalog::Json;
 
-// An error's message can quote an argument that is not UTF-8.
 // Quotes text that would break the line or steer the terminal.
 std::string Printable(const std::string& text) {
   const bool plain = std::ranges::none_of(text, [](unsigned char c) { return c < ' '; });
@@ -50,13 +49,17 @@ Output DescribeNamespace(std::string_view heading, const Namespace& name,
 Output DescribeTable(std::string_view heading, const Table& table) {
   const TableMetadata& metadata = table.metadata;
   const std::string name = ToString(table.name);
-  return {fmt::format("{} {}\nLocation:  {}\nMetadata:  {}\nUUID:      {}\nFormat:    {}\n{}{}",
-                      heading, Printable(name), Printable(metadata.location()),
-                      Printable(table.metadata_location), Printable(metadata.uuid()),
-                      metadata.format_version(), ColumnLines(metadata.schema().columns()),
-                      PropertyLines(metadata.properties())),
-          fmt::format(R"({{"table":{},"metadata-location":{},"metadata":{}}})", Dump(name),
-                      Dump(table.metadata_location), metadata.ToJson())};
+  const std::string& id = table.schema_id;
+  return {fmt::format(
+              "{} {}\nLocation:  {}\nMetadata:  {}\nUUID:      {}\nFormat:    {}\n{}{}{}", heading,
+              Printable(name), Printable(metadata.location()), Printable(table.metadata_location),
+              Printable(metadata.uuid()), metadata.format_version(),
+              id.empty() ? "" : fmt::format("Schema id: {}\n", Printable(id)),
+              ColumnLines(metadata.schema().columns()), PropertyLines(metadata.properties())),
+          fmt::format(R"({{"table":{},"metadata-location":{},{}"metadata":{}}})", Dump(name),
+                      Dump(table.metadata_location),
+                      id.empty() ? "" : fmt::format(R"("schema-id":{},)", Dump(id)),
+                      metadata.ToJson())};
 }
 
 Result<TableMetadata> ParseShownMetadata(std::string_view text) {
@@ -78,6 +81,31 @@ Output DescribeRename(const std::string& from, const std::string& to) {
 
 Output DescribeDrop(std::string_view kind, const std::string& name) {
   return {fmt::format("Dropped {} {}\n", kind, Printable(name)), Dump({{"dropped", name}})};
+}
+
+Output DescribeSchema(const std::string& id, const SchemaText& schema) {
+  return {schema.text.ends_with('\n') ? schema.text : schema.text + '\n',
+          Dump({{"id", id}, {"type", schema.type}, {"schema", schema.text}})};
+}
+
+Output DescribeSchemaHistories(const std::vector<catalog::SchemaHistory>& histories) {
+  std::string lines;
+  Json subjects = Json::array();
+  for (const catalog::SchemaHistory& history : histories) {
+    lines += fmt::format("Subject {}\n", Printable(history.subject));
+    Json versions = Json::array();
+    for (const SchemaVersion& version : history.versions) {
+      const bool current = version.id == history.current_id && !version.dropped;
+      lines += fmt::format("  version {}: id {}{}{}\n", version.number, Printable(version.id),
+                           current ? ", current" : "", version.dropped ? ", dropped" : "");
+      versions.push_back({{"version", version.number},
+                          {"id", version.id},
+                          {"current", current},
+                          {"dropped", version.dropped}});
+    }
+    subjects.push_back({{"subject", history.subject}, {"versions", std::move(versions)}});
+  }
+  return {lines, Dump({{"subjects", std::move(subjects)}})};
 }
 
 std::string ErrorAsJson(const Error& error) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/catalog/schemas/export.h"
 #include "growler/catalog.h"
 
 namespace growler::cli {
@@ -24,6 +25,8 @@ Result<TableMetadata> ParseShownMetadata(std::string_view text);
 Output DescribeList(const std::string& kind, const std::vector<std::string>& names);
 Output DescribeRename(const std::string& from, const std::string& to);
 Output DescribeDrop(std::string_view kind, const std::string& name);
+Output DescribeSchema(const std::string& id, const SchemaText& schema);
+Output DescribeSchemaHistories(const std::vector<catalog::SchemaHistory>& histories);
 std::string ErrorAsJson(const Error& error);
 
 }  // namespace growler::cli

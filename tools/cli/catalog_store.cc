@@ -6,6 +6,7 @@
 #include "growler/database.h"
 #include "growler/remote.h"
 #include "store/data_directory.h"
+#include "tools/cli/warehouse.h"
 
 namespace growler::cli {
 
@@ -16,6 +17,7 @@ void DeclareStore(Command& command, StoreArguments& arguments) {
   command.Text("--s3-endpoint", "URL", arguments.s3_endpoint, "The server for s3:// locations");
   command.Text("--dynamo-table", "NAME", arguments.dynamo_table,
                "The DynamoDB table that holds the catalog (default: iceberg)");
+  DeclareRegistry(command, arguments.registry);
   command.Flag("--json", arguments.json, "Print each result as a JSON object");
 }
 
@@ -31,6 +33,26 @@ Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const StoreArguments& arguments
   }
   GROWLER_ASSIGN_OR_RETURN(Database database, Database::Open({.directory = data, .sync = true}));
   return std::make_unique<Database>(std::move(database));
+}
+
+Result<CatalogOptions> CatalogOptionsOf(const StoreArguments& arguments) {
+  CatalogOptions options{arguments.dynamo_table};
+  GROWLER_ASSIGN_OR_RETURN(options.warehouse, ToUrl(arguments.warehouse));
+  GROWLER_RETURN_IF_ERROR(ChooseRegistry(arguments.registry, options));
+  return options;
+}
+
+Result<Properties> PairsIn(const std::vector<std::string>& pairs, char separator,
+                           std::string_view form, std::string_view noun) {
+  Properties found;
+  for (const std::string& pair : pairs) {
+    const std::size_t at = pair.find(separator);
+    if (at == std::string::npos) return catalog::BadArgument("'{}' is not {}", pair, form);
+    if (!found.emplace(pair.substr(0, at), pair.substr(at + 1)).second) {
+      return catalog::BadArgument("{} '{}' is given twice", noun, pair.substr(0, at));
+    }
+  }
+  return found;
 }
 
 Result<TableName> ToTableName(const std::string& dotted) {

@@ -4,9 +4,12 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "growler/catalog.h"
 #include "tools/cli/command.h"
+#include "tools/cli/registry_arguments.h"
 
 namespace growler::cli {
 
@@ -16,6 +19,7 @@ struct StoreArguments {
   std::string warehouse;
   std::string s3_endpoint;
   std::string dynamo_table = CatalogOptions().dynamo_table;
+  RegistryArguments registry;
   bool json = false;
 };
 
@@ -28,6 +32,11 @@ enum class IfMissing : std::uint8_t { kFail, kCreate };
 Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const StoreArguments& arguments,
                                                  IfMissing if_missing);
 
+Result<CatalogOptions> CatalogOptionsOf(const StoreArguments& arguments);
+
+// From words such as KEY=VALUE. `noun` says what a key is.
+Result<Properties> PairsIn(const std::vector<std::string>& pairs, char separator,
+                           std::string_view form, std::string_view noun);
 Result<TableName> ToTableName(const std::string& dotted);
 
 }  // namespace growler::cli

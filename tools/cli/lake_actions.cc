@@ -22,7 +22,6 @@
 #include "store/parquet_format.h"
 #include "store/warehouse_files.h"
 #include "tools/cli/catalog_store.h"
-#include "tools/cli/warehouse.h"
 #include "tools/transfer/feed_lines.h"
 #include "tools/transfer/file.h"
 #include "tools/transfer/job.h"
@@ -38,8 +37,7 @@ constexpr Duration kTailPause{200};
 Status WithLake(const LakeArguments& arguments, IfMissing if_missing,
                 const std::function<Status(const lake::Lake&)>& use) {
   GROWLER_ASSIGN_OR_RETURN(TableName table, ToTableName(arguments.table));
-  CatalogOptions options{arguments.dynamo_table};
-  GROWLER_ASSIGN_OR_RETURN(options.warehouse, ToUrl(arguments.warehouse));
+  GROWLER_ASSIGN_OR_RETURN(const CatalogOptions options, CatalogOptionsOf(arguments));
   GROWLER_ASSIGN_OR_RETURN(const GrowlerArrow* arrow, LoadArrow());
   GROWLER_ASSIGN_OR_RETURN(const auto dynamo, OpenCatalogStore(arguments, if_missing));
   WarehouseFiles files(arguments.s3_endpoint);
@@ -92,19 +90,6 @@ std::vector<std::string> NamesIn(const std::vector<std::string>& lists) {
   return names;
 }
 
-Result<Properties> PairsIn(const std::vector<std::string>& pairs, char separator,
-                           std::string_view form) {
-  Properties found;
-  for (const std::string& pair : pairs) {
-    const std::size_t at = pair.find(separator);
-    if (at == std::string::npos) return BadArgument("'{}' is not {}", pair, form);
-    if (!found.emplace(pair.substr(0, at), pair.substr(at + 1)).second) {
-      return BadArgument("Column '{}' is given twice", pair.substr(0, at));
-    }
-  }
-  return found;
-}
-
 Result<lake::IngestOptions> IngestOptionsOf(const LakeArguments& arguments) {
   lake::IngestOptions options{
       {.key = NamesIn({arguments.key}),
@@ -113,7 +98,9 @@ Result<lake::IngestOptions> IngestOptionsOf(const LakeArguments& arguments) {
        .buckets = static_cast<std::int32_t>(arguments.buckets.value_or(0)),
        .bucket_step = static_cast<std::int32_t>(arguments.bucket_step.value_or(0))}};
   lake::Settings& settings = options.settings;
-  GROWLER_ASSIGN_OR_RETURN(settings.types, PairsIn(arguments.types, ':', "COLUMN:TYPE"));
+  GROWLER_ASSIGN_OR_RETURN(settings.types, PairsIn(arguments.types, ':', "COLUMN:TYPE", "Column"));
+  GROWLER_ASSIGN_OR_RETURN(options.properties,
+                           PairsIn(arguments.properties, '=', "KEY=VALUE", "Property"));
   for (const std::string& name : NamesIn(arguments.indexes)) settings.indexes.insert(name);
   for (const std::string& name : NamesIn(arguments.skipped)) settings.skipped.insert(name);
   settings.unordered = arguments.unordered;
@@ -187,7 +174,8 @@ std::string LineOfChange(const lake::TailChange& change, bool as_json) {
   wire::JsonWriter json;
   if (!as_json) {
     lake::WriteRow(json, change.row, change.fields);
-    return fmt::format("{} {} {}", change.ordinal, change.kind, json.Finish());
+    return fmt::format("{} {} {}{}{}", change.ordinal, change.kind, json.Finish(),
+                       change.schema_id.empty() ? "" : " schema ", change.schema_id);
   }
   json.BeginObject();
   json.PlainKey("kind");
@@ -198,6 +186,8 @@ std::string LineOfChange(const lake::TailChange& change, bool as_json) {
   json.Raw(std::to_string(change.ordinal));
   json.PlainKey("snapshot_id");  // As text, since jq and JavaScript would round it.
   json.PlainString(std::to_string(change.snapshot_id));
+  json.PlainKey("schema_id");
+  change.schema_id.empty() ? json.Raw("null") : json.String(change.schema_id);
   json.EndObject();
   return json.Finish();
 }
@@ -237,7 +227,8 @@ Status TailLake(const LakeArguments& arguments) {
 }
 
 Status GetFromLake(const LakeArguments& arguments) {
-  GROWLER_ASSIGN_OR_RETURN(const Properties values, PairsIn(arguments.values, '=', "COLUMN=VALUE"));
+  GROWLER_ASSIGN_OR_RETURN(const Properties values,
+                           PairsIn(arguments.values, '=', "COLUMN=VALUE", "Column"));
   return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
     GROWLER_ASSIGN_OR_RETURN(const lake::Found found, lake::Lookup(lake, values));
     for (std::size_t i = 0; i < found.rows.size(); ++i) {

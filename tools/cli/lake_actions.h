@@ -19,6 +19,7 @@ struct LakeArguments : StoreArguments {
   std::vector<std::string> types;
   std::vector<std::string> indexes;
   std::vector<std::string> skipped;
+  std::vector<std::string> properties;
   std::optional<std::uint64_t> buckets;
   std::optional<std::uint64_t> bucket_step;
   std::optional<std::uint64_t> batch;

@@ -49,6 +49,8 @@ class LakeDeclarer {
     ingest.Texts("--type", "COLUMN:TYPE", given.types,
                  "Such as at:timestamp:ms or price:decimal(9,2):base64; repeatable");
     ingest.Texts("--skip", "COLUMNS", given.skipped, "Leave these columns out; repeatable");
+    ingest.Texts("--property", "KEY=VALUE", given.properties,
+                 "Such as growler.change-detection=true; repeatable");
     ingest.Flag("--follow", given.follow, "Wait for more at the end, until interrupted");
     ingest.Number("--batch", given.batch, 1, kMaxBatch,
                   "The most events in a commit (default 100000)");

@@ -10,6 +10,7 @@ cli_sources = files(
   'lake_command.cc',
   'main.cc',
   'race_command.cc',
+  'registry_arguments.cc',
   'replay_command.cc',
   'run_files.cc',
   'serve_command.cc',

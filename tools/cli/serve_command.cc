@@ -178,7 +178,7 @@ void DeclareServe(Command& root) {
       .Needs(data);
   DeclareWarehouse(serve, arguments->catalog);
   serve.Texts("--token", "TEXT", arguments->tokens,
-              "Require this bearer token on the REST and admin routes (default: $GROWLER_TOKEN)");
+              "Require this bearer token on all routes but DynamoDB's (default: $GROWLER_TOKEN)");
   const Option isolate = serve.Flag("--isolate", arguments->databases.isolate,
                                     "Give each access key a database of its own");
   serve

@@ -1,7 +1,6 @@
 #include "tools/cli/warehouse.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -125,6 +124,7 @@ void DeclareWarehouse(Command& serve, WarehouseArguments& arguments) {
       .Text("--dynamo-table", "NAME", arguments.dynamo_table,
             "The DynamoDB table that holds the catalog (default: iceberg)")
       .Needs(warehouse);
+  DeclareRegistry(serve, arguments.registry).Needs(warehouse);
 }
 
 Result<std::unique_ptr<server::Warehouse>> OpenWarehouse(const WarehouseArguments& arguments,
@@ -132,10 +132,8 @@ Result<std::unique_ptr<server::Warehouse>> OpenWarehouse(const WarehouseArgument
   if (arguments.warehouse.empty()) return nullptr;
   auto warehouse = std::make_unique<server::Warehouse>();
   warehouse->options.dynamo_table = arguments.dynamo_table;
+  GROWLER_RETURN_IF_ERROR(ChooseRegistry(arguments.registry, warehouse->options));
   GROWLER_RETURN_IF_ERROR(OpenFiles(arguments, data_directory, *warehouse));
-  warehouse->settings.warn = [](const std::string& message) {
-    std::fputs(("growler: " + message + '\n').c_str(), stderr);
-  };
   if (arguments.dynamodb_endpoint.empty() && arguments.dynamodb_region.empty()) return warehouse;
 
   GROWLER_ASSIGN_OR_RETURN(warehouse->remote, ConnectToAws({.endpoint = arguments.dynamodb_endpoint,

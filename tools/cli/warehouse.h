@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tools/cli/command.h"
+#include "tools/cli/registry_arguments.h"
 #include "tools/server/rest_service.h"
 
 namespace growler::cli {
@@ -20,6 +21,7 @@ struct WarehouseArguments {
   std::string dynamodb_endpoint;
   std::string dynamodb_region;
   std::string dynamo_table = CatalogOptions().dynamo_table;
+  RegistryArguments registry;
 };
 
 void DeclareWarehouse(Command& serve, WarehouseArguments& arguments);

@@ -113,6 +113,14 @@ install_jars() {
   install_if_changed "$1" "$2" fetch_jars "$1" "$2"
 }
 
+# The schema registry of the tests.
+fetch_apicurio() {
+  rm -rf .cache/apicurio
+  mvn --batch-mode --quiet dependency:copy -Dartifact="$(<tests/schemas/apicurio.txt)" \
+    -DoutputDirectory="$PWD/.cache/apicurio"
+  tar --extract --file .cache/apicurio/*.tar.gz --directory .cache/apicurio
+}
+
 # install_node_modules DIRECTORY
 install_node_modules() {
   install_if_changed "$1/package-lock.json" "$1/node_modules" \
@@ -133,6 +141,7 @@ install_clients() {
   install_seaweedfs
   install_jars tests/clients/java/pom.xml .cache/jars
   install_jars tests/clients/java-enhanced/pom.xml .cache/enhanced-jars
+  install_if_changed tests/schemas/apicurio.txt .cache/apicurio fetch_apicurio
   install_node_modules tests/clients/javascript
 }
 

@@ -5,11 +5,22 @@
 #include <new>
 #include <utility>
 
+#include "core/catalog/rest/registry_routes.h"
+#include "store/memory_files.h"
 #include "tools/server/caller.h"
 
 namespace growler::server {
 
 namespace rest = catalog::rest;
+
+namespace {
+
+HttpResponse RegistryToHttp(rest::Reply reply) {
+  return {reply.status, fmt::format("Content-Type: {}\r\n", rest::kRegistryContentType),
+          std::move(reply.body)};
+}
+
+}  // namespace
 
 bool IsRestTarget(std::string_view target) { return target.starts_with(rest::kPathPrefix); }
 
@@ -19,7 +30,11 @@ HttpResponse ToHttp(rest::Reply reply) {
 }
 
 void RestService::Handle(const HttpRequest& request, Respond respond) {
-  if (!IsRestTarget(request.target)) {
+  if (rest::IsRegistryTarget(request.target)) {
+    server_.HandOff(request, Lane::kWaiting, [this, &request, respond = std::move(respond)] {
+      respond(RegistryToHttp(ReadRegistry(request)));
+    });
+  } else if (!IsRestTarget(request.target)) {
     others_.Handle(request, std::move(respond));
   } else if (warehouse_ == nullptr) {
     respond(Refuse(request.target, 400, "The Iceberg catalog needs growler serve --warehouse DIR"));
@@ -31,6 +46,7 @@ void RestService::Handle(const HttpRequest& request, Respond respond) {
 }
 
 HttpResponse RestService::Refuse(std::string_view target, int status, std::string cause) {
+  if (rest::IsRegistryTarget(target)) return RegistryToHttp(rest::RegistryRefusal(status, cause));
   if (!IsRestTarget(target)) return others_.Refuse(target, status, std::move(cause));
   std::string_view type = status >= 500 ? "ServiceUnavailableException" : "BadRequestException";
   if (status == 401) type = "NotAuthorizedException";
@@ -38,17 +54,28 @@ HttpResponse RestService::Refuse(std::string_view target, int status, std::strin
   return ToHttp(rest::Refusal(status, type, cause));
 }
 
+Result<Dynamo*> RestService::DynamoFor(const HttpRequest& request) {
+  if (warehouse_ != nullptr && warehouse_->remote) return warehouse_->remote.get();
+  GROWLER_ASSIGN_OR_RETURN(HostedDatabase * database, databases_.FindOrAdd(AccessKeyOf(request)));
+  return database;
+}
+
+rest::Reply RestService::ReadRegistry(const HttpRequest& request) {
+  const Result<Dynamo*> dynamo = DynamoFor(request);
+  if (!dynamo) return rest::RegistryRefusal(400, dynamo.error().message);
+  MemoryFiles none;
+  return rest::AnswerForRegistry(
+      {**dynamo, none, env_, warehouse_ != nullptr ? warehouse_->options : CatalogOptions()},
+      {request.method, request.target, request.body});
+}
+
 rest::Reply RestService::AnswerOnWorker(const HttpRequest& request) {
-  Dynamo* dynamo = warehouse_->remote.get();
-  if (dynamo == nullptr) {
-    const Result<HostedDatabase*> database = databases_.FindOrAdd(AccessKeyOf(request));
-    if (!database) return rest::Refusal(database.error());
-    dynamo = *database;
-  }
+  const Result<Dynamo*> dynamo = DynamoFor(request);
+  if (!dynamo) return rest::Refusal(dynamo.error());
   const std::unique_lock turn = TakeTurn(request);
   try {
     return rest::Answer(
-        {*dynamo, *warehouse_->files, env_, warehouse_->options, &cache_}, warehouse_->settings,
+        {**dynamo, *warehouse_->files, env_, warehouse_->options, &cache_}, warehouse_->settings,
         {request.method, request.target, request.body, request.Header("If-None-Match")});
   } catch (const std::bad_alloc&) {
     return rest::Refusal({ErrorCode::kOutcomeUnknown, "The server ran out of memory"});

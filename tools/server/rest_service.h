@@ -25,10 +25,10 @@ struct Warehouse {
 bool IsRestTarget(std::string_view target);
 HttpResponse ToHttp(catalog::rest::Reply reply);
 
-// Iceberg's REST protocol. Any other request goes to `others`.
+// Iceberg's REST protocol, and the embedded schema registry's. Any other request goes to `others`.
 class RestService final : public HttpService {
  public:
-  // Without a warehouse, the routes only say that they need one.
+  // Without a warehouse, Iceberg's routes only say that they need one.
   RestService(const Warehouse* warehouse, Databases& databases, HttpServer& server, Env& env,
               HttpService& others)
       : warehouse_(warehouse), databases_(databases), server_(server), env_(env), others_(others) {}
@@ -38,6 +38,8 @@ class RestService final : public HttpService {
 
  private:
   catalog::rest::Reply AnswerOnWorker(const HttpRequest& request);
+  catalog::rest::Reply ReadRegistry(const HttpRequest& request);
+  Result<Dynamo*> DynamoFor(const HttpRequest& request);
   std::unique_lock<std::timed_mutex> TakeTurn(const HttpRequest& request);
 
   const Warehouse* warehouse_;

@@ -2,14 +2,34 @@
 
 #include <algorithm>
 
+#include "core/catalog/names.h"
+#include "core/catalog/rest/registry_routes.h"
+#include "core/model/base64.h"
 #include "tools/server/admin_routes.h"
 #include "tools/server/caller.h"
 #include "tools/server/rest_service.h"
 
 namespace growler::server {
 
+namespace {
+
+// Confluent's clients know basic authentication best, so on their routes a password counts too.
+std::string TokenIn(const HttpRequest& request) {
+  std::string_view given = request.Header("Authorization");
+  const std::string scheme = LowerCase(catalog::TakeUntil(" ", given));
+  given.remove_prefix(std::min(given.size(), given.find_first_not_of(' ')));
+  if (scheme == "bearer") return std::string(given);
+  if (scheme != "basic" || !catalog::rest::IsRegistryTarget(request.target)) return "";
+  const std::string pair = DecodeBase64(given).value_or("");
+  return pair.substr(pair.find(':') + 1);
+}
+
+}  // namespace
+
 void TokenGuard::Handle(const HttpRequest& request, Respond respond) {
-  const bool guarded = IsRestTarget(request.target) || request.target.starts_with(kAdminPrefix);
+  const bool guarded = IsRestTarget(request.target) ||
+                       catalog::rest::IsRegistryTarget(request.target) ||
+                       request.target.starts_with(kAdminPrefix);
   if (token_.empty() || !guarded || HasToken(request)) {
     inner_.Handle(request, std::move(respond));
     return;
@@ -21,10 +41,7 @@ void TokenGuard::Handle(const HttpRequest& request, Respond respond) {
 }
 
 bool TokenGuard::HasToken(const HttpRequest& request) const {
-  constexpr std::string_view kScheme = "bearer ";
-  std::string_view given = request.Header("Authorization");
-  if (LowerCase(given.substr(0, kScheme.size())) != kScheme) return false;
-  given.remove_prefix(std::min(given.size(), given.find_first_not_of(' ', kScheme.size())));
+  const std::string given = TokenIn(request);
   // It takes as long however much of the token is right.
   std::size_t difference = given.size() ^ token_.size();
   for (std::size_t i = 0; i < given.size(); ++i) {

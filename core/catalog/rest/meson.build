@@ -1,6 +1,7 @@
 rest_sources = files(
   'exchange.cc',
   'namespace_routes.cc',
+  'registry_routes.cc',
   'rest.cc',
   'table_routes.cc',
   'target.cc',

@@ -62,14 +62,6 @@ Result<Reply> GetConfig(const Exchange& exchange) {
              {"endpoints", std::move(endpoints)}});
 }
 
-bool Fits(std::string_view pattern, const std::vector<std::string>& segments) {
-  for (const std::string& segment : segments) {
-    const std::string_view wanted = TakeUntil("/", pattern);
-    if (wanted.empty() || (!wanted.starts_with('{') && wanted != segment)) return false;
-  }
-  return pattern.empty();
-}
-
 // Some clients write an absent member as null, which Java would refuse in a metadata file.
 void DropNulls(Json& json) {
   constexpr auto kUsersOwn = std::to_array<std::string_view>(
@@ -97,8 +89,7 @@ Result<Json> BodyOf(const Call& call) {
 Reply NoSuchRoute(const Call& call, const Target& target) {
   std::string methods;
   for (const Route& route : kRoutes) {
-    if (Fits(route.path, target.segments))
-      methods.append(methods.empty() ? "" : ", ") += route.method;
+    if (target.Fits(route.path)) methods.append(methods.empty() ? "" : ", ") += route.method;
   }
   if (!methods.empty()) {
     Reply reply = Refusal(405, "MethodNotAllowedException",
@@ -106,7 +97,7 @@ Reply NoSuchRoute(const Call& call, const Target& target) {
     reply.headers = fmt::format("Allow: {}\r\n", methods);
     return reply;
   }
-  if (Fits("oauth/tokens", target.segments)) {
+  if (target.Fits("oauth/tokens")) {
     // OAuth's own form of error, which is what the caller parses.
     return {400, R"({"error":"unsupported_grant_type","error_description":)"
                  R"("Growler issues no tokens. Give the client the server's --token as its token, )"
@@ -123,7 +114,7 @@ Result<Reply> Dispatch(const Site& site, const Settings& settings, const Call& c
       call.target.substr(std::min(call.target.size(), kPathPrefix.size()));
   GROWLER_ASSIGN_OR_RETURN(Target target, Target::Parse(rest));
   const auto* route = std::ranges::find_if(kRoutes, [&](const Route& each) {
-    return each.method == call.method && Fits(each.path, target.segments);
+    return each.method == call.method && target.Fits(each.path);
   });
   if (route == kRoutes.end()) return NoSuchRoute(call, target);
   GROWLER_ASSIGN_OR_RETURN(Json body, BodyOf(call));
@@ -154,6 +145,7 @@ Reply Refusal(const Error& error) {
     using enum ErrorCode;
     case kSerialization:
     case kValidation:
+    case kIncompatibleSchema:  // A client would retry a conflict.
       return as(400, "BadRequestException");
     case kInvalidArgument:
       return as(400, NameOf(error.code));

@@ -17,8 +17,6 @@ struct Settings {
   std::function<Status(std::string_view location)> admit;
   // Makes the folder for a staged table's manifests, which DuckDB expects to find. May be unset.
   std::function<Status(const std::string& folder)> make_folder;
-  // Is told what a purge had to leave. May be unset.
-  std::function<void(const std::string& message)> warn;
 };
 
 struct Call {

@@ -1,13 +1,11 @@
 #include <utility>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "core/catalog/metadata/requirements.h"
 #include "core/catalog/metadata/settings.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/metadata/table_versions.h"
 #include "core/catalog/rest/exchange.h"
+#include "core/model/digest.h"
 
 namespace growler::catalog::rest {
 namespace {
@@ -18,8 +16,7 @@ std::string EntityTagOf(const Table& table, bool only_refs) {
   const std::string state =
       fmt::format("{} {} {}", table.metadata_location,
                   HeadOf(table.metadata).at("last-updated-ms").dump(), only_refs);
-  const XXH128_hash_t hash = XXH3_128bits(state.data(), state.size());
-  return fmt::format("\"{:016x}{:016x}\"", hash.high64, hash.low64);
+  return fmt::format("\"{}\"", DigestOf(state));
 }
 
 // A staged table has no file.
@@ -156,8 +153,8 @@ Result<Reply> DeleteTable(const Exchange& exchange) {
   if (purge != "true") return NoContent({});
   // The table is gone, so the reply cannot be an error.
   const std::vector<std::string> troubles = Purge(exchange.site, location);
-  if (!troubles.empty() && exchange.settings.warn) {
-    exchange.settings.warn(
+  if (!troubles.empty() && exchange.site.options.warn) {
+    exchange.site.options.warn(
         fmt::format("the purge of {:?} left files, for {} reasons. The first: {:?}", ToString(name),
                     troubles.size(), troubles.front()));
   }

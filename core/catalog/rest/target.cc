@@ -49,6 +49,23 @@ Result<Target> Target::Parse(std::string_view text) {
   return target;
 }
 
+bool Target::Fits(std::string_view pattern) const {
+  for (const std::string& segment : segments) {
+    const std::string_view wanted = TakeUntil("/", pattern);
+    if (wanted.empty() || (!wanted.starts_with('{') && wanted != segment)) return false;
+  }
+  return pattern.empty();
+}
+
+std::string Escape(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool plain = IsAsciiAlphanumeric(c) || c == '-' || c == '.' || c == '_';
+    escaped += plain ? std::string{c} : fmt::format("%{:02X}", static_cast<std::uint8_t>(c));
+  }
+  return escaped;
+}
+
 Namespace LevelsIn(std::string_view joined) {
   Namespace levels;
   const bool ends_empty = joined.ends_with('\x1f');

@@ -83,6 +83,12 @@ public final class IcebergClient {
       case "create-table" -> catalog.createTable(table(name), SCHEMA, null, PATIENT_COMMITS);
       case "rename-table" -> catalog.renameTable(table(name), table(arguments.get(1)));
       case "drop-table" -> catalog.dropTable(table(name), /* purge= */ false);
+      case "add-column" ->
+          catalog
+              .loadTable(table(name))
+              .updateSchema()
+              .addColumn(arguments.get(1), Types.StringType.get())
+              .commit();
       case "append" ->
           append(List.of(catalog), table(name), arguments.subList(1, arguments.size()));
       case "append-both-ways" -> {

@@ -3,5 +3,6 @@ suites += {
     'catalog_test.cc',
     'metadata_test.cc',
     'protocol_test.cc',
+    'schema_export_test.cc',
   ),
 }

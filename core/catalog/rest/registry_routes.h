@@ -1,0 +1,18 @@
+// The reads of Confluent's Schema Registry, on the embedded registry. docs/schemas.md lists them.
+#pragma once
+
+#include <string_view>
+
+#include "core/catalog/rest/rest.h"
+
+namespace growler::catalog::rest {
+
+inline constexpr std::string_view kRegistryContentType = "application/vnd.schemaregistry.v1+json";
+
+bool IsRegistryTarget(std::string_view target);
+// Safe to call from several threads.
+Reply AnswerForRegistry(const Site& site, const Call& call);
+// `code` is a status, or Confluent's code that begins with one.
+Reply RegistryRefusal(int code, std::string_view message);
+
+}  // namespace growler::catalog::rest
