@@ -90,7 +90,11 @@ if standalone
   subdir('tools/server')
   subdir('tools/transfer')
   subdir('tools/compare')
+  regex_sources = []
   subdir('tools/race')
+  subdir('tools/survey')
+  # Boost.Regex is slow to compile, and these seldom change.
+  binary_units += {'regex': regex_sources}
   subdir('tools/cli')
 endif
 

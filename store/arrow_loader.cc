@@ -25,10 +25,14 @@ std::filesystem::path ModulePath() {
 
 }  // namespace
 
-Result<const GrowlerArrow*> LoadArrow() {
+void PrepareForArrow() {
   // The module gives the SDK all that it would ask that service for. This is in case it asks
   // anyway. NOLINTNEXTLINE(concurrency-mt-unsafe): see the header.
   [[maybe_unused]] static const int kSet = setenv("AWS_EC2_METADATA_DISABLED", "true", 1);
+}
+
+Result<const GrowlerArrow*> LoadArrow() {
+  PrepareForArrow();
   const std::filesystem::path path = ModulePath();
   const SignalsBlocked blocked;
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);

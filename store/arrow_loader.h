@@ -8,9 +8,12 @@
 namespace growler {
 
 // Loads the module from $GROWLER_ARROW_MODULE, or else from beside the running program or from
-// ../lib/growler. It stays loaded; after a failure, the next call tries again. The first call
-// sets $AWS_EC2_METADATA_DISABLED, so make it before other threads read the environment.
+// ../lib/growler. It stays loaded; after a failure, the next call tries again. It calls
+// PrepareForArrow.
 Result<const GrowlerArrow*> LoadArrow();
+// The first call sets $AWS_EC2_METADATA_DISABLED, so make it before other threads read the
+// environment.
+void PrepareForArrow();
 
 // The threads that Arrow starts meanwhile inherit this, and so never take the program's signals.
 class SignalsBlocked {

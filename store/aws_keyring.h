@@ -13,6 +13,7 @@ namespace growler {
 // The keys to sign with. Not thread-safe.
 class AwsKeyring {
  public:
+  explicit AwsKeyring(AwsCredentials keys) : keys_(std::move(keys)) {}
   // For a server that does not check signatures.
   static AwsKeyring Dummy(std::string access_key);
   // Those of the settings. Only a server on this machine gets dummy keys for want of any.

@@ -9,6 +9,7 @@ store_sources = files(
   'fenced_files.cc',
   'folder_sync.cc',
   'http_client.cc',
+  'lake_folders.cc',
   'local_files.cc',
   'local_path.cc',
   'memory_files.cc',

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/model/check.h"
+#include "store/arrow_loader.h"
 
 namespace growler {
 namespace {
@@ -30,6 +31,12 @@ GrowlerSink SinkInto(std::string& text) {
 }
 
 }  // namespace
+
+Result<lake::RowFormat*> LoadParquet() {
+  GROWLER_ASSIGN_OR_RETURN(const GrowlerArrow* arrow, LoadArrow());
+  static ParquetFormat format(*arrow);
+  return &format;
+}
 
 Result<std::string> ParquetFormat::Encode(std::span<const lake::Field> fields,
                                           std::span<const std::string_view> rows, Packing packing) {

@@ -19,4 +19,7 @@ class ParquetFormat final : public lake::RowFormat {
   const GrowlerArrow& arrow_;
 };
 
+// One for the whole process. Safe to call from several threads.
+Result<lake::RowFormat*> LoadParquet();
+
 }  // namespace growler

@@ -3,30 +3,10 @@
 #include <algorithm>
 
 #include "core/model/check.h"
-#include "store/arrow_loader.h"
 #include "store/curl.h"
 #include "store/s3_url.h"
 
 namespace growler {
-namespace {
-
-GrowlerSink SinkInto(std::vector<std::string>& pieces) {
-  return {&pieces, [](void* context, const char* data, std::size_t size) noexcept {
-            static_cast<std::vector<std::string>*>(context)->emplace_back(data, size);
-          }};
-}
-
-// A bucket alone is never a file.
-bool NamesKey(std::string_view path) { return path.find('/') != std::string_view::npos; }
-
-}  // namespace
-
-struct S3Files::Client {
-  const GrowlerArrow* arrow;
-  Owned<GrowlerS3> handle;
-  AwsCredentials keys;
-  std::string server;  // For messages.
-};
 
 Status S3Files::ReadSettings() {
   const AwsSettings settings;
@@ -41,27 +21,26 @@ Status S3Files::ReadSettings() {
   }
   if (region_.empty()) region_ = kDefaultAwsRegion;
   GROWLER_RETURN_IF_ERROR(CheckAwsRegion(region_));
+  if (keyring_) return {};
   GROWLER_ASSIGN_OR_RETURN(keyring_, AwsKeyring::Find(settings, loopback));
   return {};
 }
 
-Result<std::shared_ptr<const S3Files::Client>> S3Files::CurrentClient() {
+Result<std::shared_ptr<const ArrowClient>> S3Files::CurrentClient() {
   const std::lock_guard lock(mutex_);
-  if (!keyring_) GROWLER_RETURN_IF_ERROR(ReadSettings());
+  if (!client_) GROWLER_RETURN_IF_ERROR(ReadSettings());
   const AwsCredentials& keys = keyring_.value().Current();
-  if (client_ != nullptr && client_->keys == keys) return client_;
+  if (client_ != nullptr && client_keys_ == keys) return client_;
 
-  GROWLER_ASSIGN_OR_RETURN(const GrowlerArrow* arrow, LoadArrow());
   const GrowlerS3Options options{endpoint_.c_str(), region_.c_str(), keys.access_key.c_str(),
                                  keys.secret_key.c_str(), keys.session_token.c_str()};
-  const std::string server = endpoint_.empty() ? "Amazon S3 in " + region_ : endpoint_;
-  const SignalsBlocked blocked;
-  GrowlerS3* handle = nullptr;
-  std::vector<std::string> cause;
-  if (arrow->open_s3(&options, &handle, SinkInto(cause)) != GrowlerOutcome::kDone) {
-    return Fail(ErrorCode::kIo, "Cannot use {}: {}", server, cause.empty() ? "" : cause.back());
-  }
-  client_ = std::make_shared<const Client>(Client{arrow, {handle, arrow->close}, keys, server});
+  const auto open = [&](const GrowlerArrow& arrow, auto... rest) {
+    return arrow.open_s3(&options, rest...);
+  };
+  GROWLER_ASSIGN_OR_RETURN(
+      client_,
+      ArrowClient::Connect(endpoint_.empty() ? "Amazon S3 in " + region_ : endpoint_, open));
+  client_keys_ = keys;
   return client_;
 }
 
@@ -69,20 +48,8 @@ template <typename Call>
 Result<std::vector<std::string>> S3Files::Ask(std::string_view verb, std::string_view url,
                                               const Call& call) {
   GROWLER_ASSIGN_OR_RETURN(const std::string path, S3PathOf(url));
-  GROWLER_ASSIGN_OR_RETURN(const std::shared_ptr<const Client> client, CurrentClient());
-  std::vector<std::string> pieces;
-  switch (call(*client->arrow, client->handle.get(), path.c_str(), SinkInto(pieces))) {
-    case GrowlerOutcome::kDone:
-      return pieces;
-    case GrowlerOutcome::kNotFound:
-      return Fail(ErrorCode::kFileNotFound, "No such {}: {}", NamesKey(path) ? "file" : "bucket",
-                  url);
-    case GrowlerOutcome::kExists:
-      return Fail(ErrorCode::kFileExists, "File already exists: {}", url);
-    case GrowlerOutcome::kFailed:
-      break;
-  }
-  return Fail(ErrorCode::kIo, "Cannot {} {} at {}: {}", verb, url, client->server, pieces.back());
+  GROWLER_ASSIGN_OR_RETURN(const auto client, CurrentClient());
+  return client->Ask(verb, url, path, call);
 }
 
 Status S3Files::Probe(std::string_view url) {
@@ -94,9 +61,9 @@ Status S3Files::Probe(std::string_view url) {
 }
 
 Result<std::string> S3Files::Read(std::string_view url) {
-  const auto read = [](const GrowlerArrow& arrow, auto... rest) { return arrow.read(rest...); };
-  GROWLER_ASSIGN_OR_RETURN(std::vector<std::string> pieces, Ask("read", url, read));
-  return std::move(pieces.front());
+  GROWLER_ASSIGN_OR_RETURN(const std::string path, S3PathOf(url));
+  GROWLER_ASSIGN_OR_RETURN(const auto client, CurrentClient());
+  return client->Read(url, path);
 }
 
 Result<std::size_t> S3Files::SizeOf(std::string_view url) {
@@ -126,7 +93,7 @@ Result<std::vector<std::string>> S3Files::List(std::string_view folder) {
 
 Status S3Files::Delete(std::string_view url) {
   const auto remove = [](const GrowlerArrow& arrow, auto client, auto path, auto sink) {
-    return NamesKey(path) ? arrow.remove(client, path, sink) : GrowlerOutcome::kDone;
+    return ArrowClient::NamesKey(path) ? arrow.remove(client, path, sink) : GrowlerOutcome::kDone;
   };
   const auto removed = Ask("delete", url, remove);
   if (removed || removed.error().code == ErrorCode::kFileNotFound) return {};

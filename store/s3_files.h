@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "growler/files.h"
+#include "store/arrow_client.h"
 #include "store/aws_keyring.h"
 
 namespace growler {
@@ -16,9 +17,11 @@ namespace growler {
 class S3Files final : public Files {
  public:
   // An empty endpoint means $AWS_ENDPOINT_URL_S3, $AWS_ENDPOINT_URL, or else Amazon's. An empty
-  // region means that of AWS's settings, or else us-east-1.
-  S3Files(std::string endpoint, std::string region)
-      : endpoint_(std::move(endpoint)), region_(std::move(region)) {}
+  // region means that of AWS's settings, or else us-east-1. Empty keys mean those of the settings.
+  S3Files(std::string endpoint, std::string region, AwsCredentials keys = {})
+      : endpoint_(std::move(endpoint)), region_(std::move(region)) {
+    if (!keys.access_key.empty()) keyring_ = AwsKeyring(std::move(keys));
+  }
 
   // Whether the URL's bucket exists and answers.
   Status Probe(std::string_view url);
@@ -29,12 +32,11 @@ class S3Files final : public Files {
   Result<std::vector<std::string>> List(std::string_view folder) override;
   Status Delete(std::string_view url) override;
 
- private:
-  struct Client;
-
-  Status ReadSettings();
   // A new one whenever the keys have changed.
-  Result<std::shared_ptr<const Client>> CurrentClient();
+  Result<std::shared_ptr<const ArrowClient>> CurrentClient();
+
+ private:
+  Status ReadSettings();
   // What the module gave to the sink of `call`.
   template <typename Call>
   Result<std::vector<std::string>> Ask(std::string_view verb, std::string_view url,
@@ -44,7 +46,8 @@ class S3Files final : public Files {
   std::string endpoint_;
   std::string region_;
   std::optional<AwsKeyring> keyring_;
-  std::shared_ptr<const Client> client_;
+  std::shared_ptr<const ArrowClient> client_;
+  AwsCredentials client_keys_;
 };
 
 }  // namespace growler

@@ -18,7 +18,7 @@ class WarehouseFiles final : public Files {
       : s3_(std::move(s3_endpoint), std::move(s3_region)) {}
 
   // For an S3 URL, loads the Arrow module and checks that the bucket answers. A program with
-  // threads calls this first, for the reason given at LoadArrow.
+  // threads calls this first, for the reason given at PrepareForArrow.
   Status Prepare(std::string_view url) { return IsS3Url(url) ? s3_.Probe(url) : Status(); }
 
   Result<std::string> Read(std::string_view url) override { return For(url).Read(url); }

@@ -97,6 +97,16 @@ Status CreateNamespace(const Site& site, const Namespace& name, const Properties
   return RetryRaces(site.env, [&] { return TryCreateNamespace(client, name, properties); });
 }
 
+Status EnsureNamespace(const Site& site, const Namespace& name) {
+  Namespace levels;
+  for (const std::string& level : name) {
+    levels.push_back(level);
+    Status made = CreateNamespace(site, levels, {});
+    if (!made && made.error().code != ErrorCode::kAlreadyExists) return made;
+  }
+  return {};
+}
+
 Result<Properties> LoadNamespace(const Site& site, const Namespace& name) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
   Client client(site);

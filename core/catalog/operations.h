@@ -17,10 +17,14 @@
 
 namespace growler::catalog {
 
+struct Place;
+
 // namespaces.cc
 
 Status Initialize(const Site& site);
 Status CreateNamespace(const Site& site, const Namespace& name, const Properties& properties);
+// Makes each of its levels that is missing.
+Status EnsureNamespace(const Site& site, const Namespace& name);
 Result<Properties> LoadNamespace(const Site& site, const Namespace& name);
 // Returns the properties as they were before.
 Result<Properties> UpdateNamespace(const Site& site, const Namespace& name,
@@ -64,6 +68,8 @@ Result<Table> CreateTable(const Site& site, const TableName& name, std::string_v
 enum class IfTaken : std::uint8_t { kFail, kOverwrite };
 Result<Table> RegisterTable(const Site& site, const TableName& name, const std::string& location,
                             IfTaken if_taken);
+// Adds or overwrites, if `place` is still as it was read. Or else LostRace().
+Status RegisterAt(const Site& site, const Place& place, const std::string& location);
 Result<Table> LoadTable(const Site& site, const TableName& name);
 // Drops it, and returns it as it last was.
 Result<Table> UnregisterTable(const Site& site, const TableName& name);

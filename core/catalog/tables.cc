@@ -18,6 +18,29 @@ Status OverwriteTable(const Site& site, const Place& place, const Item& properti
   return Client(site).Transact(std::move(actions));
 }
 
+Result<TableMetadata> ReadRegistrable(const Site& site, const std::string& location) {
+  GROWLER_RETURN_IF_ERROR(CheckLocation(location));
+  if (site.cache != nullptr) site.cache->Forget(location);
+  GROWLER_ASSIGN_OR_RETURN(TableMetadata metadata, ReadMetadata(site, location));
+  if (const Status sound = CheckSound(TableDocument::Of(metadata)); !sound) {
+    return BadArgument("Cannot use {}: {}", location, sound.error().message);
+  }
+  return metadata;
+}
+
+// Gives the schema's id.
+Result<std::string> TakePlace(const Site& site, const Place& place, const std::string& location,
+                              const TableMetadata& metadata) {
+  if (!place.table.exists()) GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
+  GROWLER_ASSIGN_OR_RETURN(const Stamp stamp,
+                           StampFor(site, place.table, Exportable::Of(metadata)));
+  const Item properties = NewTableAttributes(location, site.env.NewUuid(), stamp);
+  GROWLER_RETURN_IF_ERROR(place.table.exists()
+                              ? OverwriteTable(site, place, properties)
+                              : Client(site).Enter(place.parent, place.table, properties));
+  return stamp.id;
+}
+
 }  // namespace
 
 Result<Table> CreateTable(const Site& site, const TableName& name, std::string_view requested,
@@ -46,25 +69,19 @@ Result<Table> CreateTable(const Site& site, const TableName& name, std::string_v
 Result<Table> RegisterTable(const Site& site, const TableName& name, const std::string& location,
                             IfTaken if_taken) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  GROWLER_RETURN_IF_ERROR(CheckLocation(location));
-  if (site.cache != nullptr) site.cache->Forget(location);
-  GROWLER_ASSIGN_OR_RETURN(TableMetadata metadata, ReadMetadata(site, location));
-  if (const Status sound = CheckSound(TableDocument::Of(metadata)); !sound) {
-    return BadArgument("Cannot use {}: {}", location, sound.error().message);
-  }
-  const std::string registration = site.env.NewUuid();
-  Stamp stamp;
-  const Status outcome = RetryRaces(site.env, [&]() -> Status {
+  GROWLER_ASSIGN_OR_RETURN(const TableMetadata metadata, ReadRegistrable(site, location));
+  return RetryRaces(site.env, [&]() -> Result<Table> {
     GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(site, name));
-    const bool overwrites = if_taken == IfTaken::kOverwrite && place.table.exists();
-    if (!overwrites) GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
-    GROWLER_ASSIGN_OR_RETURN(stamp, StampFor(site, place.table, Exportable::Of(metadata)));
-    const Item properties = NewTableAttributes(location, registration, stamp);
-    return overwrites ? OverwriteTable(site, place, properties)
-                      : Client(site).Enter(place.parent, place.table, properties);
+    if (if_taken == IfTaken::kFail) GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
+    GROWLER_ASSIGN_OR_RETURN(std::string schema_id, TakePlace(site, place, location, metadata));
+    return Table{name, location, metadata, std::move(schema_id)};
   });
-  GROWLER_RETURN_IF_ERROR(outcome);
-  return Table{name, location, std::move(metadata), stamp.id};
+}
+
+Status RegisterAt(const Site& site, const Place& place, const std::string& location) {
+  GROWLER_ASSIGN_OR_RETURN(const TableMetadata metadata, ReadRegistrable(site, location));
+  GROWLER_RETURN_IF_ERROR(TakePlace(site, place, location, metadata));
+  return {};
 }
 
 Result<Table> LoadTable(const Site& site, const TableName& name) {

@@ -118,12 +118,7 @@ class Ingester {
   Status Create(const Layout& layout) {
     const catalog::Site& site = lake_.site;
     GROWLER_RETURN_IF_ERROR(catalog::Initialize(site));
-    Namespace parent;
-    for (const std::string& level : lake_.table.parent) {
-      parent.push_back(level);
-      Status made = catalog::CreateNamespace(site, parent, {});
-      if (!made && made.error().code != ErrorCode::kAlreadyExists) return made;
-    }
+    GROWLER_RETURN_IF_ERROR(catalog::EnsureNamespace(site, lake_.table.parent));
     Result<Table> table =
         catalog::CreateTable(site, lake_.table, "", [&](std::string_view location) {
           return FirstLakeMetadata(layout, options_.properties, location, site.env);

@@ -28,3 +28,4 @@ lake_sources = files(
 )
 
 library_units += {'lake': lake_sources}
+subdir('discovery')

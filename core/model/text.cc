@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include <boost/locale/utf.hpp>
+#include <fmt/core.h>
 
 namespace growler {
 
@@ -38,6 +39,18 @@ std::size_t Utf16Length(std::string_view utf8) {
     length += static_cast<std::size_t>(utf::utf_traits<char16_t>::width(character));
   }
   return length;
+}
+
+std::string EscapeHtml(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (std::string_view("&<>\"").find(letter) == std::string_view::npos) {
+      escaped += letter;
+    } else {
+      escaped += fmt::format("&#{};", static_cast<int>(letter));
+    }
+  }
+  return escaped;
 }
 
 }  // namespace growler

@@ -11,6 +11,9 @@ bool IsUtf8(std::string_view text);
 // The length that Java gives the string: characters beyond U+FFFF count twice.
 std::size_t Utf16Length(std::string_view utf8);
 
+// For an element's text, or an attribute in double quotes.
+std::string EscapeHtml(std::string_view text);
+
 // show(element) for each element, with ", " between them.
 template <typename Range, typename Show>
 std::string JoinWithCommas(const Range& range, const Show& show) {

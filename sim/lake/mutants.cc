@@ -18,6 +18,12 @@ void CommitBlindly(Request& request) {
     ReplaceCondition(*update, std::nullopt);
 }
 
+void RegisterBlindly(Actions& actions) {
+  for (TransactAction& action : actions) {
+    std::visit([](auto& write) { ReplaceCondition(write, std::nullopt); }, action);
+  }
+}
+
 class PositionApart final : public Mutation {
  public:
   using Mutation::Mutation;
@@ -163,6 +169,8 @@ constexpr auto kLakeMutants = std::to_array<LakeMutant>({
      Mutate<LateExport>},
     {"lake-cached-schema-id", "Ingest stamps every change with the id that it began with",
      LakeRole::kIngester, Mutate<CachedSchemaId>},
+    {"lake-blind-register", "Discovery registers without a condition", LakeRole::kRegistrar,
+     Mutate<Editing<InTransactions<RegisterBlindly>>>},
 });
 
 }  // namespace

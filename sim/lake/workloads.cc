@@ -11,6 +11,7 @@
 #include "sim/lake/copying_actor.h"
 #include "sim/lake/feeds.h"
 #include "sim/lake/lake_client.h"
+#include "sim/lake/register_run.h"
 #include "sim/lake/schema_run.h"
 #include "store/memory_files.h"
 #include "store/seeded_env.h"
@@ -126,6 +127,7 @@ class LakeRun {
 
 std::span<const LakeWorkload> LakeWorkloads() {
   using enum LakeRole;
+  using enum LakeWorkload::Subject;
   static const std::vector<LakeWorkload> workloads{
       {"lake-same-feed",
        "Two ingesters make one table from one feed, and a consumer follows",
@@ -145,7 +147,7 @@ std::span<const LakeWorkload> LakeWorkloads() {
        "Schema changes, one of them not exported, race ingest while the registry fails",
        {{"alice", kIngester}, {"bob", kAlterer}, {"carol", kNonExporter}, {"dave", kOutage}},
        2,
-       true},
+       kSchemas},
       {"lake-schema-drop",
        "A rename and a drop race a schema change and ingest while the registry fails",
        {{"alice", kIngester},
@@ -155,16 +157,22 @@ std::span<const LakeWorkload> LakeWorkloads() {
         {"erin", kOutage},
         {"frank", kConsumer}},
        2,
-       true},
+       kSchemas},
       {"lake-schema-create",
        "Two ingesters make one table and export its schemas while the registry fails",
        {{"alice", kIngester}, {"bob", kIngester, "b"}, {"carol", kOutage}},
        0,
-       true}};
+       kSchemas},
+      {"lake-register",
+       "Two discoveries register a table that grows, and a commit goes through the catalog",
+       {{"alice", kOutsideWriter}, {"bob", kRegistrar}, {"carol", kRegistrar}, {"dave", kAlterer}},
+       0,
+       kPointer}};
   return workloads;
 }
 
 Verdict ExploreLake(const LakeWorkload& workload, const LakeMutant* mutant, Options options) {
+  using enum LakeWorkload::Subject;
   MemoryFiles::State start;
   options.set_up = [&](Dynamo& dynamo, Files& files) -> Status {
     MemoryFiles copy;
@@ -173,13 +181,14 @@ Verdict ExploreLake(const LakeWorkload& workload, const LakeMutant* mutant, Opti
     GROWLER_RETURN_IF_ERROR(Catalog(dynamo, copied, env).Initialize());
     GROWLER_RETURN_IF_ERROR(LakeClient(dynamo, copied, env)
                                 .Ingest(FeedOfShard("a", workload.events_before).lines,
-                                        SimulatedIngest(workload.exports)));
+                                        SimulatedIngest(workload.subject == kSchemas)));
     start = copy.Save();
     return {};
   };
   return Explore(options, [&](Race& race) {
-    workload.exports ? RunSchemaWorkload(race, workload, mutant, start)
-                     : LakeRun(race, workload, start).Run(mutant);
+    if (workload.subject == kRows) LakeRun(race, workload, start).Run(mutant);
+    if (workload.subject == kSchemas) RunSchemaWorkload(race, workload, mutant, start);
+    if (workload.subject == kPointer) RunRegisterWorkload(race, workload, mutant, start);
   });
 }
 

@@ -21,9 +21,14 @@ enum class LakeRole : std::uint8_t {
   kRenamer,
   kDropper,
   kOutage,
+  kOutsideWriter,
+  kRegistrar,
 };
 
 struct LakeWorkload {
+  // What is checked.
+  enum class Subject : std::uint8_t { kRows, kSchemas, kPointer };
+
   struct Part {
     const char* actor;
     LakeRole role;
@@ -34,7 +39,7 @@ struct LakeWorkload {
   std::string_view summary;
   std::vector<Part> parts;
   std::size_t events_before = 0;  // Of shard a, which the set-up ingests.
-  bool exports = false;           // The table has change detection, and that is what is checked.
+  Subject subject = Subject::kRows;
 };
 
 // As a Mutant, of the actors in one role.

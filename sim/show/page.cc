@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/model/text.h"
 #include "sim/show/timeline.h"
 
 namespace growler::sim {
@@ -56,33 +57,21 @@ th.database { width: 280px; }
 </style>
 )";
 
-std::string Escaped(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (std::string_view("&<>\"").find(letter) == std::string_view::npos) {
-      escaped += letter;
-    } else {
-      escaped += fmt::format("&#{};", static_cast<int>(letter));
-    }
-  }
-  return escaped;
-}
-
 std::string Div(std::string_view kind, std::string_view text) {
-  return text.empty() ? "" : fmt::format("<div class=\"{}\">{}</div>", kind, Escaped(text));
+  return text.empty() ? "" : fmt::format("<div class=\"{}\">{}</div>", kind, EscapeHtml(text));
 }
 
 std::string Paragraphs(const std::vector<std::string>& lines) {
   std::string html;
-  for (const std::string& line : lines) html += fmt::format("<p>{}</p>\n", Escaped(line));
+  for (const std::string& line : lines) html += fmt::format("<p>{}</p>\n", EscapeHtml(line));
   return html;
 }
 
 std::string Line(std::string_view request, std::string_view reply) {
-  std::string html = Escaped(request);
+  std::string html = EscapeHtml(request);
   if (!reply.empty()) {
     html += fmt::format(R"({}<span class="reply">→ {}</span>)", request.empty() ? "" : " ",
-                        Escaped(reply));
+                        EscapeHtml(reply));
   }
   return html.empty() ? "" : fmt::format("<div>{}</div>", html);
 }
@@ -143,7 +132,7 @@ std::string Table(const Timeline& timeline) {
       R"(<table style="min-width: {}px"><thead><tr><th class="step" scope="col">step</th>)",
       (lanes * kLanePixels) + kOtherColumnsPixels);
   for (const std::string& actor : timeline.actors) {
-    html += fmt::format(R"(<th class="lane" scope="col">{}</th>)", Escaped(actor));
+    html += fmt::format(R"(<th class="lane" scope="col">{}</th>)", EscapeHtml(actor));
   }
   Rows rows(timeline);
   html += fmt::format(
@@ -173,7 +162,7 @@ std::string Table(const Timeline& timeline) {
 std::string ToPage(const Timeline& timeline) {
   return fmt::format(
       "{0}<title>{1}</title>\n<h1{2}>{1}</h1>\n{3}{4}<footer>\n{5}</footer>\n</html>\n", kHead,
-      Escaped(timeline.title), timeline.explanation.empty() ? "" : R"( class="violated")",
+      EscapeHtml(timeline.title), timeline.explanation.empty() ? "" : R"( class="violated")",
       Paragraphs(timeline.explanation), Table(timeline), Paragraphs(timeline.notes));
 }
 

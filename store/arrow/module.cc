@@ -1,6 +1,7 @@
 #include "store/arrow/module.h"
 
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
@@ -12,9 +13,10 @@
 #include <arrow/io/interfaces.h>
 
 #include "store/arrow/guard.h"
+#include "store/arrow/other_clouds.h"
 #include "store/arrow/parquet.h"
 
-struct GrowlerS3 {
+struct GrowlerStore {
   std::shared_ptr<arrow::fs::FileSystem> files;
 };
 
@@ -52,11 +54,7 @@ arrow::fs::S3Options SettingsFor(const GrowlerS3Options& given) {
   auto options =
       arrow::fs::S3Options::FromAccessKey(given.access_key, given.secret_key, given.session_token);
   options.region = given.region;
-  const std::string_view endpoint = given.endpoint;
-  if (const std::size_t colon = endpoint.find("://"); colon != std::string_view::npos) {
-    options.scheme = endpoint.substr(0, colon);
-    options.endpoint_override = endpoint.substr(colon + 3);
-  }
+  growler::arrow_module::SplitEndpoint(given.endpoint, options.scheme, options.endpoint_override);
   options.connect_timeout = kConnectSeconds;
   options.request_timeout = kStalledSeconds;
   options.retry_strategy = std::make_shared<FewRetries>();
@@ -65,7 +63,7 @@ arrow::fs::S3Options SettingsFor(const GrowlerS3Options& given) {
   return options;
 }
 
-GrowlerOutcome OpenS3(const GrowlerS3Options* options, GrowlerS3** client, GrowlerSink sink) {
+GrowlerOutcome OpenS3(const GrowlerS3Options* options, GrowlerStore** client, GrowlerSink sink) {
   return Guarded(sink, [&]() -> Status {
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
@@ -75,21 +73,30 @@ GrowlerOutcome OpenS3(const GrowlerS3Options* options, GrowlerS3** client, Growl
     [[maybe_unused]] static const int registered =
         std::atexit([] { (void)arrow::fs::EnsureS3Finalized(); });
     ARROW_RETURN_NOT_OK(files.status());
-    *client = new GrowlerS3{*files};
+    *client = new GrowlerStore{*files};
     return Status::OK();
   });
 }
 
-void Close(GrowlerS3* client) { delete client; }
+template <auto Connect, typename Options>
+GrowlerOutcome Open(const Options* options, GrowlerStore** client, GrowlerSink sink) {
+  return Guarded(sink, [&]() -> Status {
+    ARROW_ASSIGN_OR_RAISE(auto files, Connect(*options));
+    *client = new GrowlerStore{std::move(files)};
+    return Status::OK();
+  });
+}
 
-GrowlerOutcome Probe(GrowlerS3* client, const char* path, GrowlerSink sink) {
+void Close(GrowlerStore* client) { delete client; }
+
+GrowlerOutcome Probe(GrowlerStore* client, const char* path, GrowlerSink sink) {
   return Guarded(sink, [&]() -> Status {
     ARROW_ASSIGN_OR_RAISE(const auto info, client->files->GetFileInfo(path));
     return info.IsDirectory() ? Status::OK() : arrow::internal::IOErrorFromErrno(ENOENT, path);
   });
 }
 
-GrowlerOutcome Read(GrowlerS3* client, const char* path, GrowlerSink sink) {
+GrowlerOutcome Read(GrowlerStore* client, const char* path, GrowlerSink sink) {
   return Guarded(sink, [&]() -> Status {
     ARROW_ASSIGN_OR_RAISE(const auto file, client->files->OpenInputFile(path));
     ARROW_ASSIGN_OR_RAISE(const std::int64_t size, file->GetSize());
@@ -101,14 +108,14 @@ GrowlerOutcome Read(GrowlerS3* client, const char* path, GrowlerSink sink) {
   });
 }
 
-GrowlerOutcome SizeOf(GrowlerS3* client, const char* path, std::size_t* size, GrowlerSink sink) {
+GrowlerOutcome SizeOf(GrowlerStore* client, const char* path, std::size_t* size, GrowlerSink sink) {
   return Guarded(sink, [&]() -> Status {
     ARROW_ASSIGN_OR_RAISE(const auto file, client->files->OpenInputFile(path));
     return file->GetSize().Value(size);
   });
 }
 
-GrowlerOutcome Create(GrowlerS3* client, const char* path, const char* data, std::size_t size,
+GrowlerOutcome Create(GrowlerStore* client, const char* path, const char* data, std::size_t size,
                       GrowlerSink sink) {
   return Guarded(sink, [&]() -> Status {
     // Arrow cannot make a PUT conditional, so two that race for one name may both succeed.
@@ -123,7 +130,7 @@ GrowlerOutcome Create(GrowlerS3* client, const char* path, const char* data, std
   });
 }
 
-GrowlerOutcome List(GrowlerS3* client, const char* path, GrowlerSink sink) {
+GrowlerOutcome List(GrowlerStore* client, const char* path, GrowlerSink sink) {
   return Guarded(sink, [&]() -> Status {
     arrow::fs::FileSelector selector;
     selector.base_dir = path;
@@ -137,7 +144,21 @@ GrowlerOutcome List(GrowlerS3* client, const char* path, GrowlerSink sink) {
   });
 }
 
-GrowlerOutcome Remove(GrowlerS3* client, const char* path, GrowlerSink sink) {
+GrowlerOutcome ListFolder(GrowlerStore* client, const char* path, GrowlerSink sink) {
+  return Guarded(sink, [&]() -> Status {
+    arrow::fs::FileSelector selector;
+    selector.base_dir = path;
+    ARROW_ASSIGN_OR_RAISE(const auto entries, client->files->GetFileInfo(selector));
+    for (const arrow::fs::FileInfo& entry : entries) {
+      const auto time =
+          std::chrono::floor<std::chrono::milliseconds>(entry.mtime().time_since_epoch());
+      Give(sink, (entry.IsFile() ? std::to_string(time.count()) : "") + ' ' + entry.base_name());
+    }
+    return Status::OK();
+  });
+}
+
+GrowlerOutcome Remove(GrowlerStore* client, const char* path, GrowlerSink sink) {
   return Guarded(sink, [&] { return client->files->DeleteFile(path); });
 }
 
@@ -146,12 +167,15 @@ GrowlerOutcome Remove(GrowlerS3* client, const char* path, GrowlerSink sink) {
 const GrowlerArrow* GrowlerArrowModule() {
   static constexpr GrowlerArrow kModule{.version = kGrowlerArrowVersion,
                                         .open_s3 = OpenS3,
+                                        .open_gcs = Open<growler::arrow_module::ConnectToGcs>,
+                                        .open_azure = Open<growler::arrow_module::ConnectToAzure>,
                                         .close = Close,
                                         .probe = Probe,
                                         .read = Read,
                                         .size_of = SizeOf,
                                         .create = Create,
                                         .list = List,
+                                        .list_folder = ListFolder,
                                         .remove = Remove,
                                         .write_parquet = growler::arrow_module::WriteParquet,
                                         .read_parquet = growler::arrow_module::ReadParquet};

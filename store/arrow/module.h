@@ -10,7 +10,7 @@
 extern "C" {
 
 // Raise it with any change to this file, or to column_type.h or rows.h in core/lake.
-inline constexpr int kGrowlerArrowVersion = 2;
+inline constexpr int kGrowlerArrowVersion = 3;
 
 enum class GrowlerOutcome : std::uint8_t { kDone, kNotFound, kExists, kFailed };
 
@@ -29,7 +29,24 @@ struct GrowlerS3Options {
   const char* session_token;
 };
 
-struct GrowlerS3;
+// In these two, any member may be empty but the account.
+struct GrowlerGcsOptions {
+  const char* endpoint;
+  const char* project;
+  const char* key;  // A service account's, in JSON.
+};
+
+struct GrowlerAzureOptions {
+  const char* endpoint;  // Without the account.
+  const char* account;
+  const char* account_key;
+  const char* signature;
+  const char* tenant_id;
+  const char* client_id;
+  const char* client_secret;
+};
+
+struct GrowlerStore;
 
 struct GrowlerBytes {
   const char* data;
@@ -51,18 +68,25 @@ struct GrowlerColumn {
 // A path is "bucket/key". All but `close` may be called from several threads.
 struct GrowlerArrow {
   int version;
-  GrowlerOutcome (*open_s3)(const GrowlerS3Options* options, GrowlerS3** client, GrowlerSink sink);
-  void (*close)(GrowlerS3* client);
-  // Whether the bucket that `path` names exists.
-  GrowlerOutcome (*probe)(GrowlerS3* client, const char* path, GrowlerSink sink);
-  GrowlerOutcome (*read)(GrowlerS3* client, const char* path, GrowlerSink sink);
-  GrowlerOutcome (*size_of)(GrowlerS3* client, const char* path, std::size_t* size,
+  GrowlerOutcome (*open_s3)(const GrowlerS3Options* options, GrowlerStore** client,
                             GrowlerSink sink);
-  GrowlerOutcome (*create)(GrowlerS3* client, const char* path, const char* data, std::size_t size,
-                           GrowlerSink sink);
+  GrowlerOutcome (*open_gcs)(const GrowlerGcsOptions* options, GrowlerStore** client,
+                             GrowlerSink sink);
+  GrowlerOutcome (*open_azure)(const GrowlerAzureOptions* options, GrowlerStore** client,
+                               GrowlerSink sink);
+  void (*close)(GrowlerStore* client);
+  // Whether the bucket that `path` names exists.
+  GrowlerOutcome (*probe)(GrowlerStore* client, const char* path, GrowlerSink sink);
+  GrowlerOutcome (*read)(GrowlerStore* client, const char* path, GrowlerSink sink);
+  GrowlerOutcome (*size_of)(GrowlerStore* client, const char* path, std::size_t* size,
+                            GrowlerSink sink);
+  GrowlerOutcome (*create)(GrowlerStore* client, const char* path, const char* data,
+                           std::size_t size, GrowlerSink sink);
   // Gives the path of each file below `path`, in any order.
-  GrowlerOutcome (*list)(GrowlerS3* client, const char* path, GrowlerSink sink);
-  GrowlerOutcome (*remove)(GrowlerS3* client, const char* path, GrowlerSink sink);
+  GrowlerOutcome (*list)(GrowlerStore* client, const char* path, GrowlerSink sink);
+  // Gives "MILLISECONDS NAME" for each file in `path` itself, and " NAME" for each folder.
+  GrowlerOutcome (*list_folder)(GrowlerStore* client, const char* path, GrowlerSink sink);
+  GrowlerOutcome (*remove)(GrowlerStore* client, const char* path, GrowlerSink sink);
 
   // As RowFormat's Encode and Decode.
   GrowlerOutcome (*write_parquet)(const GrowlerColumn* columns, std::size_t column_count,

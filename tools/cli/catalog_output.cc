@@ -12,12 +12,7 @@ namespace {
 
 using catalog::Dump;
 using catalog::Json;
-
-// Quotes text that would break the line or steer the terminal.
-std::string Printable(const std::string& text) {
-  const bool plain = std::ranges::none_of(text, [](unsigned char c) { return c < ' '; });
-  return plain ? text : Dump(text);
-}
+using catalog::Printable;
 
 std::string PropertyLines(const Properties& properties) {
   std::string lines = properties.empty() ? "" : "Properties:\n";

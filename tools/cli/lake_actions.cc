@@ -16,12 +16,11 @@
 #include "core/lake/lookup.h"
 #include "core/lake/tail.h"
 #include "core/lake/values.h"
-#include "core/model/text.h"
 #include "growler/remote.h"
-#include "store/arrow_loader.h"
 #include "store/parquet_format.h"
 #include "store/warehouse_files.h"
 #include "tools/cli/catalog_store.h"
+#include "tools/cli/printing.h"
 #include "tools/transfer/feed_lines.h"
 #include "tools/transfer/file.h"
 #include "tools/transfer/job.h"
@@ -38,45 +37,12 @@ Status WithLake(const LakeArguments& arguments, IfMissing if_missing,
                 const std::function<Status(const lake::Lake&)>& use) {
   GROWLER_ASSIGN_OR_RETURN(TableName table, ToTableName(arguments.table));
   GROWLER_ASSIGN_OR_RETURN(const CatalogOptions options, CatalogOptionsOf(arguments));
-  GROWLER_ASSIGN_OR_RETURN(const GrowlerArrow* arrow, LoadArrow());
+  GROWLER_ASSIGN_OR_RETURN(lake::RowFormat * parquet, LoadParquet());
   GROWLER_ASSIGN_OR_RETURN(const auto dynamo, OpenCatalogStore(arguments, if_missing));
   WarehouseFiles files(arguments.s3_endpoint);
-  ParquetFormat parquet(*arrow);
+
   catalog::MetadataCache cache;
-  return use({{*dynamo, files, SystemEnv(), options, &cache}, parquet, std::move(table)});
-}
-
-Status FailIfUnwritten() {
-  return std::ferror(stdout) != 0 ? transfer::Cannot("write", "the output") : Status();
-}
-
-Status PrintLine(std::string line) {
-  line += '\n';
-  std::fwrite(line.data(), 1, line.size(), stdout);
-  return FailIfUnwritten();
-}
-
-Status FlushOutput() {
-  std::fflush(stdout);
-  return FailIfUnwritten();
-}
-
-// As "2 events, 1 commit", or as JSON.
-Status PrintCounts(const LakeArguments& arguments,
-                   std::initializer_list<std::pair<std::string, std::int64_t>> counts) {
-  wire::JsonWriter json;
-  json.BeginObject();
-  for (auto [name, count] : counts) {
-    std::ranges::replace(name, ' ', '_');
-    json.Key(name);
-    json.Raw(std::to_string(count));
-  }
-  json.EndObject();
-  const auto show = [](const auto& count) {
-    return fmt::format("{}: {}", count.first, count.second);
-  };
-  GROWLER_RETURN_IF_ERROR(PrintLine(arguments.json ? json.Finish() : JoinWithCommas(counts, show)));
-  return FlushOutput();
+  return use({{*dynamo, files, SystemEnv(), options, &cache}, *parquet, std::move(table)});
 }
 
 std::vector<std::string> NamesIn(const std::vector<std::string>& lists) {
@@ -124,10 +90,10 @@ Status IngestAndReport(const LakeArguments& arguments, const lake::Lake& lake,
   const Status status = lake::Ingest(lake, source, options, report);
   for (const std::string& warning : report.warnings) fmt::print(stderr, "growler: {}\n", warning);
   if (status || report.commits > 0) {
-    GROWLER_RETURN_IF_ERROR(PrintCounts(arguments, {{"events", report.events},
-                                                    {"repeats", report.repeats},
-                                                    {"changes", report.changes},
-                                                    {"commits", report.commits}}));
+    GROWLER_RETURN_IF_ERROR(PrintCounts(arguments.json, {{"events", report.events},
+                                                         {"repeats", report.repeats},
+                                                         {"changes", report.changes},
+                                                         {"commits", report.commits}}));
   }
   // An interrupt is how following ends, but it must not pass for the end of a feed.
   return status && !arguments.follow ? transfer::FailIfInterrupted() : status;
@@ -244,7 +210,7 @@ Status GetFromLake(const LakeArguments& arguments) {
 Status CompactLake(const LakeArguments& arguments) {
   return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
     GROWLER_ASSIGN_OR_RETURN(const auto done, lake::Compact(lake, lake::Effort::kAll));
-    return PrintCounts(arguments,
+    return PrintCounts(arguments.json,
                        {{"files removed", done.files_removed}, {"files added", done.files_added}});
   });
 }
@@ -252,7 +218,7 @@ Status CompactLake(const LakeArguments& arguments) {
 Status ExpireLake(const LakeArguments& arguments) {
   return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
     GROWLER_ASSIGN_OR_RETURN(const lake::Expiry done, lake::Expire(lake, arguments.keep));
-    return PrintCounts(arguments,
+    return PrintCounts(arguments.json,
                        {{"snapshots expired", done.snapshots}, {"files deleted", done.files}});
   });
 }

@@ -6,6 +6,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/cli/lake_actions.h"
+#include "tools/cli/survey_actions.h"
 
 namespace growler::cli {
 namespace {
@@ -23,10 +24,10 @@ ExitStatus PerformOnLake(LakeAction action, const LakeArguments& arguments) {
 class LakeDeclarer {
  public:
   explicit LakeDeclarer(Command& root)
-      : group_(root.Subcommand("lake",
-                               "Land change feeds in Iceberg tables, and read their changes",
-                               "growler lake ingest orders.jsonl --table shop.orders --key id \\\n"
-                               "      --data ./data --warehouse ./warehouse")) {
+      : group_(root.Subcommand(
+            "lake", "Land change feeds in Iceberg tables, and survey the tables of a lake",
+            "growler lake ingest orders.jsonl --table shop.orders --key id \\\n"
+            "      --data ./data --warehouse ./warehouse")) {
     DeclareStore(group_, *arguments_);
   }
 
@@ -82,8 +83,66 @@ class LakeDeclarer {
                 "Keep the last N snapshots (default: as the table's properties say)");
   }
 
+  void DeclareSurvey() {
+    SurveyArguments& given = *survey_;
+    Command discover = AddSurvey("discover", DiscoverLake,
+                                 "Find the Hudi and Iceberg tables below folders or buckets",
+                                 "./lake s3://bucket/tables --register --data ./data");
+    const Option registers =
+        discover.Flag("--register", given.registers,
+                      "Add the Iceberg tables to the catalog, or move them forward");
+    discover
+        .Text("--namespace", "NAME", given.space,
+              "Register there (default: the database, or the folder above)")
+        .Needs(registers);
+
+    Command sync = AddSurvey("sync", SyncLake, "Send the tables' metadata to a receiver",
+                             "./lake --receiver http://127.0.0.1:8000");
+    sync.Text("--receiver", "URL", given.receiver,
+              "A growler serve, or another of LakeView's protocol");
+    sync.Text("--token", "TEXT", given.token, "The receiver's token (default: $GROWLER_TOKEN)");
+    const Option once = sync.Flag("--once", given.once, "Run once, whatever jobRunMode says");
+    sync.Flag("--follow", given.follow, "Go on until interrupted").Excludes(once);
+    constexpr std::uint64_t kMaxSeconds = 1'000'000;
+    sync.Number("--interval", given.interval, 1, kMaxSeconds,
+                "Follow, with so many seconds between rounds")
+        .Excludes(once);
+
+    Command report = AddSurvey("report", ReportOnLake,
+                               "Show each table's size, growth, mean file size and last commit",
+                               "--endpoint http://127.0.0.1:8000 --html lake.html");
+    report.Text("--html", "FILE", given.html, "Also write a page with charts");
+    constexpr std::uint64_t kMaxDays = 36'500;
+    report.Number("--days", given.days, 1, kMaxDays, "The span of growth (default 7)");
+    report.Note("With PATH or --config it reads the lake itself, and needs no receiver.");
+  }
+
  private:
   static constexpr std::uint64_t kMaxBatch = 10'000'000;
+
+  Command AddSurvey(const std::string& name, SurveyAction action, const std::string& summary,
+                    std::string_view example) {
+    constexpr std::uint64_t kMaxJobs = 256;
+    SurveyArguments& given = *survey_;
+    Command command =
+        group_.Subcommand(name, summary, fmt::format("growler lake {} {}", name, example));
+    command.Texts("PATH", "", given.paths,
+                  "A folder, or an s3://, gs://, abfss:// or Azure https:// URL");
+    command.Text("--config", "FILE", given.config, "LakeView's configuration, in place of paths");
+    command.Texts("--exclude", "REGEX", given.exclusions,
+                  "Leave out the folders whose whole URL matches; repeatable");
+    command.Number("--jobs", given.jobs, 1, kMaxJobs,
+                   "How many folders or tables at a time (default: up to 16)");
+    command.Text("--gcs-endpoint", "URL", given.gcs_endpoint, "The server for gs:// locations");
+    command.Text("--azure-endpoint", "URL", given.azure_endpoint,
+                 "The server for Azure's locations");
+    DeclareStore(command, *arguments_);
+    command.OnRun([action, store = arguments_, survey = survey_] {
+      const Status status = action(*store, *survey);
+      return status ? ExitStatus::kSuccess : Report(status.error());
+    });
+    return command;
+  }
 
   Command Add(const std::string& name, LakeAction action, const std::string& summary,
               std::string_view example) {
@@ -97,6 +156,7 @@ class LakeDeclarer {
   }
 
   std::shared_ptr<LakeArguments> arguments_ = std::make_shared<LakeArguments>();
+  std::shared_ptr<SurveyArguments> survey_ = std::make_shared<SurveyArguments>();
   Command group_;
 };
 
@@ -106,6 +166,7 @@ void DeclareLake(Command& root) {
   LakeDeclarer declarer(root);
   declarer.DeclareIngest();
   declarer.DeclareOthers();
+  declarer.DeclareSurvey();
 }
 
 }  // namespace growler::cli

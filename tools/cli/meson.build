@@ -15,6 +15,8 @@ cli_sources = files(
   'run_files.cc',
   'serve_command.cc',
   'sim_command.cc',
+  'survey_actions.cc',
+  'survey_plan.cc',
   'transfer_commands.cc',
   'warehouse.cc',
 )

@@ -7,6 +7,7 @@
 
 #include "core/model/check.h"
 #include "sim/chaos.h"
+#include "store/arrow_loader.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/warehouse.h"
 #include "tools/server/dynamo_service.h"
@@ -117,6 +118,7 @@ Status Serve(const ServeArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(server::Databases::Options options, DatabasesOf(arguments));
   GROWLER_ASSIGN_OR_RETURN(auto origins, server::AllowedOrigins::Parse(arguments.cors));
   GROWLER_ASSIGN_OR_RETURN(const std::string token, TokenOf(arguments));
+  PrepareForArrow();  // The receiver loads it on a worker, for a Hudi archive.
   // The port comes first, so that a busy one leaves no new data directory behind.
   const auto port = static_cast<std::uint16_t>(arguments.port.value_or(kDefaultPort));
   const std::chrono::seconds timeout(arguments.timeout.value_or(kDefaultTimeoutSeconds));

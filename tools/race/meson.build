@@ -27,6 +27,5 @@ race_sources = files(
 )
 
 binary_units += {'race': race_sources}
-# Boost.Regex is slow to compile, and this seldom changes.
-binary_units += {'race_ids': files('ids.cc')}
+regex_sources += files('ids.cc')
 binary_dependencies += dependency('yaml-cpp', static: static)

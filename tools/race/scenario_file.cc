@@ -11,25 +11,18 @@
 #include <yaml-cpp/yaml.h>
 
 #include "core/model/check.h"
+#include "tools/transfer/yaml_text.h"
 
 namespace growler::race {
 namespace {
 
 using Node = YAML::Node;
+using transfer::RefuseNode;
+using transfer::TextIn;
 using KeyReaders = std::map<std::string, std::function<void(const Node&)>>;
 
 // An alias can repeat a long text any number of times.
 constexpr std::size_t kLongestList = 100;
-
-[[noreturn]] void RefuseNode(const Node& node, const std::string& why) {
-  throw YAML::Exception(node.Mark(), why);
-}
-
-std::string TextIn(const Node& node) {
-  if (!node.IsScalar())
-    RefuseNode(node, "one line of text is needed here; quote it if it has ': ' or starts with '['");
-  return node.Scalar();
-}
 
 std::string WordIn(const Node& node) {
   std::string word = boost::to_lower_copy(TextIn(node), std::locale::classic());
@@ -145,30 +138,13 @@ Scenario ScenarioIn(const Node& root) {
   return scenario;
 }
 
-// The parser's own words do not name these.
-std::string_view HintFor(std::string_view yaml) {
-  if (yaml.find("\n\t") != std::string_view::npos) return " (YAML does not indent with tabs)";
-  if (yaml.find("\u00a0") != std::string_view::npos) return " (the file has a no-break space)";
-  return yaml.starts_with("```") ? " (the file has Markdown's ``` around it)" : "";
-}
-
 }  // namespace
 
 Result<Scenario> ParseScenario(std::string yaml) {
   if (yaml.size() > kMaxScenarioBytes)
     return Fail(ErrorCode::kInvalidArgument, "it is larger than {} MB", kMaxScenarioBytes / kMiB);
-  if (yaml.find('\n') == std::string::npos) std::ranges::replace(yaml, '\r', '\n');
-  try {
-    const Node root = YAML::Load(yaml);
-    if (!root.IsMap())
-      return Fail(ErrorCode::kInvalidArgument, "it has no keys, such as `actors:`");
-    if (yaml.find("\n---", root.Mark().pos + 3) != std::string::npos)
-      return Fail(ErrorCode::kInvalidArgument, "it has a second document, after a line ---");
-    return ScenarioIn(root);
-  } catch (const YAML::Exception& error) {
-    return Fail(ErrorCode::kInvalidArgument, "line {}: {}{}", error.mark.line + 1, error.msg,
-                HintFor(yaml));
-  }
+  return transfer::ParseYaml(std::move(yaml), "actors",
+                             [](const Node& root) -> Result<Scenario> { return ScenarioIn(root); });
 }
 
 }  // namespace growler::race

@@ -41,6 +41,14 @@ std::string_view AddressReachedBy(const HttpRequest& request) {
   return is_ascii && !is_aws ? host : "";
 }
 
+bool IsSameSecret(std::string_view given, std::string_view secret) {
+  std::size_t difference = given.size() ^ secret.size();
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    difference |= static_cast<unsigned char>(given[i] ^ secret[i % secret.size()]);
+  }
+  return difference == 0;
+}
+
 std::string LowerCase(std::string_view ascii) {
   std::string lower(ascii);
   for (char& c : lower) {

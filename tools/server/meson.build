@@ -9,6 +9,7 @@ server_sources = files(
   'hosted_database.cc',
   'http_server.cc',
   'origin_guard.cc',
+  'receiver_service.cc',
   'rest_service.cc',
   'token_guard.cc',
   'upkeep_thread.cc',

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/catalog/rest/registry_routes.h"
+#include "growler/remote.h"
 #include "store/memory_files.h"
 #include "tools/server/caller.h"
 
@@ -30,9 +31,9 @@ HttpResponse ToHttp(rest::Reply reply) {
 }
 
 void RestService::Handle(const HttpRequest& request, Respond respond) {
-  if (rest::IsRegistryTarget(request.target)) {
+  if (rest::IsRegistryTarget(request.target) || IsReceiverTarget(request.target)) {
     server_.HandOff(request, Lane::kWaiting, [this, &request, respond = std::move(respond)] {
-      respond(RegistryToHttp(ReadRegistry(request)));
+      respond(AnswerWithoutFiles(request));
     });
   } else if (!IsRestTarget(request.target)) {
     others_.Handle(request, std::move(respond));
@@ -54,23 +55,33 @@ HttpResponse RestService::Refuse(std::string_view target, int status, std::strin
   return ToHttp(rest::Refusal(status, type, cause));
 }
 
-Result<Dynamo*> RestService::DynamoFor(const HttpRequest& request) {
+Result<Dynamo*> RestService::DynamoFor(std::string_view access_key) {
   if (warehouse_ != nullptr && warehouse_->remote) return warehouse_->remote.get();
-  GROWLER_ASSIGN_OR_RETURN(HostedDatabase * database, databases_.FindOrAdd(AccessKeyOf(request)));
+  GROWLER_ASSIGN_OR_RETURN(HostedDatabase * database, databases_.FindOrAdd(access_key));
   return database;
 }
 
-rest::Reply RestService::ReadRegistry(const HttpRequest& request) {
-  const Result<Dynamo*> dynamo = DynamoFor(request);
-  if (!dynamo) return rest::RegistryRefusal(400, dynamo.error().message);
+HttpResponse RestService::AnswerWithoutFiles(const HttpRequest& request) {
+  // These clients know of no access key, so they get the database of Growler's own commands.
+  const std::string_view key = AccessKeyOf(request);
+  const Result<Dynamo*> dynamo =
+      DynamoFor(key.empty() ? ConnectOptions().access_key : std::string(key));
+  if (!dynamo) return Refuse(request.target, 400, dynamo.error().message);
   MemoryFiles none;
-  return rest::AnswerForRegistry(
-      {**dynamo, none, env_, warehouse_ != nullptr ? warehouse_->options : CatalogOptions()},
-      {request.method, request.target, request.body});
+  const CatalogOptions options = warehouse_ != nullptr ? warehouse_->options : CatalogOptions();
+  const catalog::Site site{**dynamo, none, env_, options};
+  try {
+    if (IsReceiverTarget(request.target))
+      return ToHttp(receiver_.Answer(site, request, server_.address()));
+    return RegistryToHttp(
+        rest::AnswerForRegistry(site, {request.method, request.target, request.body}));
+  } catch (const std::bad_alloc&) {
+    return Refuse(request.target, 500, "The server ran out of memory");
+  }
 }
 
 rest::Reply RestService::AnswerOnWorker(const HttpRequest& request) {
-  const Result<Dynamo*> dynamo = DynamoFor(request);
+  const Result<Dynamo*> dynamo = DynamoFor(AccessKeyOf(request));
   if (!dynamo) return rest::Refusal(dynamo.error());
   const std::unique_lock turn = TakeTurn(request);
   try {

@@ -10,6 +10,7 @@
 #include "core/catalog/rest/rest.h"
 #include "tools/server/databases.h"
 #include "tools/server/http_server.h"
+#include "tools/server/receiver_service.h"
 
 namespace growler::server {
 
@@ -25,7 +26,8 @@ struct Warehouse {
 bool IsRestTarget(std::string_view target);
 HttpResponse ToHttp(catalog::rest::Reply reply);
 
-// Iceberg's REST protocol, and the embedded schema registry's. Any other request goes to `others`.
+// The routes that stand on the catalog's DynamoDB tables: Iceberg's, the schema registry's and the
+// lake receiver's. Any other request goes to `others`.
 class RestService final : public HttpService {
  public:
   // Without a warehouse, Iceberg's routes only say that they need one.
@@ -38,8 +40,8 @@ class RestService final : public HttpService {
 
  private:
   catalog::rest::Reply AnswerOnWorker(const HttpRequest& request);
-  catalog::rest::Reply ReadRegistry(const HttpRequest& request);
-  Result<Dynamo*> DynamoFor(const HttpRequest& request);
+  HttpResponse AnswerWithoutFiles(const HttpRequest& request);
+  Result<Dynamo*> DynamoFor(std::string_view access_key);
   std::unique_lock<std::timed_mutex> TakeTurn(const HttpRequest& request);
 
   const Warehouse* warehouse_;
@@ -47,6 +49,7 @@ class RestService final : public HttpService {
   HttpServer& server_;
   Env& env_;
   HttpService& others_;
+  ReceiverService receiver_{env_};
   catalog::MetadataCache cache_;
   std::array<std::timed_mutex, 256> turns_;
 };

@@ -30,7 +30,7 @@ void TokenGuard::Handle(const HttpRequest& request, Respond respond) {
   const bool guarded = IsRestTarget(request.target) ||
                        catalog::rest::IsRegistryTarget(request.target) ||
                        request.target.starts_with(kAdminPrefix);
-  if (token_.empty() || !guarded || HasToken(request)) {
+  if (token_.empty() || !guarded || IsPresignedTarget(request.target) || HasToken(request)) {
     inner_.Handle(request, std::move(respond));
     return;
   }
@@ -41,13 +41,10 @@ void TokenGuard::Handle(const HttpRequest& request, Respond respond) {
 }
 
 bool TokenGuard::HasToken(const HttpRequest& request) const {
-  const std::string given = TokenIn(request);
-  // It takes as long however much of the token is right.
-  std::size_t difference = given.size() ^ token_.size();
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    difference |= static_cast<unsigned char>(given[i] ^ token_[i % token_.size()]);
-  }
-  return difference == 0;
+  // LakeView's client has no other place for it.
+  const bool in_secret = IsReceiverTarget(request.target) &&
+                         IsSameSecret(request.Header("x-onehouse-api-secret"), token_);
+  return in_secret || IsSameSecret(TokenIn(request), token_);
 }
 
 }  // namespace growler::server

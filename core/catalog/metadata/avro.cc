@@ -1,6 +1,7 @@
 #include "core/catalog/metadata/avro.h"
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -57,13 +58,14 @@ class AvroInput {
   bool broken_ = false;
 };
 
-constexpr std::size_t kMaxAvroStrings = 4'000'000;
+constexpr std::size_t kMaxAvroValues = 4'000'000;
 
 struct AvroType {
   enum class Form : std::uint8_t { kFixed, kLong, kBytes, kRecord, kUnion, kArray, kMap };
   struct Part {
     const AvroType* type;
     bool wanted = false;
+    std::string_view name;  // Of a record's field.
   };
 
   Form form = Form::kFixed;
@@ -73,7 +75,9 @@ struct AvroType {
 
 class AvroSchema {
  public:
-  explicit AvroSchema(std::int64_t field_id) : field_id_(field_id) {
+  // `is_wanted` is asked about each field of a record.
+  explicit AvroSchema(std::function<bool(const Json& field)> is_wanted)
+      : is_wanted_(std::move(is_wanted)) {
     using enum AvroType::Form;
     for (const auto& [name, size] :
          {std::pair{"null", 0}, {"boolean", 1}, {"float", 4}, {"double", 8}}) {
@@ -112,9 +116,10 @@ class AvroSchema {
     } else if (kind == "record") {
       type.form = kRecord;
       for (const Json& field : MemberOf(json, "fields")) {
-        const bool wanted = MemberOf(field, "field-id") == field_id_;
+        const bool wanted = is_wanted_(field);
         has_field_ |= wanted;
         GROWLER_RETURN_IF_ERROR(AddPart(MemberOf(field, "type"), wanted, type));
+        type.parts.back().name = AsText(MemberOf(field, "name"));
       }
     } else if (kind == "array" || kind == "map") {
       type.form = kind == "map" ? kMap : kArray;
@@ -136,32 +141,46 @@ class AvroSchema {
     return {};
   }
 
-  std::int64_t field_id_;
+  std::function<bool(const Json& field)> is_wanted_;
   bool has_field_ = false;
   std::deque<AvroType> types_;
   std::map<std::string, const AvroType*> named_;
 };
 
-// Collects the wanted strings of one block.
+// The wanted strings of any depth, or else whole records.
+struct AvroHarvest {
+  std::vector<std::string> strings;
+  Json records;  // Null for strings.
+  std::size_t values = 0;
+};
+
 class AvroBlockReader {
  public:
-  AvroBlockReader(std::string_view bytes, std::vector<std::string>& found)
-      : input_(bytes), found_(found), steps_left_(kStepsPerByte * bytes.size()) {}
+  AvroBlockReader(std::string_view bytes, AvroHarvest& harvest)
+      : input_(bytes), harvest_(harvest), steps_left_(kStepsPerByte * bytes.size()) {}
 
-  bool Read(const AvroType& type, std::int64_t count) {
-    for (; count > 0 && !input_.broken(); --count) Visit({&type}, 0);
-    return !input_.broken() && input_.at_end();
+  Status Read(const AvroType& type, std::int64_t count) {
+    Json& records = harvest_.records;
+    for (; count > 0 && !input_.broken(); --count)
+      Visit({&type}, 0, records.is_null() ? nullptr : &records.emplace_back());
+    if (harvest_.values > kMaxAvroValues)
+      return BadArgument("It holds more than {} paths or values", kMaxAvroValues);
+    if (input_.broken() || !input_.at_end())
+      return BadArgument("Its records do not fit its schema");
+    return {};
   }
 
  private:
   // A null takes no bytes, so nothing else bounds an array of them.
   static constexpr std::size_t kStepsPerByte = 8;
 
-  void Visit(AvroType::Part part, int depth) {
-    if (steps_left_ == 0 || depth > kMaxJsonDepth || found_.size() > kMaxAvroStrings)
+  // `out` is null for a value that is passed over.
+  void Visit(AvroType::Part part, int depth, Json* out) {
+    if (steps_left_ == 0 || depth > kMaxJsonDepth || harvest_.values > kMaxAvroValues)
       input_.Break();
     if (input_.broken()) return;
     --steps_left_;
+    harvest_.values += out != nullptr ? 1 : 0;
     const std::vector<AvroType::Part>& parts = part.type->parts;
     switch (part.type->form) {
       using enum AvroType::Form;
@@ -169,38 +188,47 @@ class AvroBlockReader {
         input_.Take(part.type->size);
         break;
       case kLong:
-        input_.Long();
+        if (const std::int64_t number = input_.Long(); out != nullptr) *out = number;
         break;
       case kBytes:
-        if (const std::string_view bytes = input_.Bytes(); part.wanted) found_.emplace_back(bytes);
+        if (const std::string_view bytes = input_.Bytes(); out != nullptr) {
+          *out = bytes;
+        } else if (part.wanted && harvest_.records.is_null()) {
+          harvest_.strings.emplace_back(bytes);
+          ++harvest_.values;
+        }
         break;
       case kRecord:
-        for (std::size_t i = 0; i < parts.size() && !input_.broken(); ++i)
-          Visit(parts[i], depth + 1);
+        for (std::size_t i = 0; i < parts.size() && !input_.broken(); ++i) {
+          const bool kept = out != nullptr && parts[i].wanted;
+          Visit(parts[i], depth + 1, kept ? &((*out)[parts[i].name] = nullptr) : nullptr);
+        }
         break;
       case kUnion: {
         const auto branch = static_cast<std::size_t>(input_.Long());
-        branch < parts.size() ? Visit({parts[branch].type, part.wanted}, depth + 1)
+        branch < parts.size() ? Visit({parts[branch].type, part.wanted}, depth + 1, out)
                               : input_.Break();
         break;
       }
       case kArray:
+        input_.Items([&] {
+          Visit(parts.front(), depth + 1, out != nullptr ? &out->emplace_back() : nullptr);
+        });
+        break;
       case kMap:
         input_.Items([&] {
-          if (part.type->form == kMap) input_.Bytes();
-          Visit(parts.front(), depth + 1);
+          const std::string_view key = input_.Bytes();
+          Visit(parts.front(), depth + 1, out != nullptr ? &((*out)[key] = nullptr) : nullptr);
         });
     }
   }
 
   AvroInput input_;
-  std::vector<std::string>& found_;
+  AvroHarvest& harvest_;
   std::size_t steps_left_;
 };
 
-}  // namespace
-
-Result<std::vector<std::string>> StringsInAvro(std::string_view file, std::int64_t field_id) {
+Status HarvestAvroFile(std::string_view file, AvroSchema& schema, AvroHarvest& harvest) {
   constexpr std::int64_t kSyncBytes = 16;
   constexpr std::size_t kMaxPlainBytes = std::size_t{1} << 30;
   AvroInput input(file);
@@ -213,11 +241,8 @@ Result<std::vector<std::string>> StringsInAvro(std::string_view file, std::int64
   const std::string_view sync = input.Take(kSyncBytes);
   if (input.broken()) return BadArgument("It is not an Avro file");
   GROWLER_ASSIGN_OR_RETURN(const Json json, ParseJson(header["avro.schema"]));
-  AvroSchema schema(field_id);
   GROWLER_ASSIGN_OR_RETURN(const AvroType* record, schema.Compile(json));
-  if (!schema.has_field()) return BadArgument("Its schema has no field with id {}", field_id);
 
-  std::vector<std::string> found;
   std::size_t plain_bytes = 0;
   while (!input.at_end()) {
     const std::int64_t count = input.Long();
@@ -225,14 +250,44 @@ Result<std::vector<std::string>> StringsInAvro(std::string_view file, std::int64
     if (input.Take(kSyncBytes) != sync) return BadArgument("It is cut short or damaged");
     GROWLER_ASSIGN_OR_RETURN(const auto block, DecompressAvroBlock(header["avro.codec"], packed));
     plain_bytes += block.size();
-    const bool fits = AvroBlockReader(block, found).Read(*record, count);
-    if (plain_bytes > kMaxPlainBytes || found.size() > kMaxAvroStrings) {
-      return BadArgument("It holds more than {} bytes or {} paths", kMaxPlainBytes,
-                         kMaxAvroStrings);
-    }
-    if (!fits) return BadArgument("Its records do not fit its schema");
+    if (plain_bytes > kMaxPlainBytes)
+      return BadArgument("It holds more than {} bytes", kMaxPlainBytes);
+    GROWLER_RETURN_IF_ERROR(AvroBlockReader(block, harvest).Read(*record, count));
   }
-  return found;
+  return {};
+}
+
+AvroSchema SchemaKeeping(const AvroNames& names) {
+  return AvroSchema(
+      [&names](const Json& field) { return names.contains(AsText(MemberOf(field, "name"))); });
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> StringsInAvro(std::string_view file, std::int64_t field_id) {
+  AvroSchema schema([&](const Json& field) { return MemberOf(field, "field-id") == field_id; });
+  AvroHarvest harvest;
+  GROWLER_RETURN_IF_ERROR(HarvestAvroFile(file, schema, harvest));
+  if (!schema.has_field()) return BadArgument("Its schema has no field with id {}", field_id);
+  return std::move(harvest.strings);
+}
+
+Result<Json> RecordsInAvro(std::string_view file, const AvroNames& names) {
+  AvroSchema schema = SchemaKeeping(names);
+  AvroHarvest harvest{.records = Json::array()};
+  GROWLER_RETURN_IF_ERROR(HarvestAvroFile(file, schema, harvest));
+  return std::move(harvest.records);
+}
+
+Result<Json> DecodeAvro(std::string_view schema, std::span<const std::string_view> records,
+                        const AvroNames& names) {
+  GROWLER_ASSIGN_OR_RETURN(const Json json, ParseJson(schema));
+  AvroSchema compiled = SchemaKeeping(names);
+  GROWLER_ASSIGN_OR_RETURN(const AvroType* type, compiled.Compile(json));
+  AvroHarvest harvest{.records = Json::array()};
+  for (const std::string_view record : records)
+    GROWLER_RETURN_IF_ERROR(AvroBlockReader(record, harvest).Read(*type, 1));
+  return std::move(harvest.records);
 }
 
 }  // namespace growler::catalog

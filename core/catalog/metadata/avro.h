@@ -1,13 +1,15 @@
-// Just enough Avro to follow Iceberg's manifests. Avro's C library lacks zstandard, which Iceberg
-// can write, and allocates whatever length a file states.
+// Just enough Avro for Iceberg's manifests and Hudi's timelines. Avro's C library lacks zstandard,
+// which Iceberg can write, and allocates whatever length a file states.
 #pragma once
 
 #include <cstdint>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "growler/result.h"
+#include "core/catalog/metadata/json.h"
 
 namespace growler::catalog {
 
@@ -17,5 +19,13 @@ inline constexpr std::int64_t kFilePathField = 100;
 
 // Every value of the string field that has this "field-id", from an Avro container file.
 Result<std::vector<std::string>> StringsInAvro(std::string_view file, std::int64_t field_id);
+
+using AvroNames = std::set<std::string, std::less<>>;
+
+// Each gives an array of records, which have at any depth only the fields with these names. Numbers
+// that are not whole, and booleans, are null.
+Result<Json> RecordsInAvro(std::string_view file, const AvroNames& names);
+Result<Json> DecodeAvro(std::string_view schema, std::span<const std::string_view> records,
+                        const AvroNames& names);
 
 }  // namespace growler::catalog

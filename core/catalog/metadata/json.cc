@@ -77,6 +77,11 @@ Result<Json> ParseJson(std::string_view text, int max_depth) {
   }
 }
 
+std::string Printable(const std::string& text) {
+  const bool plain = std::ranges::none_of(text, [](unsigned char c) { return c < ' '; });
+  return plain ? text : Dump(text);
+}
+
 std::string Dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -33,6 +33,8 @@ Status CheckExtent(const Extent& extent, int max_depth = kMaxJsonDepth);
 Result<Json> ParseJson(std::string_view text, int max_depth = kMaxJsonDepth);
 // Also for text that is not UTF-8.
 std::string Dump(const Json& json);
+// Quotes text that would break the line or steer the terminal.
+std::string Printable(const std::string& text);
 
 enum class Kind : std::uint8_t { kString, kInteger, kBoolean, kArray, kObject };
 enum class Presence : std::uint8_t { kRequired, kOptional };

@@ -1,0 +1,149 @@
+// Hudi stores no totals, so they are found by replaying what each commit wrote.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/lake/discovery/figures.h"
+#include "core/lake/discovery/hudi_timeline.h"
+
+namespace growler::lake {
+namespace {
+
+using catalog::AsText;
+using catalog::Json;
+using catalog::MemberOf;
+
+// Bounded, so that no sum overflows short of eight million files of a terabyte.
+std::int64_t StatOf(const Json& stat, const char* key) {
+  return std::min(FigureOf(MemberOf(stat, key)).value_or(0), std::int64_t{1} << 40);
+}
+
+struct LiveTotals {
+  std::int64_t base_files = 0;
+  std::int64_t base_bytes = 0;
+  std::int64_t base_rows = 0;
+  std::int64_t log_files = 0;
+  std::int64_t log_bytes = 0;
+  std::int64_t log_rows = 0;  // Inserts less deletes.
+
+  void Subtract(const LiveTotals& other) {
+    for (const auto part :
+         {&LiveTotals::base_files, &LiveTotals::base_bytes, &LiveTotals::base_rows,
+          &LiveTotals::log_files, &LiveTotals::log_bytes, &LiveTotals::log_rows}) {
+      this->*part -= other.*part;
+    }
+  }
+};
+
+// The newest base file of a file id, and the log files that came after it.
+struct FileSlice {
+  LiveTotals totals;
+  std::map<std::string, std::int64_t, std::less<>> log_sizes;
+};
+
+class HudiReplay {
+ public:
+  TableState Apply(std::int64_t time, const Json& commit) {
+    for (const auto& [partition, stats] : MemberOf(commit, "partitionToWriteStats").items()) {
+      for (const Json& stat : stats) Write(partition, stat);
+    }
+    for (const auto& [partition, ids] : MemberOf(commit, "partitionToReplaceFileIds").items()) {
+      for (const Json& id : ids) Retire(slices_[{partition, std::string(AsText(id))}]);
+    }
+    return {time, std::string(AsText(MemberOf(commit, "operationType"))),
+            live_.base_bytes + live_.log_bytes,
+            std::max<std::int64_t>(0, live_.base_rows + live_.log_rows),
+            live_.base_files + live_.log_files};
+  }
+
+  [[nodiscard]] const LiveTotals& live() const { return live_; }
+  [[nodiscard]] const std::map<std::string, std::int64_t>& written() const { return written_; }
+
+ private:
+  void Retire(FileSlice& slice) { live_.Subtract(std::exchange(slice, {}).totals); }
+
+  void Write(const std::string& partition, const Json& stat) {
+    ++written_["files_written"];
+    for (const auto& [name, key] : {std::pair{"records_written", "numWrites"},
+                                    {"inserts", "numInserts"},
+                                    {"updates", "numUpdateWrites"},
+                                    {"deletes", "numDeletes"},
+                                    {"bytes_written", "totalWriteBytes"}}) {
+      written_[name] += StatOf(stat, key);
+    }
+    const std::string_view path = AsText(MemberOf(stat, "path"));
+    if (path.empty()) return;
+    FileSlice& slice = slices_[{partition, std::string(AsText(MemberOf(stat, "fileId")))}];
+    const auto add = [&](std::int64_t LiveTotals::* part, std::int64_t amount) {
+      slice.totals.*part += amount;
+      live_.*part += amount;
+    };
+    const std::int64_t stated = StatOf(stat, "fileSizeInBytes");
+    const std::int64_t size = stated > 0 ? stated : StatOf(stat, "totalWriteBytes");
+    if (path.find(".log.", path.rfind('/') + 1) == std::string_view::npos) {
+      Retire(slice);
+      add(&LiveTotals::base_files, 1);
+      add(&LiveTotals::base_bytes, size);
+      add(&LiveTotals::base_rows, StatOf(stat, "numWrites"));
+      return;
+    }
+    // Several commits may append to one log file, and each states its size so far.
+    const auto [log, is_new] = slice.log_sizes.emplace(path, 0);
+    add(&LiveTotals::log_files, is_new ? 1 : 0);
+    add(&LiveTotals::log_bytes, size - std::exchange(log->second, size));
+    add(&LiveTotals::log_rows, StatOf(stat, "numInserts") - StatOf(stat, "numDeletes"));
+  }
+
+  std::map<std::pair<std::string, std::string>, FileSlice> slices_;  // By partition and file id.
+  LiveTotals live_;
+  std::map<std::string, std::int64_t> written_;
+};
+
+std::set<std::string_view> UndoneTimes(const Received::Records& records) {
+  std::set<std::string_view> times;
+  for (const auto& [name, record] : records) {
+    for (const char* key : {"commitsRollback", "instantsToRollback"}) {
+      for (const Json& time : MemberOf(record, key)) times.insert(AsText(time));
+    }
+  }
+  return times;
+}
+
+}  // namespace
+
+void AddHudiFigures(const Received::Records& records, TableFigures& figures) {
+  const std::set<std::string_view> undone = UndoneTimes(records);
+  HudiReplay replay;
+  TableState now = replay.Apply(0, Json());
+  for (const auto& [name, record] : records) {
+    if (name.starts_with(kProblemRecord)) {
+      figures.warnings.push_back(
+          fmt::format("cannot use {}: {}", name.substr(kProblemRecord.size()), AsText(record)));
+      figures.estimates.insert({"bytes", "records", "files"});
+    }
+    const std::optional<InstantFile> instant = ParseInstantFile(name);
+    if (!instant || !instant->action.ends_with("commit") || undone.contains(instant->time))
+      continue;
+    now = figures.history.emplace_back(
+        replay.Apply(MillisOfInstant(instant->time).value_or(0), record));
+    figures.last_commit = now.time;
+    figures.details["last_instant"] = instant->time;
+  }
+  figures.bytes = now.bytes;
+  figures.records = now.records;
+  figures.files = now.files;
+  const LiveTotals& live = replay.live();
+  if (live.log_files > 0) figures.estimates.emplace("records");
+  // By default an instant is in its writer's time zone, which is not recorded.
+  if (figures.last_commit && MemberOf(records.at(kPropertiesRecord), "timezone") != "UTC")
+    figures.estimates.emplace("last_commit");
+  figures.details.update({{"commits", figures.history.size()},
+                          {"base_files", live.base_files},
+                          {"base_bytes", live.base_bytes},
+                          {"base_rows", live.base_rows},
+                          {"log_files", live.log_files},
+                          {"log_bytes", live.log_bytes}});
+  figures.details.update(Json(replay.written()));
+}
+
+}  // namespace growler::lake

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/catalog/rest/rest.h"
+#include "tools/server/http.h"
+
+namespace growler::server {
+
+bool IsReceiverTarget(std::string_view target);
+// Its signature stands in for the token.
+bool IsPresignedTarget(std::string_view target);
+
+// The receiver of lake tables' metadata, with URLs that only this process can sign.
+class ReceiverService {
+ public:
+  explicit ReceiverService(Env& env);
+
+  // `address` is the server's own, for a request that does not say how it got here.
+  [[nodiscard]] catalog::rest::Reply Answer(const catalog::Site& site, const HttpRequest& request,
+                                            std::string_view address) const;
+
+ private:
+  [[nodiscard]] std::string SignatureOf(std::string_view text) const;
+
+  std::string key_;
+};
+
+}  // namespace growler::server
