@@ -18,7 +18,7 @@ using Token = JsonReader::Kind;
 // As ==, which the compiler leaves as a call, and which runs a hundred times for each line.
 template <std::size_t Size>
 [[gnu::always_inline]] inline bool Is(std::string_view key, const char (&name)[Size]) {
-  return key.size() == Size - 1 && std::memcmp(key.data(), name, Size - 1) == 0;
+  return key.size() == Size - 1 && std::memcmp(key.data(), name, key.size()) == 0;
 }
 
 // Calls `member` with each key of an object, to take its value or leave it. Skips any other value.

@@ -195,8 +195,10 @@ Status RowBuilder::Promote(Field& field, const ColumnType& stated) {
   ColumnType& type = field.type;
   if (type == stated) return {};
   const bool both_decimal = type.kind == TypeKind::kDecimal && stated.kind == TypeKind::kDecimal;
-  if (!(type.is_whole() && stated.is_whole()) && !(type.is_floating() && stated.is_floating()) &&
-      !(both_decimal && type.scale >= stated.scale)) {
+  const bool is_kin = (type.is_whole() && stated.is_whole()) ||
+                      (type.is_floating() && stated.is_floating()) ||
+                      (both_decimal && type.scale >= stated.scale);
+  if (!is_kin) {
     return BadArgument("Column '{}' is of type {}, which cannot become {}", field.name,
                        NameOfType(type), NameOfType(stated));
   }

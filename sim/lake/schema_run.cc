@@ -173,7 +173,8 @@ class SchemaRun {
   // By snapshot, from the first metadata file that has it.
   std::map<std::int64_t, std::string> VersionsInForce() {
     std::map<std::int64_t, std::string> versions;
-    for (const std::string& url : files_.List("sim://lake").value()) {
+    const std::vector<std::string> urls = files_.List("sim://lake").value();
+    for (const std::string& url : urls) {
       if (!url.ends_with(".metadata.json")) continue;
       const TableMetadata metadata = TableMetadata::Parse(files_.Read(url).value()).value();
       if (const auto snapshot = lake::CurrentSnapshotId(metadata))

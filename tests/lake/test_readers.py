@@ -8,7 +8,6 @@ import pytest
 
 from tests.support.duck import attach, open_duckdb
 from tests.support.feeds import RandomFeed, create, event, lines_of, ordered
-from tests.support.java import iceberg_client
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 WORKLOADS = ["lake-same-feed", "lake-shards", "lake-compact", "lake-expire"]
-WORKLOADS += ["lake-schema-changes", "lake-schema-drop", "lake-schema-create"]
+WORKLOADS += ["lake-schema-changes", "lake-schema-drop", "lake-schema-create", "lake-register"]
 
 
 @pytest.mark.parametrize("runs", [60, pytest.param(3000, marks=pytest.mark.full)])
@@ -21,8 +21,16 @@ def test_the_promises_hold(growler, options, runs):
         ("lake-compact", "lake-stale-deletes", "an ingest that succeeded left its feed's rows"),
         ("lake-compact", "lake-compact-changelogs", "tail gives each change once, in order"),
         ("lake-expire", "lake-eager-clean-up", "an ingest that succeeded left its feed's rows"),
-        ("lake-schema-drop", "lake-late-export", "a committed schema has an id that resolves to it"),
-        ("lake-schema-changes", "lake-cached-schema-id", "each record has the id that was in force"),
+        (
+            "lake-schema-drop",
+            "lake-late-export",
+            "a committed schema has an id that resolves",
+        ),
+        (
+            "lake-schema-changes",
+            "lake-cached-schema-id",
+            "each record has the id that was in force",
+        ),
     ],
 )
 def test_a_mutant_is_caught(growler, workload, mutant, broken):

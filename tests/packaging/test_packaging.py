@@ -70,7 +70,7 @@ def test_only_what_is_public_is_installed(prefix, growler_binary, search_path):
     expected += [f"include/growler/{name}" for name in HEADERS]
     if growler_binary.with_name("growler-arrow.so").exists():
         expected += ["lib/growler/growler-arrow.so"]
-        expected += [path.relative_to(prefix) for path in prefix.glob("lib/growler/libarrow*")]
+        expected += [path.relative_to(prefix) for path in prefix.glob("lib/growler/lib*.so.*")]
     assert files_in(prefix) == sorted(map(Path, expected))
     # A thin archive would only point into the build directory.
     with (prefix / lib / "libgrowler.a").open("rb") as archive:

@@ -6,7 +6,6 @@ import json
 import pytest
 from pyiceberg.table.metadata import TableMetadataUtil
 
-from tests.support.java import iceberg_client
 from tests.support.rest_table import (
     COLUMNS,
     RestTable,
@@ -80,17 +79,11 @@ def table(db):
     return RestTable(db).create(properties={"format-version": "3"})
 
 
-@pytest.fixture(scope="module")
-def java():
-    with iceberg_client() as call:
-        yield call
-
-
 @pytest.fixture
-def commit_and_load(table, java):
+def commit_and_load(table, java_process):
     def run(*updates):
         metadata = table.commit(*updates)
-        java("parse-metadata", json.dumps(metadata))
+        java_process("parse-metadata", json.dumps(metadata))
         TableMetadataUtil.parse_raw(json.dumps(metadata))
         return metadata
 
@@ -103,9 +96,9 @@ def test_a_default_in_its_types_form_is_loaded(commit_and_load):
         assert added.get("write-default") == value
 
 
-def test_a_default_may_have_nanoseconds_which_only_java_reads(table, java):
+def test_a_default_may_have_nanoseconds_which_only_java_reads(table, java_process):
     metadata = table.commit(*with_default("timestamp_ns", "2024-01-31T10:00:00.123456789"))
-    assert java("parse-metadata", json.dumps(metadata)) == "done"
+    assert java_process("parse-metadata", json.dumps(metadata)) == "done"
 
 
 def test_a_default_in_another_form_is_refused(table):

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from tests.support.java import JavaError, iceberg_client
+from tests.support.java import JavaError
 
 ORDERS = "namespaces/shop/tables/orders"
 SCHEMA = {"type": "struct", "fields": [{"id": 1, "name": "id", "type": "long", "required": True}]}

@@ -6,6 +6,7 @@ import urllib.request
 from contextlib import closing
 
 import fastavro
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from confluent_kafka.schema_registry import Schema
@@ -122,7 +123,7 @@ def test_a_transaction_exports_all_its_tables_or_changes_none(embedded, rest):
 
 def test_staged_registered_and_unregistered_tables_count_too(embedded, rest):
     with embedded.lake.catalog().create_table_transaction(
-        "shop.t", pq.lib.schema([("id", "int64")]), properties=ON
+        "shop.t", pa.schema([("id", "int64")]), properties=ON
     ):
         assert embedded.client().get_subjects() == []
     assert embedded.id_of("shop.t") == "1"
@@ -187,7 +188,10 @@ def test_confluent_s_other_reads_work_and_its_writes_do_not(embedded):
     client = embedded.client()
     [subject] = client.get_subjects()
     known = client.get_version(subject, 1)
-    assert (known.schema_id, embedded.client().lookup_schema(subject, known.schema).version) == (1, 1)
+    assert (known.schema_id, embedded.client().lookup_schema(subject, known.schema).version) == (
+        1,
+        1,
+    )
     assert client.get_subjects_by_schema_id(1) == [subject]
     assert [(use.subject, use.version) for use in client.get_schema_versions(1)] == [(subject, 1)]
     assert (client.get_compatibility(), client.get_schema_types()) == ("NONE", ["AVRO", "PROTOBUF"])

@@ -225,7 +225,9 @@ def test_a_url_with_credentials_or_with_nobody_there_is_refused(embedded):
     place = f"127.0.0.1:{free_ports(1)[0]}"
     done = embedded.create("shop.t", "--schema-registry", f"http://ada:secret@{place}")
     assert (done.returncode, "secret" in done.stderr + done.stdout) == (2, False)
-    assert "Cannot reach" in embedded.create("shop.t", "--schema-registry", f"http://{place}").stderr
+    assert (
+        "Cannot reach" in embedded.create("shop.t", "--schema-registry", f"http://{place}").stderr
+    )
 
 
 def test_ingest_stops_while_the_registry_is_down_and_loses_nothing(embedded, gate):

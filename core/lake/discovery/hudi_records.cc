@@ -11,9 +11,8 @@ namespace {
 
 using catalog::Json;
 
-constexpr auto kArchivedParts =
-    std::to_array<const char*>({"hoodieCommitMetadata", "hoodieReplaceCommitMetadata",
-                                "hoodieRollbackMetadata", "hoodieRestoreMetadata"});
+constexpr auto kArchivedParts = std::to_array<const char*>(
+    {"hoodieCommitMetadata", "hoodieReplaceCommitMetadata", "hoodieRollbackMetadata"});
 
 const catalog::AvroNames& WantedNames() {
   static const catalog::AvroNames kNames = [] {
