@@ -1,6 +1,7 @@
 """Fixtures for the tests that drive the growler binary."""
 
 import os
+import shutil
 import socket
 import subprocess
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from tests.support.dynamodb import connect
 from tests.support.java import iceberg_client
 from tests.support.lake import Lake
 from tests.support.programs import find_program
+from tests.support.seaweedfs import SeaweedFs
 from tests.support.server import Server
 
 
@@ -105,6 +107,18 @@ def java_process() -> Iterator[Callable[..., Any]]:
     """Iceberg's Java library. A test that opens a catalog in it closes that too."""
     with iceberg_client() as call:
         yield call
+
+
+@pytest.fixture(scope="session")
+def seaweedfs(
+    pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[SeaweedFs]:
+    program = shutil.which("weed", path=pytestconfig.rootpath / ".cache/seaweedfs/bin")
+    program = program or shutil.which("weed")
+    if program is None:
+        pytest.skip("SeaweedFS is not on PATH, and tools/test needs micromamba to install it")
+    with closing(SeaweedFs(Path(program), tmp_path_factory.mktemp("seaweedfs"))) as server:
+        yield server
 
 
 @pytest.fixture(scope="module")

@@ -31,6 +31,7 @@ def test_the_promises_hold(growler, options, runs):
             "lake-cached-schema-id",
             "each record has the id that was in force",
         ),
+        ("lake-register", "lake-blind-register", "a commit through the catalog is kept"),
     ],
 )
 def test_a_mutant_is_caught(growler, workload, mutant, broken):

@@ -17,7 +17,7 @@ from tests.support.feeds import create
 from tests.support.lake import Lake
 from tests.support.rest import RestClient
 from tests.support.rest_bodies import commit, new_table, new_view, set_property
-from tests.support.seaweedfs import KEY, SeaweedFs, free_ports
+from tests.support.seaweedfs import KEY, free_ports
 
 BUCKET = "files"
 TABLES = "namespaces/db/tables"
@@ -33,14 +33,9 @@ def arrow_module(growler_binary):
 
 
 @pytest.fixture(scope="module")
-def s3(pytestconfig, arrow_module, tmp_path_factory):
-    program = shutil.which("weed", path=pytestconfig.rootpath / ".cache/seaweedfs/bin")
-    program = program or shutil.which("weed")
-    if program is None:
-        pytest.skip("SeaweedFS is not on PATH, and tools/test needs micromamba to install it")
-    with closing(SeaweedFs(program, tmp_path_factory.mktemp("seaweedfs"))) as server:
-        server.make_bucket(BUCKET)
-        yield server
+def s3(arrow_module, seaweedfs):
+    seaweedfs.make_bucket(BUCKET)
+    return seaweedfs
 
 
 @pytest.fixture

@@ -152,4 +152,7 @@ install_slow_clients() {
   install_python_requirements tests/rest/requirements.txt
   install_node_modules tests/clients/dynamodb-admin
   go -C tests/clients/go mod download
+  install_node_modules tests/discovery/azurite
+  install_if_changed tests/discovery/fake-gcs-server.txt .cache/go \
+    env GOBIN="$PWD/.cache/go" go install "$(<tests/discovery/fake-gcs-server.txt)"
 }

@@ -30,6 +30,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
@@ -97,6 +98,13 @@ public final class IcebergClient {
         }
       }
       case "parse-metadata" -> TableMetadataParser.fromJson(name);
+      case "hadoop-table" -> {
+        Table table = new HadoopTables(new Configuration()).create(SCHEMA, name);
+        for (int commit = 0; commit < Integer.parseInt(arguments.get(1)); commit++) {
+          appendFile(table, commit + ".parquet");
+        }
+        return table.currentSnapshot().summary();
+      }
       case "show-namespace" -> {
         return catalog.loadNamespaceMetadata(namespace(name));
       }
