@@ -34,7 +34,7 @@ td small { display: block; } td .warning { color: #c2620a; }
 .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(17rem, 1fr)); gap: 1rem; }
 figure { margin: 0; padding: .7rem; border: 1px solid var(--rule); border-radius: 6px; }
 figcaption { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; font-weight: 600; }
-svg { width: 100%; } svg text { font-size: 11px; fill: var(--faint); }
+svg { width: 100%; overflow: visible; } svg text { font-size: 11px; fill: var(--faint); }
 .axis { stroke: var(--rule); } .area { fill: var(--line); opacity: .15; }
 .steps { fill: none; stroke: var(--line); stroke-width: 2; } circle { fill: var(--line); }
 </style>
