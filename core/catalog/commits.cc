@@ -121,11 +121,14 @@ class Transaction {
 
   Status Export(Share& share) {
     const Exportable next = Exportable::Of(share.next.value());
-    if (const std::optional<Stamp>& ahead = share.change->stamp) {
-      share.stamp = *ahead;
-      if (ahead->digest == next.digest()) return {};
+    const std::optional<Stamp>& ahead = share.change->stamp;
+    if (ahead && ahead->digest != next.digest()) {
       return Fail(ErrorCode::kCommitFailed, "Other writers keep changing how {} is exported",
                   ToString(share.change->name));
+    }
+    if (ahead && !ahead->id.empty()) {
+      share.stamp = *ahead;
+      return {};
     }
     GROWLER_ASSIGN_OR_RETURN(share.stamp, StampFor(site_, share.place.table, next));
     return {};

@@ -15,6 +15,7 @@ catalog_sources = files(
   'schemas/embedded_registry.cc',
   'schemas/export.cc',
   'schemas/identifiers.cc',
+  'schemas/protobuf_descriptor.cc',
   'schemas/protobuf_writer.cc',
   'swap.cc',
   'tables.cc',

@@ -68,6 +68,8 @@ Result<Table> CreateTable(const Site& site, const TableName& name, std::string_v
 enum class IfTaken : std::uint8_t { kFail, kOverwrite };
 Result<Table> RegisterTable(const Site& site, const TableName& name, const std::string& location,
                             IfTaken if_taken);
+// A property of the item that RegisterAt writes, which outlasts the table's file.
+inline constexpr const char* kTableUuid = "table_uuid";
 // Adds or overwrites, if `place` is still as it was read. Or else LostRace().
 Status RegisterAt(const Site& site, const Place& place, const std::string& location);
 Result<Table> LoadTable(const Site& site, const TableName& name);

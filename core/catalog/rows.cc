@@ -91,20 +91,23 @@ Item WithProperties(std::vector<Attribute> attributes, const Item& properties, E
 
 Item StampedAttributes(Properties properties, const Stamp& stamp) {
   for (const auto& [key, part] : kStampProperties) {
-    if (!stamp.id.empty()) properties.emplace(key, stamp.*part);
+    if (!(stamp.*part).empty()) properties.emplace(key, stamp.*part);
   }
   return ToAttributes(properties);
 }
 
 void Restamp(UpdateItemRequest& update, const Stamp& stamp) {
-  const char* separator = stamp.id.empty() ? " REMOVE" : ",";
+  std::string removals;
   for (const auto& [key, part] : kStampProperties) {
-    *update.update += fmt::format("{} #{}", std::exchange(separator, ","), key);
     update.names.emplace(fmt::format("#{}", key), PropertyAttribute(key));
-    if (stamp.id.empty()) continue;
-    *update.update += fmt::format(" = :{}", key);
+    if ((stamp.*part).empty()) {
+      removals += fmt::format("{} #{}", removals.empty() ? " REMOVE" : ",", key);
+      continue;
+    }
+    *update.update += fmt::format(", #{0} = :{0}", key);
     update.values.Set(fmt::format(":{}", key), stamp.*part);
   }
+  *update.update += removals;
 }
 
 // Conditions `request` on the row's `v` and, if it is a namespace, on its epoch.

@@ -30,7 +30,8 @@ struct Pointer {
   std::string previous_location;  // Empty if there is none, or it was not recorded.
 };
 
-// What an item records of its schema's export. All empty without change detection.
+// What an item records of its schema's export. Turning change detection off empties the id and
+// the digest.
 struct Stamp {
   std::string id;
   std::string subject;

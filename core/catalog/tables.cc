@@ -30,14 +30,17 @@ Result<TableMetadata> ReadRegistrable(const Site& site, const std::string& locat
 
 // Gives the schema's id.
 Result<std::string> TakePlace(const Site& site, const Place& place, const std::string& location,
-                              const TableMetadata& metadata) {
+                              const TableMetadata& metadata, const Properties& more = {}) {
   if (!place.table.exists()) GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
   GROWLER_ASSIGN_OR_RETURN(const Stamp stamp,
                            StampFor(site, place.table, Exportable::Of(metadata)));
-  const Item properties = NewTableAttributes(location, site.env.NewUuid(), stamp);
+  Item properties = NewTableAttributes(location, site.env.NewUuid(), stamp);
+  for (const Attribute& attribute : ToAttributes(more))
+    properties.Set(attribute.name, attribute.value);
   GROWLER_RETURN_IF_ERROR(place.table.exists()
                               ? OverwriteTable(site, place, properties)
                               : Client(site).Enter(place.parent, place.table, properties));
+  if (StampOf(place.table).subject != stamp.subject) ReportDrop(site, place.table);
   return stamp.id;
 }
 
@@ -80,7 +83,8 @@ Result<Table> RegisterTable(const Site& site, const TableName& name, const std::
 
 Status RegisterAt(const Site& site, const Place& place, const std::string& location) {
   GROWLER_ASSIGN_OR_RETURN(const TableMetadata metadata, ReadRegistrable(site, location));
-  GROWLER_RETURN_IF_ERROR(TakePlace(site, place, location, metadata));
+  GROWLER_RETURN_IF_ERROR(
+      TakePlace(site, place, location, metadata, {{kTableUuid, metadata.uuid()}}));
   return {};
 }
 

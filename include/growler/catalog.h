@@ -16,6 +16,7 @@
 
 namespace growler {
 
+// Growler's own, and no part of the interface.
 namespace catalog {
 struct Site;
 }  // namespace catalog

@@ -8,6 +8,7 @@
 
 namespace growler {
 
+// These grow as DynamoDB's do, so give every switch over them a default.
 enum class ReturnValues : std::uint8_t { kNone, kAllOld, kUpdatedOld, kAllNew, kUpdatedNew };
 enum class ReturnOnFailure : std::uint8_t { kNone, kAllOld };
 enum class ReturnCapacity : std::uint8_t { kNone, kTotal, kIndexes };
@@ -65,6 +66,7 @@ class Enum {
  public:
   Enum() = default;
   Enum(E value) : state_(value) {}
+  // A word off the wire that is none of E's, so that it is refused in DynamoDB's order of errors.
   static Enum Unrecognized(std::string word) {
     Enum result;
     result.state_ = std::move(word);

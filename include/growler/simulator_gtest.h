@@ -5,7 +5,7 @@
 
 #include "growler/simulator.h"
 
-namespace growler::sim {
+namespace growler::sim::internal {
 
 // Anything but a clean verdict fails, and prints its report.
 template <typename AssertionResult>
@@ -13,9 +13,9 @@ AssertionResult IsClean(const Verdict& verdict) {
   return AssertionResult(verdict.kind == Verdict::Kind::kClean) << '\n' << verdict.report;
 }
 
-}  // namespace growler::sim
+}  // namespace growler::sim::internal
 
 #define EXPECT_NO_VIOLATION(...) \
-  EXPECT_TRUE(::growler::sim::IsClean<::testing::AssertionResult>(__VA_ARGS__))
+  EXPECT_TRUE(::growler::sim::internal::IsClean<::testing::AssertionResult>(__VA_ARGS__))
 #define ASSERT_NO_VIOLATION(...) \
-  ASSERT_TRUE(::growler::sim::IsClean<::testing::AssertionResult>(__VA_ARGS__))
+  ASSERT_TRUE(::growler::sim::internal::IsClean<::testing::AssertionResult>(__VA_ARGS__))

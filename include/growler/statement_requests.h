@@ -17,7 +17,7 @@ struct Statement {
   std::optional<List> parameters;
   bool consistent_read = false;  // A transaction always reads consistently.
   Enum<ReturnOnFailure> return_on_failure;
-  // Why the parameters that came over the wire are not values. It fails this statement alone.
+  // Growler's own, and no part of the interface: why parameters off the wire are not values.
   std::optional<std::string> parameter_fault;
 };
 

@@ -13,6 +13,7 @@
 
 namespace growler {
 
+// Growler's own, and no part of the interface.
 namespace catalog {
 struct SchemaDocument;
 struct TableDocument;

@@ -7,6 +7,6 @@
 namespace growler::sim {
 
 void RunRegisterWorkload(Race& race, const LakeWorkload& workload, const LakeMutant* mutant,
-                         MemoryFiles::State files);
+                         MemoryFiles::State start);
 
 }  // namespace growler::sim

@@ -4,11 +4,13 @@ import json
 import os
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from tests.support.hudi import HudiTable
+from tests.support.rest import RestClient
 from tests.support.survey import UUID, configuration, iceberg_table
 
 
@@ -168,6 +170,41 @@ def test_register_leaves_another_table_alone(register, tmp_path):
     assert (outcomes, "taken by the table at" in told) == (["added", "refused"], True)
     iceberg_table(first, "v2", **{"table-uuid": UUID.replace("0a", "0b")})
     assert "another UUID" in register()[1]
+
+
+def test_register_knows_its_table_when_the_file_is_gone(register, tmp_path):
+    table = iceberg_table(tmp_path / "lake/db/t", "v2")
+    register()
+    shutil.rmtree(table)
+    iceberg_table(table, "v3")
+    assert register()[0] == ["advanced"]
+    shutil.rmtree(table)
+    iceberg_table(table, "v4", **{"table-uuid": UUID.replace("0a", "0b")})
+    assert register()[0] == ["refused"]
+
+
+@pytest.mark.parametrize("hint", ["missing.metadata.json", "other/metadata/v1.metadata.json"])
+def test_register_does_not_go_past_a_hint_that_fails(survey, tmp_path, hint):
+    iceberg_table(tmp_path / "t", "v1")
+    iceberg_table(tmp_path / "other", "v1", **{"table-uuid": UUID.replace("0a", "0b")})
+    hints = {"t": {"metadataLocationHint": hint}}
+    database = {"basePaths": "t#t", "tableFormat": "ICEBERG", "tableHints": hints}
+    file = configuration(tmp_path / "lake.yaml", database)
+    done = survey.run("discover", "--config", file, "--register", "--data", tmp_path / "data")
+    assert (done.returncode, "is a guess" in done.stderr) == (1, True)
+
+
+def test_an_isolating_server_shows_what_was_registered_to_the_same_caller(
+    survey, start_server, tmp_path
+):
+    server = start_server("--isolate", "--warehouse", tmp_path)
+    options = [iceberg_table(tmp_path / "t", "v1"), "--endpoint", server.url]
+    assert survey.run("discover", *options).returncode == 2
+    survey.ok("discover", *options, "--register", "--namespace=a")
+    survey.ok("discover", *options, "--register", "--namespace=b", "--access-key=bob")
+    with closing(RestClient(server.port)) as rest:
+        for headers, name in [({}, "a"), ({"X-Growler-Access-Key": "bob"}, "b")]:
+            assert rest.request("GET", "namespaces", None, headers).json()["namespaces"] == [[name]]
 
 
 def test_register_takes_no_orphan_of_the_catalog_s_own_commits(register, growler, tmp_path):

@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.support.hudi import FILE_BYTES, HudiTable, time_of
+from tests.support.hudi import FILE_BYTES, HudiTable, metadata_of, time_of
 from tests.support.rest import RestClient
 from tests.support.survey import configuration, iceberg_table
 
@@ -128,6 +128,55 @@ def test_a_restore_undoes_commits_that_were_sent(hudi, sync, commits):
     assert commits() == 1
 
 
+@pytest.mark.parametrize(("operation", "left"), [("COMPACT", 2), ("UPSERT", 1)])
+def test_a_rollback_undoes_a_write_but_not_a_compaction_that_ran_again(
+    hudi, sync, commits, operation, left
+):
+    hudi.commit(1)
+    hudi.complete(2, "commit", json.dumps(metadata_of(2) | {"operationType": operation}).encode())
+    hudi.complete(3, "rollback", json.dumps({"commitsRollback": [time_of(2)]}).encode())
+    sync()
+    assert commits() == left
+
+
+def test_a_report_of_the_lake_itself_waits_for_no_instant(survey, hudi):
+    hudi.begin(1)
+    hudi.commit(2)
+    assert survey.figures(hudi.path)["t"]["files"] == 1
+
+
+def test_files_that_were_read_half_written_are_named_until_they_are_whole(
+    survey, sync, server, tmp_path
+):
+    table = HudiTable(tmp_path / "lake/t")
+    table.archive(1)
+    table.archive(2)
+    [log] = table.archived.iterdir()
+    whole = log.read_bytes()
+    log.write_bytes(whole[:-20])
+    table.complete(3, "commit", b"{")
+    sync()
+    figures = survey.figures("--endpoint", server.url)["t"]
+    assert (figures["files"], len(figures["warnings"])) == (1, 2)
+    log.write_bytes(whole)
+    table.archive(3)
+    sync()
+    figures = survey.figures("--endpoint", server.url)["t"]
+    assert (figures["files"], figures["warnings"]) == (3, [])
+
+
+def test_a_file_over_a_request_s_limit_is_sent_and_a_new_id_replaces_the_old(
+    survey, server, tmp_path
+):
+    table = HudiTable(tmp_path / "t")
+    survey.ok("sync", table.path, "--receiver", server.url)
+    table.complete(1, "commit", json.dumps(metadata_of(1)).encode() + b" " * 17 * 2**20)
+    file = configuration(tmp_path / "lake.yaml", {"basePaths": "t#new"})
+    survey.ok("sync", "--config", file, "--once", "--receiver", server.url)
+    [figures] = survey.ok("report", "--endpoint", server.url)
+    assert (figures["table_id"], figures["files"]) == ("new", 1)
+
+
 def test_a_run_that_fails_resumes_at_its_checkpoint(survey, hudi, sync, commits, tap):
     hudi.commit(*range(1, 15))
     tap.fault = lambda path: 403 if time_of(9) in path else None
@@ -175,7 +224,7 @@ def test_the_calls_are_those_of_the_protocol(survey, tap, tmp_path):
 
 
 def test_a_bad_table_or_file_stops_nothing_else(survey, server, tmp_path):
-    (tmp_path / "lake/bare/.hoodie").mkdir(parents=True)
+    (HudiTable(tmp_path / "lake/bare", 2).path / ".hoodie/hoodie.properties").write_text("")
     (iceberg_table(tmp_path / "lake/torn") / "metadata/v1.metadata.json").write_text("{")
     iceberg_table(tmp_path / "lake/fine", "v1")
     table = HudiTable(tmp_path / "lake/t")
@@ -191,7 +240,9 @@ def test_a_bad_table_or_file_stops_nothing_else(survey, server, tmp_path):
 
 def test_following_finds_new_tables_and_commits_until_interrupted(survey, server, tmp_path):
     table = HudiTable(tmp_path / "lake/t")
-    command = survey.command("sync", tmp_path / "lake", "--interval=1", "--receiver", server.url)
+    command = survey.command(
+        "sync", tmp_path / "lake", "--follow", "--interval=1", "--receiver", server.url
+    )
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert json.loads(process.stdout.readline())["tables"] == 1

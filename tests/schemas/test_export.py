@@ -3,6 +3,7 @@
 import json
 import urllib.error
 import urllib.request
+from base64 import b64decode
 from contextlib import closing
 
 import fastavro
@@ -11,6 +12,10 @@ import pyarrow.parquet as pq
 import pytest
 from confluent_kafka.schema_registry import Schema
 from confluent_kafka.schema_registry.error import SchemaRegistryError
+from confluent_kafka.schema_registry.protobuf import ProtobufDeserializer
+from confluent_kafka.serialization import MessageField, SerializationContext
+from google.protobuf import message_factory
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from tests.support.dynamodb import connect
 from tests.support.exporting import DETECT, VERSION, WRITER, Exporting, message_class
@@ -52,7 +57,10 @@ def test_the_id_is_an_attribute_of_the_item_and_holds_the_user_s_version(embedde
     assert embedded.ok("commit", "shop.t", "--set", f"{VERSION}=b")["schema-id"] == "2-b"
 
 
-@pytest.mark.parametrize("setting", [f"{DETECT}=yes", f"{VERSION}=a/b", f"{WRITER}=thrift"])
+@pytest.mark.parametrize(
+    "setting",
+    [f"{DETECT}=yes", f"{VERSION}=a/b", f"{WRITER}=thrift", "growler.change_detection=true"],
+)
 def test_a_bad_property_is_named(embedded, setting):
     embedded.create("shop.t")
     done = embedded.run("commit", "shop.t", "--set", setting)
@@ -96,7 +104,7 @@ def test_a_change_by_java_is_exported_before_the_next_record(embedded, java_proc
 def test_a_view_exports_each_schema_and_reports_its_drop(embedded, rest):
     rest.ok("POST", f"{SHOP}/views", new_view("v", properties=ON))
     updates = [
-        update("add-schema", schema=schema(column(1, "renamed"))),
+        update("add-schema", schema=schema(column(0, "renamed"))),
         update("add-view-version", view_version=view_version("select 2", schema_id=-1)),
         update("set-current-view-version", view_version_id=-1),
     ]
@@ -154,6 +162,51 @@ def map_of(key, value):
     return {"type": "map", "key": key, "value": value, "value-required": False}
 
 
+def shape_of(file):
+    return [
+        (
+            f.full_name,
+            f.json_name,
+            f.number,
+            f.type,
+            f.is_required,
+            f.is_repeated,
+            f.message_type and f.message_type.name,
+        )
+        for message in file.message_types_by_name.values()
+        for f in message.fields
+    ]
+
+
+def test_confluent_s_protobuf_deserializer_reads_a_framed_row(embedded):
+    embedded.create("shop.t")
+    row_class = message_class(embedded.text(1))
+    read = ProtobufDeserializer(row_class, {}, embedded.client())
+    framed = bytes([0, 0, 0, 0, 1, 0]) + row_class(id=7).SerializeToString()
+    assert read(framed, SerializationContext("t", MessageField.VALUE)).id == 7
+
+
+def test_a_subject_outlasts_a_rename_and_a_time_without_detection(embedded):
+    embedded.create("shop.t")
+    embedded.ok("rename-table", "shop.t", "shop.u")
+    for flag, wanted in [("false", None), ("true", "1"), ("false", None)]:
+        assert (
+            embedded.ok("commit", "shop.u", "--set", f"{DETECT}={flag}").get("schema-id") == wanted
+        )
+        assert len(embedded.history("shop.u")) == 1
+    embedded.ok("drop-table", "shop.u")
+    assert embedded.client().get_subjects() == []
+
+
+def test_a_table_that_another_overwrites_counts_as_dropped(embedded, rest):
+    embedded.create("shop.t")
+    other = rest.ok("POST", f"{SHOP}/tables", new_table("u"))["metadata-location"]
+    rest.ok(
+        "POST", f"{SHOP}/register", {"name": "t", "metadata-location": other, "overwrite": True}
+    )
+    assert (embedded.client().get_subjects(), embedded.id_of("shop.t")) == ([], None)
+
+
 def test_both_writers_take_every_type_and_any_name(embedded, rest):
     kinds = "boolean int long float double date time timestamp timestamptz string uuid binary"
     kinds += " decimal(9,2) fixed[3] fixed[3] timestamp_ns timestamptz_ns unknown variant geometry"
@@ -170,6 +223,12 @@ def test_both_writers_take_every_type_and_any_name(embedded, rest):
 
     written = message_class(embedded.text(1)).DESCRIPTOR.fields
     assert [field.json_name for field in written] == [field["name"] for field in fields]
+    served = FileDescriptorProto.FromString(
+        b64decode(embedded.client().get_schema(1, fmt="serialized").schema_str)
+    )
+    assert shape_of(message_factory.GetMessages([served]).popitem()[1].DESCRIPTOR.file) == shape_of(
+        written[0].file
+    )
     avro = json.loads(embedded.text(2))
     assert fastavro.validate({}, fastavro.parse_schema(avro))
     originals = [field.get("iceberg-field-name", field["name"]) for field in avro["fields"]]

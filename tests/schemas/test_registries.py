@@ -183,6 +183,8 @@ def test_a_refusal_for_compatibility_is_passed_on_and_changes_nothing(remote, sp
 def test_a_table_keeps_to_its_registry_until_detection_is_turned_off(remote, space):
     name = f"{space}.orders"
     assert remote.create(name).returncode == 0
+    with pytest.raises(SchemaRegistryError, match="are in the registry at"):
+        Exporting(remote.lake, remote.lake.server.url).text(1)
     remote.options = []
     for command in (["commit", name, "--set", f"{VERSION}=2"], ["drop-table", name]):
         done = remote.run(*command)

@@ -271,8 +271,9 @@ Result<Output> ShowSchema(const CatalogArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(const auto histories, catalog::SchemaHistoriesOf(session->site(), name));
   if (!histories.empty()) return DescribeSchemaHistories(histories);
   return Fail(ErrorCode::kNoSuchSchema,
-              "No schema of {} has been exported. That needs the property {}=true", arguments.name,
-              catalog::kChangeDetectionProperty);
+              "No schema has been exported under the name {}. A table needs the property {}=true, "
+              "and a dropped one goes by the name of its first export",
+              arguments.name, catalog::kChangeDetectionProperty);
 }
 
 }  // namespace growler::cli

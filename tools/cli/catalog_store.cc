@@ -11,13 +11,23 @@
 namespace growler::cli {
 
 void DeclareStore(Command& command, StoreArguments& arguments) {
+  DeclareDatabase(command, arguments);
+  command.Text("--warehouse", "DIR", arguments.warehouse, "Where new tables go");
+  DeclareRegistry(command, arguments.registry);
+  DeclareCommonOptions(command, arguments);
+}
+
+void DeclareDatabase(Command& command, StoreArguments& arguments) {
   command.Text("--data", "DIR", arguments.data, "Open this data directory");
   command.Text("--endpoint", "URL", arguments.endpoint, "Use this running server instead");
-  command.Text("--warehouse", "DIR", arguments.warehouse, "Where new tables go");
-  command.Text("--s3-endpoint", "URL", arguments.s3_endpoint, "The server for s3:// locations");
+  command.Text("--access-key", "KEY", arguments.access_key,
+               "Whose database, if that server has --isolate");
   command.Text("--dynamo-table", "NAME", arguments.dynamo_table,
                "The DynamoDB table that holds the catalog (default: iceberg)");
-  DeclareRegistry(command, arguments.registry);
+}
+
+void DeclareCommonOptions(Command& command, StoreArguments& arguments) {
+  command.Text("--s3-endpoint", "URL", arguments.s3_endpoint, "The server for s3:// locations");
   command.Flag("--json", arguments.json, "Print each result as a JSON object");
 }
 
@@ -27,7 +37,9 @@ Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const StoreArguments& arguments
   if (data.empty() == arguments.endpoint.empty()) {
     return catalog::BadArgument("Give either --data DIR or --endpoint URL");
   }
-  if (data.empty()) return Connect(arguments.endpoint);
+  if (data.empty()) return Connect(arguments.endpoint, {.access_key = arguments.access_key});
+  if (arguments.access_key != ConnectOptions().access_key)
+    return catalog::BadArgument("--access-key needs --endpoint");
   if (if_missing == IfMissing::kFail && DataDirectory::IsVacant(data)) {
     return Fail(ErrorCode::kResourceNotFound, "{} holds no database", data);
   }

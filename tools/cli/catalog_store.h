@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "growler/catalog.h"
+#include "growler/remote.h"
 #include "tools/cli/command.h"
 #include "tools/cli/registry_arguments.h"
 
@@ -16,6 +17,7 @@ namespace growler::cli {
 struct StoreArguments {
   std::string data;
   std::string endpoint;
+  std::string access_key = ConnectOptions().access_key;
   std::string warehouse;
   std::string s3_endpoint;
   std::string dynamo_table = CatalogOptions().dynamo_table;
@@ -26,6 +28,9 @@ struct StoreArguments {
 // A group and each of its commands declare these, so they work on either side of the command's
 // name.
 void DeclareStore(Command& command, StoreArguments& arguments);
+// Two parts of that: where the catalog is, and what every command has.
+void DeclareDatabase(Command& command, StoreArguments& arguments);
+void DeclareCommonOptions(Command& command, StoreArguments& arguments);
 
 enum class IfMissing : std::uint8_t { kFail, kCreate };
 

@@ -103,8 +103,7 @@ Status MirrorIntoLake(const LakeArguments& arguments) {
   if (!arguments.feed.empty() || arguments.unordered) {
     return BadArgument("--feed and --unordered do not go with a DynamoDB table");
   }
-  std::string table = arguments.source.substr(kDynamoDbScheme.size());
-  if (table.starts_with("//")) table.erase(0, 2);
+  const std::string table = arguments.source.substr(kDynamoDbScheme.size());
   std::unique_ptr<Dynamo> elsewhere;
   if (!arguments.source_endpoint.empty() || !arguments.source_region.empty()) {
     GROWLER_ASSIGN_OR_RETURN(elsewhere,

@@ -96,6 +96,9 @@ class LakeDeclarer {
               "Register there (default: the database, or the folder above)")
         .Needs(registers);
 
+    DeclareDatabase(discover, *arguments_);
+    DeclareRegistry(discover, arguments_->registry).Needs(registers);
+
     Command sync = AddSurvey("sync", SyncLake, "Send the tables' metadata to a receiver",
                              "./lake --receiver http://127.0.0.1:8000");
     sync.Text("--receiver", "URL", given.receiver,
@@ -111,6 +114,7 @@ class LakeDeclarer {
     Command report = AddSurvey("report", ReportOnLake,
                                "Show each table's size, growth, mean file size and last commit",
                                "--endpoint http://127.0.0.1:8000 --html lake.html");
+    DeclareDatabase(report, *arguments_);
     report.Text("--html", "FILE", given.html, "Also write a page with charts");
     constexpr std::uint64_t kMaxDays = 36'500;
     report.Number("--days", given.days, 1, kMaxDays, "The span of growth (default 7)");
@@ -136,7 +140,7 @@ class LakeDeclarer {
     command.Text("--gcs-endpoint", "URL", given.gcs_endpoint, "The server for gs:// locations");
     command.Text("--azure-endpoint", "URL", given.azure_endpoint,
                  "The server for Azure's locations");
-    DeclareStore(command, *arguments_);
+    DeclareCommonOptions(command, *arguments_);
     command.OnRun([action, store = arguments_, survey = survey_] {
       const Status status = action(*store, *survey);
       return status ? ExitStatus::kSuccess : Report(status.error());

@@ -66,7 +66,7 @@ void DeclareReplay(Command& root) {
   const auto arguments = std::make_shared<ReplayArguments>();
   Command replay = root.Subcommand("replay", "Run a saved schedule again, step for step",
                                    "growler replay lost-commit.trace --report lost-commit.html");
-  replay.Text("TRACE", "FILE", arguments->trace, "What sim or race saved").Required();
+  replay.Text("TRACE", "", arguments->trace, "What sim or race saved").Required();
   replay.Text("--directory", "DIR", arguments->directory,
               "Run a race's commands there, and not where they first ran");
   replay.Note("A trace of `growler race` holds shell commands, which this runs.");

@@ -103,8 +103,7 @@ void Announce(const server::HttpServer& server, const ServeArguments& arguments,
     fmt::print(stderr,
                "growler: warning: the DynamoDB port trusts everyone who can reach {}. They can "
                "read and change all tables that this server keeps, a catalog's too{}\n",
-               server.address(),
-               has_token ? ": --token guards only the REST and admin routes" : "");
+               server.address(), has_token ? ": --token guards only the other routes" : "");
   }
   if (arguments.json) {
     fmt::print("{{\"endpoint\":\"http://{}\"}}\n", server.address());

@@ -216,6 +216,7 @@ Result<sim::Options> LakeOptionsOf(const SimArguments& arguments) {
         "Lake workloads go only with each other, their own mutants, --strategy, --faults, "
         "--max-faults, --seed, --runs and --report");
   }
+  if (arguments.exhaustive()) return BadUsage("Lake workloads are too long for exhaustive search");
   GROWLER_ASSIGN_OR_RETURN(const sim::Campaign campaign, CampaignOf(arguments));
   GROWLER_RETURN_IF_ERROR(arguments.files.CheckPaths());
   return sim::Options{.strategy = campaign.strategy,
@@ -272,7 +273,7 @@ void DeclareSim(Command& root) {
   Command sim =
       root.Subcommand("sim", "Race the catalog in a deterministic simulator",
                       "growler sim --strategy exhaustive --mutant self-conflict --report run.html");
-  sim.Texts("WORKLOAD", "NAME", arguments->workloads, "Run only these workloads")
+  sim.Texts("WORKLOAD", "", arguments->workloads, "Run only these workloads")
       .OneOf(NamesOf(sim::Workloads(), sim::LakeWorkloads()));
   sim.Number("--scenario", arguments->scenario, 1, kMaxCount,
              "Run only this scenario of the workload");

@@ -96,8 +96,7 @@ struct SyncRound {
 };
 
 SyncRound SyncOnce(const SurveyPlan& plan, lake::Transport& transport,
-                   const survey::Inventory& inventory) {
-  lake::SyncOptions options = plan.configuration().sync;
+                   const survey::Inventory& inventory, lake::SyncOptions options) {
   options.jobs = plan.jobs();
   options.go_on = transfer::FailIfInterrupted;
   lake::ReceiverClient receiver(transport, SystemEnv());
@@ -125,12 +124,11 @@ std::string FromEnvironment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-Result<std::unique_ptr<lake::Transport>> TransportFor(const StoreArguments& store,
-                                                      const SurveyArguments& arguments,
+Result<std::unique_ptr<lake::Transport>> TransportFor(const SurveyArguments& arguments,
                                                       Properties identity) {
-  std::string url = arguments.receiver.empty() ? store.endpoint : arguments.receiver;
+  std::string url = arguments.receiver;
   if (url.empty()) url = FromEnvironment("ONEHOUSE_API_ENDPOINT");
-  if (url.empty() || !store.data.empty()) {
+  if (url.empty()) {
     return catalog::BadArgument(
         "Give --receiver URL, such as that of growler serve. There is no default");
   }
@@ -151,6 +149,10 @@ bool Pause(Duration duration) {
 }  // namespace
 
 Status DiscoverLake(const StoreArguments& store, const SurveyArguments& arguments) {
+  if (arguments.registers == (store.data.empty() && store.endpoint.empty())) {
+    return catalog::BadArgument(
+        "--register and the catalog's --data DIR or --endpoint URL go together");
+  }
   GROWLER_ASSIGN_OR_RETURN(SurveyPlan plan, SurveyPlan::Of(store, arguments));
   if (!arguments.space.empty())
     GROWLER_RETURN_IF_ERROR(catalog::CheckName(catalog::SplitLevels(arguments.space)));
@@ -167,7 +169,7 @@ Status SyncLake(const StoreArguments& store, const SurveyArguments& arguments) {
   using enum survey::RunMode;
   GROWLER_ASSIGN_OR_RETURN(SurveyPlan plan, SurveyPlan::Of(store, arguments));
   const survey::Configuration& settings = plan.configuration();
-  GROWLER_ASSIGN_OR_RETURN(const auto transport, TransportFor(store, arguments, settings.identity));
+  GROWLER_ASSIGN_OR_RETURN(const auto transport, TransportFor(arguments, settings.identity));
   const auto chosen_or = [&](Duration usual) -> Duration {
     return arguments.interval ? std::chrono::seconds(*arguments.interval) : usual;
   };
@@ -175,7 +177,7 @@ Status SyncLake(const StoreArguments& store, const SurveyArguments& arguments) {
   Time discovered = SystemEnv().Now();
   transfer::CatchInterrupts();
   for (std::int64_t runs = 1;; ++runs) {
-    const SyncRound round = SyncOnce(plan, *transport, inventory);
+    const SyncRound round = SyncOnce(plan, *transport, inventory, settings.sync);
     GROWLER_RETURN_IF_ERROR(
         PrintCounts(store.json, {{"tables", round.tables},
                                  {"files sent", round.files},
@@ -222,7 +224,7 @@ Status ReportOnLake(const StoreArguments& store, const SurveyArguments& argument
     GROWLER_ASSIGN_OR_RETURN(const survey::Inventory inventory, plan.Discover());
     GROWLER_RETURN_IF_ERROR(catalog::Initialize(site));
     survey::LocalTransport transport(site);
-    failures = SyncOnce(plan, transport, inventory).failures;
+    failures = SyncOnce(plan, transport, inventory, {.passes_incomplete = true}).failures;
   }
   survey::Report report{.now = SystemEnv().Now(),
                         .days = static_cast<std::int64_t>(arguments.days.value_or(kDefaultDays))};
@@ -231,8 +233,9 @@ Status ReportOnLake(const StoreArguments& store, const SurveyArguments& argument
   if (!arguments.html.empty())
     GROWLER_RETURN_IF_ERROR(WriteFile(arguments.html, ReportAsPage(report)));
   if (report.tables.empty()) {
-    fmt::print(stderr, "growler: {}\n",
-               surveys ? "no table was found" : "no table has been synced to this receiver");
+    if (failures.empty())
+      fmt::print(stderr, "growler: {}\n",
+                 surveys ? "no table was found" : "no table has been synced to this receiver");
   } else {
     std::string lines = store.json ? ReportAsJson(report) : ReportAsText(report);
     lines.pop_back();

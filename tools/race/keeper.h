@@ -8,7 +8,7 @@
 
 namespace growler::race {
 
-inline constexpr std::string_view kKeeperFlag = "--keep";
+inline constexpr std::string_view kKeeperFlag = "--internal-keeper";
 // A socket that only Growler has the other end of.
 inline constexpr int kLifeline = 3;
 

@@ -15,7 +15,8 @@
 namespace growler::server {
 namespace {
 
-constexpr std::string_view kUploadPath = "/v1/community/upload?";
+using lake::kUploadPath;
+
 constexpr std::string_view kSignatureLabel = "&signature=";
 constexpr Duration kSignatureLife = std::chrono::hours(1);
 

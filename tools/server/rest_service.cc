@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/catalog/rest/registry_routes.h"
-#include "growler/remote.h"
 #include "store/memory_files.h"
 #include "tools/server/caller.h"
 
@@ -55,17 +54,14 @@ HttpResponse RestService::Refuse(std::string_view target, int status, std::strin
   return ToHttp(rest::Refusal(status, type, cause));
 }
 
-Result<Dynamo*> RestService::DynamoFor(std::string_view access_key) {
+Result<Dynamo*> RestService::DynamoFor(const HttpRequest& request) {
   if (warehouse_ != nullptr && warehouse_->remote) return warehouse_->remote.get();
-  GROWLER_ASSIGN_OR_RETURN(HostedDatabase * database, databases_.FindOrAdd(access_key));
+  GROWLER_ASSIGN_OR_RETURN(HostedDatabase * database, databases_.FindOrAdd(AccessKeyOf(request)));
   return database;
 }
 
 HttpResponse RestService::AnswerWithoutFiles(const HttpRequest& request) {
-  // These clients know of no access key, so they get the database of Growler's own commands.
-  const std::string_view key = AccessKeyOf(request);
-  const Result<Dynamo*> dynamo =
-      DynamoFor(key.empty() ? ConnectOptions().access_key : std::string(key));
+  const Result<Dynamo*> dynamo = DynamoFor(request);
   if (!dynamo) return Refuse(request.target, 400, dynamo.error().message);
   MemoryFiles none;
   const CatalogOptions options = warehouse_ != nullptr ? warehouse_->options : CatalogOptions();
@@ -81,7 +77,7 @@ HttpResponse RestService::AnswerWithoutFiles(const HttpRequest& request) {
 }
 
 rest::Reply RestService::AnswerOnWorker(const HttpRequest& request) {
-  const Result<Dynamo*> dynamo = DynamoFor(AccessKeyOf(request));
+  const Result<Dynamo*> dynamo = DynamoFor(request);
   if (!dynamo) return rest::Refusal(dynamo.error());
   const std::unique_lock turn = TakeTurn(request);
   try {

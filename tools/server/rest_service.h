@@ -41,7 +41,7 @@ class RestService final : public HttpService {
  private:
   catalog::rest::Reply AnswerOnWorker(const HttpRequest& request);
   HttpResponse AnswerWithoutFiles(const HttpRequest& request);
-  Result<Dynamo*> DynamoFor(std::string_view access_key);
+  Result<Dynamo*> DynamoFor(const HttpRequest& request);
   std::unique_lock<std::timed_mutex> TakeTurn(const HttpRequest& request);
 
   const Warehouse* warehouse_;

@@ -106,8 +106,10 @@ class ConfigurationReader {
       if (reader != readers.end()) {
         if (!member.second.IsNull()) reader->second(member.second);
       } else if (std::ranges::count(ignored, key, ToLowerAscii) == 0) {
+        // What follows a colon without a space may be a secret.
         into_.warnings.push_back(fmt::format("line {}: the key {:?} means nothing here",
-                                             member.first.Mark().line + 1, TextIn(member.first)));
+                                             member.first.Mark().line + 1,
+                                             TextIn(member.first).substr(0, key.find(':'))));
       }
     }
   }

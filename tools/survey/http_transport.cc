@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/catalog/metadata/compression.h"
 #include "core/catalog/names.h"
+#include "core/model/limits.h"
 #include "store/http_client.h"
 
 namespace growler::survey {
@@ -27,6 +29,13 @@ class HttpTransport final : public lake::Transport {
   }
 
   Result<Reply> Put(const std::string& url, std::string_view bytes) override {
+    // Growler's receiver unpacks it. Another's URL has no such limit, and must get the file as it
+    // is.
+    std::string packed;
+    if (bytes.size() > kMaxRequestBytes && url.find(lake::kUploadPath) != std::string::npos) {
+      GROWLER_ASSIGN_OR_RETURN(packed, catalog::Gzip(bytes));
+      bytes = packed;
+    }
     return Send({"PUT", url, {"Content-Type: application/octet-stream"}, bytes},
                 url.substr(0, url.find('?')));
   }
@@ -47,6 +56,8 @@ class HttpTransport final : public lake::Transport {
 Result<std::unique_ptr<lake::Transport>> ConnectToReceiver(const std::string& url,
                                                            const Properties& identity,
                                                            const std::string& token) {
+  if (url.find('@') != std::string::npos)
+    return catalog::BadArgument("A receiver's URL takes no credentials. Use --token");
   GROWLER_RETURN_IF_ERROR(IsLoopbackUrl(url));
   std::vector<std::string> headers{"Content-Type: application/json"};
   if (!token.empty()) headers.push_back("Authorization: Bearer " + token);

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <set>
 
 #include <fmt/format.h>
 #include <md5.h>
 
 #include "core/lake/discovery/parallel.h"
+#include "core/lake/discovery/register.h"
 #include "tools/survey/exclusions.h"
 
 namespace growler::survey {
@@ -117,7 +117,10 @@ std::vector<lake::SyncedTable> TablesToSync(const Inventory& inventory) {
       if (!found.Is(format)) continue;
       const char* ending = is_both && format == TableFormat::kIceberg ? "/metadata/" : "/";
       tables.push_back({base.table_id.empty() ? UuidOfName(found.url + ending) : base.table_id,
-                        found.url, format, base.lake, base.database, base.hint});
+                        found.url, format, base.lake,
+                        base.database.empty() ? ToString(lake::CatalogNameFor(found.url, "").parent)
+                                              : base.database,
+                        base.hint});
     }
   }
   return tables;

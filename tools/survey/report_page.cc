@@ -57,7 +57,7 @@ std::string SummaryOfLake(const Report& report) {
   };
   const std::int64_t growth = sum(&lake::TableFigures::growth);
   return fmt::format(
-      "<p class=note>As of {} UTC</p>\n<dl><div><dt>Tables<dd>{}</div><div><dt>Size<dd>{}{}</div>"
+      "<p class=note>Made at {} UTC</p>\n<dl><div><dt>Tables<dd>{}</div><div><dt>Size<dd>{}{}</div>"
       "<div><dt>{}<dd>{}{}{}</div><div><dt>Files<dd>{}{}</div></dl>\n",
       WordedTime(report.now.time_since_epoch().count()), WordedCount(std::ssize(report.tables)),
       mark("bytes"), WordedBytes(sum(&lake::TableFigures::bytes)), HeadingsOf(report)[3],
@@ -71,7 +71,9 @@ std::string RowOfTable(const lake::TableFigures& table, std::int64_t largest) {
   for (std::size_t i = 0; i < cells.size(); ++i) {
     row += "<td>" + EscapeHtml(cells[i]);
     if (i == 0) {
-      row += fmt::format("<small>{}</small>", EscapeHtml(table.location));
+      row += fmt::format("<small title=\"Last upload: {}\">{}</small>",
+                         table.last_upload ? WordedTime(*table.last_upload) : "none",
+                         EscapeHtml(table.location));
       for (const std::string& warning : table.warnings)
         row += fmt::format("<small class=warning>{}</small>", EscapeHtml(warning));
     } else if (i == 2 && table.bytes > 0) {
@@ -127,6 +129,7 @@ std::string ChartOfSize(const lake::TableFigures& table) {
 
 std::string ReportAsPage(const Report& report) {
   std::vector<const lake::TableFigures*> tables;
+  tables.reserve(report.tables.size());
   for (const lake::TableFigures& table : report.tables) tables.push_back(&table);
   std::ranges::stable_sort(tables, std::greater(), &lake::TableFigures::bytes);
 

@@ -132,6 +132,7 @@ std::string ReportAsJson(const Report& report) {
          {"last_commit", table.last_commit ? Json(IsoTimeOf(*table.last_commit)) : Json()},
          {"estimates", EstimatesOf(table)},
          {"warnings", table.warnings},
+         {"last_upload", table.last_upload ? Json(IsoTimeOf(*table.last_upload)) : Json()},
          {"details", table.details},
          {"history", std::move(history)}});
     lines += '\n';

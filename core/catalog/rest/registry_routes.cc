@@ -5,6 +5,8 @@
 
 #include "core/catalog/rest/exchange.h"
 #include "core/catalog/schemas/embedded_registry.h"
+#include "core/catalog/schemas/writers.h"
+#include "core/model/base64.h"
 
 namespace growler::catalog::rest {
 namespace {
@@ -63,6 +65,14 @@ class RegistryReader {
     return versions;
   }
 
+  // In the format that was asked for.
+  Result<SchemaText> Load(const std::string& id) {
+    GROWLER_ASSIGN_OR_RETURN(SchemaText schema, registry_.Find(id));
+    if (schema.type != "PROTOBUF" || target_.query["format"] != "serialized") return schema;
+    GROWLER_ASSIGN_OR_RETURN(schema.text, ProtobufDescriptorOf(schema.text).map(EncodeBase64));
+    return schema;
+  }
+
   Result<Reply> ListSubjects() {
     GROWLER_ASSIGN_OR_RETURN(const auto histories, registry_.AllHistories());
     Json subjects = Json::array();
@@ -76,7 +86,7 @@ class RegistryReader {
   Result<Reply> AnswerForId() {
     const std::string& id = target_.segments[2];
     const std::string& last = target_.segments.back();
-    GROWLER_ASSIGN_OR_RETURN(const SchemaText schema, registry_.Find(id));
+    GROWLER_ASSIGN_OR_RETURN(const SchemaText schema, Load(id));
     if (Is("schemas/ids/{id}")) return Ok(JsonOfSchema(schema));
     if (last == "schema") return Reply{.body = schema.text};
     GROWLER_ASSIGN_OR_RETURN(const auto histories, registry_.AllHistories());
@@ -114,7 +124,7 @@ class RegistryReader {
     if (found == versions.end()) {
       return RegistryRefusal(kVersionNotFound, fmt::format("There is no version {:?}", wanted));
     }
-    GROWLER_ASSIGN_OR_RETURN(const SchemaText schema, registry_.Find(found->id));
+    GROWLER_ASSIGN_OR_RETURN(const SchemaText schema, Load(found->id));
     if (target_.segments.back() == "schema") return Reply{.body = schema.text};
     return Describe(*found, schema);
   }
@@ -155,10 +165,16 @@ bool IsRegistryTarget(std::string_view target) {
 }
 
 Reply AnswerForRegistry(const Site& site, const Call& call) {
+  if (site.options.schema_registry) {
+    return RegistryRefusal(404, "This server's schemas are in the registry at " +
+                                    site.options.schema_registry->name());
+  }
   Result<Target> target = Target::Parse(call.target.substr(1));
   if (!target) return RegistryRefusal(400, target.error().message);
   Result<Reply> reply = RegistryReader(site, call, std::move(*target)).Answer();
   if (reply) return std::move(*reply);
+  if (reply.error().code == ErrorCode::kInvalidArgument)
+    return RegistryRefusal(422, reply.error().message);
   return RegistryRefusal(
       reply.error().code == ErrorCode::kNoSuchSchema ? kSchemaNotFound : kStoreError,
       reply.error().message);

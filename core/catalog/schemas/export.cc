@@ -43,6 +43,16 @@ std::string StemIn(const std::string& subject) {
 }
 
 Status CheckExportProperties(const Exportable& next) {
+  // A slip in one of these names would otherwise leave records without an id, unnoticed.
+  for (const auto& [key, value] : next.properties->items()) {
+    const std::string lower = ToLowerAscii(key);
+    if ((lower.starts_with("growler.change") || lower.starts_with("growler.schema")) &&
+        key != kChangeDetectionProperty && key != kSchemaVersionProperty &&
+        key != kSchemaWriterProperty) {
+      return BadArgument("The property {} is none of {}, {} and {}", key, kChangeDetectionProperty,
+                         kSchemaVersionProperty, kSchemaWriterProperty);
+    }
+  }
   const std::string flag = ToLowerAscii(PropertyOf(next, kChangeDetectionProperty));
   if (next.properties->contains(kChangeDetectionProperty) && flag != "true" && flag != "false") {
     return BadArgument("{} must be true or false, not {:?}", kChangeDetectionProperty, flag);
@@ -58,9 +68,8 @@ Status CheckExportProperties(const Exportable& next) {
 Status CheckSameRegistry(const Row& row, const SchemaRegistry& registry) {
   const std::string holder = StampOf(row).registry;
   if (holder == registry.name()) return {};
-  return BadArgument(
-      "The schema registry of {} is {}, not {}. Use that one, or first set {}=false to leave it",
-      NameAt(row.key), holder, registry.name(), kChangeDetectionProperty);
+  return BadArgument("The schema registry of {} is {}, not {}", NameAt(row.key), holder,
+                     registry.name());
 }
 
 Result<SchemaText> TextOfSchema(const Site& site, const std::string& writer,
@@ -138,16 +147,15 @@ std::shared_ptr<SchemaRegistry> RegistryOf(const Site& site) {
 Result<Stamp> StampFor(const Site& site, const Row& row, const Exportable& next) {
   GROWLER_RETURN_IF_ERROR(CheckExportProperties(next));
   std::string digest = next.digest();
-  if (digest.empty()) return Stamp();
   Stamp stamp = StampOf(row);
+  const std::string ending = SubjectEndingOf(next.uuid);
+  if (!stamp.subject.ends_with(ending)) stamp = {};
+  if (digest.empty()) return Stamp{.subject = stamp.subject, .registry = stamp.registry};
   if (stamp.digest == digest) return stamp;
 
   const std::shared_ptr<SchemaRegistry> registry = RegistryOf(site);
-  if (const std::string ending = SubjectEndingOf(next.uuid); stamp.subject.ends_with(ending)) {
-    GROWLER_RETURN_IF_ERROR(CheckSameRegistry(row, *registry));
-  } else {
-    stamp.subject = SubjectStemOf(NameAt(row.key)) + ending;
-  }
+  if (!stamp.id.empty()) GROWLER_RETURN_IF_ERROR(CheckSameRegistry(row, *registry));
+  if (stamp.subject.empty()) stamp.subject = SubjectStemOf(NameAt(row.key)) + ending;
   Result<std::string> id = Export(site, *registry, stamp.subject, next);
   if (!id) return NothingChanged("export the schema", row, id.error());
   return Stamp{std::move(*id), std::move(stamp.subject), registry->name(), std::move(digest)};
@@ -170,8 +178,10 @@ Status CheckDropReportable(const Site& site, const Row& row) {
 
 void ReportDrop(const Site& site, const Row& row) {
   const Stamp stamp = StampOf(row);
-  if (stamp.id.empty()) return;
-  const Status reported = RegistryOf(site)->ReportDrop(stamp.subject);
+  if (stamp.subject.empty()) return;
+  const std::shared_ptr<SchemaRegistry> registry = RegistryOf(site);
+  Status reported = CheckSameRegistry(row, *registry);
+  if (reported) reported = registry->ReportDrop(stamp.subject);
   if (reported || !site.options.warn) return;
   site.options.warn(fmt::format("{} was dropped, but its subject {} may still be listed. {}",
                                 NameAt(row.key), stamp.subject, reported.error().message));
@@ -197,7 +207,7 @@ Result<std::vector<SchemaHistory>> SchemaHistoriesOf(const Site& site, const Tab
     histories.push_back({subject, std::move(versions)});
   }
   if (own.empty()) return histories;
-  GROWLER_ASSIGN_OR_RETURN(histories.back().current_id, CurrentSchemaId(site, place));
+  histories.back().current_id = CurrentSchemaId(site, place).value_or("");
   return histories;
 }
 

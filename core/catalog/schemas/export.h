@@ -46,7 +46,7 @@ void ReportDrop(const Site& site, const Row& row);
 struct SchemaHistory {
   std::string subject;
   std::vector<SchemaVersion> versions;
-  std::string current_id;  // Empty unless the subject is the live table's or view's.
+  std::string current_id;  // Empty unless it is known to be the live table's or view's.
 };
 
 // Of the table or view that has this name, and of those that had it at their first export.

@@ -18,14 +18,15 @@ std::string_view ProtobufScalarOf(std::string_view primitive) {
   return is_bytes ? "bytes" : "string";
 }
 
-// A column's id, which steps over the numbers that the language reserves.
+// A column's id, which steps over the numbers that the language reserves. Views may have an id 0.
 Result<std::int64_t> FieldNumberOf(const Json& field) {
   constexpr std::int64_t kFirstReserved = 19'000;
   constexpr std::int64_t kReserved = 1'000;
-  constexpr std::int64_t kHighest = (std::int64_t{1} << 29) - 1 - kReserved;
+  constexpr std::int64_t kHighest = (std::int64_t{1} << 29) - 2 - kReserved;
   const auto id = field.at("id").get<std::int64_t>();
+  if (id == 0) return kHighest + kReserved + 1;
   if (id >= 1 && id <= kHighest) return id < kFirstReserved ? id : id + kReserved;
-  return BadArgument("Column {} has id {}, but Protocol Buffers needs 1 to {}. Use the avro writer",
+  return BadArgument("Column {} has id {}, but Protocol Buffers needs 0 to {}. Use the avro writer",
                      AsText(field.at("name")), id, kHighest);
 }
 

@@ -13,6 +13,10 @@ namespace growler::catalog {
 Result<SchemaText> WriteProtobufSchema(std::string_view name, const Json& schema);
 Result<SchemaText> WriteAvroSchema(std::string_view name, const Json& schema);
 
+// The FileDescriptorProto of what WriteProtobufSchema wrote, which Confluent's deserializers ask
+// for.
+Result<std::string> ProtobufDescriptorOf(std::string_view text);
+
 // Both languages have only names of ASCII letters, digits and '_'.
 struct RecordName {
   std::string package;  // Dotted.

@@ -37,6 +37,7 @@ Result<std::vector<TableFigures>> FiguresOfAll(const catalog::Site& site, Time s
         all.emplace_back(TableFigures{id, text("tableName"), text("lakeName"), text("databaseName"),
                                       text("format"), text("tableBasePath")});
     GROWLER_ASSIGN_OR_RETURN(Received::Records records, received.RecordsOf(id));
+    figures.last_upload = FigureOf(catalog::MemberOf(records[kCheckpointRecord], "time"));
     const bool is_hudi = figures.format == "hudi";
     if (!records.contains(is_hudi ? kPropertiesRecord : kIcebergRecord)) {
       figures.warnings.emplace_back("none of its metadata has arrived");
@@ -46,6 +47,11 @@ Result<std::vector<TableFigures>> FiguresOfAll(const catalog::Site& site, Time s
             : AddIcebergFigures(records[kIcebergRecord], figures);
     AddGrowth(figures, since);
   }
+  std::ranges::stable_sort(all, std::greater(), &TableFigures::last_upload);
+  std::set<std::string> seen;
+  std::erase_if(all, [&](const TableFigures& each) {
+    return !each.location.empty() && !seen.insert(each.format + each.location).second;
+  });
   std::ranges::sort(all, {}, [](const TableFigures& each) {
     return std::tie(each.lake, each.database, each.name, each.location, each.format);
   });

@@ -38,6 +38,7 @@ struct TableFigures {
   Figure files;
   Figure growth;  // In bytes.
   Figure last_commit;
+  Figure last_upload;
   std::vector<TableState> history;  // Oldest first.
   bool history_is_whole = true;
   std::set<std::string>
@@ -50,11 +51,12 @@ struct TableFigures {
   }
 };
 
-// By lake, database and name. Growth is that since `since`.
+// By lake, database and name. Growth is that since `since`. Of two ids for one table, only the
+// one that was uploaded last counts.
 Result<std::vector<TableFigures>> FiguresOfAll(const catalog::Site& site, Time since);
 
-// What is kept of a metadata file, which may be gzipped.
-Result<catalog::Json> SummarizeIceberg(std::string_view bytes);
+// What is kept of a metadata file.
+Result<catalog::Json> SummarizeIceberg(std::string_view text);
 void AddIcebergFigures(const catalog::Json& summary, TableFigures& figures);
 void AddHudiFigures(const Received::Records& records, TableFigures& figures);
 

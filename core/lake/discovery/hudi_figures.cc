@@ -99,30 +99,44 @@ class HudiReplay {
   std::map<std::string, std::int64_t> written_;
 };
 
-std::set<std::string_view> UndoneTimes(const Received::Records& records) {
+std::set<std::string_view> TimesListedIn(const Received::Records& records, const char* key) {
   std::set<std::string_view> times;
   for (const auto& [name, record] : records) {
-    for (const char* key : {"commitsRollback", "instantsToRollback"}) {
-      for (const Json& time : MemberOf(record, key)) times.insert(AsText(time));
-    }
+    for (const Json& time : MemberOf(record, key)) times.insert(AsText(time));
   }
   return times;
+}
+
+// Hudi rolls one of these back if it fails, and then runs it again under the same time.
+bool IsTableService(const Json& commit) {
+  const std::string_view operation = AsText(MemberOf(commit, "operationType"));
+  return operation.ends_with("COMPACT") || operation == "CLUSTER";
+}
+
+// An instant's own file may have been read half written, and have come whole with the archive.
+void AddProblems(const Received::Records& records, TableFigures& figures) {
+  for (const auto& [name, cause] : records) {
+    if (!name.starts_with(kProblemRecord) || cause.is_null()) continue;
+    const std::string file = name.substr(kProblemRecord.size());
+    const std::optional<InstantFile> instant = ParseInstantFile(file);
+    if (instant && records.contains(fmt::format("{}.{}", instant->time, instant->action))) continue;
+    figures.warnings.push_back(fmt::format("cannot use {}: {}", file, AsText(cause)));
+    figures.estimates.insert({"bytes", "records", "files"});
+  }
 }
 
 }  // namespace
 
 void AddHudiFigures(const Received::Records& records, TableFigures& figures) {
-  const std::set<std::string_view> undone = UndoneTimes(records);
+  AddProblems(records, figures);
+  const auto rolled_back = TimesListedIn(records, "commitsRollback");
+  const auto restored = TimesListedIn(records, "instantsToRollback");
   HudiReplay replay;
   TableState now = replay.Apply(0, Json());
   for (const auto& [name, record] : records) {
-    if (name.starts_with(kProblemRecord)) {
-      figures.warnings.push_back(
-          fmt::format("cannot use {}: {}", name.substr(kProblemRecord.size()), AsText(record)));
-      figures.estimates.insert({"bytes", "records", "files"});
-    }
     const std::optional<InstantFile> instant = ParseInstantFile(name);
-    if (!instant || !instant->action.ends_with("commit") || undone.contains(instant->time))
+    if (!instant || !instant->action.ends_with("commit") || restored.contains(instant->time) ||
+        (rolled_back.contains(instant->time) && !IsTableService(record)))
       continue;
     now = figures.history.emplace_back(
         replay.Apply(MillisOfInstant(instant->time).value_or(0), record));

@@ -114,16 +114,15 @@ Result<Json> ParseHudiMetadata(std::string_view bytes) {
   return json;
 }
 
-Result<std::vector<HudiRecord>> ParseHudiArchive(std::string_view bytes) {
+Status ParseHudiArchive(std::string_view bytes, std::vector<HudiRecord>& records) {
   constexpr std::string_view kMagic = "#HUDI#";
-  std::vector<HudiRecord> records;
+
   while (!bytes.empty()) {
     BigEndianInput input(bytes);
     const bool has_magic = input.Take(kMagic.size()) == kMagic;
     const std::string_view block = input.Sized(8);
-    // A writer is still appending the last block. Its instants stay active until it has finished.
-    if (input.broken() && kMagic.starts_with(bytes.substr(0, kMagic.size()))) break;
     if (!has_magic) return catalog::BadArgument("It is not a log of Hudi's blocks");
+    if (input.broken()) return catalog::BadArgument("It is cut short, or was still being written");
     bytes.remove_prefix(kMagic.size() + 8 + block.size());
     GROWLER_ASSIGN_OR_RETURN(const Json entries, EntriesInBlock(block));
     for (const Json& entry : entries) {
@@ -138,15 +137,16 @@ Result<std::vector<HudiRecord>> ParseHudiArchive(std::string_view bytes) {
       records.push_back(std::move(record));
     }
   }
-  return records;
+  return {};
 }
 
-Result<std::vector<HudiRecord>> ParseHudiHistory(std::string_view bytes, RowFormat& parquet) {
+Status ParseHudiHistory(std::string_view bytes, RowFormat& parquet,
+                        std::vector<HudiRecord>& records) {
   const std::array<Field, 3> fields{{{1, "instantTime", {TypeKind::kString}},
                                      {2, "action", {TypeKind::kString}},
                                      {3, "metadata", {TypeKind::kBinary}}}};
   GROWLER_ASSIGN_OR_RETURN(const Rows rows, parquet.Decode(bytes, fields, {}));
-  std::vector<HudiRecord> records;
+
   for (std::size_t i = 0; i < rows.size(); ++i) {
     std::string_view row = rows[i];
     HudiRecord record{std::string(TakeCell(row).value_or("")),
@@ -155,7 +155,7 @@ Result<std::vector<HudiRecord>> ParseHudiHistory(std::string_view bytes, RowForm
     GROWLER_ASSIGN_OR_RETURN(record.metadata, ParseHudiMetadata(TakeCell(row).value_or("")));
     records.push_back(std::move(record));
   }
-  return records;
+  return {};
 }
 
 }  // namespace growler::lake

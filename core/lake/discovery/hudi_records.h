@@ -22,9 +22,11 @@ bool AffectsFigures(std::string_view action);
 
 // A completed instant's file: JSON, Avro or empty.
 Result<catalog::Json> ParseHudiMetadata(std::string_view bytes);
+// These two add what comes before any damage.
 // Layout 1: a log of Avro blocks.
-Result<std::vector<HudiRecord>> ParseHudiArchive(std::string_view bytes);
+Status ParseHudiArchive(std::string_view bytes, std::vector<HudiRecord>& records);
 // Layout 2: Parquet.
-Result<std::vector<HudiRecord>> ParseHudiHistory(std::string_view bytes, RowFormat& parquet);
+Status ParseHudiHistory(std::string_view bytes, RowFormat& parquet,
+                        std::vector<HudiRecord>& records);
 
 }  // namespace growler::lake

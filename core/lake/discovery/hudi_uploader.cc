@@ -30,6 +30,10 @@ class HudiUploader {
   Status Run() {
     GROWLER_ASSIGN_OR_RETURN(const std::string text, upload_.folders.Read(root_ + kHudiProperties));
     properties_ = ParseJavaProperties(text);
+    if (!properties_.contains("hoodie.table.name")) {
+      // As if it were missing, since Hudi may be rewriting it.
+      return Fail(ErrorCode::kFileNotFound, "Its {} has no hoodie.table.name", kHudiProperties);
+    }
     const bool is_second_layout =
         LeadingNumberOf(Property("hoodie.timeline.layout.version", "1")) >= 2;
     const std::string active =

@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <map>
 
-#include "core/catalog/metadata/compression.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/lake/discovery/figures.h"
 #include "core/lake/history.h"
@@ -33,10 +31,7 @@ TableState StateAfter(const Json& snapshot, std::int64_t time) {
 
 }  // namespace
 
-Result<Json> SummarizeIceberg(std::string_view bytes) {
-  GROWLER_ASSIGN_OR_RETURN(const std::string text, catalog::HasGzipMark(bytes)
-                                                       ? catalog::Gunzip(bytes)
-                                                       : std::string(bytes));
+Result<Json> SummarizeIceberg(std::string_view text) {
   GROWLER_ASSIGN_OR_RETURN(const TableMetadata metadata, TableMetadata::Parse(text));
   const catalog::TableDocument& document = catalog::TableDocument::Of(metadata);
   Json summary{{"snapshots", Json::object()}, {"log", Json::array()}};

@@ -73,10 +73,24 @@ class PointerFinder {
     Warn("stale hint: {} gives {}, but there is {}", source, name, files_.back().second);
   }
 
+  Result<std::string> TextAt(const std::string& url) {
+    Result<std::string> text = folders_.Read(url);
+    return text && catalog::HasGzipMark(*text) ? catalog::Gunzip(*text) : std::move(text);
+  }
+
+  static std::string UuidIn(const Result<std::string>& text) {
+    const catalog::Json json = catalog::ParseJson(text.value_or("")).value_or(catalog::Json());
+    return std::string(catalog::AsText(catalog::MemberOf(json, "table-uuid")));
+  }
+
   bool FollowHint(const std::string& hint) {
     if (hint.empty()) return false;
-    if (const Result<std::string> read = folders_.Read(hint); !read) {
-      Warn("stale hint: metadataLocationHint is passed over. {}", read.error().message);
+    const Result<std::string> hinted = TextAt(hint);
+    const std::string own = UuidIn(TextAt(fmt::format("{}/{}", folder_, files_.back().second)));
+    if (!hinted || (!own.empty() && UuidIn(hinted) != own)) {
+      Warn("stale hint: metadataLocationHint is passed over. {}",
+           hinted ? hint + " is another table's" : hinted.error().message);
+      pointer_.hint_failed = true;
       return false;
     }
     pointer_.rule = "hint";
@@ -90,6 +104,7 @@ class PointerFinder {
     const Result<std::string> read = folders_.Read(fmt::format("{}/{}", folder_, kVersionHint));
     if (!read) {
       Warn("{} is passed over. {}", kVersionHint, read.error().message);
+      pointer_.hint_failed = true;
       return false;
     }
     const std::string text(WithoutPadding(*read).substr(0, catalog::kMaxLocationBytes));
@@ -120,8 +135,7 @@ class PointerFinder {
 
   // A view's files are named like a table's. A file with no number may be anybody's.
   bool IsOfTable(std::string_view name) {
-    Result<std::string> text = folders_.Read(pointer_.location);
-    if (text && catalog::HasGzipMark(*text)) text = catalog::Gunzip(*text);
+    const Result<std::string> text = TextAt(pointer_.location);
     if (text && text->find("\"view-uuid\"") != std::string::npos &&
         catalog::ParseJson(*text).value_or(catalog::Json()).contains("view-uuid")) {
       return false;

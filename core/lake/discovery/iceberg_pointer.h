@@ -15,6 +15,7 @@ struct IcebergPointer {
   std::string location;
   std::string_view rule;  // "hint", "version-hint" or "highest-version".
   bool tied = false;
+  bool hint_failed = false;  // There is a hint, which could not be used.
   std::vector<std::string> warnings;
   std::int64_t modified = 0;  // If times were asked for, and the table's folder has the file.
 };

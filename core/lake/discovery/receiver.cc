@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/catalog/metadata/compression.h"
 #include "core/catalog/rest/exchange.h"
 #include "core/lake/discovery/detectors.h"
 #include "core/lake/discovery/figures.h"
@@ -49,7 +50,8 @@ Result<Json> ListCheckpoints(Received& received, std::string_view query) {
     GROWLER_ASSIGN_OR_RETURN(const Json table, received.Table(id));
     if (table.is_null()) continue;
     GROWLER_ASSIGN_OR_RETURN(const Json saved, received.Record(id, kCheckpointRecord));
-    checkpoints.push_back({{"tableId", id}, {"checkpoint", catalog::AsText(saved)}});
+    checkpoints.push_back(
+        {{"tableId", id}, {"checkpoint", catalog::AsText(catalog::MemberOf(saved, "text"))}});
   }
   return Json{{"checkpoints", std::move(checkpoints)}};
 }
@@ -99,7 +101,9 @@ Result<Json> Route(const Receiver& receiver, std::string_view method, std::strin
   if (target.segments.back() == "checkpoint") {
     GROWLER_ASSIGN_OR_RETURN(const std::string checkpoint,
                              catalog::TextAt(body, kRequest, "checkpoint"));
-    GROWLER_RETURN_IF_ERROR(received.PutRecord(id, kCheckpointRecord, checkpoint));
+    GROWLER_RETURN_IF_ERROR(received.PutRecord(
+        id, kCheckpointRecord,
+        {{"text", checkpoint}, {"time", receiver.site.env.Now().time_since_epoch().count()}}));
     return Json::object();
   }
   GROWLER_ASSIGN_OR_RETURN(const auto names, catalog::TextsAt(body, kRequest, "commitInstants"));
@@ -113,16 +117,15 @@ Result<Json> Route(const Receiver& receiver, std::string_view method, std::strin
 }
 
 // `parquet` is null unless the name is a Parquet file's.
-Result<std::vector<HudiRecord>> RecordsInFile(std::string_view name, std::string_view bytes,
-                                              RowFormat* parquet) {
-  if (parquet != nullptr) return ParseHudiHistory(bytes, *parquet);
-  if (name.starts_with(kHudiArchivePrefix)) return ParseHudiArchive(bytes);
+Status ParseHudiFile(std::string_view name, std::string_view bytes, RowFormat* parquet,
+                     std::vector<HudiRecord>& records) {
+  if (parquet != nullptr) return ParseHudiHistory(bytes, *parquet, records);
+  if (name.starts_with(kHudiArchivePrefix)) return ParseHudiArchive(bytes, records);
   const std::optional<InstantFile> file = ParseInstantFile(name);
-  std::vector<HudiRecord> records;
-  if (!file || !file->completed || !AffectsFigures(file->action)) return records;
+  if (!file || !file->completed || !AffectsFigures(file->action)) return {};
   GROWLER_ASSIGN_OR_RETURN(Json metadata, ParseHudiMetadata(bytes));
   records.push_back({std::string(file->time), std::string(file->action), std::move(metadata)});
-  return records;
+  return {};
 }
 
 Status TakeHudiFile(const Receiver& receiver, const std::string& id, std::string_view name,
@@ -136,26 +139,31 @@ Status TakeHudiFile(const Receiver& receiver, const std::string& id, std::string
   if (name.ends_with(".parquet")) {
     GROWLER_ASSIGN_OR_RETURN(parquet, receiver.parquet());
   }
-  // A file that never changes must not hold up all that follow it. The report names it instead.
-  const auto note = [&](const Error& error) {
-    return received.PutRecord(id, fmt::format("{}{}", kProblemRecord, name), error.message);
-  };
-  const Result<std::vector<HudiRecord>> records = RecordsInFile(name, bytes, parquet);
-  if (!records) return note(records.error());
-  for (const HudiRecord& record : *records) {
+  std::vector<HudiRecord> records;
+  Status sound = ParseHudiFile(name, bytes, parquet, records);
+  for (const HudiRecord& record : records) {
     const std::string key = fmt::format("{}.{}", record.time, record.action);
     Status kept = CheckPlainName("An instant", key);
     if (kept && ParseInstantFile(key)) kept = received.PutRecord(id, key, record.metadata);
-    if (!kept && kept.error().code == ErrorCode::kInvalidArgument) kept = note(kept.error());
-    if (!kept) return kept;
+    if (!kept && kept.error().code != ErrorCode::kInvalidArgument) return kept;
+    if (!kept) sound = kept;
   }
-  return {};
+  // A bad file must not hold up all that follow it, so the report names it instead. An archive
+  // that has grown may have become whole.
+  if (sound && !name.starts_with(kHudiArchivePrefix)) return {};
+  return received.PutRecord(id, fmt::format("{}{}", kProblemRecord, name),
+                            sound ? Json() : Json(sound.error().message));
 }
 
 Status TakeFile(const Receiver& receiver, const std::string& id, const std::string& name,
                 std::string_view bytes) {
   Received received(receiver.site);
   GROWLER_ASSIGN_OR_RETURN(const Json table, KnownTable(received, id));
+  std::string plain;
+  if (catalog::HasGzipMark(bytes)) {
+    GROWLER_ASSIGN_OR_RETURN(plain, catalog::Gunzip(bytes));
+    bytes = plain;
+  }
   if (catalog::MemberOf(table, "format") == NameOf(TableFormat::kHudi))
     return TakeHudiFile(receiver, id, LastSegmentOf(name), bytes);
   const Result<Json> summary = SummarizeIceberg(bytes);

@@ -14,6 +14,8 @@
 namespace growler::lake {
 
 inline constexpr std::string_view kReceiverPrefix = "/v1/community/";
+// The start of the URLs that Growler's own receiver signs.
+inline constexpr std::string_view kUploadPath = "/v1/community/upload?";
 
 // Carries one request to a receiver. Safe to call from several threads.
 class Transport {

@@ -43,14 +43,17 @@ Result<Registered> Compare(const catalog::Site& site, const TableName& name,
   if (BareFolderOf(held.location) != BareFolderOf(found.location)) {
     return Refused("The name is taken by the table at {}", held.location);
   }
-  if (held_name == found_name) return Registered::kUnchanged;
+
   GROWLER_ASSIGN_OR_RETURN(const TableMetadata next, ReadMetadata(site, found.location));
-  // The table's writer may have deleted its older files, and then only the names can tell.
+  // The table's writer may have deleted its older files.
   const Result<Table> current = TableAt(site, name, row);
   if (!current && current.error().code != ErrorCode::kFileNotFound) return Failure(current.error());
-  if (current && current->metadata.uuid() != next.uuid()) {
-    return Refused("The catalog's {} is of another table, with another UUID", held_name);
+  const std::string uuid =
+      current ? current->metadata.uuid() : PropertiesOf(row)[catalog::kTableUuid];
+  if (uuid != next.uuid()) {
+    return Refused("The catalog's {} is of a table with another UUID, or is gone", held_name);
   }
+  if (held_name == found_name) return Registered::kUnchanged;
   const std::int64_t lead = VersionInName(found_name) - VersionInName(held_name);
   if (lead < 0) return Registered::kCatalogIsAhead;
   if (found.tied && lead == 0) return Registered::kUnchanged;
@@ -108,6 +111,7 @@ TableName CatalogNameFor(std::string_view table_url, std::string_view database) 
 Result<Registered> RegisterFound(const catalog::Site& site, const TableName& name,
                                  const IcebergPointer& found) {
   GROWLER_RETURN_IF_ERROR(catalog::CheckName(name));
+  if (found.hint_failed) return Refused("Its hint cannot be used, so its current file is a guess");
   return catalog::RetryRaces(site.env, [&] { return TryRegister(site, name, found); });
 }
 

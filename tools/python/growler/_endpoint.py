@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 from collections.abc import Callable
 from functools import partial
@@ -20,7 +21,9 @@ class Endpoint:
 
     def __init__(self) -> None:
         command = [find_binary(), "serve", "--port", "0", "--json"]
-        self._server = subprocess.Popen(command, stdout=subprocess.PIPE)
+        # A token that is meant for another server would lock this one's own routes.
+        variables = {name: text for name, text in os.environ.items() if name != "GROWLER_TOKEN"}
+        self._server = subprocess.Popen(command, stdout=subprocess.PIPE, env=variables)
         assert self._server.stdout is not None
         with self._server.stdout as output:
             ready = output.readline()
