@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "growler/remote.h"
-
 namespace growler::server {
 
-namespace {
-
-std::string_view StatedKeyOf(const HttpRequest& request) {
+std::string_view AccessKeyOf(const HttpRequest& request) {
   if (const std::string_view key = request.Header("X-Growler-Access-Key"); !key.empty()) return key;
   constexpr std::string_view kLabel = "Credential=";
   std::string_view text = request.Header("Authorization");
@@ -20,14 +16,6 @@ std::string_view StatedKeyOf(const HttpRequest& request) {
   text = text.substr(0, text.find("/aws4_request"));
   for (int part = 0; part < 3; ++part) text = text.substr(0, text.rfind('/'));
   return text;
-}
-
-}  // namespace
-
-std::string_view AccessKeyOf(const HttpRequest& request) {
-  static const std::string kOwnKey = ConnectOptions().access_key;
-  const std::string_view key = StatedKeyOf(request);
-  return key == kOwnKey ? "" : key;
 }
 
 std::string HostNameOf(const HttpRequest& request) {

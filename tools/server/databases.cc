@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/model/check.h"
+#include "growler/remote.h"
 #include "store/host_records.h"
 #include "store/rocksdb_storage.h"
 
@@ -26,7 +27,9 @@ Result<std::unique_ptr<Databases>> Databases::Open(Options options, Env& env) {
 }
 
 HostedDatabase* Databases::Find(std::string_view access_key) const {
-  if (!options_.isolate || access_key.empty()) return common_.get();
+  // Growler's own commands must sign with some key, and should see what a REST client does.
+  if (!options_.isolate || access_key.empty() || access_key == ConnectOptions().access_key)
+    return common_.get();
   const std::shared_lock lock(map_mutex_);
   const auto found = by_access_key_.find(access_key);
   return found == by_access_key_.end() ? nullptr : found->second.get();
