@@ -73,7 +73,7 @@ std::string FieldDescriptorOf(std::string_view line, std::string_view package) {
 }  // namespace
 
 Result<std::string> ProtobufDescriptorOf(std::string_view text) {
-  const Failure foreign = BadArgument("Only the schemas of the protobuf writer can be serialized");
+  Failure foreign = BadArgument("Only the schemas of the protobuf writer can be serialized");
   if (TakeUntil("package ", text) != "syntax = \"proto2\";\n\n") return foreign;
   const std::string_view package = TakeUntil(";\n", text);
   WireMessage file;
