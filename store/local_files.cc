@@ -21,6 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr off_t kMaxFileBytes = off_t{1} << 30;
+constexpr std::size_t kBulkFileBytes = std::size_t{1} << 20;
 constexpr std::string_view kUnfinishedPrefix = ".growler-unfinished-";
 
 class Descriptor {
@@ -71,12 +72,15 @@ Status MakeFolders(const fs::path& folder) {
 Status Publish(const fs::path& unfinished, const fs::path& path, std::string_view contents) {
   const Descriptor file(unfinished, O_WRONLY | O_CREAT | O_EXCL);
   if (!file.is_open()) return IoError("create", path);
+  const bool is_bulk = contents.size() >= kBulkFileBytes;
   while (!contents.empty()) {
     const ssize_t written = TEMP_FAILURE_RETRY(write(file.fd(), contents.data(), contents.size()));
     if (written < 0) return IoError("write", path);
     contents.remove_prefix(static_cast<std::size_t>(written));
   }
   if (fsync(file.fd()) != 0) return IoError("sync", path);
+  // Its pages then serve the next file. Pages that a virtual machine has not used yet cost more.
+  if (is_bulk) posix_fadvise(file.fd(), 0, 0, POSIX_FADV_DONTNEED);
   if (link(unfinished.c_str(), path.c_str()) == 0) return {};
   if (errno != EEXIST) return IoError("create", path);
   return Fail(ErrorCode::kFileExists, "File already exists: {}", path.native());

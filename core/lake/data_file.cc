@@ -12,12 +12,14 @@ namespace {
 std::string KeyIndexOf(const Layout& layout, std::span<const std::string_view> rows) {
   Rows keys;
   std::string key;
-  for (const std::string_view row : rows) {
-    KeyOfRow(row, layout, key);
-    keys.Add(key);
-  }
   std::vector<IndexFile::Entry> entries(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) entries[i] = {keys[i], FingerprintOf(rows[i])};
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    PrefetchAfter(rows, i);
+    KeyOfRow(rows[i], layout, key);
+    keys.Add(key);
+    entries[i].number = FingerprintOf(rows[i]);
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) entries[i].key = keys[i];
   return IndexFile::Encode(entries);
 }
 

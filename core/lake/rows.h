@@ -97,6 +97,15 @@ inline Cell CellAt(std::string_view row, std::size_t column) {
   return TakeCell(row);
 }
 
+// For a loop over rows that lie scattered, as sorted ones do: asks for a later one in good time.
+inline void PrefetchAfter(std::span<const std::string_view> rows, std::size_t index) {
+  constexpr std::size_t kAhead = 8;
+  constexpr std::size_t kCacheLine = 64;
+  if (index + kAhead >= rows.size()) return;
+  const std::string_view row = rows[index + kAhead].substr(0, 4 * kCacheLine);
+  for (std::size_t at = 0; at < row.size(); at += kCacheLine) __builtin_prefetch(&row[at]);
+}
+
 // Many strings in one buffer. Add invalidates the views.
 class Rows {
  public:

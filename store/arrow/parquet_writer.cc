@@ -121,6 +121,7 @@ void WriteGroup(parquet::RowGroupWriter& group, std::span<std::string_view> rows
   constexpr std::size_t kAtOnce = 512;
   for (std::size_t first = 0; first < rows.size(); first += kAtOnce) {
     const auto some = rows.subspan(first, std::min(kAtOnce, rows.size() - first));
+    for (std::size_t i = 0; i < some.size(); ++i) lake::PrefetchAfter(some, i);
     for (int i = 0; i < group.num_columns(); ++i) WriteColumn(*group.column(i), some);
   }
 }
