@@ -1,10 +1,12 @@
 #include "store/arrow/module.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -89,11 +91,13 @@ GrowlerOutcome Open(const Options* options, GrowlerStore** client, GrowlerSink s
 
 void Close(GrowlerStore* client) { delete client; }
 
+Status RequireFolder(arrow::fs::FileSystem& files, const char* path) {
+  ARROW_ASSIGN_OR_RAISE(const auto info, files.GetFileInfo(path));
+  return info.IsDirectory() ? Status::OK() : arrow::internal::IOErrorFromErrno(ENOENT, path);
+}
+
 GrowlerOutcome Probe(GrowlerStore* client, const char* path, GrowlerSink sink) {
-  return Guarded(sink, [&]() -> Status {
-    ARROW_ASSIGN_OR_RAISE(const auto info, client->files->GetFileInfo(path));
-    return info.IsDirectory() ? Status::OK() : arrow::internal::IOErrorFromErrno(ENOENT, path);
-  });
+  return Guarded(sink, [&] { return RequireFolder(*client->files, path); });
 }
 
 GrowlerOutcome Read(GrowlerStore* client, const char* path, GrowlerSink sink) {
@@ -148,11 +152,26 @@ GrowlerOutcome ListFolder(GrowlerStore* client, const char* path, GrowlerSink si
   return Guarded(sink, [&]() -> Status {
     arrow::fs::FileSelector selector;
     selector.base_dir = path;
+    // Otherwise Arrow shows only those of Google's folders that have a marker object, and does not
+    // tell a missing one from a failure.
+    const bool is_google = client->files->type_name() == "gcs";
+    selector.recursive = selector.allow_not_found = is_google;
     ARROW_ASSIGN_OR_RAISE(const auto entries, client->files->GetFileInfo(selector));
+    if (is_google && entries.empty()) return RequireFolder(*client->files, path);
+    const std::size_t name_at = selector.base_dir.size() + 1;
+    std::set<std::string_view> folders;
     for (const arrow::fs::FileInfo& entry : entries) {
+      const auto rest =
+          std::string_view(entry.path()).substr(std::min(name_at, entry.path().size()));
+      const std::string_view name = rest.substr(0, rest.find('/'));
       const auto time =
           std::chrono::floor<std::chrono::milliseconds>(entry.mtime().time_since_epoch());
-      Give(sink, (entry.IsFile() ? std::to_string(time.count()) : "") + ' ' + entry.base_name());
+      if (name.empty()) continue;
+      if (entry.IsFile() && name == rest) {
+        Give(sink, std::to_string(time.count()) + ' ' + std::string(name));
+      } else if (folders.insert(name).second) {
+        Give(sink, ' ' + std::string(name));
+      }
     }
     return Status::OK();
   });

@@ -206,7 +206,16 @@ def test_on_fake_gcs_server(survey, real, pytestconfig):
         )
         files.create_dir("found")
         upload(real, files, "found")
-        check(survey, real, "gs://found/l", "--gcs-endpoint", f"http://{host}")
+        endpoint = ["--gcs-endpoint", f"http://{host}"]
+        check(survey, real, "gs://found/l", *endpoint)
+        # Only some writers leave an object to mark a folder.
+        files.create_dir("found/l/deep/er/events/metadata")
+        files.create_dir("found/l/empty")
+        check(survey, real, "gs://found/l", *endpoint)
+        assert len(survey.ok("discover", "gs://found", *endpoint)) == len(real.formats)
+        assert survey.ok("discover", "gs://found/l/empty/", *endpoint) == []
+        missing = survey.run("discover", "gs://found/l/dee", *endpoint)
+        assert (missing.returncode, "nothing below it" in missing.stderr) == (1, True)
 
 
 @pytest.mark.full
