@@ -59,6 +59,9 @@ class Server:
     def stop(self, stop_signal: signal.Signals = signal.SIGTERM) -> int:
         """Sends the signal and returns the exit status."""
         self._process.send_signal(stop_signal)
+        return self.wait()
+
+    def wait(self) -> int:
         return self._process.wait(STOP_SECONDS)
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """How `growler serve` starts, refuses to start, and stops."""
 
+import os
 import signal
 from contextlib import closing
 
@@ -35,6 +36,23 @@ def test_a_signal_stops_the_server_though_connections_are_open(
 
     restarted = start_server("--data", data_directory)
     assert connect(restarted.url).list_tables()["TableNames"] == ["things"]
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["POST /", "GET /v1/config", "GET /subjects", "GET /v1/community/checkpoints?tableIds=a"],
+)
+def test_a_request_that_has_begun_is_answered_after_the_signal(start_server, tmp_path, start):
+    server = start_server("--warehouse", tmp_path)
+    whole = request("ListTables", {}, "Expect: 100-continue", start=f"{start} HTTP/1.1")
+    with closing(Connection(server.port)) as idle, closing(Connection(server.port)) as late:
+        assert idle.exchange(request("ListTables", {})).status == 200
+        assert late.exchange(whole.removesuffix(b"{}")).status == 100
+
+        os.kill(server.pid, signal.SIGTERM)
+        assert idle.closed_by_server()
+        assert late.exchange(b"{}").status == 200
+    assert server.wait() == 0, server.log()
 
 
 def test_without_a_data_directory_each_server_starts_empty(start_server):

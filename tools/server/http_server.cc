@@ -72,14 +72,13 @@ class AsioServer final : public HttpServer {
   AsioServer(const asio::ip::tcp::endpoint& endpoint, std::chrono::seconds timeout)
       : loops_(NewLoops(budgets_, timeout)),
         acceptor_(loops_.front().context(), endpoint),
+        bound_(acceptor_.local_endpoint()),
         accept_pause_(loops_.front().context()),
         turned_away_expiry_(loops_.front().context()),
         signals_(loops_.front().context(), SIGINT, SIGTERM) {}
 
-  [[nodiscard]] std::string address() const override { return Spell(acceptor_.local_endpoint()); }
-  [[nodiscard]] bool is_loopback() const override {
-    return acceptor_.local_endpoint().address().is_loopback();
-  }
+  [[nodiscard]] std::string address() const override { return Spell(bound_); }
+  [[nodiscard]] bool is_loopback() const override { return bound_.address().is_loopback(); }
 
   void Run(HttpService& service) override {
     signals_.async_wait([this](Code /*error*/, int /*signal*/) { Stop(); });
@@ -162,6 +161,7 @@ class AsioServer final : public HttpServer {
   BufferBudgets budgets_;
   std::deque<EventLoop> loops_;
   asio::ip::tcp::acceptor acceptor_;
+  asio::ip::tcp::endpoint bound_;  // Workers ask for it, even after the acceptor has closed.
   asio::steady_timer accept_pause_;
   std::deque<Socket> turned_away_;
   asio::steady_timer turned_away_expiry_;
