@@ -53,4 +53,25 @@ std::string EscapeHtml(std::string_view text) {
   return escaped;
 }
 
+std::string EscapeControls(std::string_view text) {
+  std::string escaped;
+  escaped.reserve(text.size());
+  for (const auto* next = text.begin(); next != text.end();) {
+    const auto* const first = next;
+    const utf::code_point character = utf::utf_traits<char>::decode(next, text.end());
+    if (!utf::is_valid_codepoint(character)) {
+      escaped += fmt::format("\\x{:02x}", static_cast<unsigned char>(*first));
+      next = first + 1;
+    } else if (character >= ' ' && (character < 0x7f || character > 0x9f)) {
+      escaped.append(first, next);
+    } else if (const std::size_t at = std::string_view("\t\n\r").find(*first);
+               at != std::string_view::npos) {
+      escaped += {'\\', "tnr"[at]};
+    } else {
+      escaped += fmt::format("\\u{:04x}", character);
+    }
+  }
+  return escaped;
+}
+
 }  // namespace growler

@@ -14,6 +14,10 @@ std::size_t Utf16Length(std::string_view utf8);
 // For an element's text, or an attribute in double quotes.
 std::string EscapeHtml(std::string_view text);
 
+// Valid UTF-8 on one line, which a terminal only shows. A control character (C0, DEL or C1) is
+// spelt as in a JSON string, so a line of JSON keeps its value. A byte that is not UTF-8 is "\xff".
+std::string EscapeControls(std::string_view text);
+
 // show(element) for each element, with ", " between them.
 template <typename Range, typename Show>
 std::string JoinWithCommas(const Range& range, const Show& show) {
