@@ -1,7 +1,6 @@
 #include "store/lake_folders.h"
 
 #include <cerrno>
-#include <charconv>
 #include <cstdlib>
 #include <filesystem>
 
@@ -10,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "core/catalog/names.h"
+#include "core/model/parse_number.h"
 #include "store/local_path.h"
 #include "store/s3_url.h"
 
@@ -172,9 +172,12 @@ Result<lake::FolderListing> LakeFolders::Open(std::string_view folder, Times tim
   for (std::string_view piece : *pieces) {
     const std::string_view time = TakeUntil(" ", piece);
     if (piece.empty()) continue;
-    lake::FolderEntry& entry =
-        listing.entries.emplace_back(lake::FolderEntry{std::string(piece), time.empty()});
-    std::from_chars(time.data(), time.data() + time.size(), entry.modified);
+    const auto modified = ParseNumber<std::int64_t>(time.empty() ? "0" : time);
+    if (!modified) {
+      return Fail(ErrorCode::kIo, "Cannot list {}: the time of {} is {:?}", folder, piece, time);
+    }
+    listing.entries.push_back(
+        {.name = std::string(piece), .is_folder = time.empty(), .modified = *modified});
   }
   return listing;
 }

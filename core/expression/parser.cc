@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <optional>
 
 #include "core/expression/lexer.h"
 #include "core/model/check.h"
 #include "core/model/limits.h"
+#include "core/model/parse_number.h"
 #include "core/model/text.h"
 
 namespace growler::expression {
@@ -254,12 +254,10 @@ class Parser {
   Result<std::uint32_t> Position() {
     if (Peek().kind != Kind::kDigits) return SyntaxError();
     const std::string_view digits = tokens_[next_++].text;
-    std::int32_t position = 0;
-    if (std::from_chars(digits.begin(), digits.end(), position).ec != std::errc()) {
-      Note("List index is not within the allowable range; index: [{}]", digits);
-    }
+    const auto position = ParseNumber<std::int32_t>(digits);
+    if (!position) Note("List index is not within the allowable range; index: [{}]", digits);
     if (!Accept("]")) return SyntaxError();
-    return static_cast<std::uint32_t>(position);
+    return static_cast<std::uint32_t>(position.value_or(0));
   }
 
   Result<Node> Series(Op op, std::string_view separator, Rule rule) {

@@ -1,12 +1,12 @@
 #include "core/lake/debezium_event.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <utility>
 
 #include "core/catalog/names.h"
 #include "core/model/base64.h"
+#include "core/model/parse_number.h"
 
 namespace growler::lake {
 namespace {
@@ -44,11 +44,12 @@ std::string_view TakeText(JsonReader& json) {
   return {};
 }
 
-template <typename Number = std::uint64_t>
-std::optional<Number> LeadingNumber(std::string_view text) {
-  Number number = 0;
-  const auto read = std::from_chars(text.data(), text.data() + text.size(), number);
-  return read.ec == std::errc() ? std::optional(number) : std::nullopt;
+// The value of a member of `source`.
+Result<std::uint64_t> SourceNumber(const char* key, std::string_view text) {
+  if (const auto plain = ParseNumber<std::uint64_t>(text)) return *plain;
+  if (const auto whole = WholeNumberIn(text); whole >= 0) return static_cast<std::uint64_t>(*whole);
+  return BadArgument("Its source.{} must be a whole number from 0, not {:?}", key,
+                     text.substr(0, 60));
 }
 
 void CopyJson(JsonReader& json, wire::JsonWriter& out) {
@@ -92,15 +93,16 @@ Scalar TakeScalar(JsonReader& json, std::string& held) {
 Scalar TakeVariableDecimal(JsonReader& json, std::string& held) {
   constexpr int kMaxScale = 1000;
   const std::size_t start = json.position();
-  std::optional<int> scale;
+  std::optional<std::int64_t> scale;
   std::string bytes;
   ForEachMember(json, [&](std::string_view key) {
-    if (Is(key, "scale")) scale = LeadingNumber<int>(TakeText(json));
+    if (Is(key, "scale")) scale = WholeNumberIn(TakeText(json));
     if (Is(key, "value")) bytes = DecodeBase64(TakeText(json)).value_or("");
   });
   if (scale && *scale >= -kMaxScale && *scale <= kMaxScale && !bytes.empty() &&
       bytes.size() <= sizeof(Int128)) {
-    return {Scalar::Kind::kText, held = FormatDecimal(FromTwosComplement(bytes), *scale)};
+    held = FormatDecimal(FromTwosComplement(bytes), static_cast<int>(*scale));
+    return {Scalar::Kind::kText, held};
   }
   json.Rewind(start);
   return TakeScalar(json, held);
@@ -142,14 +144,15 @@ Encoding EncodingOfConnectType(std::string_view name, std::string_view type) {
 }
 
 // PostgreSQL's: the last commit's place in the log, and then this change's. The change's alone runs
-// backwards where transactions overlap.
+// backwards where transactions overlap. Another connector's sequence gives no position.
 std::optional<LogPosition> PositionInSequence(std::string_view sequence) {
   std::string bare(sequence);
-  std::erase_if(bare, [](char letter) { return std::string_view("[\" ").find(letter) < 3; });
+  std::erase_if(bare, [](char letter) { return std::string_view("[]\" ").find(letter) < 4; });
   std::string_view rest = bare;
-  const std::uint64_t commit = LeadingNumber(catalog::TakeUntil(",", rest)).value_or(0);
-  const std::optional<std::uint64_t> change = LeadingNumber(rest);
-  return change ? std::optional(LogPosition{commit, *change}) : std::nullopt;
+  const std::string_view first = catalog::TakeUntil(",", rest);
+  const auto commit = ParseNumber<std::uint64_t>(first == "null" ? "0" : first);
+  const auto change = ParseNumber<std::uint64_t>(rest);
+  return commit && change ? std::optional(LogPosition{*commit, *change}) : std::nullopt;
 }
 
 }  // namespace
@@ -174,6 +177,7 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
   if (json_.Peek() == Token::kNull) return {};
   std::optional<std::string_view> op;
   std::optional<std::size_t> payload;
+  Status has_origin;
   bool is_notice = false;  // A change of schema, the edge of a transaction, or a heartbeat.
   const std::size_t start = json_.position();
   const bool is_alone = json_.Peek() == Token::kObject && (json_.Take(), json_.members() == 1);
@@ -183,7 +187,7 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
         json_.Peek() == Token::kObject ? std::optional(json_.position()) : std::nullopt;
     if (Is(key, "before")) before_ = object;
     if (Is(key, "after")) after_ = object;
-    if (Is(key, "source")) ReadOrigin();
+    if (Is(key, "source")) has_origin = ReadOrigin();
     if (Is(key, "op")) op = TakeText(json_);
     if (Is(key, "schema")) schema_ = object;
     if (Is(key, "payload")) payload = json_.position();
@@ -199,17 +203,19 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
   const std::size_t found = op->size() == 1 ? std::string_view("crudt").find(*op) : SIZE_MAX;
   if (found == SIZE_MAX) return BadArgument("Its op is {:?}, and not c, r, u, d, t or m", *op);
   op_ = static_cast<Op>(found + 1);
+  GROWLER_RETURN_IF_ERROR(has_origin);
   if (op_ == Op::kTruncate || (op_ == Op::kDelete ? before_ : after_)) return {};
   return BadArgument("Its op is {}, but it has no row in \"{}\"", *op,
                      op_ == Op::kDelete ? "before" : "after");
 }
 
-[[gnu::flatten]] void DebeziumEvent::ReadOrigin() {
+[[gnu::flatten]] Status DebeziumEvent::ReadOrigin() {
   std::string_view schema;
   std::string_view file;
   std::string_view sequence;
-  std::optional<std::uint64_t> offset;
-  std::optional<std::uint64_t> row;
+  std::string_view offset;
+  std::string_view row;
+  std::string_view time;
   bool is_incremental = false;
   ForEachMember(json_, [&](std::string_view key) {
     const std::string_view text = TakeText(json_);
@@ -219,22 +225,31 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
     if (Is(key, "schema")) schema = text;
     if (Is(key, "table")) origin_.shard.table = text;
     if (Is(key, "file")) file = text;
-    if (Is(key, "pos")) offset = LeadingNumber(text);
-    if (Is(key, "row")) row = LeadingNumber(text);
+    if (Is(key, "pos")) offset = text;
+    if (Is(key, "row")) row = text;
     if (Is(key, "sequence")) sequence = text;
-    if (Is(key, "ts_ms")) origin_.time = LeadingNumber(text).value_or(0);
+    if (Is(key, "ts_ms")) time = text;
     if (Is(key, "snapshot")) is_incremental = text == "incremental";
   });
   if (!schema.empty()) origin_.shard.table = fmt::format("{}.{}", schema, origin_.shard.table);
-  if (is_incremental) return;
+  if (is_incremental) return {};
   const std::size_t dot = file.rfind('.');
-  if (const auto number = LeadingNumber(file.substr(dot + 1)); number && offset) {
+  const auto number = ParseNumber<std::uint64_t>(file.substr(dot + 1));
+  if (number && !offset.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(const std::uint64_t in_file, SourceNumber("pos", offset));
+    GROWLER_ASSIGN_OR_RETURN(const std::uint64_t in_event,
+                             SourceNumber("row", row.empty() ? "0" : row));
     origin_.log.append("/").append(file.substr(0, dot + 1));
-    origin_.position = {*number, *offset, row.value_or(0)};
-    origin_.position_is_unique = row.has_value();
+    origin_.position = {*number, in_file, in_event};
+    origin_.position_is_unique = !row.empty();
   } else if (!sequence.empty()) {
     origin_.position = PositionInSequence(sequence);
   }
+  // The time serves only to judge a position. One before 1970 counts as unknown.
+  if (!origin_.position || time.empty() || (time.starts_with('-') && WholeNumberIn(time)))
+    return {};
+  GROWLER_ASSIGN_OR_RETURN(origin_.time, SourceNumber("ts_ms", time));
+  return {};
 }
 
 // The schema is a struct, whose field `after` is a struct of the columns.
@@ -267,27 +282,32 @@ Status DebeziumEvent::ReadStatedColumn() {
   StatedColumn& column = stated_.emplace_back();
   std::string_view type;
   std::string_view name;
-  std::optional<std::uint64_t> scale;
-  std::optional<std::uint64_t> precision;
+  std::optional<std::int64_t> scale;
+  std::string_view digits;
   ForEachMember(json_, [&](std::string_view key) {
     if (Is(key, "field")) column.name = TakeText(json_);
     if (Is(key, "type")) type = TakeText(json_);
     if (Is(key, "name")) name = TakeText(json_);
     if (key != "parameters") return;
     ForEachMember(json_, [&](std::string_view parameter) {
-      if (parameter == "scale") scale = LeadingNumber(TakeText(json_));
-      if (parameter == "connect.decimal.precision") precision = LeadingNumber(TakeText(json_));
+      if (parameter == "scale") scale = WholeNumberIn(TakeText(json_));
+      if (parameter == "connect.decimal.precision") digits = TakeText(json_);
     });
   });
   column.encoding = EncodingOfConnectType(name, type);
   column.has_own_scale = name == "io.debezium.data.VariableScaleDecimal";
   if (column.encoding.type.kind != TypeKind::kDecimal) return {};
-  if (!scale || *scale > kMaxPrecision) {
+  if (!scale || *scale < 0 || *scale > kMaxPrecision) {
     return BadArgument("Column '{}' is a decimal, but not with a scale from 0 to 38", column.name);
   }
+  const std::optional<std::int64_t> precision =
+      digits.empty() ? std::optional<std::int64_t>(kMaxPrecision) : WholeNumberIn(digits);
+  if (!precision || *precision < 0) {
+    return BadArgument("Column '{}' is a decimal, but its precision is {:?}", column.name, digits);
+  }
   column.encoding.type.scale = static_cast<std::uint8_t>(*scale);
-  column.encoding.type.precision = static_cast<std::uint8_t>(std::clamp<std::uint64_t>(
-      precision.value_or(kMaxPrecision), std::max<std::uint64_t>(*scale, 1), kMaxPrecision));
+  column.encoding.type.precision = static_cast<std::uint8_t>(
+      std::clamp<std::int64_t>(*precision, std::max<std::int64_t>(*scale, 1), kMaxPrecision));
   return {};
 }
 

@@ -49,7 +49,7 @@ class DebeziumEvent {
   explicit DebeziumEvent(wire::JsonReader json) : json_(std::move(json)) {}
 
   Status ReadEnvelope(bool is_outermost);
-  void ReadOrigin();
+  Status ReadOrigin();
   Status ReadSchema();
   Status ReadStatedColumn();
   Result<std::uint32_t> Row(std::optional<std::size_t> at, RowBuilder& builder,

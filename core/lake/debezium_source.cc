@@ -1,7 +1,7 @@
 #include "core/lake/debezium_source.h"
 
+#include <array>
 #include <deque>
-#include <sstream>
 #include <utility>
 
 #define XXH_INLINE_ALL
@@ -80,7 +80,7 @@ class Feed final : public Source {
     shards_ = batch.layout.settings.shards;
     GROWLER_ASSIGN_OR_RETURN(const bool arrived, SkipTaken(batch));
     if (!arrived) return {};
-    marks_.Load(batch.positions);
+    GROWLER_RETURN_IF_ERROR(marks_.Load(batch.positions));
     FeedCursor cursor = start_;
     Take(batch, limits, cursor);
     parsed_ = cursor.lines;
@@ -129,7 +129,9 @@ class Feed final : public Source {
   Result<bool> SkipTaken(Batch& batch) {
     FeedCursor taken;
     if (const auto found = batch.positions.find(key_); found != batch.positions.end()) {
-      std::istringstream(found->second) >> taken.lines >> taken.digest;
+      std::array<std::uint64_t, 2> numbers{};
+      GROWLER_RETURN_IF_ERROR(ParsePosition(key_, found->second, numbers));
+      taken = {numbers[0], numbers[1]};
     }
     if (taken.lines < start_.lines) {
       return Fail(ErrorCode::kRefused, "The table was rolled back or replaced. Run ingest again");

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <utility>
 
 #include "core/catalog/metadata/schema.h"
@@ -11,6 +10,7 @@
 #include "core/catalog/operations.h"
 #include "core/lake/history.h"
 #include "core/lake/iceberg_json.h"
+#include "core/model/parse_number.h"
 
 namespace growler::lake {
 namespace {
@@ -268,11 +268,8 @@ std::optional<std::int64_t> SequenceNumberIn(std::string_view url, const TableMe
   std::string_view name = url.substr(url.rfind('/') + 1);
   if (!name.starts_with(prefix)) return std::nullopt;
   name.remove_prefix(prefix.size());
-  const std::string_view digits = catalog::TakeUntil("-", name);
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (error != std::errc() || end != digits.data() + digits.size()) return std::nullopt;
-  return name.find('-') == kIdDigits ? std::optional(number) : std::nullopt;
+  const auto number = ParseNumber<std::int64_t>(catalog::TakeUntil("-", name));
+  return name.find('-') == kIdDigits ? number : std::nullopt;
 }
 
 }  // namespace growler::lake

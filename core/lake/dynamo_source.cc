@@ -49,8 +49,11 @@ struct MirrorPosition {
     const auto* numbers = item.Find<Item>("shards");
     const auto* time = item.Find<Decimal>("caught-up-at");
     if (!stream || !phase || !key || !numbers || !time) return std::nullopt;
-    MirrorPosition position{*stream, static_cast<Phase>(phase->ToInt64().value_or(0)), *key};
-    position.caught_up_at = Time(Duration(time->ToInt64().value_or(0)));
+    const std::int64_t step = phase->ToInt64().value_or(-1);
+    const std::optional<std::int64_t> millis = time->ToInt64();
+    if (step < 0 || step > static_cast<int>(Phase::kFollowing) || !millis) return std::nullopt;
+    MirrorPosition position{*stream, static_cast<Phase>(step), *key};
+    position.caught_up_at = Time(Duration(*millis));
     for (const auto& [shard, number] : *numbers) {
       if (const auto* digits = number.As<std::string>()) position.shards[shard] = *digits;
     }

@@ -1,10 +1,12 @@
 #include "core/lake/history.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
+#include <fmt/core.h>
+
 #include "core/catalog/metadata/table_document.h"
+#include "core/model/parse_number.h"
 
 namespace growler::lake {
 namespace {
@@ -15,11 +17,16 @@ using catalog::Json;
 using catalog::MemberOf;
 using catalog::TableDocument;
 
-std::int64_t CountIn(const Json& summary, const char* key) {
-  const std::string_view text = AsText(MemberOf(summary, key));
-  std::int64_t count = 0;
-  std::from_chars(text.data(), text.data() + text.size(), count);
-  return std::clamp<std::int64_t>(count, 0, std::int64_t{1} << 61);
+constexpr std::int64_t kMaxOrdinal = std::int64_t{1} << 61;  // So that no sum overflows.
+
+// 0 if it is absent, and if it is malformed, which the snapshot then notes.
+std::int64_t CountIn(const Json& summary, const char* key, Snapshot& snapshot) {
+  const Json& text = MemberOf(summary, key);
+  if (text.is_null()) return 0;
+  const std::int64_t count = ParseNumber<std::int64_t>(AsText(text)).value_or(-1);
+  if (count >= 0 && count <= kMaxOrdinal) return count;
+  snapshot.malformed = fmt::format("{} is {}, which is no count", key, catalog::Dump(text));
+  return 0;
 }
 
 Snapshot SnapshotOfEntry(const catalog::Entry& entry) {
@@ -32,12 +39,15 @@ Snapshot SnapshotOfEntry(const catalog::Entry& entry) {
                     .schema_id = AsInteger(MemberOf(json, "schema-id")),
                     .manifest_list = std::string(AsText(MemberOf(json, "manifest-list"))),
                     .operation = std::string(AsText(MemberOf(summary, "operation"))),
-                    .ledger = std::string(AsText(MemberOf(summary, kLedgerKey))),
-                    .first_ordinal = CountIn(summary, kFirstOrdinalKey),
-                    .changes = CountIn(summary, kChangesKey)};
-  if (!snapshot.ledger.empty()) return snapshot;
-  snapshot.changes = snapshot.operation == "append" ? CountIn(summary, "added-records") : 0;
-  snapshot.first_ordinal = CountIn(summary, "total-records") - snapshot.changes;
+                    .ledger = std::string(AsText(MemberOf(summary, kLedgerKey)))};
+  const auto count = [&](const char* key) { return CountIn(summary, key, snapshot); };
+  if (snapshot.ledger.empty()) {
+    snapshot.changes = snapshot.operation == "append" ? count("added-records") : 0;
+    snapshot.first_ordinal = std::max<std::int64_t>(0, count("total-records") - snapshot.changes);
+  } else {
+    snapshot.first_ordinal = count(kFirstOrdinalKey);
+    snapshot.changes = count(kChangesKey);
+  }
   return snapshot;
 }
 

@@ -27,6 +27,7 @@ struct Snapshot {
   // Another engine's are right only for a table that has seen nothing but appends.
   std::int64_t first_ordinal = 0;
   std::int64_t changes = 0;
+  std::string malformed;  // What is wrong with the counts in its summary, if anything.
 };
 
 std::optional<std::int64_t> CurrentSnapshotId(const TableMetadata& metadata);

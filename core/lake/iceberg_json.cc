@@ -20,9 +20,8 @@ Result<std::vector<Field>> FieldsOfSchema(const Json& schema) {
           "Column '{}' is a {}, which growler lake does not read", name,
           catalog::AsText(spelled.is_object() ? MemberOf(spelled, "type") : spelled));
     }
-    GROWLER_ASSIGN_OR_RETURN(const auto id, catalog::IntegerAt(field, "A column", "id"));
-    fields.push_back({static_cast<std::int32_t>(id), std::string(name), *type,
-                      MemberOf(field, "required") == true});
+    GROWLER_ASSIGN_OR_RETURN(const auto id, catalog::Int32At(field, "A column", "id"));
+    fields.push_back({id, std::string(name), *type, MemberOf(field, "required") == true});
   }
   return fields;
 }

@@ -100,8 +100,8 @@ Result<Settings> ParseSettings(std::string_view text) {
     if (json.at("version") != kSettingsVersion) return BadArgument("A newer Growler wrote it");
     json.at("key").get_to(settings.key);
     json.at("shards").get_to(settings.shards);
-    json.at("buckets").get_to(settings.buckets);
-    json.at("bucket-step").get_to(settings.bucket_step);
+    GROWLER_ASSIGN_OR_RETURN(settings.buckets, catalog::Int32At(json, "It", "buckets"));
+    GROWLER_ASSIGN_OR_RETURN(settings.bucket_step, catalog::Int32At(json, "It", "bucket-step"));
     json.at("types").get_to(settings.types);
     json.at("indexes").get_to(settings.indexes);
     json.at("skipped").get_to(settings.skipped);

@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "core/catalog/metadata/json.h"
+#include "core/catalog/names.h"
 #include "core/model/base64.h"
 #include "core/model/check.h"
+#include "core/model/parse_number.h"
 
 namespace growler::lake {
 namespace {
@@ -48,17 +50,18 @@ FileRecord RecordOfJson(const Json& json) {
   return file;
 }
 
-// The library's conversion of a fraction to an integer is undefined if it does not fit.
-bool HasFraction(const Json& json) {
-  return json.is_structured() ? std::any_of(json.begin(), json.end(), HasFraction)
-                              : json.is_number_float();
+// The library would cut off a fraction, and wrap a number that does not fit.
+bool HasUnfitNumber(const Json& json) {
+  return json.is_structured() ? std::any_of(json.begin(), json.end(), HasUnfitNumber)
+                              : json.is_number() && !catalog::AsInteger(json);
 }
 
 Result<Ledger> LedgerOfJson(const Json& json) {
   if (json.at("version") != kLedgerVersion) {
     return Fail(ErrorCode::kCorruption, "A newer Growler wrote it");
   }
-  if (HasFraction(json)) return Fail(ErrorCode::kCorruption, "It has a number that is not whole");
+  if (HasUnfitNumber(json))
+    return Fail(ErrorCode::kCorruption, "It has a number that is not whole, or is too large");
   Ledger ledger;
   json.at("changelogs").get_to(ledger.changelogs);
   json.at("positions").get_to(ledger.positions);
@@ -81,6 +84,19 @@ Result<Ledger> LedgerOfJson(const Json& json) {
 std::span<const FileRecord> Ledger::In(const Bucket& bucket) const {
   const auto found = files.find(bucket);
   return found == files.end() ? std::span<const FileRecord>() : found->second;
+}
+
+Status ParsePosition(std::string_view name, std::string_view text,
+                     std::span<std::uint64_t> numbers) {
+  std::string_view rest = text;
+  const auto take = [&rest](std::uint64_t& number) {
+    const auto parsed = ParseNumber<std::uint64_t>(catalog::TakeUntil(" ", rest));
+    number = parsed.value_or(0);
+    return parsed.has_value();
+  };
+  if (std::all_of(numbers.begin(), numbers.end(), take) && rest.empty()) return {};
+  return Fail(ErrorCode::kCorruption, "The table's position {:?} must be {} numbers, not {:?}",
+              name, numbers.size(), text);
 }
 
 std::string FormatLedger(const Ledger& ledger) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,10 @@ struct Ledger {
 
   [[nodiscard]] std::span<const FileRecord> In(const Bucket& bucket) const;
 };
+
+// Fills `numbers` from a position that is just so many, with spaces between.
+Status ParsePosition(std::string_view name, std::string_view text,
+                     std::span<std::uint64_t> numbers);
 
 std::string FormatLedger(const Ledger& ledger);
 Result<Ledger> ParseLedger(std::string_view text);

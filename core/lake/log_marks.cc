@@ -1,10 +1,13 @@
 #include "core/lake/log_marks.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
-#include <sstream>
+#include <span>
 
 #include <fmt/format.h>
+
+#include "core/model/check.h"
 
 namespace growler::lake {
 namespace {
@@ -23,7 +26,7 @@ void LogMarks::Forget() {
   for (auto& [name, mark] : marks_) mark.recent.clear();
 }
 
-void LogMarks::Load(const Positions& positions) {
+Status LogMarks::Load(const Positions& positions) {
   for (auto& [name, mark] : marks_) {
     mark.taken = false;
     mark.position.reset();
@@ -33,10 +36,13 @@ void LogMarks::Load(const Positions& positions) {
     if (!name.starts_with(kMarkPrefix)) continue;
     Mark& mark = marks_[name];
     mark.taken = true;
-    std::istringstream numbers(text);
-    if (!(numbers >> mark.latest_time)) continue;
-    for (std::uint64_t& number : mark.position.emplace()) numbers >> number;
-    for (std::uint64_t& number : mark.first) numbers >> number;
+    if (text.empty()) continue;
+    constexpr std::size_t kParts = std::tuple_size_v<LogPosition>;
+    std::array<std::uint64_t, 1 + (2 * kParts)> numbers{};
+    GROWLER_RETURN_IF_ERROR(ParsePosition(name, text, numbers));
+    mark.latest_time = numbers[0];
+    std::ranges::copy(std::span(numbers).subspan(1, kParts), mark.position.emplace().begin());
+    std::ranges::copy(std::span(numbers).last(kParts), mark.first.begin());
   }
   for (auto& [name, mark] : marks_) {
     std::deque<LogPosition>& recent = mark.recent;
@@ -47,6 +53,7 @@ void LogMarks::Load(const Positions& positions) {
     }
     while (recent.size() > 1 + (kMaxRecent / marks_.size())) recent.pop_front();
   }
+  return {};
 }
 
 void LogMarks::Save(Positions& positions) const {

@@ -29,7 +29,7 @@ class LogMarks {
   void Forget();
 
   // Goes back or ahead to what the table has.
-  void Load(const Positions& positions);
+  Status Load(const Positions& positions);
   void Save(Positions& positions) const;
 
   Verdict Judge(const Origin& origin);

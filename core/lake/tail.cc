@@ -123,6 +123,10 @@ Result<std::vector<Snapshot>> Tail::Continue(const TableMetadata& metadata) cons
 }
 
 Status Tail::Read(const Snapshot& snapshot, const TableMetadata& metadata, const Sink& sink) {
+  if (!snapshot.malformed.empty()) {
+    return Fail(ErrorCode::kCorruption, "In the summary of snapshot {} of {}, {}", snapshot.id,
+                ToString(lake_.table), snapshot.malformed);
+  }
   const bool is_ours = !snapshot.ledger.empty();
   if (!is_ours && snapshot.operation != "append" && snapshot.operation != "replace") {
     return catalog::BadArgument(

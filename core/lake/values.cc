@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -11,6 +10,7 @@
 #include "core/catalog/names.h"
 #include "core/lake/calendar.h"
 #include "core/model/base64.h"
+#include "core/model/parse_number.h"
 
 namespace growler::lake {
 namespace {
@@ -21,27 +21,16 @@ constexpr auto kTypeNames =
     std::to_array<std::string_view>({"boolean", "int", "long", "float", "double", "decimal", "date",
                                      "time", "timestamp", "timestamptz", "string", "binary"});
 
-template <typename Number>
-std::optional<Number> WholeTextAs(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 std::optional<std::int64_t> IntegerOf(Scalar value) {
-  if (value.kind != Scalar::Kind::kNumber) return std::nullopt;
-  if (const auto plain = WholeTextAs<std::int64_t>(value.text)) return plain;
-  const Result<Decimal> number = Decimal::Parse(value.text);  // Such as 1.0 or 1e3.
-  return number ? number->ToInt64() : std::nullopt;
+  return value.kind == Scalar::Kind::kNumber ? WholeNumberIn(value.text) : std::nullopt;
 }
 
 std::optional<double> FloatingOf(Scalar value, TypeKind kind) {
   const bool is_named =
       value.text == "NaN" || value.text == "Infinity" || value.text == "-Infinity";
   if (value.kind != Scalar::Kind::kNumber && !is_named) return std::nullopt;
-  if (kind == TypeKind::kFloat) return WholeTextAs<float>(value.text);
-  return WholeTextAs<double>(value.text);
+  if (kind == TypeKind::kFloat) return ParseNumber<float>(value.text);
+  return ParseNumber<double>(value.text);
 }
 
 Int128 PowerOfTen(int exponent) {
@@ -131,8 +120,8 @@ std::optional<ColumnType> ParseType(std::string_view name) {
   }
   if (!rest.ends_with(')')) return std::nullopt;
   rest.remove_suffix(1);
-  const auto precision = WholeTextAs<std::uint8_t>(catalog::TakeUntil(",", rest));
-  const auto scale = WholeTextAs<std::uint8_t>(rest);
+  const auto precision = ParseNumber<std::uint8_t>(catalog::TakeUntil(",", rest));
+  const auto scale = ParseNumber<std::uint8_t>(rest);
   if (!precision || !scale || *precision == 0 || *precision > kMaxPrecision || *scale > *precision)
     return std::nullopt;
   return ColumnType{kind, *precision, *scale};
@@ -156,6 +145,12 @@ Result<Encoding> ParseEncoding(std::string_view text) {
   return BadArgument(
       "'{}' cannot follow {}: a time or a timestamp takes ms or us, and a decimal base64", text,
       name);
+}
+
+std::optional<std::int64_t> WholeNumberIn(std::string_view text) {
+  if (const auto plain = ParseNumber<std::int64_t>(text)) return plain;
+  const Result<Decimal> number = Decimal::Parse(text);
+  return number ? number->ToInt64() : std::nullopt;
 }
 
 bool AppendValue(std::string& out, Scalar value, const Encoding& encoding) {

@@ -34,6 +34,9 @@ struct Scalar {
   std::string_view text;  // A boolean's is "true" or "false".
 };
 
+// In any of JSON's spellings, such as 1000, 1000.0 or 1e3.
+std::optional<std::int64_t> WholeNumberIn(std::string_view text);
+
 // Appends the cell's bytes, or gives false if the column cannot hold it. The value is not null.
 bool AppendValue(std::string& out, Scalar value, const Encoding& encoding);
 

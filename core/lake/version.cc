@@ -51,7 +51,9 @@ Result<Version> VersionWithoutLedger(Table table) {
   if (stored == properties.end() || extras == properties.end()) {
     return BadArgument("Table {} was not made by growler lake ingest", name);
   }
-  Layout layout{.last_id = MemberOf(document.head, "last-column-id").get<std::int32_t>()};
+  Layout layout;
+  GROWLER_ASSIGN_OR_RETURN(layout.last_id,
+                           catalog::Int32At(document.head, "The table metadata", "last-column-id"));
   GROWLER_ASSIGN_OR_RETURN(layout.settings, Naming(fmt::format("the property {}", stored->first),
                                                    ParseSettings(stored->second)));
   GROWLER_ASSIGN_OR_RETURN(layout.fields, FieldsOfSchema(*document.current_schema()));

@@ -1,12 +1,12 @@
 #include "growler/decimal.h"
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 
 #include <fmt/core.h>
 
 #include "core/model/check.h"
+#include "core/model/parse_number.h"
 
 namespace growler {
 namespace {
@@ -101,11 +101,9 @@ std::optional<Spelling> Split(std::string_view text) {
   if (text.starts_with('e') || text.starts_with('E')) {
     text.remove_prefix(1);
     const bool negative_power = TakeSign(text);
-    const std::string_view digits = TakeDigits(text);
-    if (std::from_chars(digits.begin(), digits.end(), spelling.power).ec != std::errc()) {
-      return std::nullopt;
-    }
-    spelling.power = std::min(kExponentCeiling, spelling.power);
+    const auto power = ParseNumber<decltype(spelling.power)>(TakeDigits(text));
+    if (!power) return std::nullopt;
+    spelling.power = std::min(kExponentCeiling, *power);
     if (negative_power) spelling.power = -spelling.power;
   }
   if (!text.empty()) return std::nullopt;
@@ -124,9 +122,7 @@ Decimal::Decimal(bool negative, Coefficient coefficient, int exponent) {
 }
 
 Result<Decimal> Decimal::Parse(std::string_view text) {
-  std::int64_t whole = 0;
-  const auto [end, fault] = std::from_chars(text.begin(), text.end(), whole);
-  if (fault == std::errc() && end == text.end()) return Decimal(whole);
+  if (const auto whole = ParseNumber<std::int64_t>(text)) return Decimal(*whole);
 
   const std::optional<Spelling> spelling = Split(text);
   if (!spelling) {

@@ -2,12 +2,12 @@
 
 #include "core/partiql/builder.h"
 
-#include <charconv>
 #include <memory>
 #include <utility>
 
 #include "core/model/check.h"
 #include "core/model/limits.h"
+#include "core/model/parse_number.h"
 #include "core/partiql/lexer.h"
 #include "core/partiql/literal.h"
 
@@ -47,18 +47,17 @@ Result<expression::Step> Builder::StepOf(const Term& term) const {
   }
   const auto [number, minus_signs] = WithoutSigns(term);
   const std::string_view digits = number->text;
-  if (number->kind != Term::Kind::kNumber || digits.find_first_of(".e") != std::string::npos) {
+  if (number->kind != Term::Kind::kNumber || digits.find_first_of(".eE") != std::string::npos) {
     return RefuseAt("Unexpected path component", *number);
   }
-  std::int32_t position = 0;
-  const bool fits = std::from_chars(digits.begin(), digits.end(), position).ec == std::errc();
+  const auto position = ParseNumber<std::int32_t>(digits);
   const bool negative = minus_signs % 2 == 1;
-  if (!fits || (negative && position != 0)) {
+  if (!position || (negative && position != 0)) {
     return RefuseAt(fmt::format("List index is not within the allowable range; index: [{}{}]",
                                 negative ? "-" : "", digits),
                     *number);
   }
-  return expression::Step{.position = static_cast<std::uint32_t>(position)};
+  return expression::Step{.position = static_cast<std::uint32_t>(*position)};
 }
 
 Result<Node> Builder::PathNode(const Term& term) {

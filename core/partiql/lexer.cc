@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "core/model/parse_number.h"
 #include "core/model/text.h"
 #include "core/partiql/keywords.h"
 
@@ -77,10 +77,8 @@ std::size_t NumberLength(std::string_view text) {
   // DynamoDB keeps the exponent and the scale in 32 bits each.
   const std::size_t begin = end + (has(end + 1, "+") ? 2 : 1);
   end = end_of_digits(end + (has(end + 1, "+-") ? 2 : 1));
-  std::int32_t exponent = 0;
-  const bool fits =
-      std::from_chars(text.begin() + begin, text.begin() + end, exponent).ec == std::errc();
-  return fits && std::in_range<std::int32_t>(scale - exponent) ? end : 0;
+  const auto exponent = ParseNumber<std::int32_t>(text.substr(begin, end - begin));
+  return exponent && std::in_range<std::int32_t>(scale - *exponent) ? end : 0;
 }
 
 std::pair<Token::Kind, std::size_t> Classify(std::string_view text) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <bitset>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -11,6 +10,7 @@
 #include "core/model/enum_words.h"
 #include "core/model/item_rules.h"
 #include "core/model/limits.h"
+#include "core/model/parse_number.h"
 #include "core/model/text.h"
 #include "core/wire/headcount.h"
 #include "core/wire/json_reader.h"
@@ -73,17 +73,17 @@ class Decoder {
     std::optional<std::int64_t> whole = decimal ? decimal->ToInt64() : std::nullopt;
     if (!whole && truncates_numbers_) {
       constexpr double kLargest = 0x1p62;
-      double rough = 0;
-      std::from_chars(text.begin(), text.end(), rough);
-      whole = static_cast<std::int64_t>(std::clamp(rough, -kLargest, kLargest));
+      const auto rough = growler::ParseNumber<double>(text);
+      if (rough) whole = static_cast<std::int64_t>(std::clamp(*rough, -kLargest, kLargest));
     }
     if (!whole) Note(Fail(ErrorCode::kSerialization, "{} must be a 64-bit whole number", field_));
     number = whole.value_or(0);
   }
 
   void Read(double& number) {
-    const std::string_view text = Take(Kind::kNumber);
-    std::from_chars(text.begin(), text.end(), number);
+    const auto parsed = growler::ParseNumber<double>(Take(Kind::kNumber));
+    if (!parsed) Note(Fail(ErrorCode::kSerialization, "{} must fit a double", field_));
+    number = parsed.value_or(0);
   }
 
   void Read(Time& time) {

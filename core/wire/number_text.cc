@@ -1,10 +1,10 @@
 #include "core/wire/number_text.h"
 
-#include <charconv>
 #include <cstdint>
 #include <limits>
 
 #include "core/model/check.h"
+#include "core/model/parse_number.h"
 
 namespace growler::wire {
 namespace {
@@ -21,9 +21,8 @@ Failure OlderFault(std::string_view text, Error fault) {
   if (mark == std::string_view::npos) return Failure(std::move(fault));
   std::string_view digits = text.substr(mark + 1);
   if (digits.starts_with('+')) digits.remove_prefix(1);
-  std::int64_t exponent = 0;
-  const char* end = std::from_chars(digits.begin(), digits.end(), exponent).ptr;
-  if (end != digits.end() || exponent > kLargest || exponent < -kLargest) return NotNumeric(text);
+  const auto exponent = growler::ParseNumber<std::int32_t>(digits);
+  if (!exponent || *exponent < -kLargest) return NotNumeric(text);
   if (exponent == kLargest && Decimal::Parse(text.substr(0, mark))) {
     return Failure(Decimal::Parse(fmt::format("1E-{}", kLargest)).error());
   }

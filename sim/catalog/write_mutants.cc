@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/model/check.h"
+#include "core/model/parse_number.h"
 #include "sim/catalog/mutation.h"
 
 namespace growler::sim {
@@ -55,7 +56,7 @@ void UseTimeAsVersion(Request& request) {
 
 void CountVersions(Request& request) {
   Reversion(request, [](const Value& /*time*/, const std::string* old) {
-    return std::to_string(old != nullptr ? std::stoi(*old) + 1 : 1);
+    return std::to_string(old != nullptr ? ParseNumber<int>(*old).value() + 1 : 1);
   });
 }
 

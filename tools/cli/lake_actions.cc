@@ -1,6 +1,5 @@
 #include "tools/cli/lake_actions.h"
 
-#include <charconv>
 #include <cstdio>
 #include <memory>
 
@@ -16,6 +15,7 @@
 #include "core/lake/lookup.h"
 #include "core/lake/tail.h"
 #include "core/lake/values.h"
+#include "core/model/parse_number.h"
 #include "growler/remote.h"
 #include "store/parquet_format.h"
 #include "store/warehouse_files.h"
@@ -127,9 +127,8 @@ Result<lake::TailStart> TailStartOf(const LakeArguments& arguments) {
   }
   if (!arguments.from_ordinal && (from == "oldest" || from == "now"))
     return lake::TailStart{from == "now" ? kNow : kOldest};
-  lake::TailStart start{.kind = kSnapshot, .ordinal = arguments.from_ordinal};
-  const auto [end, error] = std::from_chars(from.data(), from.data() + from.size(), start.number);
-  if (error == std::errc() && end == from.data() + from.size()) return start;
+  if (const auto id = ParseNumber<std::int64_t>(from))
+    return lake::TailStart{kSnapshot, *id, arguments.from_ordinal};
   return BadArgument("--from takes {}a snapshot's id, not '{}'",
                      arguments.from_ordinal ? "beside --from-ordinal only " : "oldest, now or ",
                      arguments.from);

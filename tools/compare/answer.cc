@@ -17,7 +17,11 @@ constexpr const char* kBrokenRule = "BrokenRule";
 
 std::int64_t NumberIn(const Json& object, const char* name) {
   const Json& member = Member(object, name);
-  return member.is_number_integer() ? member.get<std::int32_t>() : 0;
+  // Bounded, so that no sum overflows, and no count that is far too large wraps round to a true
+  // one.
+  constexpr double kLargest = 0x1p40;
+  if (!member.is_number_integer()) return 0;
+  return static_cast<std::int64_t>(std::clamp(member.get<double>(), -kLargest, kLargest));
 }
 
 void Append(Json& list, const Json& more) {

@@ -1,12 +1,12 @@
 #include "tools/survey/configuration.h"
 
-#include <charconv>
 #include <functional>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "core/catalog/names.h"
+#include "core/model/parse_number.h"
 #include "tools/transfer/yaml_text.h"
 
 namespace growler::survey {
@@ -25,11 +25,12 @@ Reader Into(std::string& text) {
 std::int64_t CountIn(const Node& node, std::int64_t least = 1) {
   constexpr std::int64_t kMost = 1'000'000;
   const std::string text = TextIn(node);
-  std::int64_t count = 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, count).ptr != end || count < least || count > kMost)
-    RefuseNode(node, fmt::format("a whole number from {} to {} is needed here", least, kMost));
-  return count;
+  const auto count = ParseNumber<std::int64_t>(text);
+  if (!count || *count < least || *count > kMost) {
+    RefuseNode(node, fmt::format("a whole number from {} to {} is needed here, not {:?}", least,
+                                 kMost, text));
+  }
+  return *count;
 }
 
 std::size_t ChoiceIn(const Node& node, std::initializer_list<std::string_view> choices) {

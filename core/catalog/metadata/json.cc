@@ -119,6 +119,12 @@ Result<std::int64_t> IntegerAt(const Json& object, std::string_view owner, const
   return object.at(key).get<std::int64_t>();
 }
 
+Result<std::int32_t> Int32At(const Json& object, std::string_view owner, const char* key) {
+  GROWLER_ASSIGN_OR_RETURN(const std::int64_t number, IntegerAt(object, owner, key));
+  if (FitsInt(number)) return static_cast<std::int32_t>(number);
+  return BadArgument("{} has {} {}, which is not 32 bits", owner, key, number);
+}
+
 Result<std::string> TextAt(const Json& object, std::string_view owner, const char* key,
                            Presence presence) {
   GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, Kind::kString, presence));

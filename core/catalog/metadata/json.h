@@ -52,6 +52,7 @@ std::string_view AsText(const Json& value);
 
 // Each of these fails as CheckMember does. An optional member that is absent gives nothing.
 Result<std::int64_t> IntegerAt(const Json& object, std::string_view owner, const char* key);
+Result<std::int32_t> Int32At(const Json& object, std::string_view owner, const char* key);
 Result<std::string> TextAt(const Json& object, std::string_view owner, const char* key,
                            Presence presence = Presence::kRequired);
 Result<Ids> IntegersAt(const Json& object, std::string_view owner, const char* key);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <optional>
 #include <set>
 
@@ -10,6 +9,7 @@
 
 #include "core/catalog/metadata/values.h"
 #include "core/catalog/names.h"
+#include "core/model/parse_number.h"
 #include "core/model/text.h"
 
 namespace growler {
@@ -43,9 +43,9 @@ bool Take(std::string_view& text, std::string_view token) {
 
 bool TakeNumber(std::string_view& text, int& number) {
   Take(text, "");
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  text.remove_prefix(static_cast<std::size_t>(stop - text.data()));
-  return error == std::errc() && number >= 0;
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  number = ParseNumber<int>(digits).value_or(-1);
+  return number >= 0 && Take(text, digits);
 }
 
 struct Primitive {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "core/catalog/names.h"
+#include "core/model/parse_number.h"
 
 namespace growler::catalog {
 namespace {
@@ -42,10 +42,7 @@ Result<WriteSettings> WriteSettingsOf(const Json& metadata, bool gzip_by_default
 Result<std::int32_t> NumberProperty(const Json& metadata, const char* key, std::int32_t fallback) {
   const std::string* text = FindProperty(metadata, key);
   if (text == nullptr) return fallback;
-  std::int32_t number = 0;
-  const char* end = text->data() + text->size();
-  const auto [stop, error] = std::from_chars(text->data(), end, number);
-  if (error == std::errc() && stop == end) return number;
+  if (const auto number = ParseNumber<std::int32_t>(*text)) return *number;
   return BadArgument("{} must be a whole number, not '{}'", key, *text);
 }
 

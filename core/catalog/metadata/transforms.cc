@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <map>
 #include <set>
 
 #include "core/catalog/names.h"
+#include "core/model/parse_number.h"
 
 namespace growler::catalog {
 namespace {
@@ -37,9 +37,7 @@ constexpr auto kTransforms = std::to_array<Transform>({
 
 bool IsWidth(std::string_view bracketed) {
   if (!bracketed.starts_with('[') || !bracketed.ends_with(']')) return false;
-  std::int32_t width = 0;
-  const char* end = &bracketed.back();
-  return std::from_chars(&bracketed[1], end, width).ptr == end && width > 0;
+  return ParseNumber<std::int32_t>(bracketed.substr(1, bracketed.size() - 2)) > 0;
 }
 
 // Null if it is unknown.

@@ -1,10 +1,10 @@
 #include "core/catalog/metadata/values.h"
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 
 #include "core/catalog/names.h"
+#include "core/model/parse_number.h"
 
 namespace growler::catalog {
 namespace {
@@ -25,9 +25,7 @@ bool HasShape(std::string_view text, std::string_view shape, std::string_view di
 
 // -1 unless it is all digits.
 int NumberIn(std::string_view text) {
-  int number = -1;
-  if (HasOnly(kDigits, text)) std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
+  return HasOnly(kDigits, text) ? ParseNumber<int>(text).value_or(-1) : -1;
 }
 
 bool IsDate(std::string_view text) {

@@ -1,8 +1,9 @@
 #include "core/catalog/rest/exchange.h"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
+
+#include "core/model/parse_number.h"
 
 namespace growler::catalog::rest {
 namespace {
@@ -43,9 +44,8 @@ Result<Paging> Exchange::paging() const {
   GROWLER_ASSIGN_OR_RETURN(paging.after, FromPageToken(Parameter("pageToken")));
   const std::string size = Parameter("pageSize");
   if (size.empty()) return paging;
-  std::int32_t limit = 0;
-  const char* end = size.data() + size.size();
-  if (std::from_chars(size.data(), end, limit).ptr != end || limit < 1) {
+  const std::int32_t limit = ParseNumber<std::int32_t>(size).value_or(0);
+  if (limit < 1) {
     return BadArgument("pageSize must be a positive 32-bit number, not {:?}", size);
   }
   if (target.query.contains("pageToken")) paging.limit = limit;

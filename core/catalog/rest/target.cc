@@ -1,22 +1,19 @@
 #include "core/catalog/rest/target.h"
 
-#include <charconv>
 #include <cstdint>
 #include <optional>
 
 #include "core/catalog/names.h"
+#include "core/model/parse_number.h"
 #include "core/model/text.h"
 
 namespace growler::catalog::rest {
 namespace {
 
 std::optional<char> HexByte(std::string_view digits) {
-  std::uint8_t byte = 0;
-  const char* end = digits.data() + digits.size();
-  if (digits.size() != 2 ||
-      std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr != end)
-    return {};
-  return static_cast<char>(byte);
+  const auto byte = ParseNumber<std::uint8_t>(digits, 16);
+  if (digits.size() != 2 || !byte) return {};
+  return static_cast<char>(*byte);
 }
 
 Result<std::string> Unescape(std::string_view text) {

@@ -1,10 +1,10 @@
 // An Avro record with logical types, and each column's id as Iceberg's own Avro files have it.
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "core/catalog/names.h"
 #include "core/catalog/schemas/writers.h"
+#include "core/model/parse_number.h"
 
 namespace growler::catalog {
 namespace {
@@ -31,11 +31,10 @@ constexpr auto kAvroPrimitives = std::to_array<AvroPrimitive>({
     {"variant", "bytes"},
 });
 
+// CheckSchema has passed the type, so the number is there.
 int NumberAfter(char mark, std::string_view spelled) {
   spelled.remove_prefix(spelled.find_first_not_of(' ', spelled.find(mark) + 1));
-  int number = 0;
-  std::from_chars(spelled.data(), spelled.data() + spelled.size(), number);
-  return number;
+  return ParseNumber<int>(spelled.substr(0, spelled.find_first_of(" ,)]"))).value();
 }
 
 class AvroTypes {

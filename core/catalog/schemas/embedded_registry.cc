@@ -1,11 +1,11 @@
 #include "core/catalog/schemas/embedded_registry.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/catalog/operations.h"
 #include "core/model/digest.h"
 #include "core/model/limits.h"
+#include "core/model/parse_number.h"
 #include "core/model/text.h"
 
 namespace growler::catalog {
@@ -36,9 +36,7 @@ std::vector<SchemaVersion> VersionsIn(const Row& subject) {
 }  // namespace
 
 std::int64_t NumberOfSchemaId(std::string_view id) {
-  std::uint32_t number = 0;
-  std::from_chars(id.data(), id.data() + id.size(), number);
-  return number;
+  return ParseNumber<std::uint32_t>(TakeUntil("-", id)).value_or(0);
 }
 
 Result<std::string> EmbeddedRegistry::Export(const std::string& subject, const SchemaText& schema,
@@ -72,7 +70,12 @@ Result<std::string> EmbeddedRegistry::TryExport(const std::string& subject,
 
   std::vector<TransactAction> actions;
   if (!known.exists()) {
-    const std::string number = std::to_string(NumberOfSchemaId(counter.Text("id")) + 1);
+    const std::int64_t last = NumberOfSchemaId(counter.Text("id"));
+    if (counter.exists() && last == 0) {
+      return Fail(ErrorCode::kCorruption, "The embedded registry's last id is {:?}, not a number",
+                  counter.Text("id"));
+    }
+    const std::string number = std::to_string(last + 1);
     id = version.empty() ? number : fmt::format("{}-{}", number, version);
     actions = {Overwrite(counter, {{"id", number}}, site_.env),
                Overwrite(known, {{"id", id}}, site_.env),

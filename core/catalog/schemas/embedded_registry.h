@@ -37,7 +37,7 @@ class EmbeddedRegistry final : public SchemaRegistry {
   Client client_;
 };
 
-// The number that an id of the embedded registry begins with, or 0.
+// The 7 of the ids "7" and "7-v2". For text of another form it is 0, which no schema has.
 std::int64_t NumberOfSchemaId(std::string_view id);
 
 }  // namespace growler::catalog

@@ -1,10 +1,10 @@
 // Reads back the lines that protobuf_writer.cc writes, and nothing else.
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "core/catalog/names.h"
 #include "core/catalog/schemas/writers.h"
+#include "core/model/parse_number.h"
 
 namespace growler::catalog {
 namespace {
@@ -34,12 +34,6 @@ class WireMessage {
   }
 };
 
-std::uint64_t NumberAtStart(std::string_view text, int base = 10) {
-  std::uint64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number, base);
-  return number;
-}
-
 // From such as: optional int32 a_b = 2 [json_name = "a_b"];
 std::string FieldDescriptorOf(std::string_view line, std::string_view package) {
   constexpr auto kLabels =
@@ -51,7 +45,9 @@ std::string FieldDescriptorOf(std::string_view line, std::string_view package) {
   const std::string_view type = TakeUntil(" ", line);
   WireMessage field;
   field.Bytes(1, TakeUntil(" = ", line));
-  field.Number(3, NumberAtStart(line)).Number(4, label - kLabels.begin());
+  // The text is the writer's own. If it is damaged, every reader refuses the field number 0.
+  const auto number = ParseNumber<std::uint32_t>(line.substr(0, line.find_first_of(" ;")));
+  field.Number(3, number.value_or(0)).Number(4, label - kLabels.begin());
   if (const auto* scalar = std::ranges::find(kTypes, type); scalar != kTypes.end()) {
     field.Number(5, scalar - kTypes.begin());
   } else {
@@ -61,7 +57,7 @@ std::string FieldDescriptorOf(std::string_view line, std::string_view package) {
     std::string_view escaped = TakeUntil("\"", line);
     std::string name(TakeUntil("\\", escaped));
     while (escaped.size() >= 3) {
-      name += static_cast<char>(NumberAtStart(escaped.substr(0, 3), 8));
+      name += static_cast<char>(ParseNumber<std::uint8_t>(escaped.substr(0, 3), 8).value_or('?'));
       escaped.remove_prefix(3);
       name += TakeUntil("\\", escaped);
     }

@@ -1,8 +1,9 @@
 #include "core/lake/discovery/figures.h"
 
 #include <algorithm>
-#include <charconv>
 #include <tuple>
+
+#include "core/model/parse_number.h"
 
 namespace growler::lake {
 namespace {
@@ -60,10 +61,9 @@ Result<std::vector<TableFigures>> FiguresOfAll(const catalog::Site& site, Time s
 
 Figure FigureOf(const catalog::Json& value) {
   constexpr std::int64_t kMost = std::int64_t{1} << 60;
-  std::int64_t number = catalog::AsInteger(value).value_or(-1);
-  const std::string_view text = catalog::AsText(value);
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number >= 0 && number < kMost ? Figure(number) : std::nullopt;
+  const Figure number = value.is_string() ? ParseNumber<std::int64_t>(catalog::AsText(value))
+                                          : catalog::AsInteger(value);
+  return number >= 0 && number < kMost ? number : std::nullopt;
 }
 
 }  // namespace growler::lake

@@ -1,11 +1,11 @@
 #include "core/lake/discovery/hudi_timeline.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/catalog/metadata/json.h"
 #include "core/catalog/names.h"
 #include "core/lake/calendar.h"
+#include "core/model/parse_number.h"
 
 namespace growler::lake {
 namespace {
@@ -82,6 +82,12 @@ std::optional<InstantFile> ParseInstantFile(std::string_view name) {
   file.completed = name.empty() && file.action != "inflight";
   if (file.action == "inflight") file.action = "commit";
   return file;
+}
+
+std::optional<std::int64_t> NumberOfArchiveFile(std::string_view name) {
+  if (!name.starts_with(kHudiArchivePrefix)) return std::nullopt;
+  name.remove_prefix(kHudiArchivePrefix.size());
+  return ParseNumber<std::int32_t>(catalog::TakeUntil("_", name));
 }
 
 std::optional<std::int64_t> MillisOfInstant(std::string_view time) {

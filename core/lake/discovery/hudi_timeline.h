@@ -25,6 +25,9 @@ struct InstantFile {
 
 std::optional<InstantFile> ParseInstantFile(std::string_view name);
 
+// The N of .commits_.archive.N, which a write token may follow.
+std::optional<std::int64_t> NumberOfArchiveFile(std::string_view name);
+
 // yyyyMMddHHmmss[SSS] as milliseconds, if it were UTC.
 std::optional<std::int64_t> MillisOfInstant(std::string_view time);
 

@@ -2,21 +2,25 @@
 // one is listed first and sent last, and whatever has left it is in the archive that is sent
 // before.
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "core/catalog/metadata/json.h"
 #include "core/catalog/names.h"
 #include "core/lake/discovery/hudi_timeline.h"
 #include "core/lake/discovery/sync.h"
+#include "core/model/parse_number.h"
 
 namespace growler::lake {
 namespace {
 
-std::int64_t LeadingNumberOf(std::string_view text) {
-  std::int64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
+// White space may follow it.
+Result<std::int64_t> VersionIn(std::string_view text, std::string_view name) {
+  const auto number =
+      ParseNumber<std::int32_t>(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
+  if (number >= 0) return *number;
+  // An empty file is as if missing, since Hudi may be writing it.
+  return Fail(text.empty() ? ErrorCode::kFileNotFound : ErrorCode::kInvalidArgument,
+              "Its {} must be a whole number, not {:?}", name, text.substr(0, 80));
 }
 
 std::string LeadingDigitsOf(std::string_view text) {
@@ -34,8 +38,9 @@ class HudiUploader {
       // As if it were missing, since Hudi may be rewriting it.
       return Fail(ErrorCode::kFileNotFound, "Its {} has no hoodie.table.name", kHudiProperties);
     }
-    const bool is_second_layout =
-        LeadingNumberOf(Property("hoodie.timeline.layout.version", "1")) >= 2;
+    constexpr const char* kLayout = "hoodie.timeline.layout.version";
+    GROWLER_ASSIGN_OR_RETURN(const std::int64_t layout, VersionIn(Property(kLayout, "1"), kLayout));
+    const bool is_second_layout = layout >= 2;
     const std::string active =
         is_second_layout ? Property("hoodie.timeline.path", "timeline") + '/' : "";
     const std::string archive =
@@ -117,10 +122,12 @@ class HudiUploader {
     for (const UploadFile& file : files) {
       const std::string_view name = LastSegmentOf(file.name);
       if (!name.starts_with(kHudiArchivePrefix)) continue;
-      const std::int64_t number = LeadingNumberOf(name.substr(kHudiArchivePrefix.size()));
-      if (number > checkpoint_.archive_version ||
-          (number == checkpoint_.archive_version && file.modified > checkpoint_.modified)) {
-        due.emplace(number, file);
+      const std::optional<std::int64_t> number = NumberOfArchiveFile(name);
+      if (!number) {
+        upload_.outcome.warnings.push_back(fmt::format("{} has no number, and is left out", name));
+      } else if (number > checkpoint_.archive_version ||
+                 (number == checkpoint_.archive_version && file.modified > checkpoint_.modified)) {
+        due.emplace(*number, file);
       }
     }
     std::vector<UploadFile> batch;
@@ -151,7 +158,7 @@ class HudiUploader {
                                                                    : Status();
     GROWLER_ASSIGN_OR_RETURN(const std::string number, upload_.folders.Read(version->url));
     Checkpoint after = checkpoint_;
-    after.archive_version = LeadingNumberOf(number);
+    GROWLER_ASSIGN_OR_RETURN(after.archive_version, VersionIn(number, "_version_"));
     GROWLER_ASSIGN_OR_RETURN(const UploadFile manifest,
                              find(fmt::format("manifest_{}", after.archive_version)));
     after.modified = manifest.modified;

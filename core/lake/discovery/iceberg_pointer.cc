@@ -1,13 +1,13 @@
 #include "core/lake/discovery/iceberg_pointer.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/format.h>
 
 #include "core/catalog/metadata/compression.h"
 #include "core/catalog/metadata/json.h"
 #include "core/catalog/names.h"
+#include "core/model/parse_number.h"
 
 namespace growler::lake {
 namespace {
@@ -164,14 +164,12 @@ Result<std::optional<IcebergPointer>> FindIcebergPointer(Folders& folders, const
 
 std::int64_t VersionInName(std::string_view name) {
   if (name.starts_with('v')) name.remove_prefix(1);
-  std::uint32_t version = 0;
-  const char* end = name.data() + name.size();
-  const auto [stop, error] = std::from_chars(name.data(), name.data() + name.size(), version);
-  const bool is_whole = error == std::errc() && stop != end && (*stop == '-' || *stop == '.');
+  const std::size_t end = name.find_first_of("-.");
+  const auto version = ParseNumber<std::uint32_t>(name.substr(0, end));
   // Hadoop's tables first write <uuid>.metadata.json, whose first part may be all digits.
   constexpr std::size_t kUuidBytes = 36;
   const bool is_uuid = name.find('.') == kUuidBytes && std::ranges::count(name, '-') == 4;
-  return is_whole && !is_uuid ? std::int64_t{version} : -1;
+  return version && end != std::string_view::npos && !is_uuid ? std::int64_t{*version} : -1;
 }
 
 bool IsMetadataFileName(std::string_view name) {

@@ -40,9 +40,11 @@ Checkpoint Checkpoint::Parse(std::string_view text) {
     return std::clamp<std::int64_t>(catalog::AsInteger(MemberOf(json, key)).value_or(0), 0,
                                     INT32_MAX);
   };
-  const Json& seconds = MemberOf(json, "checkpointTimestamp");
+  constexpr double kLatestSecond = 1e12;
+  const Json& time = MemberOf(json, "checkpointTimestamp");
+  const double seconds = time.is_number() ? time.get<double>() : 0;
   return {count("batchId"),
-          seconds.is_number() ? std::llround(seconds.get<double>() * 1000) : 0,
+          std::abs(seconds) < kLatestSecond ? std::llround(seconds * 1000) : 0,
           std::string(AsText(MemberOf(json, "lastUploadedFile"))),
           std::string(AsText(MemberOf(json, "firstIncompleteCommitFile"))),
           MemberOf(json, "archivedCommitsProcessed") == true,
