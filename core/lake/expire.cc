@@ -1,57 +1,35 @@
 #include "core/lake/expire.h"
 
-#include <algorithm>
-#include <charconv>
 #include <set>
 
+#include "core/catalog/metadata/avro.h"
 #include "core/catalog/metadata/settings.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/metadata/table_versions.h"
 #include "core/catalog/operations.h"
 #include "core/lake/draft.h"
 #include "core/lake/history.h"
+#include "core/lake/retention.h"
 
 namespace growler::lake {
 namespace {
 
 using catalog::Json;
-using catalog::MemberOf;
 using catalog::TableDocument;
 
-std::int64_t PropertyOr(const Json& head, const char* key, std::int64_t usual) {
-  const std::string_view text = catalog::AsText(MemberOf(MemberOf(head, "properties"), key));
-  std::from_chars(text.data(), text.data() + text.size(), usual);
-  return usual;
+// Another engine's snapshot may name any of our files, as a cherry-pick does. `urls` has the
+// manifests that have been read already.
+Status AddFilesOfForeign(const Lake& lake, const Snapshot& snapshot, std::set<std::string>& urls) {
+  GROWLER_ASSIGN_OR_RETURN(auto manifests,
+                           NamedIn(lake, {snapshot.manifest_list}, catalog::kManifestPathField));
+  std::erase_if(manifests, [&](const std::string& url) { return !urls.insert(url).second; });
+  GROWLER_ASSIGN_OR_RETURN(const auto files, NamedIn(lake, manifests, catalog::kFilePathField));
+  urls.insert(files.begin(), files.end());
+  return {};
 }
 
-std::vector<std::int64_t> Unwanted(const TableMetadata& metadata, std::optional<std::size_t> keep,
-                                   Time now) {
-  const TableDocument& table = TableDocument::Of(metadata);
-  const Json& head = table.head;
-  const std::int64_t max_age = PropertyOr(head, "history.expire.max-snapshot-age-ms",
-                                          Duration(std::chrono::days(5)).count());
-  const std::int64_t least = PropertyOr(head, "history.expire.min-snapshots-to-keep", 1);
-  const std::int64_t most = PropertyOr(head, "growler.lake.max-snapshots", 5000);
-  std::set<Json> named;
-  for (const Json& ref : MemberOf(head, "refs")) named.insert(MemberOf(ref, "snapshot-id"));
-  std::set<std::int64_t> last_kept;  // Not those that a rollback has left behind.
-  for (auto line = keep ? Ancestry(metadata) : std::vector<Snapshot>();
-       !line.empty() && last_kept.size() < *keep; line.pop_back()) {
-    last_kept.insert(line.back().id);
-  }
-  std::vector<std::int64_t> ids;
-  std::int64_t from_end = std::ssize(table.snapshots);
-  for (const catalog::SharedEntry& snapshot : table.snapshots) {
-    const bool too_old = now.time_since_epoch().count() - snapshot->time > max_age;
-    const bool unwanted = keep ? !last_kept.contains(snapshot->snapshot_id)
-                               : from_end > least && (too_old || from_end > most);
-    if (unwanted && !named.contains(snapshot->snapshot_id)) ids.push_back(snapshot->snapshot_id);
-    --from_end;
-  }
-  return ids;
-}
-
-// A snapshot has its parent's files and its own. So only those without a parent need to be read.
+// A snapshot of ours has its parent's files and its own. So only those without a parent need to be
+// read.
 Result<std::int64_t> DeleteUnnamed(const Lake& lake, const Version& version) {
   const TableMetadata& metadata = version.table.metadata;
   const TableDocument& table = TableDocument::Of(metadata);
@@ -61,8 +39,11 @@ Result<std::int64_t> DeleteUnnamed(const Lake& lake, const Version& version) {
   std::set<std::string> inherited;
   for (const Snapshot& snapshot : AllSnapshots(metadata)) {
     kept_numbers.insert(snapshot.sequence_number);
+    if (snapshot.ledger.empty()) {
+      GROWLER_RETURN_IF_ERROR(AddFilesOfForeign(lake, snapshot, inherited));
+      continue;
+    }
     if (snapshot.parent_id && table.HasSnapshot(*snapshot.parent_id)) continue;
-    if (snapshot.ledger.empty()) return 0;  // What it names is not known.
     GROWLER_ASSIGN_OR_RETURN(const Ledger ledger, ReadLedger(lake, snapshot.ledger));
     for (const auto& [bucket, files] : ledger.files) {
       for (const FileRecord& file : files) {
@@ -100,10 +81,15 @@ Result<Expiry> Expire(const Lake& lake, std::optional<std::size_t> keep) {
     if (!catalog::FlagProperty(TableDocument::Of(base.metadata).head, "gc.enabled", true)) {
       return catalog::BadArgument("Table {} has gc.enabled set to false", ToString(base.name));
     }
-    const std::vector<std::int64_t> ids = Unwanted(base.metadata, keep, lake.site.env.Now());
-    if (!ids.empty()) expiry.snapshots = std::ssize(ids);
-    const Json removal{{"action", "remove-snapshots"}, {"snapshot-ids", ids}};
-    return catalog::NextMetadataFrom(Json::array({removal}), base, lake.site.env);
+    GROWLER_ASSIGN_OR_RETURN(const Unretained unretained,
+                             FindUnretained(base.metadata, keep, lake.site.env.Now()));
+    if (!unretained.snapshots.empty()) expiry.snapshots = std::ssize(unretained.snapshots);
+    if (!unretained.refs.empty()) expiry.refs = unretained.refs;
+    Json updates = Json::array();
+    for (const std::string& name : unretained.refs)
+      updates.push_back({{"action", "remove-snapshot-ref"}, {"ref-name", name}});
+    updates.push_back({{"action", "remove-snapshots"}, {"snapshot-ids", unretained.snapshots}});
+    return catalog::NextMetadataFrom(updates, base, lake.site.env);
   };
   GROWLER_RETURN_IF_ERROR(UntilSettled(lake, [&]() -> Status {
     const catalog::TableChange change{.name = lake.table, .update = update};
@@ -116,10 +102,11 @@ Result<Expiry> Expire(const Lake& lake, std::optional<std::size_t> keep) {
   return expiry;
 }
 
-bool IsDueForExpiry(const TableMetadata& metadata, Time now) {
+Result<bool> IsDueForExpiry(const TableMetadata& metadata, Time now) {
   constexpr std::size_t kWorthwhile = 50;
-  return catalog::FlagProperty(TableDocument::Of(metadata).head, "gc.enabled", true) &&
-         Unwanted(metadata, std::nullopt, now).size() >= kWorthwhile;
+  if (!catalog::FlagProperty(TableDocument::Of(metadata).head, "gc.enabled", true)) return false;
+  GROWLER_ASSIGN_OR_RETURN(const auto unretained, FindUnretained(metadata, std::nullopt, now));
+  return unretained.snapshots.size() >= kWorthwhile;
 }
 
 }  // namespace growler::lake

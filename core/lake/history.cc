@@ -33,7 +33,7 @@ Snapshot SnapshotOfEntry(const catalog::Entry& entry) {
   const Json json = catalog::ParseJson(entry.text).value_or(Json());
   const Json& summary = MemberOf(json, "summary");
   Snapshot snapshot{.id = entry.snapshot_id,
-                    .parent_id = AsInteger(MemberOf(json, "parent-snapshot-id")),
+                    .parent_id = entry.parent_id,
                     .sequence_number = entry.sequence_number,
                     .time = entry.time,
                     .schema_id = AsInteger(MemberOf(json, "schema-id")),

@@ -9,6 +9,7 @@
 #include "core/lake/expire.h"
 #include "core/lake/flush.h"
 #include "core/lake/iceberg_json.h"
+#include "core/lake/retention.h"
 #include "core/lake/values.h"
 
 namespace growler::lake {
@@ -64,7 +65,8 @@ class Ingester {
     if (loaded && (uuid_.empty() || uuid_ == loaded->table.metadata.uuid())) {
       uuid_ = loaded->table.metadata.uuid();
       version_ = std::move(*loaded);
-      return SetProperties(*version_);
+      GROWLER_RETURN_IF_ERROR(SetProperties(*version_));
+      return CheckRetention(version_->table.metadata.properties());
     }
     if (!loaded && loaded.error().code != ErrorCode::kNoSuchTable &&
         loaded.error().code != ErrorCode::kResourceNotFound) {
@@ -151,7 +153,8 @@ class Ingester {
   Status Tidy() {
     if (!std::exchange(untidy_, false)) return {};
     const bool compacts = HasCrumbs(*version_->ledger);
-    const bool expires = IsDueForExpiry(version_->table.metadata, lake_.site.env.Now());
+    GROWLER_ASSIGN_OR_RETURN(const bool expires,
+                             IsDueForExpiry(version_->table.metadata, lake_.site.env.Now()));
     if (compacts) GROWLER_RETURN_IF_ERROR(Compact(lake_, Effort::kCrumbs));
     if (expires) GROWLER_RETURN_IF_ERROR(Expire(lake_, std::nullopt));
     if (compacts || expires) version_.reset();
@@ -193,6 +196,7 @@ Status Ingest(const Lake& lake, Source& source, const IngestOptions& options,
     if (options.properties.contains(own))
       return catalog::BadArgument("Ingest keeps the property {} itself", own);
   }
+  GROWLER_RETURN_IF_ERROR(CheckRetention(options.properties));
   return Ingester(lake, source, options, report).Run();
 }
 

@@ -20,6 +20,7 @@ lake_sources = files(
   'log_marks.cc',
   'lookup.cc',
   'manifests.cc',
+  'retention.cc',
   'row_builder.cc',
   'stream_reader.cc',
   'tail.cc',

@@ -13,18 +13,6 @@ namespace {
 
 using Urls = std::vector<std::string>;
 
-Result<Urls> NamedIn(const Lake& lake, const Urls& files, std::int64_t field) {
-  Urls all;
-  for (const std::string& url : files) {
-    GROWLER_ASSIGN_OR_RETURN(const std::string bytes, lake.site.files.Read(url));
-    const Result<Urls> named = catalog::StringsInAvro(bytes, field);
-    if (!named)
-      return Fail(ErrorCode::kCorruption, "Cannot read {}: {}", url, named.error().message);
-    all.insert(all.end(), named->begin(), named->end());
-  }
-  return all;
-}
-
 Urls Without(Urls urls, const Urls& others) {
   const std::set<std::string_view> unwanted(others.begin(), others.end());
   std::erase_if(urls, [&](const std::string& url) { return unwanted.contains(url); });

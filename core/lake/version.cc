@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/catalog/metadata/avro.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/operations.h"
 #include "core/lake/history.h"
@@ -129,6 +130,19 @@ Result<IndexFile> ReadIndex(const Lake& lake, const Version& version, const std:
   const std::string url = version.Extra(name);
   GROWLER_ASSIGN_OR_RETURN(std::string bytes, lake.site.files.Read(url));
   return Naming(url, IndexFile::Parse(std::move(bytes)));
+}
+
+Result<std::vector<std::string>> NamedIn(const Lake& lake, const std::vector<std::string>& files,
+                                         std::int64_t field) {
+  std::vector<std::string> all;
+  for (const std::string& url : files) {
+    GROWLER_ASSIGN_OR_RETURN(const std::string bytes, lake.site.files.Read(url));
+    const auto named = catalog::StringsInAvro(bytes, field);
+    if (!named)
+      return Fail(ErrorCode::kCorruption, "Cannot read {}: {}", url, named.error().message);
+    all.insert(all.end(), named->begin(), named->end());
+  }
+  return all;
 }
 
 Status ReadDeletes(const Lake& lake, const FileRecord& deletes, DeadRows& dead) {

@@ -51,6 +51,9 @@ Result<Rows> ReadRows(const Lake& lake, const std::string& url, std::span<const 
 // A data file's, which must have as many as its record says.
 Result<Rows> ReadAllRows(const Lake& lake, const Layout& layout, const FileRecord& file);
 Result<IndexFile> ReadIndex(const Lake& lake, const Version& version, const std::string& name);
+// The URLs that manifest lists or manifests have in the field with that id.
+Result<std::vector<std::string>> NamedIn(const Lake& lake, const std::vector<std::string>& files,
+                                         std::int64_t field);
 
 // Which rows of each data file have been deleted, by its URL.
 using DeadRows = std::map<std::string, std::vector<bool>, std::less<>>;

@@ -216,6 +216,9 @@ Status CompactLake(const LakeArguments& arguments) {
 Status ExpireLake(const LakeArguments& arguments) {
   return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
     GROWLER_ASSIGN_OR_RETURN(const lake::Expiry done, lake::Expire(lake, arguments.keep));
+    for (const std::string& ref : done.refs)
+      fmt::print(stderr, "growler: the ref {:?} was past its max-ref-age-ms, and is removed\n",
+                 ref);
     return PrintCounts(arguments.json,
                        {{"snapshots expired", done.snapshots}, {"files deleted", done.files}});
   });

@@ -80,7 +80,7 @@ class LakeDeclarer {
     Add("expire", ExpireLake, "Remove old snapshots, their changelogs, and unused files",
         "--keep 10")
         .Number("--keep", given.keep, 1, kMaxBatch,
-                "Keep the last N snapshots (default: as the table's properties say)");
+                "Keep each branch's last N snapshots (default: by the table's properties)");
   }
 
   void DeclareSurvey() {

@@ -176,6 +176,7 @@ Result<SharedEntry> SnapshotEntry(const Json& snapshot) {
   }
   GROWLER_RETURN_IF_ERROR(CheckSnapshotOptions(snapshot, owner));
   entry.sequence_number = AsInteger(MemberOf(snapshot, "sequence-number")).value_or(0);
+  entry.parent_id = AsInteger(MemberOf(snapshot, "parent-snapshot-id"));
   return WithText(std::move(entry), snapshot);
 }
 

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct Entry {
   std::int64_t snapshot_id = 0;
   std::int64_t time = 0;
   std::int64_t sequence_number = 0;
+  std::optional<std::int64_t> parent_id;
   std::string metadata_file;
 };
 
