@@ -48,6 +48,18 @@ std::string AdviceOn(const Field& field, Scalar value) {
                      value.text.size() > kShown ? "..." : "", AdviceOn(field, value));
 }
 
+bool WouldRound(TypeKind kind, Scalar value) {
+  return kind == TypeKind::kDouble && value.kind == Scalar::Kind::kNumber &&
+         !DoubleKeepsDigits(value.text);
+}
+
+[[gnu::cold]] Failure RefuseRounding(const Field& field, Scalar value) {
+  return BadArgument(
+      "Column '{0}' would round {1:.60} to a double. To keep every digit, ingest into a new table "
+      "with --type {0}:string or a decimal. --type {0}:double allows rounding",
+      field.name, value.text);
+}
+
 }  // namespace
 
 RowBuilder::RowBuilder(Batch& batch, std::optional<ColumnType> numbers)
@@ -77,6 +89,7 @@ bool RowBuilder::SetQuickly(std::string_view name, Scalar value) {
   Slot& slot = slots_[likely_place_];
   if (!slot.is_plain || slot.is_set || field.name != name || IsUnavailable(value.text))
     return false;
+  if (WouldRound(field.type.kind, value)) return false;
   const bool borrows = field.type.kind == TypeKind::kString && value.kind == Scalar::Kind::kText;
   slot.begin = bytes_.size();
   if (!borrows && !AppendValue(bytes_, value, {field.type})) return false;
@@ -180,8 +193,14 @@ Status RowBuilder::Put(std::size_t place, Scalar value, const Encoding* stated) 
     return slot.guessed && !slot.is_key && mode_ == Mode::kWhole &&
            field.type.kind == TypeKind::kLong && GuessedType(value).kind == TypeKind::kDouble;
   };
+  // Only a schema or the user can say that a number is no more exact than a double.
+  const bool must_be_exact = stated == nullptr && !slot.declared;
+  if (must_be_exact && WouldRound(field.type.kind, value)) return RefuseRounding(field, value);
   bool fits = Convert(place, value, stated);
-  if (!fits && may_widen() && WidenToDouble(place)) fits = Convert(place, value, stated);
+  if (!fits && may_widen()) {
+    if (WouldRound(TypeKind::kDouble, value)) return RefuseRounding(field, value);
+    if (WidenToDouble(place)) fits = Convert(place, value, stated);
+  }
   if (!fits) return CannotHold(field, value);
   slot.is_set = true;
   slot.borrowed = nullptr;

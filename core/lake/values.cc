@@ -33,6 +33,13 @@ std::optional<double> FloatingOf(Scalar value, TypeKind kind) {
   return ParseNumber<double>(value.text);
 }
 
+std::string SignificantDigitsOf(std::string_view number) {
+  std::string digits(number.substr(0, number.find_first_of("eE")));
+  std::erase_if(digits, [](char letter) { return letter == '-' || letter == '.'; });
+  digits.erase(digits.find_last_not_of('0') + 1);
+  return digits.erase(0, digits.find_first_not_of('0'));
+}
+
 Int128 PowerOfTen(int exponent) {
   Int128 power = 1;
   for (; exponent > 0; --exponent) power *= 10;
@@ -151,6 +158,18 @@ std::optional<std::int64_t> WholeNumberIn(std::string_view text) {
   if (const auto plain = ParseNumber<std::int64_t>(text)) return plain;
   const Result<Decimal> number = Decimal::Parse(text);
   return number ? number->ToInt64() : std::nullopt;
+}
+
+bool DoubleKeepsDigits(std::string_view number) {
+  constexpr std::size_t kAlwaysKept = std::numeric_limits<double>::digits10;
+  constexpr std::size_t kMostInAnyDouble = 767;
+  if (number.size() <= kAlwaysKept) return true;
+  const std::string digits = SignificantDigitsOf(number);
+  if (digits.size() <= kAlwaysKept) return true;
+  const std::optional<double> nearest = ParseNumber<double>(number);
+  if (!nearest || digits.size() > kMostInAnyDouble) return false;
+  return digits == SignificantDigitsOf(fmt::format("{}", *nearest)) ||
+         digits == SignificantDigitsOf(fmt::format("{:.{}e}", *nearest, digits.size() - 1));
 }
 
 bool AppendValue(std::string& out, Scalar value, const Encoding& encoding) {

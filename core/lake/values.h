@@ -37,6 +37,10 @@ struct Scalar {
 // In any of JSON's spellings, such as 1000, 1000.0 or 1e3.
 std::optional<std::int64_t> WholeNumberIn(std::string_view text);
 
+// Whether the double that is nearest to this JSON number has all of its digits, as it has for 0.1
+// and for any double that a program printed.
+bool DoubleKeepsDigits(std::string_view number);
+
 // Appends the cell's bytes, or gives false if the column cannot hold it. The value is not null.
 bool AppendValue(std::string& out, Scalar value, const Encoding& encoding);
 
