@@ -67,6 +67,16 @@ Json SummaryOf(const Manifest& data, const Manifest& deletes, std::int64_t chang
   return summary;
 }
 
+// The next snapshot carries it on, since those that were rolled back will expire.
+void AddReusedOrdinals(const TableMetadata& base, std::int64_t sequence_number, Json& summary) {
+  const Snapshot parent = CurrentSnapshot(base).value_or(Snapshot());
+  const bool follows_directly = parent.sequence_number == sequence_number - 1;
+  const OrdinalRange reused = follows_directly ? parent.reused : ReusedOrdinals(base);
+  if (reused.empty()) return;
+  summary[kReusedFromKey] = std::to_string(reused.from);
+  summary[kReusedToKey] = std::to_string(reused.to);
+}
+
 // Also gives the id of the schema that they leave current.
 Json LayoutUpdates(const Version& base, const Layout& layout, std::int64_t& schema_id) {
   const TableDocument& document = TableDocument::Of(base.table.metadata);
@@ -232,6 +242,7 @@ Result<Table> Draft::Commit() {
   Json summary = SummaryOf(manifests[0], manifests[1], next_.next_ordinal - first_ordinal);
   summary[kLedgerKey] = base_.Extra(ledger);
   summary[kFirstOrdinalKey] = std::to_string(first_ordinal);
+  AddReusedOrdinals(metadata, snapshot_.sequence_number, summary);
   const Json& updated = TableDocument::Of(metadata).head.at("last-updated-ms");
   const std::int64_t now = lake_.site.env.Now().time_since_epoch().count();
   Json snapshot{{"snapshot-id", snapshot_.id},

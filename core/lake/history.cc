@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -47,6 +48,7 @@ Snapshot SnapshotOfEntry(const catalog::Entry& entry) {
   } else {
     snapshot.first_ordinal = count(kFirstOrdinalKey);
     snapshot.changes = count(kChangesKey);
+    snapshot.reused = {count(kReusedFromKey), count(kReusedToKey)};
   }
   return snapshot;
 }
@@ -84,6 +86,37 @@ std::vector<Snapshot> Ancestry(const TableMetadata& metadata, std::optional<std:
   }
   std::ranges::reverse(line);
   return line;
+}
+
+OrdinalRange ReusedOrdinals(const TableMetadata& metadata) {
+  const TableDocument& table = TableDocument::Of(metadata);
+  const std::vector<Snapshot> line = Ancestry(metadata);
+  const Snapshot oldest = line.empty() ? Snapshot() : line.front();
+  const Snapshot current = line.empty() ? Snapshot() : line.back();
+  OrdinalRange range = current.reused;
+  const auto add = [&range](std::int64_t from, std::int64_t to) {
+    range = {range.empty() ? from : std::min(range.from, from), std::max(range.to, to)};
+  };
+  std::set<std::int64_t> ancestors;
+  for (const Snapshot& snapshot : line) ancestors.insert(snapshot.id);
+  std::set<std::int64_t> once_current;
+  for (const catalog::SharedEntry& entry : table.snapshot_log)
+    once_current.insert(entry->snapshot_id);
+
+  // Of the commits after the current one, those that have expired.
+  std::int64_t unknown =
+      AsInteger(MemberOf(table.head, "last-sequence-number")).value_or(0) - current.sequence_number;
+  for (const catalog::SharedEntry& entry : table.snapshots) {
+    if (entry->sequence_number > current.sequence_number) --unknown;
+    if (ancestors.contains(entry->snapshot_id) || entry->sequence_number < oldest.sequence_number)
+      continue;
+    const Snapshot undone = SnapshotOfEntry(*entry);
+    if (undone.changes > 0 && (!undone.ledger.empty() || once_current.contains(undone.id)))
+      add(undone.first_ordinal + 1, std::min(undone.first_ordinal + undone.changes, kMaxOrdinal));
+  }
+  if (unknown > 0)
+    add(std::min(current.first_ordinal + current.changes + 1, kMaxOrdinal), kMaxOrdinal);
+  return range;
 }
 
 }  // namespace growler::lake

@@ -14,6 +14,17 @@ namespace growler::lake {
 inline constexpr const char* kLedgerKey = "growler.ledger";
 inline constexpr const char* kFirstOrdinalKey = "growler.first-ordinal";
 inline constexpr const char* kChangesKey = "growler.changes";
+inline constexpr const char* kReusedFromKey = "growler.reused-ordinals-from";
+inline constexpr const char* kReusedToKey = "growler.reused-ordinals-to";
+
+// Both ends count. A consumer never resumes at 0, so an end of 0 makes it empty.
+struct OrdinalRange {
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+
+  [[nodiscard]] bool empty() const { return to == 0; }
+  [[nodiscard]] bool Contains(std::int64_t n) const { return !empty() && from <= n && n <= to; }
+};
 
 struct Snapshot {
   std::int64_t id = 0;
@@ -27,6 +38,7 @@ struct Snapshot {
   // Another engine's are right only for a table that has seen nothing but appends.
   std::int64_t first_ordinal = 0;
   std::int64_t changes = 0;
+  OrdinalRange reused;    // What ReusedOrdinals gave when it was committed.
   std::string malformed;  // What is wrong with the counts in its summary, if anything.
 };
 
@@ -36,5 +48,8 @@ std::vector<Snapshot> AllSnapshots(const TableMetadata& metadata);
 // The current snapshot and those before it, oldest first, back to one that is missing or is `stop`.
 std::vector<Snapshot> Ancestry(const TableMetadata& metadata,
                                std::optional<std::int64_t> stop = std::nullopt);
+
+// A range with every ordinal at which a consumer would resume after a change that was rolled back.
+OrdinalRange ReusedOrdinals(const TableMetadata& metadata);
 
 }  // namespace growler::lake

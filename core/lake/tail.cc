@@ -79,6 +79,13 @@ Result<std::vector<Snapshot>> Tail::Begin(const TableMetadata& metadata) {
   if (start_.kind == kNow && !line.empty()) last_ = std::exchange(line, {}).back();
   const std::int64_t first = line.empty() ? end : line.front().first_ordinal;
   next_ordinal_ = start_.kind == kOrdinal ? start_.number : start_.ordinal.value_or(first);
+  if (start_.kind == kOrdinal && next_ordinal_ > 0 &&
+      ReusedOrdinals(metadata).Contains(next_ordinal_)) {
+    return Fail(ErrorCode::kTrimmedDataAccess,
+                "Table {} was rolled back, so ordinal {} may follow a change that was undone. Give "
+                "--from with the snapshot of the last change that you read",
+                ToString(lake_.table), next_ordinal_);
+  }
   if (next_ordinal_ > end) {
     return catalog::BadArgument("The next ordinal of {} is {}, not yet {}", ToString(lake_.table),
                                 end, next_ordinal_);
