@@ -125,10 +125,48 @@ void AddProblems(const Received::Records& records, TableFigures& figures) {
   }
 }
 
+bool LacksArchiveFile(const Received::Records& records) {
+  std::set<std::int64_t> numbers;
+  for (const auto& [name, record] : records) {
+    if (!name.starts_with(kProblemRecord)) continue;
+    const auto number = NumberOfArchiveFile(std::string_view(name).substr(kProblemRecord.size()));
+    if (number) numbers.insert(*number);
+  }
+  return !numbers.empty() && *numbers.rbegin() > std::ssize(numbers);
+}
+
+// Each write names the commit whose file it follows, or has "null" there.
+bool FollowsCommitBefore(std::string_view time, const Json& commit) {
+  for (const Json& stats : MemberOf(commit, "partitionToWriteStats")) {
+    for (const Json& stat : stats) {
+      const std::string_view previous = AsText(MemberOf(stat, "prevCommit"));
+      if (MillisOfInstant(previous) && previous < time) return true;
+    }
+  }
+  return false;
+}
+
+// A table works without its archive, so that may have been deleted.
+bool LacksEarlierCommits(const Received::Records& records) {
+  std::string_view first;
+  for (const auto& [name, record] : records) {
+    const std::optional<InstantFile> instant = ParseInstantFile(name);
+    if (!instant) continue;
+    if (first.empty()) first = instant->time;
+    if (FollowsCommitBefore(first, record)) return true;
+  }
+  return LacksArchiveFile(records);
+}
+
 }  // namespace
 
 void AddHudiFigures(const Received::Records& records, TableFigures& figures) {
   AddProblems(records, figures);
+  if (LacksEarlierCommits(records)) {
+    figures.warnings.emplace_back("its timeline lacks earlier commits, so its totals may be low");
+    figures.estimates.insert({"bytes", "records", "files"});
+    figures.history_is_whole = false;
+  }
   const auto rolled_back = TimesListedIn(records, "commitsRollback");
   const auto restored = TimesListedIn(records, "instantsToRollback");
   HudiReplay replay;

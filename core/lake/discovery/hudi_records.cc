@@ -24,6 +24,7 @@ const catalog::AvroNames& WantedNames() {
                              "partitionToReplaceFileIds",
                              "fileId",
                              "path",
+                             "prevCommit",
                              "numWrites",
                              "numInserts",
                              "numUpdateWrites",

@@ -56,8 +56,11 @@ class HudiUploader {
           upload_.table, Property("hoodie.table.name", LastSegmentOf(upload_.table.url)),
           Property("hoodie.table.type", "COPY_ON_WRITE")));
     }
+    // First, since the archive moves the checkpoint's time on.
+    GROWLER_RETURN_IF_ERROR(SendLate(instants));
     GROWLER_RETURN_IF_ERROR(is_second_layout ? SendHistory(archived) : SendArchive(archived));
     GROWLER_RETURN_IF_ERROR(SendActive(instants));
+    GROWLER_RETURN_IF_ERROR(MarkLateAsSent(instants));
     return checkpoint_.batch == 0 ? Send(Timeline::kActive, {}, checkpoint_) : Status();
   }
 
@@ -65,6 +68,7 @@ class HudiUploader {
   struct Instant {
     std::vector<UploadFile> files;
     bool completed = false;
+    std::int64_t completed_at = 0;  // By the store's clock.
   };
 
   [[nodiscard]] std::string Property(std::string_view key, std::string_view fallback) const {
@@ -163,7 +167,7 @@ class HudiUploader {
                              find(fmt::format("manifest_{}", after.archive_version)));
     after.modified = manifest.modified;
     if (after.archive_version == checkpoint_.archive_version &&
-        after.modified == checkpoint_.modified)
+        after.modified <= checkpoint_.modified)
       return {};
 
     GROWLER_ASSIGN_OR_RETURN(const std::string text, upload_.folders.Read(manifest.url));
@@ -182,18 +186,43 @@ class HudiUploader {
   }
 
   // By time. A savepoint has the time of its commit, and so counts as a part of that.
-  [[nodiscard]] std::map<std::string, Instant> DueInstants(
-      const std::vector<UploadFile>& files) const {
+  static std::map<std::string, Instant> InstantsIn(const std::vector<UploadFile>& files) {
     std::map<std::string, Instant> instants;
-    const std::string cursor = Cursor();
     for (const UploadFile& file : files) {
       const std::optional<InstantFile> state = ParseInstantFile(LastSegmentOf(file.name));
-      if (!state || state->action == "indexing" || state->time <= cursor) continue;
+      if (!state || state->action == "indexing") continue;
       Instant& instant = instants[std::string(state->time)];
       instant.files.push_back(file);
       instant.completed |= state->completed;
+      if (state->completed) instant.completed_at = std::max(instant.completed_at, file.modified);
     }
     return instants;
+  }
+
+  // An instant's time is its writer's, which may be slow or have been set back. So one that is
+  // before the cursor is new if it completed after all that was sent.
+  [[nodiscard]] std::map<std::string, Instant> LateInstants(
+      const std::vector<UploadFile>& files) const {
+    std::map<std::string, Instant> instants = InstantsIn(files);
+    const std::string cursor = Cursor();
+    const std::int64_t sent = std::max(checkpoint_.modified, instants[cursor].completed_at);
+    std::erase_if(instants, [&](const auto& each) {
+      return each.first > cursor || each.second.completed_at <= sent;
+    });
+    return instants;
+  }
+
+  Status SendLate(const std::vector<UploadFile>& files) {
+    for (const auto& [time, instant] : LateInstants(files))
+      GROWLER_RETURN_IF_ERROR(Send(Timeline::kActive, instant.files, checkpoint_));
+    return {};
+  }
+
+  Status MarkLateAsSent(const std::vector<UploadFile>& files) {
+    Checkpoint after = checkpoint_;
+    for (const auto& [time, instant] : LateInstants(files))
+      after.modified = std::max(after.modified, instant.completed_at);
+    return after.modified == checkpoint_.modified ? Status() : Send(Timeline::kActive, {}, after);
   }
 
   Status SendActive(const std::vector<UploadFile>& files) {
@@ -205,7 +234,9 @@ class HudiUploader {
       after.batch = checkpoint_.batch;
       return batch.empty() ? Status() : Send(Timeline::kActive, std::exchange(batch, {}), after);
     };
-    for (const auto& [time, instant] : DueInstants(files)) {
+    std::map<std::string, Instant> due = InstantsIn(files);
+    due.erase(due.begin(), due.upper_bound(before));
+    for (const auto& [time, instant] : due) {
       if (!instant.completed) {
         upload_.outcome.warnings.push_back(
             fmt::format("instant {} has not completed, and is {}", time,

@@ -42,7 +42,8 @@ struct Checkpoint {
   [[nodiscard]] std::string ToJson() const;
 
   std::int64_t batch = 0;
-  std::int64_t modified = 0;  // Of the last archive file or Iceberg file, in milliseconds.
+  // Of the last archive file, instant that came out of order or Iceberg file, in milliseconds.
+  std::int64_t modified = 0;
   std::string last_file;
   std::string first_incomplete;
   bool archive_sent = false;
