@@ -96,7 +96,7 @@ class Feed final : public Source {
       return {fmt::format("The table has rows of {} source tables, {}. --shards keeps them apart",
                           marks_.source_tables(), kClash)};
     }
-    if (!marks_.HasNamesakes()) return {};
+    if (shards_ || !marks_.HasNamesakes()) return {};
     return {fmt::format(
         "The table has rows of several servers (source.name) under one database and table name, {}",
         kClash)};
@@ -187,6 +187,13 @@ class Feed final : public Source {
     if (event.op() == DebeziumEvent::Op::kNone) return true;
     const Origin& origin = event.origin();
     LogMarks::Verdict verdict = marks_.Judge(origin);
+    if (shards_ && !batch.layout.settings.append_only && !options_.merges_servers &&
+        marks_.IsFromNewServer()) {
+      return catalog::BadArgument(
+          "The table has rows of {}.{} from another server (source.name), and these would replace "
+          "them where their keys are equal. If that is right, use --merge-servers",
+          origin.shard.database, origin.shard.table);
+    }
     if (batch.layout.settings.unordered) verdict = kNew;
     if (verdict == kOutOfOrder) {
       return catalog::BadArgument(

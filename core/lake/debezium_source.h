@@ -21,8 +21,9 @@ class Lines {
 };
 
 struct FeedOptions {
-  std::string shown_as;  // In messages.
-  std::string name;      // By default a feed is known by its first line.
+  std::string shown_as;         // In messages.
+  std::string name;             // By default a feed is known by its first line.
+  bool merges_servers = false;  // A shard may get the rows of one more server.
 };
 
 // `lines` and `env` must outlive the source.

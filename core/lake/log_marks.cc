@@ -14,6 +14,18 @@ namespace {
 
 constexpr std::string_view kMarkPrefix = "log ";
 
+// A mark's name is that of its source table, a line break, its server's, a slash and its log's.
+std::string_view UpToTable(std::string_view mark) { return mark.substr(0, mark.find('\n')); }
+
+std::string_view UpToServer(std::string_view mark) {
+  return mark.substr(0, mark.find('/', mark.find('\n')));
+}
+
+std::string NameOfMark(const Origin& origin) {
+  return fmt::format("{}{}\t{}\n{}", kMarkPrefix, origin.shard.database, origin.shard.table,
+                     origin.log);
+}
+
 }  // namespace
 
 void LogMarks::Recall(const Origin& origin) {
@@ -69,8 +81,7 @@ void LogMarks::Save(Positions& positions) const {
 LogMarks::Mark& LogMarks::MarkOf(const Origin& origin) {
   if (judged_ == nullptr || origin.shard != judged_origin_.shard ||
       origin.log != judged_origin_.log) {
-    judged_ = &marks_[fmt::format("{}{}\t{}\n{}", kMarkPrefix, origin.shard.database,
-                                  origin.shard.table, origin.log)];
+    judged_ = &marks_[NameOfMark(origin)];
     judged_origin_ = origin;
   }
   return *judged_;
@@ -99,17 +110,28 @@ void LogMarks::Advance(const Origin& origin) {
 std::size_t LogMarks::source_tables() const {
   std::set<std::string_view> tables;
   for (const auto& [name, mark] : marks_) {
-    if (mark.taken || &mark == judged_)
-      tables.insert(std::string_view(name).substr(0, name.find('\n')));
+    if (mark.taken || &mark == judged_) tables.insert(UpToTable(name));
   }
   return tables.size();
+}
+
+bool LogMarks::IsFromNewServer() const {
+  if (judged_->taken) return false;
+  const std::string own = NameOfMark(judged_origin_);
+  bool has_others = false;
+  for (auto mark = marks_.lower_bound(UpToTable(own));
+       mark != marks_.end() && mark->first.starts_with(UpToTable(own)); ++mark) {
+    if (!mark->second.taken) continue;
+    if (UpToServer(mark->first) == UpToServer(own)) return false;
+    has_others |= UpToTable(mark->first) == UpToTable(own);
+  }
+  return has_others;
 }
 
 bool LogMarks::HasNamesakes() const {
   std::set<std::string_view> on_servers;
   for (const auto& [name, mark] : marks_) {
-    if (mark.taken)
-      on_servers.insert(std::string_view(name).substr(0, name.find('/', name.find('\n'))));
+    if (mark.taken) on_servers.insert(UpToServer(name));
   }
   return on_servers.size() > source_tables();
 }

@@ -39,6 +39,8 @@ class LogMarks {
   [[nodiscard]] std::size_t source_tables() const;
   // Whether two servers have a source table of one name.
   [[nodiscard]] bool HasNamesakes() const;
+  // After Judge: whether the table has rows of that source table, but only from other servers.
+  [[nodiscard]] bool IsFromNewServer() const;
 
  private:
   struct Mark {

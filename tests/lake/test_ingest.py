@@ -168,9 +168,17 @@ def test_an_event_that_is_out_of_order_is_not_taken_for_a_repeat(lake):
     assert lake.rows() == [ONE, TWO, THREE]
 
 
-def test_shards_of_one_name_on_two_servers_get_a_warning(lake):
-    feed = lines_of(at(1, create(**ONE), name=server) for server in "ab")
-    assert "several servers" in lake.run("ingest", "-", "--key=id", "--shards", feed=feed).stderr
+def test_a_shard_takes_the_rows_of_a_second_server_only_when_told_to(lake):
+    feed = [
+        at(1, create(**ONE), name="a"),
+        at(1, create(**TWO), name="b", table="t2"),
+        at(1, create(**NEW), name="b"),
+    ]
+    assert "line 3: The table has rows of shop.t from" in lake.refusal(feed, "--key=id", "--shards")
+    assert [row["v"] for row in lake.rows()] == ["a", "b"]
+    lake.ingest(feed, "--merge-servers")
+    lake.ingest([at(2, create(**THREE), name="b", file="renamed.000001")])
+    assert sorted(row["v"] for row in lake.rows()) == ["b", "c", "new"]
 
 
 def test_an_unavailable_value_of_any_kind_keeps_the_old_one(lake):

@@ -100,8 +100,8 @@ Status IngestAndReport(const LakeArguments& arguments, const lake::Lake& lake,
 }
 
 Status MirrorIntoLake(const LakeArguments& arguments) {
-  if (!arguments.feed.empty() || arguments.unordered) {
-    return BadArgument("--feed and --unordered do not go with a DynamoDB table");
+  if (!arguments.feed.empty() || arguments.unordered || arguments.merge_servers) {
+    return BadArgument("--feed, --merge-servers and --unordered do not go with a DynamoDB table");
   }
   const std::string table = arguments.source.substr(kDynamoDbScheme.size());
   std::unique_ptr<Dynamo> elsewhere;
@@ -167,7 +167,8 @@ Status IngestIntoLake(const LakeArguments& arguments) {
                            transfer::OpenFeed(arguments.source, arguments.follow));
   const bool is_piped = arguments.source == transfer::kStandardStream;
   const auto source = lake::DebeziumSource(
-      *lines, SystemEnv(), {is_piped ? "standard input" : arguments.source, arguments.feed});
+      *lines, SystemEnv(),
+      {is_piped ? "standard input" : arguments.source, arguments.feed, arguments.merge_servers});
   return WithLake(arguments, IfMissing::kCreate, [&](const lake::Lake& lake) {
     return IngestAndReport(arguments, lake, *source);
   });

@@ -27,6 +27,7 @@ struct LakeArguments : StoreArguments {
   bool shards = false;
   std::string feed;
   bool unordered = false;
+  bool merge_servers = false;
   std::string source_endpoint;
   std::string source_region;
   bool rescan = false;

@@ -46,6 +46,8 @@ class LakeDeclarer {
     ingest.Number("--bucket-step", given.bucket_step, 1, kMaxInt, "Open a bucket for every N ids")
         .Excludes(buckets);
     ingest.Flag("--shards", given.shards, "Keep each source database and table apart");
+    ingest.Flag("--merge-servers", given.merge_servers,
+                "Let a shard take the rows of another server with the same names");
     ingest.Texts("--index", "COLUMNS", given.indexes, "Index these columns for get; repeatable");
     ingest.Texts("--type", "COLUMN:TYPE", given.types,
                  "Such as at:timestamp:ms or price:decimal(9,2):base64; repeatable");
