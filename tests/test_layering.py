@@ -51,6 +51,17 @@ AMBIENT = re.compile(
     """,
     re.VERBOSE,
 )
+# These stop at the first character that is no digit, and some also wrap a number that is too large.
+HALF_PARSER = re.compile(
+    r"""
+    \b( from_chars | sto(i|l|ll|ul|ull|f|d|ld) | strto(l|ll|ul|ull|f|d|ld|imax|umax)
+      | ato(i|l|ll|f) | v?[sf]?scanf | lexical_cast )\b
+    | \bi?stringstream\b.*>>
+    | \bas<\s*(std::)?( u?int(\d+_t)? | unsigned | long | size_t | float | double )\b
+    """,
+    re.VERBOSE,
+)
+MAY_HALF_PARSE = ("core/model/parse_number.h", "tools/bench/")
 COMMENT_OR_LITERAL = re.compile(
     r"""//[^\n]* | /\*.*?\*/ | R"(\w*)\(.*?\)\1" | "(\\.|[^"\\\n])*" | '(\\.|[^'\\\n])' """,
     re.VERBOSE | re.DOTALL,
@@ -94,6 +105,8 @@ def code_fault(path, code):
         return f"a public header names {found[0]}"
     if path.startswith(("core/", "sim/")) and (found := AMBIENT.search(code)):
         return f"{found[0]} does not come from Env"
+    if not path.startswith(MAY_HALF_PARSE) and (found := HALF_PARSER.search(code)):
+        return f"{found[0]} may read half of a number: use ParseNumber"
     return None
 
 
@@ -144,6 +157,12 @@ def test_the_sources_keep_the_rules(folder):
         ("core/catalog/a.cc", 'Log("//"); SystemEnv().Now();', "SystemEnv"),
         ("sim/a.cc", "int n = 1'000 + rand() + 1'000;", "rand("),
         ("sim/a.cc", "std::uniform_int_distribution<int> pick;", "uniform_int_distribution"),
+        ("core/lake/a.cc", "std::from_chars(begin, end, n);", "from_chars may read half"),
+        ("store/a.cc", "auto n = std::stoull(text);", "stoull may read half"),
+        ("sim/a.cc", "double n = strtod(text, nullptr);", "strtod may read half"),
+        ("tools/a.cc", 'sscanf(text, "%d", &n);', "sscanf may read half"),
+        ("tools/a.cc", "std::istringstream(text) >> n;", "may read half"),
+        ("tools/a.cc", "auto n = node.as<std::uint16_t>();", "may read half"),
         ("core/extra/a.cc", "", "belongs to no layer"),
     ],
 )
@@ -160,6 +179,9 @@ def test_a_broken_rule_is_found(path, line, fault):
         ("core/engine/a.cc", "Time t = env.Now() + entry.time();  // Not system_clock."),
         ("core/engine/a.cc", 'return Invalid("time() is not a function");'),
         ("store/a.cc", "auto t = std::chrono::system_clock::now();"),
+        ("store/a.cc", "auto stored = ParseNumber<int>(text);  // Not stoi."),
+        ("store/a.cc", "std::istringstream lines(text);"),
+        ("tools/bench/a.cc", "int port = std::stoi(argv[1]);"),
     ],
 )
 def test_lawful_code_passes(path, line):

@@ -3,6 +3,7 @@
 import hashlib
 import http.client
 import json
+import os
 import signal
 import subprocess
 import threading
@@ -118,6 +119,48 @@ def test_an_incomplete_instant_is_sent_once_it_completes(hudi, sync, commits, st
     hudi.commit(2)
     sync(**settings)
     assert (commits(), sync(**settings)) == (4, 0)
+
+
+def test_an_instant_with_an_earlier_time_than_one_that_was_sent_counts(hudi, sync, commits):
+    for minute, number in enumerate([5, 3, 4, 6, 1], 1):
+        hudi.commit(number)
+        for file in hudi.active.glob(f"{time_of(number)}*"):
+            os.utime(file, (60 * minute, 60 * minute))
+        assert (sync(), commits(), sync()) == (1 + 3, minute, 0)
+
+
+def test_totals_are_estimates_if_the_timeline_shows_a_gap(survey, tmp_path):
+    whole, cut, bare = (HudiTable(tmp_path / name) for name in ("whole", "cut", "bare"))
+    update = metadata_of(3)
+    update["partitionToWriteStats"]["p"][0]["prevCommit"] = time_of(2)
+    for table in (whole, cut, bare):
+        table.complete(3, "commit", json.dumps(update).encode())
+    whole.archive(1)
+    whole.archive(2, file=2)
+    cut.archive(2, file=2)
+    figures = survey.figures(tmp_path)
+    assert (figures["whole"]["estimates"], figures["whole"]["warnings"]) == (["last_commit"], [])
+    for name in ("cut", "bare"):
+        assert {"bytes", "records", "files", "growth_bytes"} < set(figures[name]["estimates"])
+        assert "lacks earlier commits" in figures[name]["warnings"][0]
+
+
+@pytest.mark.parametrize("file", ["hoodie.properties", "timeline/history/_version_"])
+def test_a_malformed_version_is_named(survey, tmp_path, file):
+    table = HudiTable(tmp_path / "t", layout=2)
+    table.archive(1)
+    path = table.path / ".hoodie" / file
+    path.write_text(path.read_text().strip() + "x")
+    done = survey.run("report", tmp_path)
+    assert (done.returncode, "must be a whole number, not " in done.stderr) == (1, True)
+
+
+def test_a_total_that_is_no_whole_number_is_unknown(survey, tmp_path):
+    summary = {"operation": "append", "total-files-size": "12 GB", "total-records": "1e6"}
+    snapshot = {"snapshot-id": 1, "timestamp-ms": 1, "manifest-list": "/l.avro", "summary": summary}
+    iceberg_table(tmp_path / "t", "v1", snapshots=[snapshot], **{"current-snapshot-id": 1})
+    table = survey.figures(tmp_path)["t"]
+    assert (table["bytes"], table["records"], len(table["warnings"])) == (None, None, 1)
 
 
 def test_a_restore_undoes_commits_that_were_sent(hudi, sync, commits):

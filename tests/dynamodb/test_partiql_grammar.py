@@ -84,6 +84,7 @@ CONDITIONS = {
     "attribute_exists('a')": "Operator or function requires a document path; operator or "
     "function: attribute_exists",
     "a[-1] = 1": "List index is not within the allowable range; index: [-1] at 2:4:1",
+    "a[1E2] = 1": "Unexpected path component at 2:3:3",
     "a[''] = 1": EMPTY_NAME,
     "a IS INT": "Unsupported data type for IS operator: IntegerType. Supported data types are "
     "[MISSING, NULL, BOOLEAN, BLOB, STRING, NUMERIC, STRUCT, TUPLE, LIST] at 2:1:1",

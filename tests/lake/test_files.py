@@ -10,10 +10,6 @@ from tests.support.feeds import create, event
 from tests.support.lake import path_of
 
 
-def set_properties(lake, properties):
-    lake.table().transaction().set_properties(properties).commit_transaction()
-
-
 def extras_of(lake):
     return path_of(lake.table().properties["growler.lake.extras"])
 
@@ -119,6 +115,25 @@ def test_a_consumer_is_told_of_a_rollback(lake):
     assert [row["id"] for _, row in lake.changes("--from", kept, "--from-ordinal=1")] == [7, 8]
 
 
+@pytest.mark.parametrize("expires_first", [False, True])
+def test_an_ordinal_that_a_rollback_reused_is_no_place_to_resume(lake, expires_first):
+    lake.ingest([create(id=n) for n in range(3)], "--key=id", "--batch=1")
+    table = lake.table()
+    table.manage_snapshots().rollback_to_snapshot(table.snapshots()[0].snapshot_id).commit()
+    if expires_first:
+        lake.ok("expire", "--keep=1")
+    lake.ingest([create(id=n) for n in range(10, 14)], "--batch=2")
+    lake.ok("expire", "--keep=2")
+    for ordinal in (2, 3):
+        done = lake.run("tail", "--from-ordinal", ordinal)
+        assert (done.returncode, done.stdout, "was rolled back" in done.stderr) == (1, "", True)
+    lines = lake.ok("tail", "--from-ordinal=1")
+    assert [line["row"]["id"] for line in lines] == [10, 11, 12, 13]
+    assert lake.ok("tail", "--from", lines[0]["snapshot_id"], "--from-ordinal=2") == lines[1:]
+    # Where the undone snapshots had expired, nothing tells how far they went.
+    assert lake.run("tail", "--from-ordinal=4").returncode == expires_first
+
+
 def test_expiry_keeps_what_a_tag_needs_and_tidies_after_another_engine(lake):
     lake.ingest([create(id=n % 2, v=n) for n in range(4)], "--key=id", "--batch=1")
     table = lake.table()
@@ -137,7 +152,7 @@ def test_expiry_keeps_what_a_tag_needs_and_tidies_after_another_engine(lake):
 
 def test_many_small_commits_are_tidied_as_they_go(lake):
     lake.ingest([create(id=0, v=0)], "--key=id")
-    set_properties(lake, {"growler.lake.max-snapshots": "10"})
+    lake.set_properties({"growler.lake.max-snapshots": "10"})
     lake.ingest([create(id=n % 7, v=n) for n in range(1, 70)], "--batch=1")
     assert len(lake.ledger()["buckets"][0]["files"]) <= 52
     assert len(lake.table().snapshots()) < 60
@@ -154,6 +169,9 @@ def test_tail_streams_the_appends_of_another_engine(lake, merges):
         table.append(batch)
     assert [row["n"] for _, row in lake.changes()] == [9, 8, 5, 4, 7, 6]
     assert [row["n"] for _, row in lake.changes("--from-ordinal=3")] == [4, 7, 6]
-    table.delete("n = 9")
+    with lake.editing_metadata() as metadata:
+        del metadata["snapshots"][0]["summary"]["total-records"]
+    assert len(lake.changes()) == 6
+    table.refresh().delete("n = 9")
     assert "another engine's overwrite, which has no changelog" in lake.run("tail").stderr
     assert "was not made by growler lake ingest" in lake.refusal([create(n=1)], "--key=n")

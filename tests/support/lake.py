@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from pyiceberg.catalog.rest import RestCatalog
@@ -63,6 +64,22 @@ class Lake:
     def table(self) -> Table:
         table: Table = self.catalog().load_table(self.name)
         return table
+
+    def set_properties(self, properties: dict[str, Any]) -> None:
+        texts = {key: str(value) for key, value in properties.items()}
+        self.table().transaction().set_properties(texts).commit_transaction()
+
+    @contextmanager
+    def editing_metadata(self) -> Iterator[Any]:
+        """Gives the table's metadata as JSON, and commits what is made of it."""
+        base = path_of(self.table().metadata_location)
+        metadata = json.loads(base.read_text())
+        yield metadata
+        with NamedTemporaryFile("w", suffix=".json") as file:
+            print(json.dumps(metadata), file=file, flush=True)
+            options = [f"--endpoint={self.server.url}", f"--base={base}", f"--metadata={file.name}"]
+            command = [str(self.binary), "catalog", "commit", self.name, *options]
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
     def rows(self) -> list[Row]:
         return ordered(self.table().scan().to_arrow().to_pylist())

@@ -239,6 +239,15 @@ def test_the_spelling_of_numbers_counts(fuzz, proxy):
     assert "the spelling of a number" in found["summary"]
 
 
+def test_a_count_is_not_cut_to_32_bits(fuzz, proxy):
+    def overcounts(send, operation, request):
+        status, reply = send(operation, request)
+        return status, reply | ({"Count": reply["Count"] + 2**32} if "Count" in reply else {})
+
+    [found] = fuzz(proxy(overcounts), "--runs=1", "--shrink=0", *PLAIN, status=1)["disagreements"]
+    assert found["endpoint"]["body"]["Count"] >= 2**32
+
+
 def test_a_lacking_operation_is_tried_once(fuzz, proxy):
     def no_transactions(send, operation, request):
         lacking = operation.startswith("Transact")

@@ -17,8 +17,7 @@ constexpr const char* kBrokenRule = "BrokenRule";
 
 std::int64_t NumberIn(const Json& object, const char* name) {
   const Json& member = Member(object, name);
-  // Bounded, so that no sum overflows, and no count that is far too large wraps round to a true
-  // one.
+  // No sum of these overflows, and no count that is far too large wraps round to a true one.
   constexpr double kLargest = 0x1p40;
   if (!member.is_number_integer()) return 0;
   return static_cast<std::int64_t>(std::clamp(member.get<double>(), -kLargest, kLargest));

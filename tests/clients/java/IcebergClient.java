@@ -105,6 +105,13 @@ public final class IcebergClient {
         }
         return table.currentSnapshot().summary();
       }
+      case "would-expire" -> {
+        endpoint = name;
+        try (RESTCatalog rest = openRest()) {
+          List<Snapshot> old = rest.loadTable(table(arguments.get(1))).expireSnapshots().apply();
+          return old.stream().map(Snapshot::snapshotId).toList();
+        }
+      }
       case "show-namespace" -> {
         return catalog.loadNamespaceMetadata(namespace(name));
       }

@@ -96,6 +96,8 @@ TEST(Wire, MalformedBodiesAreRefusedByCause) {
   for (const auto& [body, cause] : cases) {
     EXPECT_TRUE(Fails(Decode("Scan", body), ErrorCode::kSerialization, cause)) << body;
   }
+  EXPECT_TRUE(Fails(Decode("ListBackups", R"({"TimeRangeLowerBound":1e999})"),
+                    ErrorCode::kSerialization, "TimeRangeLowerBound must fit a double"));
   EXPECT_TRUE(Fails(DecodeValue(R"({"B":"?"})"), ErrorCode::kSerialization, "base64"));
 }
 
