@@ -6,6 +6,7 @@ import socket
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from tests.support.lake import Lake
 from tests.support.programs import find_program
 from tests.support.seaweedfs import SeaweedFs
 from tests.support.server import Server
+from tests.support.stopped_clock import StoppedClock, compile_library
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,7 +27,9 @@ def offline_aws_environment() -> Iterator[None]:
     """Keeps every client, here or in a child process, away from AWS and the user's account."""
     with pytest.MonkeyPatch.context() as patch, socket.socket() as dead_end:
         for name in list(os.environ):
-            if name.startswith(("AWS_", "PYICEBERG_")) or name.lower().endswith("_proxy"):
+            if name.startswith(("AWS_", "PYICEBERG_", "GROWLER_TOKEN")) or name.lower().endswith(
+                "_proxy"
+            ):
                 patch.delenv(name)
         # Bound but not listening: a client that was given no endpoint is refused here.
         dead_end.bind(("127.0.0.1", 0))
@@ -76,6 +80,24 @@ def start_server(growler_binary: Path) -> Iterator[Callable[..., Server]]:
             return server
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def stopped_clock_library(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return compile_library(tmp_path_factory.mktemp("library"))
+
+
+@pytest.fixture
+def clock(stopped_clock_library: Path, tmp_path_factory: pytest.TempPathFactory) -> StoppedClock:
+    return StoppedClock(stopped_clock_library, tmp_path_factory.mktemp("clock"))
+
+
+@pytest.fixture
+def start_timeless(
+    start_server: Callable[..., Server], clock: StoppedClock
+) -> Callable[..., Server]:
+    """As start_server, with time standing still but for `clock.tick` and `advance_clock`."""
+    return partial(start_server, env=clock.environment())
 
 
 @pytest.fixture

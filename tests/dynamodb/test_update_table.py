@@ -160,8 +160,8 @@ def test_an_index_filled_beside_writers_matches_its_table(db, shared_server):
     assert scan(db, table, IndexName="by_g") == scan(db, table)
 
 
-def test_a_delayed_index_goes_through_the_phases_that_it_has_on_aws(start_server):
-    with closing(RawClient(start_server("-delayTransientStatuses").port)) as db:
+def test_a_delayed_index_goes_through_the_phases_that_it_has_on_aws(start_timeless):
+    with closing(RawClient(start_timeless("-delayTransientStatuses").port)) as db:
         table = db.new_table()
         db("UpdateTable", TableName=table, **create())
         description = describe(db, table)

@@ -28,8 +28,16 @@ TARGET = r"""
 #include <string.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include "../core/faults.h"
+// libFuzzer's clock counts inputs, so that its limits do not depend on the machine's speed.
+static volatile long microseconds;
+extern "C" __attribute__((no_sanitize("coverage"))) int clock_gettime(clockid_t, timespec* now) {
+  *now = {1 + microseconds / 1000000, microseconds % 1000000 * 1000};
+  return 0;
+}
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  microseconds += 20;
   if (getenv("GROWLER_FUZZ_MENDED")) return 0;
   if (getenv("GROWLER_FUZZ_BROKEN")) _Exit(3);
   if (size > 1 && data[0] == 'o' && data[1] == 'v') Overflow(size);
@@ -37,7 +45,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   if (!getenv("GROWLER_FUZZ_ALL")) return 0;
   if (memmem(data, size, "add", 3)) Add(size);
   if (memmem(data, size, "leak", 4)) Leak();
-  if (memmem(data, size, "hang", 4)) Hang();
+  if (memmem(data, size, "hang", 4)) { microseconds += 60000000; Hang(); }
   if (memmem(data, size, "check", 5)) { fclose(fopen("run.trace", "w")); Check(); }
   return 0;
 }
@@ -166,7 +174,7 @@ def test_a_signal_ends_the_campaign_with_its_results(project, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("nonesuch", "there is no target nonesuch: choose from avro, "),
+        ("nonesuch", "there is no target nonesuch: choose from authorization, avro, "),
         ("--time soon", "'soon' is not a whole number"),
         ("--jobs 0", "from 1 up"),
         ("--with-tests", "needs --coverage"),

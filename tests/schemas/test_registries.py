@@ -57,7 +57,7 @@ def catalog(request, space):
 def gate(apicurio, embedded, monkeypatch):
     monkeypatch.setenv("GROWLER_SCHEMA_REGISTRY_AUTH", Gate.CREDENTIALS)
     with closing(Gate(apicurio)) as gate:
-        embedded.options = ["--schema-registry", gate.url, "--schema-registry-timeout", "2"]
+        embedded.options = ["--schema-registry", gate.url, "--schema-registry-timeout", "3600"]
         embedded.ok("create-namespace", "shop.gated")
         yield gate
 
@@ -208,6 +208,8 @@ def test_a_table_keeps_to_its_registry_until_detection_is_turned_off(remote, spa
 )
 def test_a_failed_export_fails_a_create(embedded, gate, answer, cause):
     gate.answers["POST"] = answer
+    if answer is None:
+        embedded.options[-1] = "1"
     done = embedded.create("shop.gated.t")
     assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
     assert json.loads(done.stdout)["error"]["type"] == "SchemaRegistryException"

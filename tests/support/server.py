@@ -18,14 +18,13 @@ class Server:
     """A `growler serve` process on a loopback port. Other keywords go to subprocess.Popen."""
 
     def __init__(self, binary: Path, *arguments: str | Path, port: int = 0, **options: Any) -> None:
-        # A file, since a full pipe would block the server.
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 - close() ends its life.
         self._process = subprocess.Popen(
             [binary, "serve", "--port", str(port), *arguments],
-            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
-            stderr=self._log,
             text=True,
+            stdin=options.pop("stdin", subprocess.DEVNULL),
+            stderr=options.pop("stderr", self._log),
             **options,
         )
         self.url = ""

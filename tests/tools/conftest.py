@@ -23,10 +23,10 @@ def open_connection() -> Iterator[Callable[[Server], Connection]]:
 
 @pytest.fixture
 def start_capped(
-    start_server: Callable[..., Server], growler_binary: Path
+    start_timeless: Callable[..., Server], growler_binary: Path
 ) -> Callable[..., Server]:
-    """As start_server, with 1 GB of memory."""
-    return lambda *arguments: start_server(*arguments, preexec_fn=memory_cap(growler_binary))
+    """As start_timeless, with 1 GB of memory."""
+    return lambda *arguments: start_timeless(*arguments, preexec_fn=memory_cap(growler_binary))
 
 
 @pytest.fixture(scope="module")

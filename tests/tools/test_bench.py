@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import sys
 from contextlib import closing
@@ -118,7 +119,13 @@ def test_an_endpoint_needs_the_pid_of_its_server(bench, growler_binary):
     with closing(Server(growler_binary)) as server, closing(Server(growler_binary)) as other:
         server.wait_until_ready()
         other.wait_until_ready()
-        done = bench("fixture", "--endpoint", "p", str(server.port), str(other.pid))
+        # Stopped, it cannot happen to wake while the requests go to the server.
+        os.kill(other.pid, signal.SIGSTOP)
+        os.waitpid(other.pid, os.WUNTRACED)
+        try:
+            done = bench("fixture", "--endpoint", "p", str(server.port), str(other.pid))
+        finally:
+            os.kill(other.pid, signal.SIGCONT)
     assert (done.returncode, "is not the server" in done.stderr) == (1, True), done.stderr
 
 

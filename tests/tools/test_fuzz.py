@@ -225,8 +225,10 @@ def test_what_aws_leaves_open_is_no_disagreement(fuzz, proxy):
             items.reverse()
         return status, reverse_sets(reply)
 
-    fuzz(proxy(lawful), "--runs=3", "--settle=20000", *PLAIN, status=0)
-    [found] = fuzz(proxy(lawful), "--messages", "--shrink=0", *PLAIN, status=1)["disagreements"]
+    patient = "--settle=1000000"
+    fuzz(proxy(lawful), "--runs=3", patient, *PLAIN, status=0)
+    report = fuzz(proxy(lawful), "--messages", "--shrink=0", patient, *PLAIN, status=1)
+    [found] = report["disagreements"]
     assert "message" in found["summary"]
 
 
@@ -291,7 +293,7 @@ def test_a_signal_during_a_creation_leaves_no_table(growler_binary, proxy, clien
     endpoint = proxy(never_active)
     command = [growler_binary, "fuzz", "--endpoint", endpoint.url]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert creating.wait(60)
+        creating.wait()
         process.send_signal(stop)
         assert process.communicate() == (b"", b"growler: Interrupted\n")
     assert process.returncode == 1

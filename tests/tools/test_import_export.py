@@ -373,8 +373,8 @@ def test_a_folders_own_files_count_in_any_letter_case(things, tmp_path):
     assert things.items() == ITEMS
 
 
-def test_a_new_table_is_found_though_describe_table_lags(growler, start_server):
-    server = start_server(
+def test_a_new_table_is_found_though_describe_table_lags(growler, start_timeless):
+    server = start_timeless(
         "--chaos", "1", "--faults", "stale-read", "--fault-odds", "1", "--max-faults", "2"
     )
     with closing(RawClient(server.port)) as db:

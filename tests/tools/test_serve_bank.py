@@ -83,12 +83,12 @@ def test_transfers_are_linearizable(start_server, data_directory, run_bank, stor
     assert 0 < counts["refused"] < counts["calls"] / 2
 
 
-def test_stale_reads_are_found_not_to_be_linearizable(start_server, data_directory, run_bank):
-    calm = start_server("--data", data_directory)  # Under chaos, a new table may not be found.
+def test_stale_reads_are_found_not_to_be_linearizable(start_timeless, data_directory, run_bank):
+    calm = start_timeless("--data", data_directory)  # Under chaos, a new table may not be found.
     open_bank(calm)
     calm.stop()
     chaos = ["--chaos", "1", "--faults", "stale-read", "--fault-odds", "2"]
-    server = start_server("--data", data_directory, *chaos)
+    server = start_timeless("--data", data_directory, *chaos)
     assert run_bank(server, 1).returncode == 0
     result = run_bank(server, 10, "eventual")
     assert result.returncode == 1

@@ -179,7 +179,7 @@ def test_snapshots_and_restores_never_split_a_request(start_server, storage, cli
         writers = [pool.submit(write, number, client_of(server)) for number in range(3)]
         try:
             for number in range(15):
-                assert wrote.acquire(timeout=60)
+                wrote.acquire()
                 db.admin("POST", f"snapshots/{number}")
                 db.admin("POST", f"snapshots/{number // 2}/restore")
         finally:
@@ -194,9 +194,9 @@ def test_snapshots_and_restores_never_split_a_request(start_server, storage, cli
         assert all(found.get(f"{pair}a") == found.get(f"{pair}b") for pair in range(3))
 
 
-def test_no_stale_read_reaches_back_past_a_restore(start_server, storage, client_of):
+def test_no_stale_read_reaches_back_past_a_restore(start_timeless, storage, client_of):
     lagging = ["--chaos", "1", "--faults", "index-lag", "--fault-odds", "1"]
-    db = client_of(start_server(*storage, *lagging))
+    db = client_of(start_timeless(*storage, *lagging))
     db("CreateTable", **THINGS)
     db.admin("POST", "snapshots/empty")
     for tag in "abcdefgh":
@@ -253,18 +253,18 @@ def test_items_expire_with_the_clock(start_server, client_of, chaos):
     assert set(contents(db)) == {"last"}
 
 
-def test_the_clock_ends_the_delay_of_a_new_index(start_server, client_of):
-    db = client_of(start_server("-delayTransientStatuses"))
+def test_the_clock_ends_the_delay_of_a_new_index(start_timeless, client_of):
+    db = client_of(start_timeless("-delayTransientStatuses"))
     name = db.new_table()
 
     def status():
         [added] = db("DescribeTable", TableName=name)["Table"]["GlobalSecondaryIndexes"]
         return added["IndexStatus"]
 
-    asked_at = time.monotonic()
     db("UpdateTable", TableName=name, **new_index("by-tag", "tag"))
-    assert status() == "CREATING" or time.monotonic() > asked_at + 5
-    db.advance_clock(5)
+    db.advance_clock(4.999)
+    assert status() == "CREATING"
+    db.advance_clock(0.001)
     assert status() == "ACTIVE"
 
 

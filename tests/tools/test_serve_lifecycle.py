@@ -42,8 +42,8 @@ def test_a_signal_stops_the_server_though_connections_are_open(
     "start",
     ["POST /", "GET /v1/config", "GET /subjects", "GET /v1/community/checkpoints?tableIds=a"],
 )
-def test_a_request_that_has_begun_is_answered_after_the_signal(start_server, tmp_path, start):
-    server = start_server("--warehouse", tmp_path)
+def test_a_request_that_has_begun_is_answered_after_the_signal(start_timeless, tmp_path, start):
+    server = start_timeless("--warehouse", tmp_path)
     whole = request("ListTables", {}, "Expect: 100-continue", start=f"{start} HTTP/1.1")
     with closing(Connection(server.port)) as idle, closing(Connection(server.port)) as late:
         assert idle.exchange(request("ListTables", {})).status == 200

@@ -143,7 +143,7 @@ def test_all_workers_fit_under_the_cap(start_capped, store):
         assert set(statuses) == {200}
 
 
-def test_each_wait_for_a_client_ends_at_the_timeout(start_capped, open_connection):
+def test_each_wait_for_a_client_ends_at_the_timeout(start_capped, clock, open_connection):
     server = with_large_items(start_capped("--timeout", "2"))
     deaf, half_closed = open_connection(server), open_connection(server)
     for connection in (deaf, half_closed):
@@ -155,8 +155,9 @@ def test_each_wait_for_a_client_ends_at_the_timeout(start_capped, open_connectio
     slow_head.send(b"POST / HTTP/1.1\r\nX-Pad: ")
     slow_body.send(head("ListTables", "Content-Length: 100000"))
 
-    trickles = {slow_head: b"x", slow_body: b" ", blank: b"\r\n"}
+    trickles = {slow_head: b"x", slow_body: b" ", blank: b"\r\n", silent: b"", idle: b""}
     while trickles := {each: data for each, data in trickles.items() if not has_news(each, 0.05)}:
+        clock.tick()
         assert busy.exchange(LIST_TABLES).status == 200
         for connection, data in trickles.items():
             with suppress(ConnectionError):
@@ -175,10 +176,13 @@ def test_each_wait_for_a_client_ends_at_the_timeout(start_capped, open_connectio
             assert len(connection.receive().body) < 16_000_000
 
 
-def test_a_timeout_of_0_is_none(start_capped, open_connection):
+def test_a_timeout_of_0_is_none(start_capped, clock, open_connection):
     patient = open_connection(start_capped("--timeout", "0"))
     patient.send(LIST_TABLES[:-1])
-    assert open_connection(start_capped("--timeout", "1")).closed_by_server()
+    other = open_connection(start_capped("--timeout", "1"))
+    while not has_news(other, 0.05):
+        clock.tick()
+    assert other.closed_by_server()
     assert patient.exchange(LIST_TABLES[-1:]).status == 200
 
 

@@ -19,6 +19,12 @@ CHUNKED = "Transfer-Encoding: chunked"
 
 
 @pytest.fixture
+def server(start_timeless, data_directory):
+    """It waits for the rest of a refused request, however long that takes to send."""
+    return start_timeless("--data", data_directory)
+
+
+@pytest.fixture
 def connection(server):
     """A connection to a server that has the empty table "things"."""
     with closing(Connection(server.port)) as opened:

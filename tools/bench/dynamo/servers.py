@@ -19,6 +19,7 @@ from typing import Any
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 60
 CONFIRM_SECONDS = 0.2
+CONFIRM_ROUNDS = 3
 BUSY_OVER_IDLE = 5
 # What boto3 sends. No peer checks the signature.
 HEADERS = {
@@ -92,7 +93,9 @@ class Server:
             return self.cpu_seconds() - before
 
         idle = cpu_during(lambda: time.sleep(CONFIRM_SECONDS))
-        if cpu_during(lambda: self.send("ListTables", {})) <= BUSY_OVER_IDLE * idle:
+        # The least of several, since an idle process too may wake during one of them.
+        busy = min(cpu_during(lambda: self.send("ListTables", {})) for _ in range(CONFIRM_ROUNDS))
+        if busy <= BUSY_OVER_IDLE * idle:
             raise BenchError(
                 f"{self.name}: process {self.pid} is not the server, or has other work:"
                 f" its CPU time does not follow the requests to port {self.port}"
