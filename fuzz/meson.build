@@ -6,6 +6,7 @@ endforeach
 
 # Each target's name, and the objects that it needs from outside the library.
 fuzz_targets = {
+  'authorization': [objects['request_parser'], objects['server']],
   'avro': [],
   'aws_profile': [],
   'catalog': [],

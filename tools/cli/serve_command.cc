@@ -12,6 +12,7 @@
 #include "tools/cli/warehouse.h"
 #include "tools/server/dynamo_service.h"
 #include "tools/server/http_server.h"
+#include "tools/server/log.h"
 #include "tools/server/origin_guard.h"
 #include "tools/server/token_guard.h"
 #include "tools/server/upkeep_thread.h"
@@ -41,6 +42,7 @@ struct ServeArguments {
   std::optional<std::uint64_t> max_faults;
   std::optional<std::uint64_t> odds;
   bool json = false;
+  bool exit_on_eof = false;
   // DynamoDB Local's.
   bool in_memory = false;
   bool shared_db = false;
@@ -62,9 +64,7 @@ Result<sim::ChaosOptions> ChaosOf(const ServeArguments& arguments) {
   return sim::ChaosOptions{.seed = arguments.chaos.value_or(0),
                            .plan = {faults, arguments.max_faults.value_or(kMaxNumber)},
                            .odds = arguments.odds.value_or(kDefaultOdds),
-                           .log = [](const std::string& line) {
-                             std::fputs(("chaos: " + line + '\n').c_str(), stderr);
-                           }};
+                           .log = [](const std::string& line) { server::Log("chaos: " + line); }};
 }
 
 Result<server::Databases::Options> DatabasesOf(const ServeArguments& arguments) {
@@ -99,11 +99,11 @@ Result<std::string> TokenOf(const ServeArguments& arguments) {
 }
 
 void Announce(const server::HttpServer& server, const ServeArguments& arguments, bool has_token) {
-  if (!server.is_loopback()) {
-    fmt::print(stderr,
-               "growler: warning: the DynamoDB port trusts everyone who can reach {}. They can "
-               "read and change all tables that this server keeps, a catalog's too{}\n",
-               server.address(), has_token ? ": --token guards only the other routes" : "");
+  if (!server.is_loopback() && !has_token) {
+    server::Log(
+        fmt::format("growler: warning: without a --token, everyone who can reach {} can read and "
+                    "change all tables that this server keeps, a catalog's too",
+                    server.address()));
   }
   if (arguments.json) {
     fmt::print("{{\"endpoint\":\"http://{}\"}}\n", server.address());
@@ -123,11 +123,12 @@ Status Serve(const ServeArguments& arguments) {
   const std::chrono::seconds timeout(arguments.timeout.value_or(kDefaultTimeoutSeconds));
   GROWLER_ASSIGN_OR_RETURN(const auto server,
                            server::HttpServer::Listen(arguments.host, port, timeout));
+  if (arguments.exit_on_eof) GROWLER_RETURN_IF_ERROR(server->StopAtEndOfInput());
   GROWLER_ASSIGN_OR_RETURN(const auto warehouse,
                            OpenWarehouse(arguments.catalog, options.directory));
   GROWLER_ASSIGN_OR_RETURN(const auto databases,
                            server::Databases::Open(std::move(options), SystemEnv()));
-  server::DynamoService dynamo(*databases, *server, SystemEnv());
+  server::DynamoService dynamo(*databases, *server, SystemEnv(), token);
   server::RestService rest(warehouse.get(), *databases, *server, SystemEnv(), dynamo);
   server::TokenGuard token_guard(rest, token);
   server::OriginGuard guard(token_guard, std::move(origins), /*any_host=*/!token.empty());
@@ -179,7 +180,7 @@ void DeclareServe(Command& root) {
       .Needs(data);
   DeclareWarehouse(serve, arguments->catalog);
   serve.Texts("--token", "TEXT", arguments->tokens,
-              "Require this bearer token on all routes but DynamoDB's (default: $GROWLER_TOKEN)");
+              "Require this as AWS secret key or bearer token (default: $GROWLER_TOKEN)");
   const Option isolate = serve.Flag("--isolate", arguments->databases.isolate,
                                     "Give each access key a database of its own");
   serve
@@ -203,9 +204,12 @@ void DeclareServe(Command& root) {
   serve.Number("--max-faults", arguments->max_faults, 0, kMaxNumber, "Behave after so many faults")
       .Needs(chaos);
   serve.Flag("--json", arguments->json, "Print the endpoint as JSON");
+  serve.Flag("--exit-on-eof", arguments->exit_on_eof,
+             "Stop when standard input ends, as a pipe from the parent does when that dies");
   DeclareDynamoDbLocalFlags(serve, *arguments);
   serve.OnRun([arguments] {
     const Status status = Serve(*arguments);
+    server::FlushLog();
     return status ? ExitStatus::kSuccess : Report(status.error());
   });
 }

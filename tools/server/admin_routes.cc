@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
+#include <fmt/chrono.h>
+
 #include "core/model/check.h"
+#include "core/model/parse_number.h"
 #include "core/wire/flat_object.h"
 #include "core/wire/json_writer.h"
 #include "tools/server/caller.h"
+#include "tools/server/log.h"
 
 namespace growler::server {
 namespace {
@@ -39,13 +42,11 @@ AdminReply ShowClock(const AdminCall& call) {
 Result<Duration> StepIn(std::string_view body) {
   constexpr double kFarTooLong = 1e12;
   GROWLER_ASSIGN_OR_RETURN(const wire::FlatObject fields, wire::FlatObject::Parse(body));
-  const std::string_view text = fields.Number("advance_seconds");
-  double seconds = -1;
-  std::from_chars(text.begin(), text.end(), seconds);
-  if (fields.size() != 1 || seconds < 0) {
+  const auto seconds = ParseNumber<double>(fields.Number("advance_seconds"));
+  if (fields.size() != 1 || !seconds || *seconds < 0) {
     return Invalid(R"(The body must be {{"advance_seconds": N}}, with a number of 0 or more)");
   }
-  return Duration(std::llround(std::min(seconds, kFarTooLong) * 1000));
+  return Duration(std::llround(std::min(*seconds, kFarTooLong) * 1000));
 }
 
 AdminReply MoveClock(const AdminCall& call) {
@@ -144,6 +145,20 @@ HttpResponse NoSuchRoute(const HttpRequest& request, std::string_view path) {
   return response;
 }
 
+// Each of these changes can destroy stored data: a snapshot replaces one of its name, and a move of
+// the clock expires items.
+void LogChange(const HttpRequest& request, const Databases::Options& options,
+               const AdminReply& reply) {
+  std::string line = fmt::format("growler: {:%Y-%m-%dT%H:%M:%SZ} {} {} on {}",
+                                 fmt::gmtime(std::chrono::system_clock::now()), request.method,
+                                 request.target, options.directory);
+  if (const std::string_view key = AccessKeyOf(request); options.isolate && !key.empty())
+    line += fmt::format(" for the access key {}", key);
+  if (!reply) line += " failed: " + reply.error().message;
+  if (reply && *reply != "{}") line += ": " + *reply;
+  Log(line);
+}
+
 }  // namespace
 
 HttpResponse AnswerAdmin(const HttpRequest& request, Databases& databases) {
@@ -157,6 +172,8 @@ HttpResponse AnswerAdmin(const HttpRequest& request, Databases& databases) {
   const Result<HostedDatabase*> database = databases.FindOrAdd(AccessKeyOf(request));
   if (!database) return AdminRefusal(database.error());
   AdminReply reply = route->answer({**database, *name, request.body});
+  if (route->method != "GET" && !databases.options().directory.empty())
+    LogChange(request, databases.options(), reply);
   return reply ? AdminResponse(200, std::move(*reply)) : AdminRefusal(reply.error());
 }
 

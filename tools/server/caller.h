@@ -8,7 +8,7 @@
 
 namespace growler::server {
 
-// From X-Growler-Access-Key, or else from the signature, which is not checked. Empty without both.
+// From X-Growler-Access-Key, or else from the signature, unchecked. Empty without both.
 std::string_view AccessKeyOf(const HttpRequest& request);
 
 // The Host header in lower case, without its port.

@@ -2,9 +2,11 @@
 
 #include <new>
 
+#include <fmt/chrono.h>
 #include <fmt/compile.h>
 #include <libdeflate.h>
 
+#include "core/wire/json_writer.h"
 #include "core/wire/wire.h"
 
 namespace growler::server {
@@ -34,6 +36,25 @@ HttpResponse DynamoReplies::Of(const Error& error) {
 HttpResponse DynamoReplies::Refusal(int status, std::string cause) {
   const ErrorCode code = status >= 500 ? ErrorCode::kInternalServerError : ErrorCode::kValidation;
   return With(status, wire::EncodeError({.code = code, .message = std::move(cause)}));
+}
+
+HttpResponse DynamoReplies::Of(const SignatureError& error, Time now) {
+  using enum SignatureError::Kind;
+  std::string_view type = "InvalidSignatureException";
+  if (error.kind == kMissing) type = "MissingAuthenticationTokenException";
+  if (error.kind == kMalformed) type = "IncompleteSignatureException";
+  wire::JsonWriter json;
+  json.BeginObject();
+  json.Key("__type");
+  json.String(fmt::format("com.amazon.coral.service#{}", type));
+  json.Key("message");
+  json.String(error.message);
+  json.EndObject();
+  HttpResponse response = With(400, json.Finish());
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(now.time_since_epoch());
+  response.headers +=
+      fmt::format("Date: {:%a, %d %b %Y %H:%M:%S} GMT\r\n", fmt::gmtime(seconds.count()));
+  return response;
 }
 
 HttpResponse DynamoReplies::With(int status, std::string body) {

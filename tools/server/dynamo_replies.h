@@ -7,6 +7,7 @@
 
 #include "growler/dynamo.h"
 #include "tools/server/http.h"
+#include "tools/server/sigv4.h"
 
 namespace growler::server {
 
@@ -19,6 +20,8 @@ class DynamoReplies {
   HttpResponse To(const Request& request, Result<Response>&& response, std::string_view address);
   HttpResponse Of(const Error& error);
   HttpResponse Refusal(int status, std::string cause);
+  // `now` lets an SDK correct its clock.
+  HttpResponse Of(const SignatureError& error, Time now);
 
  private:
   HttpResponse With(int status, std::string body);

@@ -1,13 +1,17 @@
 #include "tools/server/dynamo_service.h"
 
+#include <array>
 #include <memory>
 #include <new>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "core/wire/wire.h"
 #include "tools/server/admin_routes.h"
 #include "tools/server/caller.h"
+#include "tools/server/sha256.h"
+#include "tools/server/sigv4.h"
 
 namespace growler::server {
 namespace {
@@ -38,9 +42,12 @@ Result<Request> RequestIn(const HttpRequest& http) {
 
 }  // namespace
 
-DynamoService::DynamoService(Databases& databases, HttpServer& server, Env& env)
+DynamoService::DynamoService(Databases& databases, HttpServer& server, Env& env,
+                             std::string secret_key)
     : databases_(databases),
       server_(server),
+      env_(env),
+      secret_key_(std::move(secret_key)),
       own_address_(server.address()),
       replies_(env.Random()) {}
 
@@ -50,14 +57,15 @@ void DynamoService::Handle(const HttpRequest& request, Respond respond) {
       respond(AnswerAdmin(request, databases_));
     });
   } else if (request.method == "POST") {
-    const Lane lane = LaneFor(request);
-    if (auto response = lane == Lane::kWaiting ? AnswerAtOnce(request) : std::nullopt) {
-      respond(std::move(*response));
-      return;
+    if (secret_key_.empty()) {
+      HandleOperation(request, std::move(respond));
+    } else if (request.is_large()) {  // Hashing it would hold up the loop's other connections.
+      server_.HandOff(request, Lane::kWaiting, [this, &request, respond = std::move(respond)] {
+        HandleIfSigned(request, respond);
+      });
+    } else {
+      HandleIfSigned(request, std::move(respond));
     }
-    server_.HandOff(request, lane, [this, &request, respond = std::move(respond)] {
-      respond(AnswerOnWorker(request));
-    });
   } else if (IsHealthCheck(request)) {
     respond({200, "Content-Type: text/plain\r\n", "healthy: growler " GROWLER_VERSION "\n"});
   } else {
@@ -70,6 +78,36 @@ void DynamoService::Handle(const HttpRequest& request, Respond respond) {
 
 HttpResponse DynamoService::Refuse(std::string_view /*target*/, int status, std::string cause) {
   return replies_.Refusal(status, std::move(cause));
+}
+
+void DynamoService::HandleIfSigned(const HttpRequest& request, Respond respond) {
+  // Or one who saw a request could send it again as another operation, or to another database.
+  static constexpr std::array<std::string_view, 2> kHeadersToSign{"x-amz-target",
+                                                                  "x-growler-access-key"};
+  const SigningRules rules{"dynamodb", CanonicalPathOf(request.target), HexOf(Sha256(request.body)),
+                           kHeadersToSign};
+  const Time now = env_.Now();
+  if (std::optional<SignatureError> error = VerifySignature(request, rules, secret_key_, now)) {
+    if (error->kind != SignatureError::Kind::kSkewed) {
+      error->message +=
+          ". This server has a --token, which must be the secret access key. Growler's own "
+          "commands read it from $GROWLER_TOKEN";
+    }
+    respond(replies_.Of(*error, now));
+    return;
+  }
+  HandleOperation(request, std::move(respond));
+}
+
+void DynamoService::HandleOperation(const HttpRequest& request, Respond respond) {
+  const Lane lane = LaneFor(request);
+  if (auto response = lane == Lane::kWaiting ? AnswerAtOnce(request) : std::nullopt) {
+    respond(std::move(*response));
+    return;
+  }
+  server_.HandOff(request, lane, [this, &request, respond = std::move(respond)] {
+    respond(AnswerOnWorker(request));
+  });
 }
 
 Lane DynamoService::LaneFor(const HttpRequest& http) const {

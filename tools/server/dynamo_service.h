@@ -13,17 +13,20 @@
 
 namespace growler::server {
 
-// DynamoDB's HTTP protocol, the health check and the admin routes. Signatures and regions are not
-// looked at.
+// DynamoDB's HTTP protocol, the health check and the admin routes. Regions are not looked at.
 class DynamoService final : public HttpService {
  public:
-  DynamoService(Databases& databases, HttpServer& server, Env& env);
+  // With a secret key, each operation must be signed with it. Without one, signatures are not
+  // looked at.
+  DynamoService(Databases& databases, HttpServer& server, Env& env, std::string secret_key);
 
   // If a database gives kNoReply, so does the service.
   void Handle(const HttpRequest& request, Respond respond) override;
   HttpResponse Refuse(std::string_view target, int status, std::string cause) override;
 
  private:
+  void HandleIfSigned(const HttpRequest& request, Respond respond);
+  void HandleOperation(const HttpRequest& request, Respond respond);
   [[nodiscard]] Lane LaneFor(const HttpRequest& http) const;
   // Nothing if the request may keep an event loop waiting.
   std::optional<HttpResponse> AnswerAtOnce(const HttpRequest& http);
@@ -34,6 +37,8 @@ class DynamoService final : public HttpService {
 
   Databases& databases_;
   HttpServer& server_;
+  Env& env_;
+  std::string secret_key_;
   std::string own_address_;
   DynamoReplies replies_;
 };

@@ -9,10 +9,12 @@
 #include <tuple>
 #include <vector>
 
+#include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <sched.h>
+#include <unistd.h>
 
 #include "core/model/check.h"
 #include "store/descriptors.h"
@@ -75,10 +77,19 @@ class AsioServer final : public HttpServer {
         bound_(acceptor_.local_endpoint()),
         accept_pause_(loops_.front().context()),
         turned_away_expiry_(loops_.front().context()),
-        signals_(loops_.front().context(), SIGINT, SIGTERM) {}
+        signals_(loops_.front().context(), SIGINT, SIGTERM),
+        input_(loops_.front().context()) {}
 
   [[nodiscard]] std::string address() const override { return Spell(bound_); }
   [[nodiscard]] bool is_loopback() const override { return bound_.address().is_loopback(); }
+
+  Status StopAtEndOfInput() override {
+    Code error;
+    if (input_.assign(STDIN_FILENO, error))
+      return Fail(ErrorCode::kIo, "cannot watch standard input: {}", error.message());
+    SkipInput();
+    return {};
+  }
 
   void Run(HttpService& service) override {
     signals_.async_wait([this](Code /*error*/, int /*signal*/) { Stop(); });
@@ -151,8 +162,17 @@ class AsioServer final : public HttpServer {
     });
   }
 
+  void SkipInput() {
+    input_.async_read_some(asio::buffer(skipped_input_), [this](Code error, std::size_t /*size*/) {
+      error ? Stop() : SkipInput();
+    });
+  }
+
   void Stop() {
+    if (!acceptor_.is_open()) return;
     acceptor_.close();
+    if (input_.is_open()) input_.release();
+    signals_.cancel();
     turned_away_expiry_.cancel();
     signals_.clear();  // A second signal ends the process at once.
     for (EventLoop& loop : loops_) loop.Stop();
@@ -166,6 +186,8 @@ class AsioServer final : public HttpServer {
   std::deque<Socket> turned_away_;
   asio::steady_timer turned_away_expiry_;
   asio::signal_set signals_;
+  asio::posix::stream_descriptor input_;
+  std::array<char, 256> skipped_input_{};
   std::size_t max_connections_ = std::min(kMaxConnections, MaxConnections());
   std::size_t accepted_ = 0;
   std::size_t readers_ = std::max<std::size_t>(loops_.size(), 2);  // They keep a core busy.
@@ -183,6 +205,7 @@ Result<std::unique_ptr<HttpServer>> HttpServer::Listen(const std::string& ip_add
   if (bad_address) {
     return Fail(ErrorCode::kInvalidArgument, "{:?} is no IP address, such as 0.0.0.0", ip_address);
   }
+  std::signal(SIGPIPE, SIG_IGN);  // Whoever read the log may have gone.
   RaiseDescriptorLimit();
   FitThreadsToMemoryCap();
   KeepMemoryBetweenRequests();

@@ -8,9 +8,12 @@ server_sources = files(
   'event_loop.cc',
   'hosted_database.cc',
   'http_server.cc',
+  'log.cc',
   'origin_guard.cc',
   'receiver_service.cc',
   'rest_service.cc',
+  'sha256.cc',
+  'sigv4.cc',
   'token_guard.cc',
   'upkeep_thread.cc',
 )

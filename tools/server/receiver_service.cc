@@ -1,16 +1,13 @@
 #include "tools/server/receiver_service.h"
 
-#include <array>
-#include <charconv>
-
-#include <sha2.h>
-
 #include "core/catalog/names.h"
 #include "core/catalog/rest/target.h"
 #include "core/lake/discovery/receiver.h"
 #include "core/lake/discovery/receiver_client.h"
+#include "core/model/parse_number.h"
 #include "store/parquet_format.h"
 #include "tools/server/caller.h"
+#include "tools/server/sha256.h"
 
 namespace growler::server {
 namespace {
@@ -19,17 +16,7 @@ using lake::kUploadPath;
 
 constexpr std::string_view kSignatureLabel = "&signature=";
 constexpr Duration kSignatureLife = std::chrono::hours(1);
-
-std::string Sha256Of(std::string key, char pad, std::string_view text) {
-  for (char& c : key) c = static_cast<char>(c ^ pad);
-  key += text;
-  std::array<std::uint8_t, SHA256_DIGEST_LENGTH> digest{};
-  SHA2_CTX context;
-  SHA256Init(&context);
-  SHA256Update(&context, reinterpret_cast<const std::uint8_t*>(key.data()), key.size());
-  SHA256Final(digest.data(), &context);
-  return {digest.begin(), digest.end()};
-}
+constexpr std::size_t kSigningKeyBytes = 64;
 
 }  // namespace
 
@@ -38,12 +25,11 @@ bool IsReceiverTarget(std::string_view target) { return target.starts_with(lake:
 bool IsPresignedTarget(std::string_view target) { return target.starts_with(kUploadPath); }
 
 ReceiverService::ReceiverService(Env& env) {
-  while (key_.size() < SHA256_BLOCK_LENGTH) key_ += fmt::format("{:016x}", env.Random());
+  while (key_.size() < kSigningKeyBytes) key_ += fmt::format("{:016x}", env.Random());
 }
 
-// HMAC.
 std::string ReceiverService::SignatureOf(std::string_view text) const {
-  return catalog::rest::ToPageToken(Sha256Of(key_, 0x5c, Sha256Of(key_, 0x36, text)));
+  return HexOf(HmacSha256(key_, text));
 }
 
 catalog::rest::Reply ReceiverService::Answer(const catalog::Site& site, const HttpRequest& request,
@@ -59,17 +45,24 @@ catalog::rest::Reply ReceiverService::Answer(const catalog::Site& site, const Ht
         return fmt::format("http://{}{}{}{}", address, target, kSignatureLabel,
                            SignatureOf(target));
       }};
-  std::string_view rest = request.target;
-  if (!IsPresignedTarget(rest)) {
-    return receiver.Answer(request.method, rest.substr(lake::kReceiverPrefix.size()), request.body);
+  const std::string_view target = request.target;
+  if (!IsPresignedTarget(target)) {
+    return receiver.Answer(request.method, target.substr(lake::kReceiverPrefix.size()),
+                           request.body);
   }
+  Properties query = catalog::rest::Target::Parse(target).value().query;
+  return receiver.Take(query["table"], query["name"], request.body);
+}
+
+std::optional<catalog::rest::Reply> ReceiverService::RefusalOf(const HttpRequest& request,
+                                                               Time now) const {
+  std::string_view rest = request.target;
+  if (!IsPresignedTarget(rest)) return std::nullopt;
   const std::string_view signed_part = catalog::TakeUntil(kSignatureLabel, rest);
   if (request.method == "PUT" && IsSameSecret(rest, SignatureOf(signed_part))) {
     Properties query = catalog::rest::Target::Parse(signed_part).value().query;
-    const std::string& text = query["expires"];
-    std::int64_t expires = 0;
-    std::from_chars(text.data(), text.data() + text.size(), expires);
-    if (now <= expires) return receiver.Take(query["table"], query["name"], request.body);
+    const auto expires = ParseNumber<std::int64_t>(query["expires"]);
+    if (expires && now.time_since_epoch().count() <= *expires) return std::nullopt;
   }
   return catalog::rest::Refusal(403, "ForbiddenException",
                                 "This is no PUT to a URL that this server signed in the last hour");

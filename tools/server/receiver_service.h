@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,12 @@ class ReceiverService {
  public:
   explicit ReceiverService(Env& env);
 
-  // `address` is the server's own, for a request that does not say how it got here.
+  // Nothing, unless it is an upload whose URL this process did not sign in the last hour.
+  [[nodiscard]] std::optional<catalog::rest::Reply> RefusalOf(const HttpRequest& request,
+                                                              Time now) const;
+
+  // The request has passed RefusalOf. `address` is the server's own, for a request that does not
+  // say how it got here.
   [[nodiscard]] catalog::rest::Reply Answer(const catalog::Site& site, const HttpRequest& request,
                                             std::string_view address) const;
 

@@ -61,6 +61,8 @@ Result<Dynamo*> RestService::DynamoFor(const HttpRequest& request) {
 }
 
 HttpResponse RestService::AnswerWithoutFiles(const HttpRequest& request) {
+  // First, since an upload needs no token, and finding a key's database may create it.
+  if (auto refusal = receiver_.RefusalOf(request, env_.Now())) return ToHttp(std::move(*refusal));
   const Result<Dynamo*> dynamo = DynamoFor(request);
   if (!dynamo) return Refuse(request.target, 400, dynamo.error().message);
   MemoryFiles none;

@@ -24,13 +24,15 @@ std::string TokenIn(const HttpRequest& request) {
   return pair.substr(pair.find(':') + 1);
 }
 
+bool TakesBearerToken(std::string_view target) {
+  return (IsRestTarget(target) && !IsPresignedTarget(target)) ||
+         catalog::rest::IsRegistryTarget(target) || target.starts_with(kAdminPrefix);
+}
+
 }  // namespace
 
 void TokenGuard::Handle(const HttpRequest& request, Respond respond) {
-  const bool guarded = IsRestTarget(request.target) ||
-                       catalog::rest::IsRegistryTarget(request.target) ||
-                       request.target.starts_with(kAdminPrefix);
-  if (token_.empty() || !guarded || IsPresignedTarget(request.target) || HasToken(request)) {
+  if (token_.empty() || !TakesBearerToken(request.target) || HasToken(request)) {
     inner_.Handle(request, std::move(respond));
     return;
   }

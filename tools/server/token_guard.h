@@ -8,7 +8,7 @@
 
 namespace growler::server {
 
-// Asks for a bearer token on all routes but DynamoDB's, whose clients have no way to send one.
+// Asks for a bearer token on all routes but DynamoDB's, where DynamoService asks for a signature.
 class TokenGuard final : public HttpService {
  public:
   // An empty token asks for nothing.

@@ -1,12 +1,11 @@
 #include "tools/server/upkeep_thread.h"
 
 #include <condition_variable>
-#include <cstdio>
 #include <mutex>
 #include <stop_token>
 #include <string>
 
-#include <fmt/core.h>
+#include "tools/server/log.h"
 
 namespace growler::server {
 namespace {
@@ -33,8 +32,7 @@ std::jthread StartUpkeep(Databases& databases) {
         more |= waiting.value_or(false);
         if (waiting || waiting.error().message == last_failure) continue;
         last_failure = waiting.error().message;
-        std::fputs(fmt::format("growler: background work failed: {}\n", last_failure).c_str(),
-                   stderr);
+        Log("growler: background work failed: " + last_failure);
       }
     }
   });

@@ -26,14 +26,14 @@ def test_the_token_guards_the_rest_and_admin_routes(start_server, warehouse, pat
     assert status_of(server, path, Authorization="bearer  s3cret") == 200
 
 
-def test_the_token_may_come_from_the_environment_and_leaves_dynamodb_open(start_server, warehouse):
+def test_the_token_may_come_from_the_environment(start_server, warehouse):
     server = start_server("--warehouse", warehouse, env=os.environ | {"GROWLER_TOKEN": "s3cret"})
     with closing(RestClient(server.port, "None")) as rest:
         reply = rest.request("POST", "namespaces", {"namespace": ["db"]})
     assert refusal(reply)[:2] == (401, "NotAuthorized")
     assert reply.headers["WWW-Authenticate"] == "Bearer"
     with closing(RawClient(server.port)) as dynamodb:
-        assert dynamodb("ListTables")["TableNames"] == []
+        assert dynamodb.error("ListTables")[0] == "MissingAuthenticationTokenException"
 
 
 @pytest.mark.parametrize("token", ["", "two words"])
@@ -49,11 +49,14 @@ def test_a_page_of_another_site_cannot_reach_the_catalog(rest_server, start_serv
     assert status_of(guarded, "/v1/config", Host="lake.example", Authorization="Bearer t") == 200
 
 
-@pytest.mark.parametrize(("host", "warns"), [("127.0.0.2", False), ("0.0.0.0", True)])
-def test_listening_beyond_loopback_warns(start_server, host, warns):
-    server = start_server("--host", host)
+@pytest.mark.parametrize(
+    ("host", "token", "warns"),
+    [("127.0.0.2", [], False), ("0.0.0.0", [], True), ("0.0.0.0", ["--token=t"], False)],
+)
+def test_listening_beyond_loopback_without_a_token_warns(start_server, host, token, warns):
+    server = start_server("--host", host, *token)
     assert server.url == f"http://{host}:{server.port}"
-    assert ("DynamoDB port trusts everyone" in server.log()) == warns
+    assert ("everyone who can reach" in server.log()) == warns
 
 
 def test_without_a_warehouse_the_routes_say_so(server):

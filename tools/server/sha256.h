@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace growler::server {
+
+// These two give 32 bytes.
+std::string Sha256(std::string_view bytes);
+std::string HmacSha256(std::string_view key, std::string_view bytes);
+
+// In lower case.
+std::string HexOf(std::string_view bytes);
+
+}  // namespace growler::server

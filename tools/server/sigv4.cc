@@ -1,0 +1,216 @@
+#include "tools/server/sigv4.h"
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <map>
+#include <utility>
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include "core/catalog/names.h"
+#include "core/model/check.h"
+#include "core/model/parse_number.h"
+#include "tools/server/caller.h"
+#include "tools/server/sha256.h"
+
+namespace growler::server {
+namespace {
+
+using catalog::TakeUntil;
+using HeaderValues = std::map<std::string, std::string, std::less<>>;
+
+constexpr std::string_view kAlgorithm = "AWS4-HMAC-SHA256";
+constexpr std::string_view kScopeEnd = "aws4_request";
+constexpr std::string_view kBlanks = " \t";
+constexpr std::chrono::minutes kMaxSkew{15};
+
+std::string_view Trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kBlanks)));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+// From the right, since a made-up access key may have slashes of its own.
+Status ParseCredential(std::string_view text, Authorization& parsed) {
+  std::string_view end;
+  for (std::string_view* part : {&end, &parsed.service, &parsed.region, &parsed.date}) {
+    const std::size_t slash = text.rfind('/');
+    if (slash == std::string_view::npos) break;
+    *part = text.substr(slash + 1);
+    text = text.substr(0, slash);
+  }
+  parsed.access_key = text;
+  if (end == kScopeEnd && !parsed.date.empty() && !text.empty()) return {};
+  return Invalid("Credential must have the form KEY/DATE/REGION/SERVICE/{}", kScopeEnd);
+}
+
+std::string AmzDateOf(Time time) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+  return fmt::format("{:%Y%m%dT%H%M%SZ}", fmt::gmtime(static_cast<std::time_t>(seconds)));
+}
+
+std::optional<Time> ParseAmzDate(std::string_view text) {
+  if (text.size() != std::string_view("YYYYMMDDTHHMMSSZ").size()) return std::nullopt;
+  const auto day = ParseNumber<unsigned>(text.substr(0, 8));
+  const auto clock = ParseNumber<unsigned>(text.substr(9, 6));
+  if (!day || !clock) return std::nullopt;
+  const std::chrono::year_month_day date(std::chrono::year(static_cast<int>(*day / 10'000)),
+                                         std::chrono::month(*day / 100 % 100),
+                                         std::chrono::day(*day % 100));
+  if (!date.ok()) return std::nullopt;
+  const Time time(std::chrono::sys_days(date).time_since_epoch() +
+                  std::chrono::hours(*clock / 10'000) + std::chrono::minutes(*clock / 100 % 100) +
+                  std::chrono::seconds(*clock % 100));
+  return AmzDateOf(time) == text ? std::optional(time) : std::nullopt;
+}
+
+// By name in lower case. Blanks are collapsed, and the values of a repeated header joined.
+HeaderValues CanonicalHeadersOf(const HttpRequest& request) {
+  HeaderValues headers;
+  std::string_view rest = request.headers;
+  for (const HttpRequest::HeaderSize size : request.header_sizes) {
+    const auto [entry, is_first] = headers.try_emplace(LowerCase(rest.substr(0, size.name)));
+    std::string& value = entry->second;
+    if (!is_first) value += ',';
+    for (const char c : Trimmed(rest.substr(size.name, size.value))) {
+      const bool blank = kBlanks.find(c) != std::string_view::npos;
+      if (!blank || !value.ends_with(' ')) value += blank ? ' ' : c;
+    }
+    rest.remove_prefix(size.name + size.value);
+  }
+  return headers;
+}
+
+// Clients send each name and value encoded as they sign it.
+std::string CanonicalQueryOf(std::string_view target) {
+  TakeUntil("?", target);
+  std::vector<std::pair<std::string_view, std::string_view>> parameters;
+  while (!target.empty()) {
+    std::string_view value = TakeUntil("&", target);
+    const std::string_view name = TakeUntil("=", value);
+    parameters.emplace_back(name, value);
+  }
+  std::ranges::sort(parameters);
+  std::string query;
+  for (const auto& [name, value] : parameters)
+    query += fmt::format("{}{}={}", query.empty() ? "" : "&", name, value);
+  return query;
+}
+
+Status CheckSignedHeaders(const Authorization& given, const HeaderValues& headers,
+                          const SigningRules& rules) {
+  std::vector<std::string_view> required{"host", "x-amz-date"};
+  for (const std::string_view name : rules.headers_to_sign) {
+    if (headers.contains(name)) required.push_back(name);
+  }
+  for (const std::string_view name : required) {
+    if (!std::ranges::binary_search(given.signed_headers, name))
+      return Invalid("The header '{}' must be among SignedHeaders", name);
+  }
+  return {};
+}
+
+std::string SignatureFor(const HttpRequest& request, const HeaderValues& headers,
+                         const Authorization& given, const SigningRules& rules,
+                         std::string_view secret_key) {
+  std::string canonical = fmt::format("{}\n{}\n{}\n", request.method, rules.canonical_path,
+                                      CanonicalQueryOf(request.target));
+  for (const std::string_view name : given.signed_headers) {
+    const auto found = headers.find(name);
+    canonical += fmt::format("{}:{}\n", name, found == headers.end() ? "" : found->second);
+  }
+  canonical += fmt::format("\n{}\n{}", fmt::join(given.signed_headers, ";"), rules.payload_hash);
+
+  const auto scope = {given.date, given.region, given.service, kScopeEnd};
+  std::string key = fmt::format("AWS4{}", secret_key);
+  for (const std::string_view part : scope) key = HmacSha256(key, part);
+  return HexOf(
+      HmacSha256(key, fmt::format("{}\n{}\n{}\n{}", kAlgorithm, request.Header("X-Amz-Date"),
+                                  fmt::join(scope, "/"), HexOf(Sha256(canonical)))));
+}
+
+// SDKs know the first words of these messages, and then correct their clocks.
+std::optional<SignatureError> CheckSkew(Time signed_at, Time now) {
+  if (std::chrono::abs(now - signed_at) <= kMaxSkew) return std::nullopt;
+  return SignatureError{
+      SignatureError::Kind::kSkewed,
+      fmt::format("Signature {}: {} is more than {} minutes from the server's time, {}",
+                  signed_at < now ? "expired" : "not yet current", AmzDateOf(signed_at),
+                  kMaxSkew.count(), AmzDateOf(now))};
+}
+
+}  // namespace
+
+Result<Authorization> ParseAuthorization(std::string_view header) {
+  if (TakeUntil(" ", header) != kAlgorithm)
+    return Invalid("The Authorization header must start with {}", kAlgorithm);
+  std::map<std::string_view, std::string_view> parameters{
+      {"Credential", ""}, {"SignedHeaders", ""}, {"Signature", ""}};
+  while (!header.empty()) {
+    std::string_view value = Trimmed(TakeUntil(",", header));
+    const auto known = parameters.find(TakeUntil("=", value));
+    if (known == parameters.end() || !known->second.empty())
+      return Invalid("The Authorization header has an unknown or a repeated parameter");
+    known->second = value;
+  }
+  for (const auto& [name, value] : parameters) {
+    if (value.empty()) return Invalid("The Authorization header needs the parameter '{}'", name);
+  }
+  Authorization parsed{.signature = parameters["Signature"]};
+  GROWLER_RETURN_IF_ERROR(ParseCredential(parameters["Credential"], parsed));
+  // A name that came again and again would have its value hashed as often.
+  for (std::string_view names = parameters["SignedHeaders"]; !names.empty();) {
+    const std::string_view name = TakeUntil(";", names);
+    if (name.empty() || name.find_first_of(kBlanks) != std::string_view::npos ||
+        (!parsed.signed_headers.empty() && name <= parsed.signed_headers.back())) {
+      return Invalid("SignedHeaders must be a sorted list of different names");
+    }
+    parsed.signed_headers.push_back(name);
+  }
+  return parsed;
+}
+
+std::string CanonicalPathOf(std::string_view target) {
+  std::string_view rest = TakeUntil("?", target);
+  const bool is_folder = rest.ends_with('/');
+  std::string path;
+  while (!rest.empty()) {
+    const std::string_view segment = TakeUntil("/", rest);
+    if (segment == ".." && !path.empty()) path.resize(path.rfind('/'));
+    if (segment.empty() || segment == "." || segment == "..") continue;
+    path += '/';
+    for (const char c : segment) {
+      const bool unreserved = catalog::IsAsciiAlphanumeric(c) ||
+                              std::string_view("-._~").find(c) != std::string_view::npos;
+      path += unreserved ? std::string{c} : fmt::format("%{:02X}", static_cast<std::uint8_t>(c));
+    }
+  }
+  return path.empty() || is_folder ? path + '/' : path;
+}
+
+std::optional<SignatureError> VerifySignature(const HttpRequest& request, const SigningRules& rules,
+                                              std::string_view secret_key, Time now) {
+  using enum SignatureError::Kind;
+  const std::string_view header = request.Header("Authorization");
+  if (header.empty()) return SignatureError{kMissing, "The request is not signed"};
+  const Result<Authorization> given = ParseAuthorization(header);
+  if (!given) return SignatureError{kMalformed, given.error().message};
+  const std::string_view date = request.Header("X-Amz-Date");
+  const std::optional<Time> signed_at = ParseAmzDate(date);
+  if (!signed_at)
+    return SignatureError{kMalformed, "X-Amz-Date must be a time such as 20260131T235959Z"};
+  const HeaderValues headers = CanonicalHeadersOf(request);
+  if (const Status status = CheckSignedHeaders(*given, headers, rules); !status)
+    return SignatureError{kMalformed, status.error().message};
+  if (given->service != rules.service || given->date != date.substr(0, date.find('T'))) {
+    return SignatureError{
+        kMismatch, fmt::format("Credential must name the day of X-Amz-Date and the service '{}'",
+                               rules.service)};
+  }
+  if (!IsSameSecret(given->signature, SignatureFor(request, headers, *given, rules, secret_key)))
+    return SignatureError{kMismatch, "The request's signature does not match"};
+  return CheckSkew(*signed_at, now);
+}
+
+}  // namespace growler::server
