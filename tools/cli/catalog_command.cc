@@ -1,19 +1,17 @@
 // The arguments of `growler catalog`.
-#include <cstdio>
 #include <memory>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "tools/cli/catalog_actions.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/printing.h"
 
 namespace growler::cli {
 namespace {
 
-bool Print(std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
-         std::fflush(stdout) == 0;
-}
+bool Print(std::string text) { return PrintText(std::move(text)) && FlushOutput(); }
 
 ExitStatus Perform(CatalogAction action, const CatalogArguments& arguments) {
   Result<Output> output = action(arguments);

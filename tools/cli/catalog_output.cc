@@ -6,6 +6,7 @@
 
 #include "core/catalog/metadata/json.h"
 #include "core/model/check.h"
+#include "core/model/text.h"
 
 namespace growler::cli {
 namespace {
@@ -104,7 +105,8 @@ Output DescribeSchemaHistories(const std::vector<catalog::SchemaHistory>& histor
 }
 
 std::string ErrorAsJson(const Error& error) {
-  return Dump({{"error", {{"type", std::string(NameOf(error.code))}, {"message", error.message}}}});
+  return EscapeControls(
+      Dump({{"error", {{"type", std::string(NameOf(error.code))}, {"message", error.message}}}}));
 }
 
 }  // namespace growler::cli

@@ -1,16 +1,27 @@
 #include "tools/cli/command.h"
 
-#include <charconv>
 #include <cstdio>
 #include <new>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "core/model/parse_number.h"
+#include "core/model/text.h"
+
 namespace growler::cli {
 
 ExitStatus Report(const Error& error) {
-  fmt::print(stderr, "growler: {}\n", error.message);
+  // A message's further lines are indented, so a line break in a user's text cannot pass for the
+  // start of another message.
+  constexpr std::string_view kFurtherLine = "\n  ";
+  std::string text;
+  std::string_view rest = error.message;
+  for (std::size_t end = 0; (end = rest.find(kFurtherLine)) != std::string_view::npos;) {
+    text += EscapeControls(rest.substr(0, end)) + '\n';
+    rest.remove_prefix(end + 1);
+  }
+  fmt::print(stderr, "growler: {}{}\n", text, EscapeControls(rest));
   return error.code == ErrorCode::kInvalidArgument ? ExitStatus::kBadUsage : ExitStatus::kFailure;
 }
 
@@ -71,10 +82,8 @@ Option Command::Number(const std::string& name, std::optional<std::uint64_t>& ta
                        std::uint64_t min, std::uint64_t max, const std::string& help) {
   // CLI11's own conversion reads "010" as octal and saturates on overflow.
   const auto store = [&target, name, min, max](const std::string& text) {
-    std::uint64_t number = 0;
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, number);
-    if (error != std::errc() || stop != end || number < min || number > max) {
+    const auto number = ParseNumber<std::uint64_t>(text);
+    if (!number || *number < min || *number > max) {
       throw CLI::ValidationError(
           name, fmt::format("'{}' is not a whole number from {} to {}", text, min, max));
     }
@@ -106,7 +115,7 @@ ExitStatus Run(const std::vector<std::string>& arguments,
     app.exit(help);
     return ExitStatus::kSuccess;
   } catch (const CLI::ParseError& error) {
-    fmt::print(stderr, "growler: {} (see --help)\n", error.what());
+    fmt::print(stderr, "growler: {} (see --help)\n", EscapeControls(error.what()));
     return ExitStatus::kBadUsage;
   }
   if (!chosen) {

@@ -21,7 +21,8 @@ enum class ExitStatus : std::uint8_t {
   kBadUsage = 2,  // Bad arguments or input.
 };
 
-// Prints "growler: MESSAGE" to standard error, and returns the status that fits the error.
+// Prints "growler: MESSAGE" to standard error, with its control characters escaped but for the
+// breaks before indented lines. Returns the status that fits the error.
 ExitStatus Report(const Error& error);
 
 class Option {

@@ -1,4 +1,4 @@
-// Writing a lake command's results to standard output.
+// Writing a command's results to standard output.
 #pragma once
 
 #include <algorithm>
@@ -17,9 +17,27 @@ inline Status FailIfUnwritten() {
   return std::ferror(stdout) != 0 ? transfer::Cannot("write", "the output") : Status();
 }
 
+// As EscapeControls, but it keeps the line breaks and tabs that lay the text out.
+inline std::string EscapeAllButLayout(std::string text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return text;
+  std::string escaped;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t end = std::min(rest.find_first_of("\n\t"), rest.size());
+    escaped.append(EscapeControls(rest.substr(0, end))).append(rest.substr(end, 1));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+  return escaped;
+}
+
+inline Status PrintText(std::string text) {
+  text = EscapeAllButLayout(std::move(text));
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  return FailIfUnwritten();
+}
+
 inline Status PrintLine(std::string line) {
-  line += '\n';
-  std::fwrite(line.data(), 1, line.size(), stdout);
+  GROWLER_RETURN_IF_ERROR(PrintText(std::move(line)));
+  std::fputc('\n', stdout);
   return FailIfUnwritten();
 }
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "core/catalog/names.h"
+#include "core/model/text.h"
 
 namespace growler::cli {
 
@@ -19,7 +20,7 @@ Option DeclareRegistry(Command& command, RegistryArguments& arguments) {
 
 Status ChooseRegistry(const RegistryArguments& arguments, CatalogOptions& options) {
   options.warn = [](const std::string& message) {
-    std::fputs(("growler: " + message + '\n').c_str(), stderr);
+    std::fputs(("growler: " + EscapeControls(message) + '\n').c_str(), stderr);
   };
   if (arguments.url.empty()) {
     if (!arguments.timeout) return {};

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/model/text.h"
 #include "tools/cli/shell_word.h"
 
 namespace growler::compare {
@@ -46,7 +47,8 @@ Wording WordingOf(Shrinking shrinking) {
 }
 
 std::string AnswerText(const Reply& reply) {
-  return (reply.error.starts_with("HTTP") ? reply.error + " " : "") + Dump(reply.body);
+  return (reply.error.starts_with("HTTP") ? EscapeControls(reply.error) + " " : "") +
+         Dump(reply.body);
 }
 
 Json AnswerJson(const Reply& reply) {
@@ -57,7 +59,7 @@ Json AnswerJson(const Reply& reply) {
 std::string FindingText(const Settings& settings, const Finding& finding) {
   const Disagreement& disagreement = finding.example.disagreement;
   const std::vector<Call> calls = CallsOf(finding.example);
-  std::string text = disagreement.difference.summary;
+  std::string text = EscapeControls(disagreement.difference.summary);
   if (finding.times > 1) text += fmt::format(" (met {} times)", finding.times);
   text += "\n\n";
   for (const Call& call : calls) text += fmt::format("  {} {}\n", call.operation, Dump(call.body));

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/model/ordered_bytes.h"
+#include "core/model/text.h"
 #include "core/wire/wire.h"
 #include "tools/transfer/export_folder.h"
 #include "tools/transfer/file.h"
@@ -25,6 +26,13 @@ double FractionScanned(const TableDescription& table, const Item& last_key) {
   return std::ldexp(static_cast<double>(HashBytes(bytes)), -64);
 }
 
+// JSON may leave DEL and C1 as they are, and the items may go to a terminal.
+std::string WithoutRawControls(std::string json) {
+  const bool may_have_any =
+      json.find('\x7f') != std::string::npos || json.find('\xc2') != std::string::npos;
+  return may_have_any ? EscapeControls(json) : std::move(json);
+}
+
 Result<std::uint64_t> WriteItems(const Job& job, const TableDescription& table, OutputFile file,
                                  bool as_scan) {
   if (as_scan) GROWLER_RETURN_IF_ERROR(file.Write("{\n    \"Items\": ["));
@@ -34,7 +42,7 @@ Result<std::uint64_t> WriteItems(const Job& job, const TableDescription& table, 
     GROWLER_ASSIGN_OR_RETURN(Response response, CallPatiently(job, scan));
     Page& page = std::get<Page>(response);
     for (const Item& item : page.items) {
-      const std::string json = wire::EncodeItemJson(item);
+      const std::string json = WithoutRawControls(wire::EncodeItemJson(item));
       GROWLER_RETURN_IF_ERROR(
           file.Write(as_scan ? fmt::format("{}\n        {}", count == 0 ? "" : ",", json)
                              : fmt::format("{{\"Item\":{}}}\n", json)));

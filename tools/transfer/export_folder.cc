@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <ctime>
 #include <fstream>
 #include <sstream>
@@ -14,6 +13,7 @@
 #include "core/model/base64.h"
 #include "core/model/limits.h"
 #include "core/model/ordered_bytes.h"
+#include "core/model/parse_number.h"
 #include "core/wire/flat_object.h"
 #include "core/wire/json_writer.h"
 #include "tools/transfer/file.h"
@@ -79,11 +79,12 @@ Result<std::string> ManifestText(const fs::path& path) {
   return text;
 }
 
-std::optional<std::uint64_t> ItemCountIn(const wire::FlatObject& manifest) {
+Result<std::optional<std::uint64_t>> ItemCountIn(const wire::FlatObject& manifest,
+                                                 const fs::path& path) {
   const std::string_view text = manifest.Number("itemCount");
-  std::uint64_t count = 0;
-  if (std::from_chars(text.begin(), text.end(), count).ec != std::errc()) return std::nullopt;
-  return count;
+  const auto count = ParseNumber<std::uint64_t>(text);
+  if (count || text.empty()) return count;
+  return BadFolder(path, fmt::format("Its itemCount, {}, is not a whole number of items", text));
 }
 
 Result<std::vector<DataFile>> FilesInManifest(const fs::path& folder) {
@@ -114,7 +115,8 @@ Result<std::vector<DataFile>> FilesInManifest(const fs::path& folder) {
         !IsThere(path) && IsThere(unzipped)) {
       path = unzipped;
     }
-    files.push_back({path, ItemCountIn(*entry)});
+    GROWLER_ASSIGN_OR_RETURN(const auto count, ItemCountIn(*entry, folder / kFilesManifest));
+    files.push_back({path, count});
   }
   return files;
 }
@@ -131,7 +133,8 @@ Status CheckSummary(const fs::path& path, const std::vector<DataFile>& files) {
   }
   std::uint64_t listed = 0;
   for (const DataFile& file : files) listed += file.items.value_or(0);
-  if (const std::uint64_t total = ItemCountIn(*summary).value_or(listed); total != listed) {
+  GROWLER_ASSIGN_OR_RETURN(const auto count, ItemCountIn(*summary, path));
+  if (const std::uint64_t total = count.value_or(listed); total != listed) {
     return BadFolder(
         path, fmt::format("It counts {} items, but {} lists {}", total, kFilesManifest, listed));
   }
