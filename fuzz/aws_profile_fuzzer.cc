@@ -11,6 +11,9 @@ void growler::fuzz::Try(std::string_view input) {
   const auto config = ParseAwsProfiles(input, AwsFile::kConfig);
   const auto profiles = ParseAwsProfiles(input, AwsFile::kCredentials);
   GROWLER_CHECK(config.has_value() == profiles.has_value());
+  // It looks into nested blocks too, so it may find more mistakes.
+  const auto services = ParseAwsProfiles(input, AwsFile::kServices);
+  GROWLER_CHECK(!services || (profiles && services->size() <= profiles->size()));
   if (!profiles) return;
   GROWLER_CHECK(config->size() <= profiles->size());
   std::string saved = "\xEF\xBB\xBF";

@@ -1,5 +1,7 @@
 #include "store/aws_keyring.h"
 
+#include <cstdlib>
+
 #include "core/model/check.h"
 
 namespace growler {
@@ -10,12 +12,14 @@ constexpr const char* kDummyKey = "growler";
 
 }  // namespace
 
-AwsKeyring AwsKeyring::Dummy(std::string access_key) {
-  return {{std::move(access_key), kDummyKey}, std::nullopt};
+AwsCredentials GrowlerCredentials(std::string access_key, std::string token) {
+  const char* inherited = std::getenv("GROWLER_TOKEN");
+  if (token.empty() && inherited != nullptr) token = inherited;
+  return {std::move(access_key), token.empty() ? kDummyKey : std::move(token)};
 }
 
 Result<AwsKeyring> AwsKeyring::Find(const AwsSettings& settings, bool loopback) {
-  if (loopback && !settings.NamesCredentials()) return Dummy(kDummyKey);
+  if (loopback && !settings.NamesCredentials()) return AwsKeyring({kDummyKey, kDummyKey});
   GROWLER_ASSIGN_OR_RETURN(AwsCredentials keys, settings.Credentials());
   return AwsKeyring(std::move(keys), settings);
 }

@@ -10,12 +10,13 @@
 
 namespace growler {
 
+// For a Growler server. The secret key is `token`, or else $GROWLER_TOKEN, or else a dummy.
+AwsCredentials GrowlerCredentials(std::string access_key, std::string token);
+
 // The keys to sign with. Not thread-safe.
 class AwsKeyring {
  public:
   explicit AwsKeyring(AwsCredentials keys) : keys_(std::move(keys)) {}
-  // For a server that does not check signatures.
-  static AwsKeyring Dummy(std::string access_key);
   // Those of the settings. Only a server on this machine gets dummy keys for want of any.
   static Result<AwsKeyring> Find(const AwsSettings& settings, bool loopback);
 

@@ -26,10 +26,11 @@ std::string_view WithoutComment(std::string_view line) {
 }
 
 std::optional<std::string_view> ProfileNamedBy(std::string_view header, AwsFile kind) {
-  constexpr std::string_view kWord = "profile";
-  if (kind == AwsFile::kCredentials || header == "default") return header;
-  if (!header.starts_with(kWord) || header.find_first_of(kIniBlanks) != kWord.size()) return {};
-  const std::string_view name = WithoutBlanks(header.substr(kWord.size()));
+  const std::string_view word = kind == AwsFile::kServices ? "services" : "profile";
+  if (kind == AwsFile::kCredentials || (kind == AwsFile::kConfig && header == "default"))
+    return header;
+  if (!header.starts_with(word) || header.find_first_of(kIniBlanks) != word.size()) return {};
+  const std::string_view name = WithoutBlanks(header.substr(word.size()));
   const bool quoted =
       name.size() >= 2 && name.front() == name.back() && (name[0] == '"' || name[0] == '\'');
   return quoted ? name.substr(1, name.size() - 2) : name;
@@ -45,16 +46,19 @@ Result<AwsProfiles> ParseAwsProfiles(std::string_view text, AwsFile kind) {
   AwsProfile other_section;
   AwsProfile* section = nullptr;
   std::size_t block_indent = kNone;  // Of the key that opened a nested block.
+  std::string block;
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view whole = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(whole.size());
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
     const std::string_view line = WithoutBlanks(WithoutComment(whole));
     const std::size_t indent = whole.find_first_not_of(kIniBlanks);
-    if (line.empty() || indent > block_indent) continue;
-    block_indent = kNone;
+    const bool nested = indent > block_indent;
+    if (line.empty() || (nested && (kind != AwsFile::kServices || section == &other_section)))
+      continue;
+    if (!nested) block_indent = kNone;
 
-    if (const std::size_t close = line.rfind(']'); line[0] == '[' && close != kNone) {
+    if (const std::size_t close = line.rfind(']'); !nested && line[0] == '[' && close != kNone) {
       const auto name = ProfileNamedBy(WithoutBlanks(line.substr(1, close - 1)), kind);
       section = name ? &profiles[std::string(*name)] : &other_section;
       continue;
@@ -67,8 +71,11 @@ Result<AwsProfiles> ParseAwsProfiles(std::string_view text, AwsFile kind) {
     std::string key(WithoutBlanks(line.substr(0, sign)));
     for (char& c : key) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     const std::string_view value = WithoutBlanks(line.substr(sign + 1));
-    if (value.empty()) {
+    if (nested) {
+      (*section)[fmt::format("{}.{}", block, key)] = value;
+    } else if (value.empty()) {
       block_indent = indent;
+      block = std::move(key);
     } else {
       (*section)[key] = value;
     }

@@ -4,6 +4,9 @@
 #include <cctype>
 #include <cstdlib>
 
+#include <strings.h>
+#include <unistd.h>
+
 #include "core/model/check.h"
 #include "growler/local_files.h"
 
@@ -51,6 +54,10 @@ Failure CannotFetchKeys(std::string_view profile, std::string_view setting) {
 
 }  // namespace
 
+std::string AwsSettings::Profile::Setting(std::string_view key) const {
+  return SettingIn(credentials.contains(key) ? credentials : config, key);
+}
+
 AwsSettings::AwsSettings() : variables_([](const char* name) { return std::getenv(name); }) {}
 
 std::string AwsSettings::FirstOf(std::initializer_list<const char*> variables) const {
@@ -65,10 +72,12 @@ std::string AwsSettings::ChosenProfile() const {
 }
 
 Result<AwsProfiles> AwsSettings::ReadFile(AwsFile kind) const {
-  const bool config = kind == AwsFile::kConfig;
+  const bool config = kind != AwsFile::kCredentials;
   std::string path = FirstOf({config ? "AWS_CONFIG_FILE" : "AWS_SHARED_CREDENTIALS_FILE"});
   if (path.empty()) path = config ? "~/.aws/config" : "~/.aws/credentials";
   if (path.starts_with("~/")) path.replace(0, 1, FirstOf({"HOME"}));
+  // As for AWS's SDKs, there is none in a folder that is closed to this user.
+  if (access(path.c_str(), F_OK) != 0) return AwsProfiles();
   const Result<std::string> text = LocalFiles().Read(path);
   if (!text && text.error().code == ErrorCode::kFileNotFound) return AwsProfiles();
   if (!text) return Failure(text.error());
@@ -94,15 +103,47 @@ Result<std::string> AwsSettings::Region() const {
   std::string region = FirstOf({"AWS_REGION", "AWS_DEFAULT_REGION"});
   if (region.empty()) {
     GROWLER_ASSIGN_OR_RETURN(const Profile profile, ReadProfile());
-    region = SettingIn(profile.credentials, "region");
-    if (region.empty()) region = SettingIn(profile.config, "region");
+    region = profile.Setting("region");
   }
   GROWLER_RETURN_IF_ERROR(CheckAwsRegion(region));
   return region;
 }
 
-std::string AwsSettings::Endpoint(std::string_view service) const {
-  return FirstOf({fmt::format("AWS_ENDPOINT_URL_{}", service).c_str(), "AWS_ENDPOINT_URL"});
+Result<std::string> AwsSettings::Endpoint(std::string_view service) const {
+  const Result<Profile> profile = ReadProfile();
+  std::string ignore = FirstOf({"AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"});
+  if (ignore.empty() && profile) ignore = profile->Setting("ignore_configured_endpoint_urls");
+  if (strcasecmp(ignore.c_str(), "true") == 0) return "";
+  std::string url =
+      FirstOf({fmt::format("AWS_ENDPOINT_URL_{}", service).c_str(), "AWS_ENDPOINT_URL"});
+  if (!url.empty()) return url;
+  // A profile that cannot be read may name one, so this must not fall back to Amazon's.
+  if (!profile) return Failure(profile.error());
+  return EndpointIn(*profile, service);
+}
+
+Result<std::string> AwsSettings::EndpointIn(const Profile& profile,
+                                            std::string_view service) const {
+  const std::string name = profile.Setting("services");
+  if (name.empty()) return profile.Setting("endpoint_url");
+  GROWLER_ASSIGN_OR_RETURN(AwsProfiles sections, ReadFile(AwsFile::kServices));
+  const AwsProfile& services = sections[name];
+  if (services.empty()) {
+    return Fail(
+        ErrorCode::kInvalidArgument,
+        "The AWS profile '{}' uses [services {}], which is missing from the config file, or empty",
+        profile.name, name);
+  }
+  if (services.contains("endpoint_url")) {
+    return Fail(ErrorCode::kInvalidArgument,
+                "In [services {}] of the AWS config file, endpoint_url must be indented below a "
+                "service, such as 'dynamodb ='",
+                name);
+  }
+  std::string key = fmt::format("{}.endpoint_url", service);
+  for (char& c : key) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string url = SettingIn(services, key);
+  return url.empty() ? profile.Setting("endpoint_url") : url;
 }
 
 Result<AwsCredentials> AwsSettings::Credentials() const {
@@ -158,6 +199,11 @@ Result<std::string> DynamoUrlIn(std::string_view region) {
   const char* domain = region.starts_with("eusc-") ? "amazonaws.eu" : "amazonaws.com";
   return fmt::format("https://dynamodb.{}.{}{}", region, domain,
                      region.starts_with("cn-") ? ".cn" : "");
+}
+
+Result<std::string> DynamoStreamsUrlIn(std::string_view region) {
+  GROWLER_ASSIGN_OR_RETURN(std::string url, DynamoUrlIn(region));
+  return url.insert(url.find("dynamodb."), "streams.");
 }
 
 }  // namespace growler

@@ -33,7 +33,7 @@ class AwsSettings {
 
   // These two are empty if nothing names one. `service` is as in AWS_ENDPOINT_URL_DYNAMODB.
   [[nodiscard]] Result<std::string> Region() const;
-  [[nodiscard]] std::string Endpoint(std::string_view service) const;
+  [[nodiscard]] Result<std::string> Endpoint(std::string_view service) const;
 
   // kAccessDenied if no keys are set, or only a way to fetch some. Other codes mean a mistake.
   [[nodiscard]] Result<AwsCredentials> Credentials() const;
@@ -45,12 +45,17 @@ class AwsSettings {
     std::string name;
     AwsProfile credentials;
     AwsProfile config;
+
+    // From either file. Empty if neither has it.
+    [[nodiscard]] std::string Setting(std::string_view key) const;
   };
 
   [[nodiscard]] std::string FirstOf(std::initializer_list<const char*> variables) const;
   [[nodiscard]] std::string ChosenProfile() const;
   [[nodiscard]] Result<AwsProfiles> ReadFile(AwsFile kind) const;
   [[nodiscard]] Result<Profile> ReadProfile() const;
+  [[nodiscard]] Result<std::string> EndpointIn(const Profile& profile,
+                                               std::string_view service) const;
 
   Variables variables_;
 };
@@ -61,5 +66,6 @@ Status CheckAwsRegion(std::string_view region);
 
 // Amazon DynamoDB's URL in a region, which must be spelt like one of Amazon's.
 Result<std::string> DynamoUrlIn(std::string_view region);
+Result<std::string> DynamoStreamsUrlIn(std::string_view region);
 
 }  // namespace growler

@@ -20,35 +20,36 @@ bool IsIntact(const HttpAnswer& answer) {
          *answer.amz_crc32 == std::to_string(crc32_z(0, bytes, answer.body.size()));
 }
 
-struct Destination {
-  std::string url;
-  bool loopback;
-  std::unique_ptr<HttpClient> http;
+struct Endpoints {
+  std::string dynamo;
+  std::string streams;
 };
 
 class RemoteDynamo final : public Dynamo {
  public:
-  RemoteDynamo(Destination to, AwsKeyring keyring)
-      : to_(std::move(to)), keyring_(std::move(keyring)) {}
+  RemoteDynamo(Endpoints endpoints, std::unique_ptr<HttpClient> http, AwsKeyring keyring)
+      : endpoints_(std::move(endpoints)), http_(std::move(http)), keyring_(std::move(keyring)) {}
 
   Result<Response> Call(const Request& request) override {
+    const std::string_view prefix = wire::TargetPrefixOf(OperationOf(request));
+    const std::string& url =
+        prefix.starts_with("DynamoDBStreams") ? endpoints_.streams : endpoints_.dynamo;
     const std::string body = wire::EncodeRequest(request);
     const AwsCredentials keys = Keys();
     HttpCall call{"POST",
-                  to_.url,
+                  url,
                   {fmt::format("Content-Type: {}", wire::kContentType),
-                   fmt::format("X-Amz-Target: {}{}", wire::TargetPrefixOf(OperationOf(request)),
-                               OperationOf(request))},
+                   fmt::format("X-Amz-Target: {}{}", prefix, OperationOf(request))},
                   body,
                   keys.access_key,
                   keys.secret_key};
     if (!keys.session_token.empty())
       call.headers.push_back("X-Amz-Security-Token: " + keys.session_token);
-    GROWLER_ASSIGN_OR_RETURN(const HttpAnswer answer, to_.http->Send(call, to_.url));
-    if (!IsIntact(answer)) return NoUsableReply(to_.url, "its x-amz-crc32 does not match");
+    GROWLER_ASSIGN_OR_RETURN(const HttpAnswer answer, http_->Send(call, url));
+    if (!IsIntact(answer)) return NoUsableReply(url, "its x-amz-crc32 does not match");
     if (answer.status != kHttpOk) return Failure(wire::DecodeError(answer.status, answer.body));
     Result<Response> response = wire::DecodeResponse(request, answer.body);
-    if (!response) return NoUsableReply(to_.url, response.error().message);
+    if (!response) return NoUsableReply(url, response.error().message);
     return response;
   }
 
@@ -58,25 +59,53 @@ class RemoteDynamo final : public Dynamo {
     return keyring_.Current();
   }
 
-  Destination to_;
+  Endpoints endpoints_;
+  std::unique_ptr<HttpClient> http_;
   std::mutex mutex_;
   AwsKeyring keyring_;
 };
 
-Result<Destination> DestinationAt(std::string url, std::string_view region, Duration timeout) {
+Result<std::unique_ptr<HttpClient>> SigningClient(std::string_view region, Duration timeout) {
   GROWLER_RETURN_IF_ERROR(CheckAwsRegion(region));
-  const std::string sigv4 =
-      fmt::format("aws:amz:{}:dynamodb", region.empty() ? kDefaultAwsRegion : region);
-  GROWLER_ASSIGN_OR_RETURN(auto http, HttpClient::Create({timeout, sigv4}));
-  GROWLER_ASSIGN_OR_RETURN(const bool loopback, IsLoopbackUrl(url));
-  return Destination{std::move(url), loopback, std::move(http)};
+  return HttpClient::Create(
+      {timeout, fmt::format("aws:amz:{}:dynamodb", region.empty() ? kDefaultAwsRegion : region)});
+}
+
+Result<Endpoints> EndpointsIn(const AwsSettings& settings, const std::string& region) {
+  Endpoints endpoints;
+  GROWLER_ASSIGN_OR_RETURN(endpoints.dynamo, settings.Endpoint("DYNAMODB"));
+  GROWLER_ASSIGN_OR_RETURN(endpoints.streams, settings.Endpoint("DYNAMODB_STREAMS"));
+  // AWS's SDKs would ask Amazon, which cannot have the streams of tables that are elsewhere.
+  if (endpoints.streams.empty()) endpoints.streams = endpoints.dynamo;
+  if (!endpoints.dynamo.empty()) return endpoints;
+  if (region.empty()) {
+    return Fail(ErrorCode::kInvalidArgument,
+                "No AWS region is set: give one, or set AWS_REGION or the profile's region");
+  }
+  GROWLER_ASSIGN_OR_RETURN(endpoints.dynamo, DynamoUrlIn(region));
+  if (endpoints.streams.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(endpoints.streams, DynamoStreamsUrlIn(region));
+  }
+  return endpoints;
+}
+
+Result<AwsKeyring> KeyringFor(const Endpoints& endpoints, const AwsSettings& settings,
+                              const std::string& token) {
+  GROWLER_ASSIGN_OR_RETURN(const bool local_dynamo, IsLoopbackUrl(endpoints.dynamo));
+  GROWLER_ASSIGN_OR_RETURN(const bool local_streams, IsLoopbackUrl(endpoints.streams));
+  if (!token.empty() || (local_dynamo && local_streams && !settings.NamesCredentials()))
+    return AwsKeyring(GrowlerCredentials(ConnectOptions().access_key, token));
+  return AwsKeyring::Find(settings, /*loopback=*/false);
 }
 
 }  // namespace
 
 Result<std::unique_ptr<Dynamo>> Connect(const std::string& url, const ConnectOptions& options) {
-  GROWLER_ASSIGN_OR_RETURN(Destination to, DestinationAt(url, "", options.timeout));
-  return std::make_unique<RemoteDynamo>(std::move(to), AwsKeyring::Dummy(options.access_key));
+  GROWLER_ASSIGN_OR_RETURN(auto http, SigningClient("", options.timeout));
+  GROWLER_RETURN_IF_ERROR(IsLoopbackUrl(url));  // It checks the URL.
+  return std::make_unique<RemoteDynamo>(
+      Endpoints{url, url}, std::move(http),
+      AwsKeyring(GrowlerCredentials(options.access_key, options.token)));
 }
 
 Result<std::unique_ptr<Dynamo>> ConnectToAws(const AwsOptions& options) {
@@ -85,17 +114,13 @@ Result<std::unique_ptr<Dynamo>> ConnectToAws(const AwsOptions& options) {
   if (region.empty()) {
     GROWLER_ASSIGN_OR_RETURN(region, settings.Region());
   }
-  std::string url = options.endpoint.empty() ? settings.Endpoint("DYNAMODB") : options.endpoint;
-  if (url.empty() && region.empty()) {
-    return Fail(ErrorCode::kInvalidArgument,
-                "No AWS region is set: give one, or set AWS_REGION or the profile's region");
+  Endpoints endpoints{options.endpoint, options.endpoint};
+  if (options.endpoint.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(endpoints, EndpointsIn(settings, region));
   }
-  if (url.empty()) {
-    GROWLER_ASSIGN_OR_RETURN(url, DynamoUrlIn(region));
-  }
-  GROWLER_ASSIGN_OR_RETURN(Destination to, DestinationAt(url, region, options.timeout));
-  GROWLER_ASSIGN_OR_RETURN(AwsKeyring keyring, AwsKeyring::Find(settings, to.loopback));
-  return std::make_unique<RemoteDynamo>(std::move(to), std::move(keyring));
+  GROWLER_ASSIGN_OR_RETURN(auto http, SigningClient(region, options.timeout));
+  GROWLER_ASSIGN_OR_RETURN(AwsKeyring keyring, KeyringFor(endpoints, settings, options.token));
+  return std::make_unique<RemoteDynamo>(std::move(endpoints), std::move(http), std::move(keyring));
 }
 
 }  // namespace growler

@@ -10,7 +10,9 @@ namespace growler {
 
 Status S3Files::ReadSettings() {
   const AwsSettings settings;
-  if (endpoint_.empty()) endpoint_ = settings.Endpoint("S3");
+  if (endpoint_.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(endpoint_, settings.Endpoint("S3"));
+  }
   bool loopback = false;
   if (!endpoint_.empty()) {
     GROWLER_ASSIGN_OR_RETURN(loopback, IsLoopbackUrl(endpoint_));

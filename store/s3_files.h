@@ -16,7 +16,7 @@ namespace growler {
 // only writers that do not race for one name are sure of kFileExists.
 class S3Files final : public Files {
  public:
-  // An empty endpoint means $AWS_ENDPOINT_URL_S3, $AWS_ENDPOINT_URL, or else Amazon's. An empty
+  // An empty endpoint means that of AWS's settings, or else Amazon's. An empty
   // region means that of AWS's settings, or else us-east-1. Empty keys mean those of the settings.
   S3Files(std::string endpoint, std::string region, AwsCredentials keys = {})
       : endpoint_(std::move(endpoint)), region_(std::move(region)) {

@@ -11,6 +11,7 @@ subdir('core/lake')
 subdir('store')
 subdir('sim')
 suites += {'lanes': files('tools/lanes_test.cc')}
+suites += {'streams_endpoint': files('tools/streams_endpoint_test.cc')}
 
 foreach name, sources : suites
   program = executable(

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "tools/cli/commands.h"
+#include "tools/cli/printing.h"
 #include "tools/cli/progress_bar.h"
 #include "tools/compare/comparison.h"
 
@@ -51,7 +52,7 @@ compare::Verdict CompareUntilInterrupted(const compare::Settings& settings) {
 
 ExitStatus RunFuzz(const FuzzArguments& arguments) {
   const compare::Verdict verdict = CompareUntilInterrupted(SettingsOf(arguments));
-  std::fputs(verdict.report.c_str(), stdout);
+  std::fputs(EscapeAllButLayout(verdict.report).c_str(), stdout);
   std::fflush(stdout);
   ExitStatus status = verdict.agreed ? ExitStatus::kSuccess : ExitStatus::kFailure;
   for (const Error& failure : verdict.failures) status = Report(failure);
@@ -72,6 +73,8 @@ void DeclareFuzz(Command& root) {
       root.Subcommand("fuzz", "Find requests on which another DynamoDB and Growler disagree",
                       "growler fuzz --endpoint http://127.0.0.1:4567 --keep-going --skip legacy");
   command.Text("--endpoint", "URL", settings.endpoint, "The other DynamoDB").Required();
+  command.Text("--token", "TEXT", settings.token,
+               "The secret key to sign with (default: $GROWLER_TOKEN, or a dummy)");
   command.Number("--seed", arguments->seed, 0, std::numeric_limits<std::uint64_t>::max(),
                  help("Of the first run; each further run takes the next", settings.seed));
   command.Number("--runs", arguments->runs, 1, kMost,
@@ -92,7 +95,7 @@ void DeclareFuzz(Command& root) {
   command.Flag("--json", settings.json, "Print the outcome as one JSON object");
   command.Note(
       "Kinds of request: edge-values, edge-expressions, invalid, legacy, wide-keys.\n"
-      "It uses dummy credentials, and only tables that it creates and removes.");
+      "It uses no AWS keys, and only tables that it creates and removes.");
   command.OnRun([arguments] { return RunFuzz(*arguments); });
 }
 

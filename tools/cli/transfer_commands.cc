@@ -7,6 +7,7 @@
 
 #include "core/engine/staged_import.h"
 #include "core/model/check.h"
+#include "core/model/text.h"
 #include "core/wire/json_writer.h"
 #include "growler/remote.h"
 #include "store/data_directory.h"
@@ -26,6 +27,7 @@ struct TransferArguments {
   std::string data;
   std::string endpoint;
   std::string access_key;
+  std::string token;
   bool json = false;
   std::vector<std::string> sources;
   std::string target;
@@ -48,7 +50,7 @@ Result<std::uint64_t> OpenAndTransfer(const TransferArguments& arguments, const 
     return run({dynamo, SystemEnv(), arguments.table, show_progress, staging});
   };
   if (arguments.data.empty()) {
-    ConnectOptions options;
+    ConnectOptions options{.token = arguments.token};
     if (!arguments.access_key.empty()) options.access_key = arguments.access_key;
     GROWLER_ASSIGN_OR_RETURN(const auto remote, Connect(arguments.endpoint, options));
     Result<std::uint64_t> count = run_on(*remote, nullptr);
@@ -95,14 +97,17 @@ ExitStatus RunTransfer(const TransferArguments& arguments,
           ? json.Finish()
           : fmt::format(summary, fmt::format("{} item{}", *count, *count == 1 ? "" : "s"),
                         arguments.table);
-  std::fputs((line + '\n').c_str(), out);
+  std::fputs((EscapeControls(line) + '\n').c_str(), out);
   return ExitStatus::kSuccess;
 }
 
 void AddTransferOptions(Command& command, TransferArguments& arguments) {
   command.Text("--table", "NAME", arguments.table, "The table, which must exist").Required();
   command.Text("--data", "DIR", arguments.data, "Open this data directory");
-  command.Text("--endpoint", "URL", arguments.endpoint, "Use this running server instead");
+  const Option endpoint =
+      command.Text("--endpoint", "URL", arguments.endpoint, "Use this running server instead");
+  command.Text("--token", "TEXT", arguments.token, "That server's token (default: $GROWLER_TOKEN)")
+      .Needs(endpoint);
   command.Text("--access-key", "KEY", arguments.access_key,
                "Whose database to use, if it is served with --isolate");
   command.Flag("--json", arguments.json, "Print the outcome as one JSON object");

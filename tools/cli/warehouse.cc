@@ -11,6 +11,7 @@
 #include "store/fenced_files.h"
 #include "store/local_path.h"
 #include "store/warehouse_files.h"
+#include "tools/server/log.h"
 
 namespace growler::cli {
 namespace {
@@ -49,8 +50,10 @@ Result<std::unique_ptr<WarehouseFiles>> AllFiles(const WarehouseArguments& argum
   }
   GROWLER_ASSIGN_OR_RETURN(const std::string region, S3RegionOf(arguments));
   client_defaults["client.region"] = region;
-  const std::string endpoint =
-      arguments.s3_endpoint.empty() ? AwsSettings().Endpoint("S3") : arguments.s3_endpoint;
+  std::string endpoint = arguments.s3_endpoint;
+  if (endpoint.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(endpoint, AwsSettings().Endpoint("S3"));
+  }
   if (!endpoint.empty()) {
     client_defaults["s3.endpoint"] = endpoint;
     client_defaults["s3.path-style-access"] = "true";
@@ -112,10 +115,14 @@ void DeclareWarehouse(Command& serve, WarehouseArguments& arguments) {
       .Needs(warehouse);
   serve.Text("--s3-endpoint", "URL", arguments.s3_endpoint, "A server to use in place of Amazon S3")
       .Needs(warehouse);
+  const Option endpoint = serve
+                              .Text("--dynamodb-endpoint", "URL", arguments.dynamodb_endpoint,
+                                    "Keep the catalog in this DynamoDB service, not in this server")
+                              .Needs(warehouse);
   serve
-      .Text("--dynamodb-endpoint", "URL", arguments.dynamodb_endpoint,
-            "Keep the catalog in this DynamoDB service, not in this server")
-      .Needs(warehouse);
+      .Text("--dynamodb-token", "TEXT", arguments.dynamodb_token,
+            "That service's --token, if it is a Growler; it takes the place of AWS keys")
+      .Needs(endpoint);
   serve
       .Text("--dynamodb-region", "NAME", arguments.dynamodb_region,
             "Keep the catalog in Amazon DynamoDB, in this region")
@@ -133,11 +140,13 @@ Result<std::unique_ptr<server::Warehouse>> OpenWarehouse(const WarehouseArgument
   auto warehouse = std::make_unique<server::Warehouse>();
   warehouse->options.dynamo_table = arguments.dynamo_table;
   GROWLER_RETURN_IF_ERROR(ChooseRegistry(arguments.registry, warehouse->options));
+  warehouse->options.warn = [](const std::string& message) { server::Log("growler: " + message); };
   GROWLER_RETURN_IF_ERROR(OpenFiles(arguments, data_directory, *warehouse));
   if (arguments.dynamodb_endpoint.empty() && arguments.dynamodb_region.empty()) return warehouse;
 
   GROWLER_ASSIGN_OR_RETURN(warehouse->remote, ConnectToAws({.endpoint = arguments.dynamodb_endpoint,
-                                                            .region = arguments.dynamodb_region}));
+                                                            .region = arguments.dynamodb_region,
+                                                            .token = arguments.dynamodb_token}));
   // Now, so that a wrong address or key stops the start and not the first request.
   GROWLER_RETURN_IF_ERROR(
       Catalog(*warehouse->remote, *warehouse->files, SystemEnv(), warehouse->options).Initialize());

@@ -20,6 +20,7 @@ struct WarehouseArguments {
   std::string s3_endpoint;
   std::string dynamodb_endpoint;
   std::string dynamodb_region;
+  std::string dynamodb_token;
   std::string dynamo_table = CatalogOptions().dynamo_table;
   RegistryArguments registry;
 };

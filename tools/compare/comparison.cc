@@ -74,7 +74,7 @@ Verdict CompareWithEndpoint(const Settings& settings, Env& env, const Oversight&
   const auto note = [&tally](const auto& outcome) {
     if (!outcome) tally.failures.push_back(outcome.error());
   };
-  const Result<std::unique_ptr<Peer>> endpoint = ConnectPeer(settings.endpoint);
+  const Result<std::unique_ptr<Peer>> endpoint = ConnectPeer(settings.endpoint, settings.token);
   note(endpoint);
   if (endpoint) {
     Sandbox sandbox(**endpoint, env, oversight.interrupted);

@@ -15,6 +15,7 @@ namespace growler::compare {
 
 struct Settings {
   std::string endpoint;
+  std::string token;       // As in ConnectOptions.
   std::uint64_t seed = 1;  // Of the first run. Each further run takes the next.
   std::uint64_t runs = 20;
   std::uint64_t steps = 100;

@@ -6,6 +6,7 @@
 #include "core/wire/wire.h"
 #include "growler/database.h"
 #include "growler/remote.h"
+#include "store/aws_keyring.h"
 #include "store/curl.h"
 
 namespace growler::compare {
@@ -57,8 +58,11 @@ class Reference final : public Peer {
 
 class HttpPeer final : public Peer {
  public:
-  HttpPeer(const Curl& curl, std::string url)
-      : curl_(curl), url_(std::move(url)), handle_(curl.easy_init(), curl.easy_cleanup) {
+  HttpPeer(const Curl& curl, std::string url, AwsCredentials keys)
+      : curl_(curl),
+        url_(std::move(url)),
+        keys_(std::move(keys)),
+        handle_(curl.easy_init(), curl.easy_cleanup) {
     GROWLER_CHECK(handle_ != nullptr);
   }
 
@@ -76,7 +80,8 @@ class HttpPeer final : public Peer {
         set(CURLOPT_URL, url_.c_str()) && set(CURLOPT_PROXY, "") && set(CURLOPT_NOSIGNAL, 1L) &&
         set(CURLOPT_TIMEOUT, kReplySeconds) && set(CURLOPT_HTTPHEADER, headers.get()) &&
         set(CURLOPT_AWS_SIGV4, "aws:amz:us-east-1:dynamodb") &&
-        set(CURLOPT_USERPWD, "growler:growler") && set(CURLOPT_POSTFIELDS, body.c_str()) &&
+        set(CURLOPT_USERNAME, keys_.access_key.c_str()) &&
+        set(CURLOPT_PASSWORD, keys_.secret_key.c_str()) && set(CURLOPT_POSTFIELDS, body.c_str()) &&
         set(CURLOPT_PREREQFUNCTION, &SendOnce) && set(CURLOPT_PREREQDATA, &sent_) &&
         set(CURLOPT_WRITEFUNCTION, &Receive) && set(CURLOPT_WRITEDATA, &received_);
     if (!ready) return Fail(ErrorCode::kIo, "Reaching a server needs libcurl 7.80 or later");
@@ -111,6 +116,7 @@ class HttpPeer final : public Peer {
 
   const Curl& curl_;
   std::string url_;
+  AwsCredentials keys_;
   std::unique_ptr<CURL, void (*)(CURL*)> handle_;
   bool sent_ = false;
   std::string received_;
@@ -122,9 +128,10 @@ std::string Reply::Message() const { return TextOf(body, "message") + TextOf(bod
 
 std::unique_ptr<Peer> NewReference() { return std::make_unique<Reference>(); }
 
-Result<std::unique_ptr<Peer>> ConnectPeer(const std::string& url) {
+Result<std::unique_ptr<Peer>> ConnectPeer(const std::string& url, const std::string& token) {
   GROWLER_RETURN_IF_ERROR(Connect(url));  // It checks the URL and loads libcurl, and sends nothing.
-  return std::make_unique<HttpPeer>(*Curl::Load(), url);
+  return std::make_unique<HttpPeer>(*Curl::Load(), url,
+                                    GrowlerCredentials(ConnectOptions().access_key, token));
 }
 
 const Json& Member(const Json& object, const std::string& name) {

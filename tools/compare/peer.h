@@ -40,8 +40,8 @@ class Peer {
 // An empty Growler in memory.
 std::unique_ptr<Peer> NewReference();
 
-// Signs with dummy credentials, uses no proxy, and never sends a request twice.
-Result<std::unique_ptr<Peer>> ConnectPeer(const std::string& url);
+// Signs as Connect does, uses no proxy, and never sends a request twice.
+Result<std::unique_ptr<Peer>> ConnectPeer(const std::string& url, const std::string& token);
 
 // Null if `object` lacks the member or is no object: a peer's reply may have any shape.
 const Json& Member(const Json& object, const std::string& name);
