@@ -55,7 +55,9 @@ class CloudInRealTime final : public Chaos {
         options_(std::move(options)),
         chooser_(0, {}),
         dice_(chooser_, options_.plan),
-        cloud_(*engine_, storage, *clock_, dice_) {}
+        cloud_(*engine_, storage, *clock_, dice_) {
+    cloud_.StoreTransactionsWhole();
+  }
 
   Result<Response> Call(const Request& request) override {
     std::unique_lock lock(mutex_);

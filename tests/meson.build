@@ -10,6 +10,7 @@ subdir('core/catalog')
 subdir('core/lake')
 subdir('store')
 subdir('sim')
+suites += {'chaos': files('tools/chaos_test.cc')}
 suites += {'lanes': files('tools/lanes_test.cc')}
 suites += {'streams_endpoint': files('tools/streams_endpoint_test.cc')}
 

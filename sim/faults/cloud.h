@@ -46,6 +46,7 @@ class Cloud {
   Delivery Finish(ActorId sender, Ticket ticket);
 
   void Watch(Ledger::Observer observer) { ledger_.Watch(std::move(observer)); }
+  void StoreTransactionsWhole() { ongoing_.StoreTransactionsWhole(); }
   // No read will miss what was written before that time.
   void Settle(Time time);
   [[nodiscard]] bool half_applied() const { return ongoing_.half_applied(); }

@@ -17,10 +17,7 @@ engine::Plan Ledger::PlanOn(const StorageReader& view, const Request& request) {
   if (Effects* effects = dice_.effects()) {
     effects->Add({.reads = plan.reads.keys, .ranges = plan.reads.ranges});
     dice_.NoteRead(SchemaName());
-    const auto is_of_log = [](const KeyRange& range) {
-      return engine::KindOf(range.begin) == engine::RecordKind::kLogRecord;
-    };
-    if (std::ranges::any_of(plan.reads.ranges, is_of_log)) dice_.NoteRead(Unstored("streams", ""));
+    if (ReadsLog(plan.reads)) dice_.NoteRead(Unstored("streams", ""));
   }
   return plan;
 }
@@ -43,12 +40,30 @@ Status Ledger::Commit(engine::ChangeSet changes) {
   return {};
 }
 
+void Ledger::Hide(engine::ItemChange change) {
+  std::swap(change.before, change.after);
+  if (const auto undo = ItemMutation(change)) visible_.PutBack(*undo);
+  for (const engine::Index* index : change.table->AllIndexes()) {
+    for (const engine::Mutation& undo : IndexMutations(change, *index)) visible_.PutBack(undo);
+  }
+}
+
+void Ledger::Reveal(const std::vector<std::string>& stored_keys) {
+  for (const std::string& key : stored_keys) visible_.ShowPresent(key);
+}
+
 bool Ledger::IsGlobalIndex(std::string_view table, std::string_view index) const {
   const std::shared_ptr<const engine::Schema> schema = engine_.CurrentSchema();
   const auto found = schema->tables.find(table);
   const engine::Index* known =
       found != schema->tables.end() ? found->second->FindIndex(index) : nullptr;
   return known != nullptr && known->global;
+}
+
+bool ReadsLog(const engine::Footprint& reads) {
+  return std::ranges::any_of(reads.ranges, [](const KeyRange& range) {
+    return engine::KindOf(range.begin) == engine::RecordKind::kLogRecord;
+  });
 }
 
 bool ChangesAnything(const engine::ChangeSet& changes) {

@@ -59,9 +59,14 @@ class Ongoing::Encounter {
                                [this](const std::string& key) { return reads_.Covers(key); });
   }
 
+  // A stream must not show a change before its item does.
+  [[nodiscard]] bool SeesRecordsOf(const SlowCall& call) const {
+    return call.stored && ReadsLog(reads_);
+  }
+
   [[nodiscard]] bool Meets(const SlowCall& call) const {
     if (!call.verdict && !IsTransaction(request_)) return false;
-    return kind_ == Kind::kChangeTable || SharesToken(call) ||
+    return kind_ == Kind::kChangeTable || SharesToken(call) || SeesRecordsOf(call) ||
            std::ranges::any_of(call.holds, [this](const auto& hold) { return Touches(hold); });
   }
 
@@ -86,6 +91,7 @@ class Ongoing::Encounter {
   }
 
   Status MeetTransaction(SlowCall& transaction) {
+    if (SeesRecordsOf(transaction)) return Await(transaction);
     if (kind_ == Kind::kRead && !IsTransaction(request_)) return ReleaseSome(transaction);
     if (kind_ == Kind::kChangeTable || IsStatementBatch(request_)) return Await(transaction);
     if (std::holds_alternative<BatchWriteItemRequest>(request_)) {
@@ -112,12 +118,13 @@ class Ongoing::Encounter {
 
   // Asks, of each item that the request comes to, whether the transaction is done with it.
   Status ReleaseSome(SlowCall& transaction) {
-    for (SlowCall::Hold& hold : std::exchange(transaction.holds, {})) {
+    for (std::size_t i = 0; i < transaction.holds.size();) {
+      const SlowCall::Hold& hold = transaction.holds[i];
       if (hold.change && Touches(hold) && dice_.Detail(2) == 1) {
         meeting_.state_changed = true;
-        GROWLER_RETURN_IF_ERROR(owner_.Apply(transaction, {.items = {std::move(*hold.change)}}));
+        GROWLER_RETURN_IF_ERROR(owner_.Release(transaction, i));
       } else {
-        transaction.holds.push_back(std::move(hold));
+        ++i;
       }
     }
     return {};
@@ -189,15 +196,46 @@ bool Ongoing::half_applied() const {
 Status Ongoing::Apply(SlowCall& transaction, engine::ChangeSet changes) {
   transaction.decided = true;
   transaction.wrote |= ChangesAnything(changes);
-  return ledger_.Commit(std::move(changes));
+  Status status = ledger_.Commit(std::move(changes));
+  if (!status) {  // Another's request may have set this off, and the sender must hear of it too.
+    transaction.verdict = Failure(status.error());
+    transaction.holds.clear();
+    transaction.token_record.reset();
+  }
+  return status;
 }
 
-// In one write, so that a failing disk or a killed server cannot tear what nobody has seen torn.
+Status Ongoing::Release(SlowCall& transaction, std::size_t hold_index) {
+  if (store_whole_ && !transaction.stored) GROWLER_RETURN_IF_ERROR(StoreWhole(transaction));
+  const auto place = transaction.holds.begin() + static_cast<std::ptrdiff_t>(hold_index);
+  SlowCall::Hold hold = std::move(*place);
+  transaction.holds.erase(place);
+  if (!transaction.stored) return Apply(transaction, {.items = {std::move(*hold.change)}});
+  ledger_.Reveal(hold.stored_keys);
+  return {};
+}
+
+Status Ongoing::StoreWhole(SlowCall& transaction) {
+  engine::ChangeSet changes{.token = std::exchange(transaction.token_record, std::nullopt)};
+  for (const SlowCall::Hold& hold : transaction.holds) {
+    if (hold.change) changes.items.push_back(*hold.change);
+  }
+  GROWLER_RETURN_IF_ERROR(Apply(transaction, changes));
+  transaction.stored = true;
+  for (engine::ItemChange& change : changes.items) ledger_.Hide(std::move(change));
+  return {};
+}
+
+// In one write, so that a failing disk or a killed server cannot tear it.
 Status Ongoing::Complete(SlowCall& transaction) {
   transaction.complete = true;
   engine::ChangeSet changes{.token = std::exchange(transaction.token_record, std::nullopt)};
   for (SlowCall::Hold& hold : std::exchange(transaction.holds, {})) {
-    if (hold.change) changes.items.push_back(std::move(*hold.change));
+    if (transaction.stored) {
+      ledger_.Reveal(hold.stored_keys);
+    } else if (hold.change) {
+      changes.items.push_back(std::move(*hold.change));
+    }
   }
   return Apply(transaction, std::move(changes));
 }

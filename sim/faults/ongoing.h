@@ -35,6 +35,7 @@ struct SlowCall {
   std::optional<engine::Mutation> token_record;
   bool wrote = false;
   bool decided = false;  // It can no longer be cancelled.
+  bool stored = false;   // All of it is committed, and the items that it holds are hidden.
   bool complete = false;
 };
 
@@ -53,6 +54,10 @@ class Ongoing {
 
   explicit Ongoing(Ledger& ledger) : ledger_(ledger) {}
 
+  // For a storage that outlives the process: a transaction is committed in one write when its first
+  // item shows, and the others stay hidden until their turn.
+  void StoreTransactionsWhole() { store_whole_ = true; }
+
   // `plan` is the request's, and is not committed.
   Ticket Begin(const Request& request, engine::Plan plan);
   Result<Meeting> Meet(ActorId sender, const Request& request, const engine::Footprint& reads);
@@ -66,12 +71,15 @@ class Ongoing {
   class Encounter;
 
   Status Apply(SlowCall& transaction, engine::ChangeSet changes);
+  Status Release(SlowCall& transaction, std::size_t hold_index);
+  Status StoreWhole(SlowCall& transaction);
   Status Complete(SlowCall& transaction);
   void NoteChanged(const SlowCall& call);
 
   Ledger& ledger_;
   std::list<SlowCall> calls_;
   Ticket next_ticket_ = 0;
+  bool store_whole_ = false;
 };
 
 // Null unless the request is a write transaction that has one.

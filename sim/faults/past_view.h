@@ -17,6 +17,8 @@ class PastView final : public StorageReader {
   explicit PastView(const StorageReader& present) : present_(&present) {}
 
   void PutBack(const engine::Mutation& earlier) { past_[earlier.key] = earlier.value; }
+  void ShowPresent(const std::string& key) { past_.erase(key); }
+  [[nodiscard]] bool is_present() const { return past_.empty(); }
 
   Result<std::optional<std::string>> Get(std::string_view key) const override;
   Status Scan(const KeyRange& range, Direction direction, const Visitor& visit) const override;

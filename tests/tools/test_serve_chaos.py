@@ -1,6 +1,6 @@
 """`growler serve --chaos` shows DynamoDB's faults to an ordinary client."""
 
-import time
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -69,13 +69,13 @@ def make_table(client):
 
 
 @pytest.fixture
-def chaos(start_server):
+def chaos(start_timeless):
     """chaos(FAULTS, ODDS, ARGUMENT, ...) gives a server with the table, and a client of it."""
     clients = []
 
     def start(faults, odds, *arguments, seed=1):
         flags = ("--chaos", str(seed), "--faults", faults, "--fault-odds", str(odds))
-        server = start_server(*flags, *arguments)
+        server = start_timeless(*flags, *arguments)
         clients.append(connect(server.url))
         make_table(clients[-1])
         return server, clients[-1]
@@ -150,14 +150,10 @@ def test_an_index_shows_an_item_under_both_keys_or_neither(chaos):
 
 def test_reads_converge_while_faults_go_on(chaos):
     # At these odds every read that can lag does.
-    _, client = chaos("index-lag", 1)
+    server, client = chaos("index-lag", 1)
     client.put_item(TableName="items", Item={**key("a"), "tag": {"S": "old"}})
-    deadline = time.monotonic() + 30
-    counts = [client.scan(TableName="items", IndexName="by-tag")["Count"]]
-    while counts[-1] == 0 and time.monotonic() < deadline:
-        time.sleep(0.1)
-        counts.append(client.scan(TableName="items", IndexName="by-tag")["Count"])
-    assert (counts[0], counts[-1]) == (0, 1)
+    assert client.scan(TableName="items", IndexName="by-tag")["Count"] == 0
+    server.advance_clock(3)
     assert all(client.scan(TableName="items", IndexName="by-tag")["Count"] for _ in range(10))
 
 
@@ -166,12 +162,11 @@ def test_a_write_conflicts_with_a_slow_transaction(chaos):
     both = [{"Update": increment(name)} for name in "ab"]
     transactions, updates = [], []
     with ThreadPoolExecutor(1) as pool:
-        while "TransactionConflictException" not in updates and len(updates) < TRIES:
+        while "TransactionConflictException" not in updates:
             rival = pool.submit(outcome, client.transact_write_items, TransactItems=both)
-            time.sleep(0.01)  # Lets the transaction arrive first. It then takes 50 ms.
-            updates.append(outcome(client.update_item, **increment("a")))
+            while not rival.done():
+                updates.append(outcome(client.update_item, **increment("a")))
             transactions.append(rival.result())
-    assert "TransactionConflictException" in updates
     assert number(client, "b") == transactions.count("ok")
     assert number(client, "a") == transactions.count("ok") + updates.count("ok")
 
@@ -211,7 +206,6 @@ def test_a_500_did_or_did_not_apply(chaos):
 
 
 def test_the_seed_decides_the_faults(chaos):
-    # Without those that wear off in real time, which a busy machine would change.
     def run(seed):
         server, client = chaos("throttle,server-error,lost-reply", 5, seed=seed)
         outcomes = [outcome(client.update_item, **increment("a")) for _ in range(30)]
@@ -237,6 +231,20 @@ def test_what_was_applied_is_in_the_data_directory(chaos, start_server, data_dir
     assert server.stop() == 0
     with closing(connect(start_server("--data", data_directory).url)) as calm:
         assert (number(calm, "a"), number(calm, "b")) == (8, 8)
+
+
+def test_a_kill_keeps_all_of_a_transaction_or_none(chaos, start_server, data_directory):
+    server, client = chaos("slow-transaction", 1, "--data", data_directory)
+    both = [{"Update": increment(name)} for name in "ab"]
+    with ThreadPoolExecutor(1) as pool:
+        transaction, seen = None, 0
+        while (found := number(client, "a")) == seen or transaction.done():
+            if transaction is None or transaction.done():
+                seen = number(client, "a")
+                transaction = pool.submit(client.transact_write_items, TransactItems=both)
+        server.stop(signal.SIGKILL)
+    with closing(connect(start_server("--data", data_directory).url)) as calm:
+        assert (number(calm, "a"), number(calm, "b")) == (found, found)
 
 
 @pytest.mark.parametrize(
