@@ -1,12 +1,19 @@
 """The Python package and its pytest plugin, as a project of a user's has them."""
 
+import os
 import re
+import select
 import shutil
+import signal
+import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+
+from tests.support.dynamodb import connect
 
 CHECKOUT = Path(__file__).parents[2]
 USERS_TESTS = """
@@ -109,6 +116,208 @@ def test_a_users_tests():
     Path("test_more.py").write_text(USERS_TESTS)
     done = run_pytest(sys.executable, "test_more.py", "-o", "growler_always=true")
     assert "6 passed" in done.stdout, done.stdout + done.stderr
+
+
+@pytest.fixture
+def run_suite(from_the_checkout, monkeypatch):
+    """run_suite(TEXT, COUNT) has so many tests pass, where the way to AWS ends on this machine."""
+    for name in [name for name in os.environ if name.startswith("AWS_ENDPOINT_URL")]:
+        monkeypatch.delenv(name)
+
+    def run(text, count, *options):
+        Path("test_suite.py").write_text(text)
+        done = run_pytest(sys.executable, "test_suite.py", *options)
+        assert (done.returncode, f"{count} passed" in done.stdout) == (0, True), done.stdout
+
+    with socket.socket() as dead_end:
+        dead_end.bind(("127.0.0.1", 0))
+        for name in ("http_proxy", "https_proxy"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{dead_end.getsockname()[1]}")
+        monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+        yield run
+
+
+MADE_ON_IMPORT = """
+import boto3, pytest
+import growler as package
+from botocore.exceptions import BotoCoreError
+from test_visits import create_table
+
+client = boto3.client("dynamodb")
+pages = boto3.resource("dynamodb").Table("pages")
+streams = boto3.client("dynamodbstreams")
+queues = boto3.Session("dummy", "dummy").client(
+    "sqs", endpoint_url="https://sqs.us-east-1.amazonaws.com"
+)
+
+
+@pytest.fixture(scope="module")
+def outlasting():
+    client.list_tables()
+    yield
+    client.list_tables()
+
+
+def test_they_reach_growler(outlasting, growler):
+    create_table()
+    pages.put_item(Item={"id": "home"})
+    assert client.scan(TableName="pages")["Count"] == 1
+    assert streams.list_streams()["Streams"] == []
+
+
+def test_also_if_the_fixture_is_asked_for_late(request):
+    request.getfixturevalue("growler")
+    assert client.list_tables()["TableNames"] == []
+
+
+def test_a_client_that_names_its_server_keeps_it(growler):
+    create_table()
+    other = package.Endpoint()
+    assert boto3.client("dynamodb", endpoint_url=other.url).list_tables()["TableNames"] == []
+    other.close()
+
+
+def test_no_other_service_reaches_aws(growler):
+    with pytest.raises(RuntimeError, match="would have reached sqs.us-east-1.amazonaws.com"):
+        queues.list_queues()
+
+
+def test_without_the_fixture_they_are_as_they_were():
+    with pytest.raises(BotoCoreError, match="proxy|locate credentials"):
+        client.list_tables()
+"""
+
+
+@pytest.mark.usefixtures("examples")
+@pytest.mark.parametrize(
+    "setting",
+    [{}, {"AWS_ACCESS_KEY_ID": ""}, {"AWS_ENDPOINT_URL": "http://127.0.0.2:1"}],
+    ids=["keys", "no keys", "endpoint"],
+)
+def test_clients_that_are_made_on_import(run_suite, monkeypatch, setting):
+    for name, value in setting.items():
+        monkeypatch.setenv(name, value)
+    run_suite(MADE_ON_IMPORT, 5)
+
+
+WITHOUT_THE_FIXTURE = """
+import os, sys, pytest
+
+
+@pytest.fixture
+def growler():
+    return "the suite's own"
+
+
+def test_nothing_has_changed(growler):
+    assert "botocore" not in sys.modules
+    assert not [name for name in os.environ if name.startswith("AWS_ENDPOINT_URL")]
+"""
+
+
+def test_a_suite_that_does_not_use_the_fixture_is_left_alone(run_suite, monkeypatch):
+    monkeypatch.setenv("GROWLER_BINARY", "/no/binary")
+    run_suite(WITHOUT_THE_FIXTURE, 1)
+
+
+OTHER_SERVICES = """
+import boto3
+
+
+def test_the_users_settings_hold(growler):
+    session = boto3.Session()
+    assert session.client("sqs").meta.endpoint_url == "http://127.0.0.1:1"
+    assert (session.region_name, session.get_credentials().access_key) == ("eu-west-3", "mine")
+    for service in ("dynamodb", "dynamodbstreams"):
+        assert session.client(service).meta.endpoint_url == growler.url
+"""
+PROFILE = """
+[profile work]
+region = eu-west-3
+aws_access_key_id = mine
+aws_secret_access_key = mine
+services = local
+
+[services local]
+sqs =
+  endpoint_url = http://127.0.0.1:1
+dynamodb =
+  endpoint_url = http://127.0.0.1:2
+"""
+
+
+@pytest.mark.parametrize("always", ["true", "false"])
+@pytest.mark.parametrize("source", ["AWS_ENDPOINT_URL_SQS", "AWS_ENDPOINT_URL", "profile"])
+def test_other_services_keep_what_the_user_set(run_suite, monkeypatch, source, always):
+    for name in ("AWS_REGION", "AWS_DEFAULT_REGION", "AWS_ACCESS_KEY_ID"):
+        monkeypatch.delenv(name)
+    if source == "profile":
+        Path("config").write_text(PROFILE)
+        settings = {"AWS_CONFIG_FILE": "config", "AWS_PROFILE": "work"}
+    else:
+        settings = {"AWS_DEFAULT_REGION": "eu-west-3", "AWS_ACCESS_KEY_ID": "mine"}
+        settings[source] = "http://127.0.0.1:1"
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    run_suite(OTHER_SERVICES, 1, "-o", f"growler_always={always}")
+
+
+WITH_MOTO = """
+import boto3, moto
+from test_visits import create_table
+
+made_on_import = boto3.client("dynamodb")
+
+
+@moto.mock_aws
+def test_moto_has_the_queues_and_growler_the_tables(growler):
+    assert boto3.client("sqs").create_queue(QueueName="jobs")["QueueUrl"].endswith("/jobs")
+    create_table()
+    assert made_on_import.list_tables()["TableNames"] == ["pages"]
+    growler.reset()
+    assert made_on_import.list_tables()["TableNames"] == []
+
+
+@moto.mock_aws
+def test_moto_has_the_tables_of_other_tests():
+    create_table()
+    assert made_on_import.list_tables()["TableNames"] == ["pages"]
+"""
+
+
+@pytest.mark.full
+@pytest.mark.usefixtures("examples")
+def test_motos_mocks_work_beside_the_fixture(run_suite):
+    run_suite(WITH_MOTO, 2)
+
+
+PARENT = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+import growler
+
+with ThreadPoolExecutor() as thread:  # The server must outlast the thread that starts it.
+    endpoint = thread.submit(growler.Endpoint).result()
+print(endpoint.url, endpoint._server.pid, flush=True)
+sys.stdin.read()
+"""
+
+
+@pytest.mark.usefixtures("from_the_checkout")
+@pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name)
+def test_a_server_ends_with_the_process_that_started_it(end):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", PARENT], text=True, **pipes) as parent:
+        url, pid = parent.stdout.readline().split()
+        server = os.pidfd_open(int(pid))
+        try:
+            assert connect(url).list_tables()["TableNames"] == []
+            parent.send_signal(end)
+            assert select.select([server], [], [])[0] == [server]
+        finally:
+            with suppress(ProcessLookupError):
+                signal.pidfd_send_signal(server, signal.SIGKILL)
+            os.close(server)
 
 
 @pytest.mark.full

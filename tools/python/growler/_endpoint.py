@@ -17,18 +17,23 @@ def _set_up(tables: _tables.SavedTables, then: Callable[[], object] | None) -> N
 
 
 class Endpoint:
-    """A `growler serve` in memory, at `url`, until `close`."""
+    """A `growler serve` in memory, at `url`, until `close` or the end of this process."""
 
     def __init__(self) -> None:
-        command = [find_binary(), "serve", "--port", "0", "--json"]
+        command = [find_binary(), "serve", "--port", "0", "--json", "--exit-on-eof"]
         # A token that is meant for another server would lock this one's own routes.
         variables = {name: text for name, text in os.environ.items() if name != "GROWLER_TOKEN"}
-        self._server = subprocess.Popen(command, stdout=subprocess.PIPE, env=variables)
+        # The kernel closes the pipe to its input however this process ends. A death signal would
+        # come too early: when the thread that started the server ends.
+        self._server = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables
+        )
         assert self._server.stdout is not None
         with self._server.stdout as output:
             ready = output.readline()
         if not ready:
-            raise RuntimeError(f"growler serve exited with {self._server.wait()}")
+            with self._server:
+                raise RuntimeError(f"growler serve exited with {self._server.wait()}")
         self.url: str = json.loads(ready)["endpoint"]
 
     def reset(self) -> None:
@@ -50,5 +55,5 @@ class Endpoint:
         return race(*actors, setup=partial(_set_up, _tables.save(self.url), setup), **options)
 
     def close(self) -> None:
-        self._server.terminate()
-        self._server.wait()
+        with self._server:
+            self._server.terminate()

@@ -1,17 +1,14 @@
-import os
+from collections.abc import Iterator
+from contextlib import ExitStack
 
 import pytest
 
+from ._botocore import Redirect
 from ._endpoint import Endpoint
+from ._environment import settings_for
 
-LEADING_AWAY = (
-    "AWS_ENDPOINT_URL",
-    "AWS_PROFILE",
-    "AWS_DEFAULT_PROFILE",
-    "AWS_USE_",
-    "AWS_SESSION_",
-)
 ENDPOINT = pytest.StashKey[Endpoint]()
+REDIRECT = pytest.StashKey[Redirect]()
 
 
 def endpoint_of(config: pytest.Config) -> Endpoint:
@@ -22,29 +19,25 @@ def endpoint_of(config: pytest.Config) -> Endpoint:
     return config.stash[ENDPOINT]
 
 
+def redirect_of(config: pytest.Config) -> Redirect:
+    """botocore is patched from the first test that uses the fixture, and never without one."""
+    if REDIRECT not in config.stash:
+        patches = pytest.MonkeyPatch()
+        config.add_cleanup(patches.undo)
+        config.stash[REDIRECT] = Redirect(lambda: endpoint_of(config).url, patches)
+    return config.stash[REDIRECT]
+
+
 def point_at(endpoint: Endpoint, monkeypatch: pytest.MonkeyPatch) -> None:
-    for name in [name for name in os.environ if name.startswith(LEADING_AWAY)]:
-        monkeypatch.delenv(name)
-    unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    settings = {
-        "AWS_ENDPOINT_URL": endpoint.url,
-        "AWS_ENDPOINT_URL_DYNAMODB": endpoint.url,
-        "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS": "false",
-        "AWS_ACCESS_KEY_ID": "growler",
-        "AWS_SECRET_ACCESS_KEY": "growler",
-        "AWS_REGION": "us-east-1",
-        "AWS_DEFAULT_REGION": "us-east-1",
-        "AWS_EC2_METADATA_DISABLED": "true",
-        "AWS_CONFIG_FILE": os.devnull,
-        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
-        "no_proxy": f"{unproxied},127.0.0.1" if unproxied else "127.0.0.1",
-    }
-    for name, value in settings.items():
-        monkeypatch.setenv(name, value)
+    for name, value in settings_for(endpoint.url).items():
+        if value is None:
+            monkeypatch.delenv(name, raising=False)
+        else:
+            monkeypatch.setenv(name, value)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    summary = "point AWS clients at Growler for the whole session, even those made on import"
+    summary = "point the environment at Growler for the whole session, from before the first import"
     parser.addini("growler_always", summary, type="bool", default=False)
 
 
@@ -56,9 +49,47 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
         point_at(endpoint_of(early_config), patches)
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_setup(item: pytest.Item) -> Iterator[None]:
+    """The test's other fixtures may be set up before `growler`."""
+    with ExitStack() as stack:
+        # Not "growler" itself, which may be a fixture of the suite's own.
+        if "_growler_redirect" in getattr(item, "fixturenames", ()):
+            redirect = redirect_of(item.config)
+            redirect.begin()
+            stack.callback(redirect.end)
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_fixture_setup(request: pytest.FixtureRequest) -> Iterator[None]:
+    """A fixture that made a table in Growler must not delete one of that name in AWS."""
+    redirect = request.config.stash.get(REDIRECT, None)
+    if redirect is None or not redirect.is_active:
+        yield
+        return
+    # Finalizers run from the last to the first, so these two enclose the fixture's own.
+    request.addfinalizer(redirect.end)
+    yield
+    request.addfinalizer(redirect.begin)
+
+
 @pytest.fixture
-def growler(pytestconfig: pytest.Config, monkeypatch: pytest.MonkeyPatch) -> Endpoint:
-    """A DynamoDB without tables, which AWS clients that are made from now on use by themselves."""
+def _growler_redirect(pytestconfig: pytest.Config) -> Iterator[None]:
+    redirect = redirect_of(pytestconfig)
+    redirect.note_settings()
+    redirect.begin()
+    redirect.refuses_aws = True
+    yield
+    redirect.refuses_aws = False
+    redirect.end()
+
+
+@pytest.fixture
+def growler(
+    pytestconfig: pytest.Config, monkeypatch: pytest.MonkeyPatch, _growler_redirect: None
+) -> Endpoint:
+    """A DynamoDB without tables, which AWS clients use by themselves."""
     endpoint = endpoint_of(pytestconfig)
     endpoint.reset()
     point_at(endpoint, monkeypatch)
