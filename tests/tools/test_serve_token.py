@@ -202,7 +202,15 @@ def test_growlers_own_commands_sign_with_the_token(growler, server, tmp_path):
         assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("command", ["export --table things -", "fuzz --runs=1 --steps=5"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "export --table things -",
+        "fuzz --runs=1 --steps=5",
+        "catalog create-namespace db",
+        "lake report",
+    ],
+)
 def test_the_option_overrides_the_variable(growler, server, command):
     client_of(server.url).create_table(**THINGS)
     other = os.environ | {"GROWLER_TOKEN": "other"}

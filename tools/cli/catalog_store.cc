@@ -20,6 +20,7 @@ void DeclareStore(Command& command, StoreArguments& arguments) {
 void DeclareDatabase(Command& command, StoreArguments& arguments) {
   command.Text("--data", "DIR", arguments.data, "Open this data directory");
   command.Text("--endpoint", "URL", arguments.endpoint, "Use this running server instead");
+  command.Text("--token", "TEXT", arguments.token, "That server's token (default: $GROWLER_TOKEN)");
   command.Text("--access-key", "KEY", arguments.access_key,
                "Whose database, if that server has --isolate");
   command.Text("--dynamo-table", "NAME", arguments.dynamo_table,
@@ -37,7 +38,11 @@ Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const StoreArguments& arguments
   if (data.empty() == arguments.endpoint.empty()) {
     return catalog::BadArgument("Give either --data DIR or --endpoint URL");
   }
-  if (data.empty()) return Connect(arguments.endpoint, {.access_key = arguments.access_key});
+  if (data.empty()) {
+    return Connect(arguments.endpoint,
+                   {.access_key = arguments.access_key, .token = arguments.token});
+  }
+  if (!arguments.token.empty()) return catalog::BadArgument("--token needs --endpoint");
   if (arguments.access_key != ConnectOptions().access_key)
     return catalog::BadArgument("--access-key needs --endpoint");
   if (if_missing == IfMissing::kFail && DataDirectory::IsVacant(data)) {

@@ -18,6 +18,7 @@ struct StoreArguments {
   std::string data;
   std::string endpoint;
   std::string access_key = ConnectOptions().access_key;
+  std::string token;
   std::string warehouse;
   std::string s3_endpoint;
   std::string dynamo_table = CatalogOptions().dynamo_table;

@@ -8,6 +8,7 @@
 #include "store/data_check.h"
 #include "tools/cli/catalog_output.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/printing.h"
 
 namespace growler::cli {
 namespace {
@@ -68,7 +69,8 @@ ExitStatus RunCheck(const CheckArguments& arguments) {
     if (arguments.json) std::puts(ErrorAsJson(check.error()).c_str());
     return Report(check.error());
   }
-  fmt::print("{}", arguments.json ? CheckAsJson(*check) : CheckAsText(arguments.directory, *check));
+  fmt::print("{}", EscapeAllButLayout(arguments.json ? CheckAsJson(*check)
+                                                     : CheckAsText(arguments.directory, *check)));
   return check->audit.problem_count == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
 }
 

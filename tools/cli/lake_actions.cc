@@ -88,7 +88,8 @@ Status IngestAndReport(const LakeArguments& arguments, const lake::Lake& lake,
   mallopt(M_TRIM_THRESHOLD, static_cast<int>(options.limits.bytes * 4));
   lake::IngestReport report;
   const Status status = lake::Ingest(lake, source, options, report);
-  for (const std::string& warning : report.warnings) fmt::print(stderr, "growler: {}\n", warning);
+  for (const std::string& warning : report.warnings)
+    fmt::print(stderr, "growler: {}\n", EscapeControls(warning));
   if (status || report.commits > 0) {
     GROWLER_RETURN_IF_ERROR(PrintCounts(arguments.json, {{"events", report.events},
                                                          {"repeats", report.repeats},

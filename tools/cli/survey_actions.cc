@@ -32,7 +32,7 @@ Status LastFailureOf(const std::vector<Error>& failures) {
 
 void WarnAbout(std::string_view url, const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings)
-    fmt::print(stderr, "growler: {}\n", Printable(fmt::format("{}: {}", url, warning)));
+    fmt::print(stderr, "growler: {}\n", EscapeControls(fmt::format("{}: {}", url, warning)));
 }
 
 Json JsonOfFound(const survey::InventoryTable& table) {

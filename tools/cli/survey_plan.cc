@@ -6,6 +6,7 @@
 
 #include "core/catalog/metadata/json.h"
 #include "core/catalog/names.h"
+#include "core/model/text.h"
 #include "store/local_path.h"
 #include "tools/cli/run_files.h"
 #include "tools/cli/warehouse.h"
@@ -18,7 +19,7 @@ Status ReadPart(const std::string& name, const Result<std::string>& text, survey
   GROWLER_RETURN_IF_ERROR(text);
   const Status read = ReadConfiguration(*text, part, into);
   for (const std::string& warning : std::exchange(into.warnings, {}))
-    fmt::print(stderr, "growler: {}, {}\n", name, catalog::Printable(warning));
+    fmt::print(stderr, "growler: {}, {}\n", name, EscapeControls(warning));
   if (!read) return catalog::BadArgument("Cannot use {}: {}", name, read.error().message);
   return {};
 }
@@ -93,7 +94,7 @@ Result<survey::Inventory> SurveyPlan::Discover() {
   GROWLER_RETURN_IF_ERROR(Refresh());
   GROWLER_ASSIGN_OR_RETURN(survey::Inventory inventory, TakeInventory(*folders_, current_, jobs()));
   for (const std::string& problem : inventory.problems)
-    fmt::print(stderr, "growler: {}\n", catalog::Printable(problem));
+    fmt::print(stderr, "growler: {}\n", EscapeControls(problem));
   return inventory;
 }
 
