@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/model/check.h"
+#include "core/model/parse_number.h"
 #include "store/rocksdb_folder.h"
 
 namespace growler {
@@ -67,8 +68,10 @@ Status DataDirectory::CheckFormat(rocksdb::Env& env) const {
     }
     return CannotOpen(path_, fmt::format("it has a rocksdb folder but no {} file", kFormatFile));
   }
-  int format = 0;
-  if (!(std::ifstream(path_ / kFormatFile) >> format) || format < 1) {
+  std::string word;
+  std::ifstream(path_ / kFormatFile) >> word;
+  const int format = ParseNumber<int>(word).value_or(0);
+  if (format < 1) {
     return CannotOpen(path_, fmt::format("no format number can be read from {}", kFormatFile));
   }
   if (format > kFormat) {

@@ -1,13 +1,13 @@
 // The records that are stored beside an engine's. docs/server.md gives the bytes, which are frozen.
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
 
 #include "core/model/check.h"
 #include "core/model/ordered_bytes.h"
+#include "core/model/parse_number.h"
 #include "core/model/storage.h"
 
 namespace growler {
@@ -34,11 +34,8 @@ inline std::string HostPrefix(std::uint32_t database_id, HostRecord kind) {
 template <typename Number>
 Result<Number> LoadNumber(const StorageReader& storage, const std::string& key) {
   GROWLER_ASSIGN_OR_RETURN(const std::optional<std::string> text, storage.Get(key));
-  Number number = 0;
-  if (!text) return number;
-  const char* end = text->data() + text->size();
-  const auto [stop, error] = std::from_chars(text->data(), end, number);
-  if (error == std::errc() && stop == end) return number;
+  if (!text) return Number{0};
+  if (const std::optional<Number> number = ParseNumber<Number>(*text)) return *number;
   return Fail(ErrorCode::kCorruption, "The stored record {:?} is not a number", key);
 }
 

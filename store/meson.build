@@ -19,7 +19,6 @@ store_sources = files(
   'remote_dynamo.cc',
   's3_files.cc',
   's3_url.cc',
-  'snapshots.cc',
   'system_env.cc',
 )
 # Apart, so that a program that only calls a remote server links neither RocksDB nor the engine.
@@ -27,10 +26,14 @@ database_sources = files(
   'data_check.cc',
   'data_directory.cc',
   'database.cc',
+  'rocksdb_batch.cc',
   'rocksdb_folder.cc',
   'rocksdb_keeper.cc',
   'rocksdb_logs.cc',
+  'rocksdb_replay.cc',
+  'rocksdb_space.cc',
   'rocksdb_storage.cc',
+  'snapshots.cc',
 )
 
 library_units += {'store': store_sources, 'database': database_sources}

@@ -1,5 +1,6 @@
 #include "store/rocksdb_folder.h"
 
+#include <algorithm>
 #include <memory>
 #include <sstream>
 
@@ -15,6 +16,8 @@ constexpr const char* kCurrentFile = "CURRENT";
 constexpr std::size_t kProbeBytes = 4096;
 
 bool IsLog(std::string_view name) { return name.ends_with(".log"); }
+bool IsTableFile(std::string_view name) { return name.ends_with(".sst"); }
+bool IsOptionsFile(std::string_view name) { return name.starts_with("OPTIONS-"); }
 
 // Table files need no seal: the manifest has their sizes, and each block a checksum.
 bool IsCoveredBySeal(std::string_view name) {
@@ -46,13 +49,21 @@ Status RocksDbFolder::Verify() const {
     return Fail(ErrorCode::kCorruption, "the folder {} is missing", path_);
   }
   if (IsSealed()) return CompareWithSeal();
-  if (!IsNew()) return {};
-  // RocksDB would start afresh, and delete these as leftovers.
   std::vector<std::string> names;
   GROWLER_RETURN_IF_ERROR(StatusFrom(env_.GetChildren(path_, &names)));
-  for (const std::string& name : names) {
-    if (!IsLog(name) && !name.ends_with(".sst")) continue;
+  const bool has_log = std::ranges::any_of(names, IsLog);
+  // RocksDB would start afresh, and delete these as leftovers.
+  if (IsNew() && (has_log || std::ranges::any_of(names, IsTableFile))) {
     return Fail(ErrorCode::kCorruption, "{} is missing", PathOf(kCurrentFile));
+  }
+  // It would go on without the log's writes. The first log is there before any of these files.
+  if (!has_log &&
+      (std::ranges::any_of(names, IsTableFile) || std::ranges::any_of(names, IsOptionsFile))) {
+    return Fail(
+        ErrorCode::kCorruption,
+        "the write-ahead log (*.log) is missing from {}; restore the directory from a copy, "
+        "or copy it and create an empty 000001.log there to go on without the latest writes",
+        path_);
   }
   return {};
 }

@@ -1,20 +1,18 @@
 #include "store/rocksdb_keeper.h"
 
 #include <filesystem>
-#include <optional>
 #include <thread>
 
-#include <boost/endian/conversion.hpp>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/table_properties_collectors.h>
-#include <rocksdb/wal_filter.h>
 
 #include "core/model/check.h"
 #include "core/model/limits.h"
 #include "store/descriptors.h"
 #include "store/rocksdb_logs.h"
+#include "store/rocksdb_space.h"
 
 namespace growler {
 namespace {
@@ -62,6 +60,9 @@ rocksdb::Options TunedOptions(rocksdb::Env& env) {
   options.table_properties_collector_factories.push_back(
       rocksdb::NewCompactOnDeletionCollectorFactory(/*sliding_window_size=*/2 * kManyTombstones,
                                                     /*deletion_trigger=*/kManyTombstones));
+  options.table_properties_collector_factories.push_back(CompactRangeTombstones());
+  // Each flush adds to the manifest, which by default is begun anew only at 1 GB.
+  options.max_manifest_file_size = 4 * kMiB;
   // Levels below the first are compressed. The difference also makes RocksDB rewrite a new file
   // that it would otherwise move down whole, tombstones and all.
   options.compression_per_level = {rocksdb::kNoCompression, rocksdb::kLZ4Compression};
@@ -80,32 +81,10 @@ rocksdb::Options TunedOptions(rocksdb::Env& env) {
 
 }  // namespace
 
-// A write that failed only in its sync is whole in the log. Readers have not seen it, and the
-// engine's definitions and sequence numbers have gone on without it, so it must not come back.
-class RocksDbKeeper::ReplayLimit final : public rocksdb::WalFilter {
- public:
-  void StopAfter(rocksdb::SequenceNumber last) { last_ = last; }
-
-  [[nodiscard]] const char* Name() const override { return "ReplayLimit"; }
-
-  WalProcessingOption LogRecord(const rocksdb::WriteBatch& batch, rocksdb::WriteBatch* /*changed*/,
-                                bool* /*is_changed*/) const override {
-    // In the log's format, a batch starts with its sequence number.
-    const auto* bytes = reinterpret_cast<const unsigned char*>(batch.Data().data());
-    return last_ && boost::endian::load_little_u64(bytes) > *last_
-               ? WalProcessingOption::kStopReplay
-               : WalProcessingOption::kContinueProcessing;
-  }
-
- private:
-  std::optional<rocksdb::SequenceNumber> last_;
-};
-
 RocksDbKeeper::RocksDbKeeper(rocksdb::Env& env, const std::string& path, Mode mode)
-    : env_(NewLogCheckingEnv(env)),
+    : env_(NewLogCheckingEnv(env, [this](const std::string& log) { replay_.BeginLog(log); })),
       folder_(env, path),
-      mode_(mode),
-      replay_limit_(std::make_unique<ReplayLimit>()) {}
+      mode_(mode) {}
 
 Result<std::unique_ptr<RocksDbKeeper>> RocksDbKeeper::Open(rocksdb::Env& env,
                                                            const std::string& path, Mode mode) {
@@ -130,10 +109,10 @@ Result<RocksDbKeeper::Lease> RocksDbKeeper::ForReading() {
   }
 }
 
-Status RocksDbKeeper::Write(const rocksdb::WriteOptions& options, rocksdb::WriteBatch& batch) {
+Status RocksDbKeeper::Write(const std::function<rocksdb::Status(rocksdb::DB&)>& write) {
   if (!writable_) GROWLER_RETURN_IF_ERROR(RecoverIfDue());
   GROWLER_ASSIGN_OR_RETURN(Lease db, ForReading());
-  const rocksdb::Status status = db->Write(options, &batch);
+  const rocksdb::Status status = write(*db);
   if (status.ok()) return {};
   db.reset();
   // If that was opened anew meanwhile, it will be once more, which does no harm.
@@ -162,8 +141,7 @@ Status RocksDbKeeper::RecoverIfDue() {
 
 rocksdb::Status RocksDbKeeper::Recover() {
   // Opening moves what the logs hold into a table file.
-  std::uint64_t unflushed = 0;
-  if (db_) db_->GetIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &unflushed);
+  const std::uint64_t unflushed = db_ ? BytesToFlush(*db_) : 0;
   if (rocksdb::Status probed = folder_.Probe(unflushed + kMiB); !probed.ok()) return probed;
 
   const std::lock_guard lock(lease_mutex_);
@@ -172,7 +150,7 @@ rocksdb::Status RocksDbKeeper::Recover() {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   std::atomic_thread_fence(std::memory_order_acquire);  // use_count() orders nothing.
-  if (db_) replay_limit_->StopAfter(db_->GetLatestSequenceNumber());
+  if (db_) replay_.StopAfter(db_->GetLatestSequenceNumber());
   db_.reset();
   return LoadAtBest();
 }
@@ -186,17 +164,22 @@ rocksdb::Status RocksDbKeeper::LoadAtBest() {
 rocksdb::Status RocksDbKeeper::Load(Mode mode) {
   rocksdb::Options options = TunedOptions(*env_);
   options.create_if_missing = folder_.IsNew();
-  options.wal_filter = replay_limit_.get();
+  options.wal_filter = &replay_;
+  replay_.Begin(LatestSyncedLog(*env_, folder_.path()));
   rocksdb::DB* db = nullptr;
-  if (mode == Mode::kReadOnly) {
-    rocksdb::Status status = rocksdb::DB::OpenForReadOnly(options, folder_.path(), &db);
-    db_.reset(db);
-    return status;
-  }
-  rocksdb::Status status = folder_.Unseal();
-  if (status.ok()) status = rocksdb::DB::Open(options, folder_.path(), &db);
-  if (!status.ok()) return status;
+  rocksdb::Status status = mode == Mode::kReadOnly
+                               ? rocksdb::DB::OpenForReadOnly(options, folder_.path(), &db)
+                               : folder_.Unseal();
+  if (mode == Mode::kWritable && status.ok())
+    status = rocksdb::DB::Open(options, folder_.path(), &db);
   db_.reset(db);
+  if (status.IsCorruption() && !replay_.log_before_gap().empty()) {
+    return rocksdb::Status::Corruption(
+        fmt::format("{} has lost writes that had reached the disk; restore the directory from a "
+                    "copy, or copy it and delete {} there to go on without the later writes",
+                    replay_.log_before_gap(), kSyncedLogFile));
+  }
+  if (mode == Mode::kReadOnly || !status.ok()) return status;
   if (std::unique_ptr<rocksdb::LogFile> log; db->GetCurrentWalFile(&log).ok()) {
     folder_.KeepOnlyLog(std::filesystem::path(log->PathName()).filename());
   }

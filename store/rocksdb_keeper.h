@@ -2,12 +2,14 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <mutex>
 
 #include <rocksdb/db.h>
 
 #include "store/rocksdb_folder.h"
+#include "store/rocksdb_replay.h"
 
 namespace growler {
 
@@ -30,11 +32,13 @@ class RocksDbKeeper {
   ~RocksDbKeeper();
 
   Result<Lease> ForReading();
-  Status Write(const rocksdb::WriteOptions& options, rocksdb::WriteBatch& batch);
+  // Calls `write` with the database once that takes writes. An error of its own is the disk's.
+  Status Write(const std::function<rocksdb::Status(rocksdb::DB&)>& write);
+
+  // Of the start: see LogReplay. Only for Mode::kReadOnly.
+  [[nodiscard]] const std::string& log_before_gap() const { return replay_.log_before_gap(); }
 
  private:
-  class ReplayLimit;
-
   RocksDbKeeper(rocksdb::Env& env, const std::string& path, Mode mode);
 
   Lease Current();
@@ -44,10 +48,10 @@ class RocksDbKeeper {
   // For writing if it can be, and else for reading.
   rocksdb::Status LoadAtBest();
 
+  LogReplay replay_;
   std::unique_ptr<rocksdb::Env> env_;
   RocksDbFolder folder_;
   Mode mode_;
-  std::unique_ptr<ReplayLimit> replay_limit_;
 
   std::mutex recovery_mutex_;  // Taken before the other.
   std::atomic<bool> writable_ = false;

@@ -1,6 +1,7 @@
 #include "store/rocksdb_logs.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstdint>
 #include <filesystem>
@@ -12,6 +13,8 @@
 #include <boost/endian/conversion.hpp>
 #include <fmt/core.h>
 #include <rocksdb/file_system.h>
+
+#include "core/model/parse_number.h"
 
 namespace growler {
 namespace {
@@ -115,9 +118,35 @@ class NotedManifest final : public rocksdb::FSWritableFileOwnerWrapper {
   std::filesystem::path path_;
 };
 
+class NotedLog final : public rocksdb::FSWritableFileOwnerWrapper {
+ public:
+  NotedLog(std::unique_ptr<rocksdb::FSWritableFile> file, rocksdb::FileSystem& disk,
+           std::filesystem::path path)
+      : FSWritableFileOwnerWrapper(std::move(file)), disk_(disk), path_(std::move(path)) {}
+
+  // This note needs no sync either.
+  rocksdb::IOStatus Sync(const rocksdb::IOOptions& options,
+                         rocksdb::IODebugContext* debug) override {
+    rocksdb::IOStatus synced = target()->Sync(options, debug);
+    if (synced.ok() && !noted_.exchange(true)) {
+      rocksdb::WriteStringToFile(&disk_, path_.stem().native() + '\n',
+                                 path_.parent_path() / kSyncedLogFile)
+          .PermitUncheckedError();
+    }
+    return synced;
+  }
+
+ private:
+  rocksdb::FileSystem& disk_;
+  std::filesystem::path path_;
+  std::atomic<bool> noted_ = false;
+};
+
 class LogChecker final : public rocksdb::FileSystemWrapper {
  public:
-  using FileSystemWrapper::FileSystemWrapper;
+  LogChecker(const std::shared_ptr<rocksdb::FileSystem>& disk,
+             std::function<void(const std::string&)> before_log)
+      : FileSystemWrapper(disk), before_log_(std::move(before_log)) {}
 
   [[nodiscard]] const char* Name() const override { return "LogChecker"; }
 
@@ -136,6 +165,7 @@ class LogChecker final : public rocksdb::FileSystemWrapper {
     }
     if (IsManifest(path) && extent.whole < SyncedLengthOf(path))
       return rocksdb::IOStatus::Corruption(path + " has lost its end");
+    if (!IsManifest(path)) before_log_(path);
     bytes.resize(extent.whole);
     *file = std::make_unique<SoundPart>(std::move(bytes));
     return {};
@@ -147,6 +177,8 @@ class LogChecker final : public rocksdb::FileSystemWrapper {
     rocksdb::IOStatus opened = target()->NewWritableFile(path, options, file, debug);
     if (opened.ok() && IsManifest(path))
       *file = std::make_unique<NotedManifest>(std::move(*file), *target(), path);
+    if (opened.ok() && path.ends_with(".log"))
+      *file = std::make_unique<NotedLog>(std::move(*file), *target(), path);
     return opened;
   }
 
@@ -155,10 +187,12 @@ class LogChecker final : public rocksdb::FileSystemWrapper {
     std::string note;
     rocksdb::ReadFileToString(target(), NoteBeside(manifest), &note).PermitUncheckedError();
     std::string name;
-    std::size_t length = 0;
+    std::string length;
     std::istringstream(note) >> name >> length;
-    return name == manifest.filename() ? length : 0;
+    return name == manifest.filename() ? ParseNumber<std::size_t>(length).value_or(0) : 0;
   }
+
+  std::function<void(const std::string&)> before_log_;
 };
 
 }  // namespace
@@ -185,8 +219,16 @@ LogExtent ExtentOfLog(std::string_view log) {
   return {at};
 }
 
-std::unique_ptr<rocksdb::Env> NewLogCheckingEnv(rocksdb::Env& base) {
-  return rocksdb::NewCompositeEnv(std::make_shared<LogChecker>(base.GetFileSystem()));
+std::unique_ptr<rocksdb::Env> NewLogCheckingEnv(
+    rocksdb::Env& base, std::function<void(const std::string& path)> before_log) {
+  return rocksdb::NewCompositeEnv(
+      std::make_shared<LogChecker>(base.GetFileSystem(), std::move(before_log)));
+}
+
+std::uint64_t LatestSyncedLog(rocksdb::Env& env, const std::string& folder) {
+  std::string note;
+  rocksdb::ReadFileToString(&env, folder + '/' + kSyncedLogFile, &note).PermitUncheckedError();
+  return ParseNumber<std::uint64_t>(note.substr(0, note.find('\n'))).value_or(0);
 }
 
 }  // namespace growler

@@ -1,6 +1,7 @@
 #include "store/rocksdb_storage.h"
 
 #include <cstdint>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -8,7 +9,9 @@
 
 #include "core/model/check.h"
 #include "store/data_directory.h"
+#include "store/rocksdb_batch.h"
 #include "store/rocksdb_keeper.h"
+#include "store/rocksdb_space.h"
 
 namespace growler {
 namespace {
@@ -17,11 +20,7 @@ namespace {
 void FlushIfManyTombstones(rocksdb::DB& db) {
   std::uint64_t tombstones = 0;
   db.GetIntProperty(rocksdb::DB::Properties::kNumDeletesActiveMemTable, &tombstones);
-  if (tombstones < kManyTombstones) return;
-  rocksdb::FlushOptions options;
-  options.wait = false;
-  options.allow_write_stall = true;          // Or else this call would wait.
-  db.Flush(options).PermitUncheckedError();  // The next slow scan asks again.
+  if (tombstones >= kManyTombstones) StartFlush(db);
 }
 
 // Reads the latest state, or with Pin() the state of that moment.
@@ -31,10 +30,13 @@ class Reader final : public StorageReader {
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
   ~Reader() override {
-    if (options_.snapshot != nullptr) (*db_)->ReleaseSnapshot(options_.snapshot);
+    if (options_.snapshot == nullptr) return;
+    (*db_)->ReleaseSnapshot(options_.snapshot);
+    flushes_->AfterSnapshotRelease(**db_);
   }
 
-  void Pin() {
+  void Pin(FlushPolicy& flushes) {
+    flushes_ = &flushes;
     if (db_) options_.snapshot = (*db_)->GetSnapshot();
   }
 
@@ -70,15 +72,14 @@ class Reader final : public StorageReader {
  private:
   Result<RocksDbKeeper::Lease> db_;
   rocksdb::ReadOptions options_;
+  FlushPolicy* flushes_ = nullptr;
 };
 
 class RocksDbStorage final : public Storage {
  public:
   RocksDbStorage(std::unique_ptr<DataDirectory> directory, std::unique_ptr<RocksDbKeeper> keeper,
                  bool sync)
-      : directory_(std::move(directory)), keeper_(std::move(keeper)) {
-    write_options_.sync = sync;
-  }
+      : directory_(std::move(directory)), keeper_(std::move(keeper)), sync_(sync) {}
 
   Result<std::optional<std::string>> Get(std::string_view key) const override {
     return Reader(*keeper_).Get(key);
@@ -90,30 +91,25 @@ class RocksDbStorage final : public Storage {
 
   [[nodiscard]] std::unique_ptr<StorageReader> Snapshot() const override {
     auto reader = std::make_unique<Reader>(*keeper_);
-    reader->Pin();
+    reader->Pin(flushes_);
     return reader;
   }
 
   Status Write(WriteBatch batch) override {
-    const std::vector<WriteBatch::Write> all = std::move(batch).Take();
-    constexpr std::size_t kFramingBytes = 16;
-    std::size_t bytes = kFramingBytes;
-    for (const auto& [kind, key, operand] : all)
-      bytes += kFramingBytes + key.size() + operand.size();
-    rocksdb::WriteBatch writes(bytes);
-    for (const auto& [kind, key, operand] : all) {
-      GROWLER_RETURN_IF_ERROR(StatusFrom(kind == WriteBatch::Kind::kPut ? writes.Put(key, operand)
-                                         : kind == WriteBatch::Kind::kDelete
-                                             ? writes.Delete(key)
-                                             : writes.DeleteRange(key, operand)));
-    }
-    return keeper_->Write(write_options_, writes);
+    rocksdb::WriteOptions options;
+    options.sync = sync_ || batch.requires_sync();
+    const std::vector<WriteBatch::Write> writes = std::move(batch).Take();
+    const auto write = [&](rocksdb::DB& db) {
+      return WriteToRocksDb(db, options, writes, flushes_);
+    };
+    return keeper_->Write(std::cref(write));
   }
 
  private:
   std::unique_ptr<DataDirectory> directory_;  // First, so that it is unlocked last.
   std::unique_ptr<RocksDbKeeper> keeper_;
-  rocksdb::WriteOptions write_options_;
+  bool sync_;
+  mutable FlushPolicy flushes_;
 };
 
 Result<std::unique_ptr<Storage>> OpenInMode(const std::string& directory, bool sync,
@@ -161,9 +157,10 @@ Result<InspectedStorage> InspectRocksDbStorage(const std::string& directory) {
   GROWLER_ASSIGN_OR_RETURN(auto keeper,
                            RocksDbKeeper::Open(env, folder.path(), RocksDbKeeper::Mode::kReadOnly));
   GROWLER_RETURN_IF_ERROR(StatusFrom(keeper->ForReading().value()->VerifyChecksum()));
+  std::string log_before_gap = keeper->log_before_gap();
   return InspectedStorage{
       std::make_unique<RocksDbStorage>(std::move(locked), std::move(keeper), /*sync=*/false),
-      folder.IsSealed()};
+      folder.IsSealed(), std::move(log_before_gap)};
 }
 
 }  // namespace growler

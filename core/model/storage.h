@@ -55,16 +55,23 @@ class WriteBatch {
     writes_.push_back({Kind::kPut, std::move(key), std::move(value)});
   }
   void Delete(std::string key) { writes_.push_back({Kind::kDelete, std::move(key), {}}); }
+  // No other thread may write in the range while the batch is written.
   void DeleteRange(KeyRange range) {
     if (range.begin >= range.end) return;
     writes_.push_back({Kind::kDeleteRange, std::move(range.begin), std::move(range.end)});
   }
 
+  // Once written, this batch and all before it survive a loss of power, whatever the storage's
+  // setting. No reader sees it before then.
+  void RequireSync() { requires_sync_ = true; }
+
+  [[nodiscard]] bool requires_sync() const { return requires_sync_; }
   [[nodiscard]] bool empty() const { return writes_.empty(); }
   [[nodiscard]] std::vector<Write> Take() && { return std::move(writes_); }
 
  private:
   std::vector<Write> writes_;
+  bool requires_sync_ = false;
 };
 
 // What the engine stands on. Read directly, it shows the latest write.

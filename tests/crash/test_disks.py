@@ -141,6 +141,27 @@ def test_without_its_seal_a_log_that_lost_its_end_gives_what_is_left(growler, fi
     ]
 
 
+@pytest.mark.parametrize("fresh", [True, False])
+def test_a_log_that_is_deleted_after_a_crash_is_missed(
+    growler, start_server, filled, tmp_path, fresh
+):
+    data = tmp_path / "fresh" if fresh else filled
+    server = start_server("--data", data)
+    with closing(RawClient(server.port)) as db:
+        db.new_table()
+    server.stop(signal.SIGKILL)
+    (log,) = (data / "rocksdb").glob("*.log")
+    log.unlink()
+    checked = growler("check", data)
+    assert checked.returncode == 1
+    assert "the write-ahead log (*.log) is missing" in checked.stdout
+    assert growler("serve", "--port", "0", "--data", data, timeout=60).returncode == 1
+
+    (data / "rocksdb/000001.log").touch()  # As the message advises.
+    assert start_server("--data", data).stop() == 0
+    assert json.loads(growler("check", data, "--json").stdout)["items"] == (0 if fresh else 3)
+
+
 def test_a_damaged_item_is_an_error_and_never_a_reply(growler, filled):
     (file,) = (filled / "rocksdb").glob("*.sst")
     file.write_bytes(file.read_bytes().replace(b"payload", b"Payload"))

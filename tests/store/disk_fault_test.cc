@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "store/data_check.h"
 #include "store/rocksdb_storage.h"
 #include "store/temporary_directory.h"
 #include "tests/support/eventually.h"
@@ -56,6 +57,21 @@ Result<Contents> ContentsOf(const StorageReader& storage) {
 
 int StepsIn(const Contents& contents) { return std::max(0, static_cast<int>(contents.size()) - 1); }
 
+// The next scan over these starts a flush, and with it a new log.
+void WriteTombstones(Storage& storage) {
+  WriteBatch tombstones;
+  for (int i = 0; i < 5000; ++i) tombstones.Delete(std::to_string(i));
+  ASSERT_OK(storage.Write(std::move(tombstones)));
+}
+
+std::vector<std::string> LogsIn(const FaultyDisk::Image& image) {
+  std::vector<std::string> logs;
+  for (const auto& [name, bytes] : image) {
+    if (name.ends_with(".log") && !bytes->empty()) logs.push_back(name);
+  }
+  return logs;
+}
+
 class Rig {
  public:
   Result<std::unique_ptr<Storage>> Open(bool sync) {
@@ -64,6 +80,18 @@ class Rig {
   [[nodiscard]] std::string path() const { return root_.path() + "/new/data"; }
   FaultyDisk& disk() { return *disk_; }
 
+  // As a kill would leave them.
+  [[nodiscard]] FaultyDisk::Image Files() const {
+    FaultyDisk::Image image{{"rocksdb", std::nullopt}};
+    for (const fs::path& file : fs::recursive_directory_iterator(path())) {
+      const std::string name = fs::relative(file, path());
+      if (fs::is_directory(file) || name.find("OPTIONS") != std::string::npos) continue;
+      std::ifstream bytes(file, std::ios::binary);
+      image[name] = std::string(std::istreambuf_iterator<char>(bytes), {});
+    }
+    return image;
+  }
+
  private:
   TemporaryDirectory root_;
   std::shared_ptr<FaultyDisk> disk_ = std::make_shared<FaultyDisk>(root_.path());
@@ -71,7 +99,8 @@ class Rig {
 };
 
 // Cuts the power before each change to the disk, over six starts, of which each flushes a table
-// file and the fifth compacts them. Returns how many of the cuts lost an acknowledged write.
+// file and some compact them. Every other start goes on to a second log while the first is in use.
+// Returns how many of the cuts lost an acknowledged write.
 int CutsThatLoseWrites(bool sync) {
   Rig rig;
   SplitMix random(1);
@@ -85,17 +114,28 @@ int CutsThatLoseWrites(bool sync) {
   });
   for (int start = 0; start < 6; ++start) {
     const auto storage = Must(rig.Open(sync));
-    for (int i = 0; i < 5; ++i, ++acknowledged)
+    const bool two_logs = start % 2 == 1;
+    if (two_logs) WriteTombstones(*storage);
+    rig.disk().HoldFlushes(two_logs);
+    for (int i = 0; i < (two_logs ? 10 : 5); ++i, ++acknowledged) {
+      if (i == 2) {
+        EXPECT_OK(ContentsOf(*storage));
+      }
       EXPECT_OK(storage->Write(BatchOfStep(acknowledged + 1)));
+    }
+    rig.disk().HoldFlushes(false);
   }
   EXPECT_GT(cuts.size(), 100);
+  EXPECT_GT(std::ranges::count_if(cuts, [](auto& cut) { return LogsIn(cut.first).size() > 1; }), 5);
 
   int losses = 0;
   for (const auto& [image, steps] : cuts) {
     const TemporaryDirectory copy;
     FaultyDisk::Write(image, copy.path());
+    // On this disk a sync takes no time.
+    const auto env = rocksdb::NewCompositeEnv(std::make_shared<FaultyDisk>(copy.path()));
     const Contents found =
-        Must(ContentsOf(*Must(OpenRocksDbStorage(copy.path() + "/new/data", false))));
+        Must(ContentsOf(*Must(OpenRocksDbStorage(copy.path() + "/new/data", false, *env))));
     EXPECT_EQ(found, ContentsAfter(StepsIn(found)));
     EXPECT_LE(StepsIn(found), steps + 1);
     if (StepsIn(found) < steps) ++losses;
@@ -118,6 +158,61 @@ TEST(PowerLoss, ACleanCloseSyncs) {
     FaultyDisk::Write(rig.disk().AfterPowerLoss(random), copy.path());
     EXPECT_EQ(Must(ContentsOf(*Must(OpenRocksDbStorage(copy.path() + "/new/data", false)))),
               ContentsAfter(1));
+  }
+}
+
+// Steps 1 to 3 are in one log and 4 to 6 in the next.
+FaultyDisk::Image TwoLogs(bool sync) {
+  Rig rig;
+  const auto storage = Must(rig.Open(sync));
+  rig.disk().HoldFlushes(true);
+  WriteTombstones(*storage);
+  for (int step = 1; step <= 6; ++step) {
+    if (step == 4) {
+      EXPECT_OK(ContentsOf(*storage));
+    }
+    EXPECT_OK(storage->Write(BatchOfStep(step)));
+  }
+  FaultyDisk::Image image = rig.Files();
+  rig.disk().HoldFlushes(false);
+  return image;
+}
+
+TEST(PowerLoss, WritesBehindAGapBetweenTwoLogsAreUndoneForGood) {
+  const FaultyDisk::Image whole = TwoLogs(/*sync=*/false);
+  const std::string first = LogsIn(whole).at(0);
+  const std::size_t size = whole.at(first)->size();
+  for (const auto& [kept, steps] :
+       std::map<std::size_t, int>{{0, 0}, {size / 2, 0}, {size - 1, 2}, {size, 6}}) {
+    SCOPED_TRACE(kept);
+    FaultyDisk::Image image = whole;
+    image[first]->resize(kept);
+    const TemporaryDirectory copy;
+    FaultyDisk::Write(image, copy.path());
+    EXPECT_EQ(Must(ContentsOf(*Must(InspectRocksDbStorage(copy.path())).contents)),
+              ContentsAfter(steps));
+    EXPECT_EQ(Must(CheckDataDirectory(copy.path())).audit.unfinished.size(), kept < size ? 1 : 0);
+    for (int step = steps; step < steps + 2; ++step) {
+      const auto storage = Must(OpenRocksDbStorage(copy.path(), /*sync=*/false));
+      EXPECT_EQ(Must(ContentsOf(*storage)), ContentsAfter(step));
+      EXPECT_OK(storage->Write(BatchOfStep(step + 1)));
+    }
+  }
+}
+
+TEST(PowerLoss, CannotExplainAGapBeforeASyncedLog) {
+  FaultyDisk::Image image = TwoLogs(/*sync=*/true);
+  const std::string first = LogsIn(image).at(0);
+  for (const std::size_t kept : {image[first]->size() - 1, std::size_t{0}}) {
+    image[first]->resize(kept);
+    const TemporaryDirectory copy;
+    FaultyDisk::Write(image, copy.path());
+    const std::string message = first + " has lost writes";
+    EXPECT_TRUE(Fails(OpenRocksDbStorage(copy.path(), false), ErrorCode::kCorruption, message));
+    EXPECT_TRUE(Fails(InspectRocksDbStorage(copy.path()), ErrorCode::kCorruption, message));
+    fs::remove(copy.path() + "/rocksdb/GROWLER_SYNCED_LOG");  // As the message advises.
+    EXPECT_EQ(Must(ContentsOf(*Must(OpenRocksDbStorage(copy.path(), false)))),
+              ContentsAfter(kept > 0 ? 2 : 0));
   }
 }
 
@@ -244,9 +339,7 @@ TEST(DiskRecovery, AFlushThatFailsInTheBackgroundLosesNothing) {
   rig.disk().SetHook([](DiskAction /*action*/, const std::string& path) {
     return path.ends_with(".sst") ? IOStatus::NoSpace("injected") : IOStatus();
   });
-  WriteBatch tombstones;  // A scan over these starts a flush.
-  for (int i = 0; i < 5000; ++i) tombstones.Delete("gone" + std::to_string(i));
-  ASSERT_OK(storage->Write(std::move(tombstones)));
+  WriteTombstones(*storage);
   ASSERT_OK(ContentsOf(*storage));
   int steps = 0;
   ASSERT_TRUE(Eventually([&] { return !storage->Write(BatchOfStep(++steps)); }));
@@ -286,14 +379,7 @@ class DamagedFiles : public testing::Test {
       EXPECT_OK(storage->Write(BatchOfStep(step)));
     }
     if (closed) storage.reset();
-    FaultyDisk::Image image{{"rocksdb", std::nullopt}};
-    for (const fs::path& path : fs::recursive_directory_iterator(rig.path())) {
-      const std::string name = fs::relative(path, rig.path());
-      if (fs::is_directory(path) || name.find("OPTIONS") != std::string::npos) continue;
-      std::ifstream file(path, std::ios::binary);
-      image[name] = std::string(std::istreambuf_iterator<char>(file), {});
-    }
-    return image;
+    return rig.Files();
   }
 
   // What is read is either the truth or an error, and the inspection never misses an error.

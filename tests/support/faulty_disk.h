@@ -1,12 +1,15 @@
 // A RocksDB file system that fails on request, and knows what a loss of power would leave.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -40,6 +43,22 @@ class FaultyDisk final : public rocksdb::FileSystemWrapper {
     hook_ = std::move(hook);
   }
 
+  // Appends fail once the files have that many bytes.
+  void SetCapacity(std::uint64_t bytes) { capacity_ = bytes; }
+
+  std::uint64_t UsedBytes() {
+    const std::lock_guard lock(mutex_);
+    std::uint64_t used = 0;
+    for (const auto& [path, file] : names_) used += file ? file->bytes.size() : 0;
+    return used;
+  }
+
+  // While it holds them, a flush waits before it creates its table file, so its log stays in use.
+  void HoldFlushes(bool hold) {
+    holds_flushes_ = hold;
+    holds_flushes_.notify_all();
+  }
+
   // One of the states that the disk may be in if the power goes now.
   Image AfterPowerLoss(SplitMix& random) {
     const std::lock_guard lock(mutex_);
@@ -69,9 +88,16 @@ class FaultyDisk final : public rocksdb::FileSystemWrapper {
     }
   }
 
+  IOStatus GetFreeSpace(const std::string& /*path*/, const rocksdb::IOOptions& /*options*/,
+                        std::uint64_t* bytes, rocksdb::IODebugContext* /*debug*/) override {
+    *bytes = Room();
+    return {};
+  }
+
   IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
                            std::unique_ptr<rocksdb::FSWritableFile>* file,
                            rocksdb::IODebugContext* debug) override {
+    if (path.ends_with(".sst")) holds_flushes_.wait(true);
     return Change(Action::kCreate, path, [&] {
       IOStatus status = target()->NewWritableFile(path, options, file, debug);
       if (!status.ok()) return status;
@@ -145,6 +171,7 @@ class FaultyDisk final : public rocksdb::FileSystemWrapper {
     IOStatus Append(const rocksdb::Slice& data, const rocksdb::IOOptions& options,
                     rocksdb::IODebugContext* debug) override {
       const std::lock_guard lock(disk_.mutex_);
+      if (data.size() > disk_.Room()) return IOStatus::NoSpace(path_);
       const IOStatus fault = disk_.Change(Action::kAppend, path_, [] { return IOStatus(); });
       const rocksdb::Slice written(data.data(), fault.ok() ? data.size() : data.size() / 2);
       file_->bytes += written.ToStringView();
@@ -202,6 +229,11 @@ class FaultyDisk final : public rocksdb::FileSystemWrapper {
     return fault.ok() ? make() : fault;
   }
 
+  std::uint64_t Room() {
+    const std::uint64_t capacity = capacity_;
+    return capacity - std::min(capacity, UsedBytes());
+  }
+
   static void Apply(const NameChange& change, Names& names) {
     names.erase(change.removed);
     if (!change.added.empty()) names[change.added] = change.file;
@@ -225,6 +257,8 @@ class FaultyDisk final : public rocksdb::FileSystemWrapper {
   }
 
   std::string root_;
+  std::atomic<std::uint64_t> capacity_ = std::uint64_t{1} << 40;
+  std::atomic<bool> holds_flushes_ = false;
   std::recursive_mutex mutex_;  // A hook may call AfterPowerLoss.
   Hook hook_;
   Names names_;
