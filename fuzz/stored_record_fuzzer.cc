@@ -65,6 +65,10 @@ void Try(std::string_view input) {
                           table.key.sort().size(), table.KeyAttributes().size(),
                           table.AllIndexes().size(), table.OpenLogs().size());
       });
+  CheckRecord(input, DecodeEpochsRecord, EncodeEpochsRecord,
+              [](const Epochs& epochs) { return epochs.latest().Text(); });
+  if (const auto position = StreamPosition::Parse(input))
+    GROWLER_CHECK(input.ends_with(position->Text()));
   CheckHostRecord(input);
 }
 

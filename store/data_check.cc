@@ -3,10 +3,12 @@
 #include <map>
 #include <utility>
 
+#include "core/engine/epoch_store.h"
 #include "core/engine/key_layout.h"
 #include "core/model/check.h"
 #include "store/host_records.h"
 #include "store/rocksdb_storage.h"
+#include "store/snapshot_view.h"
 
 namespace growler {
 namespace {
@@ -17,32 +19,6 @@ using engine::ForEachRecord;
 using engine::KeyInHex;
 
 constexpr std::size_t kIdBytes = sizeof(std::uint32_t);
-
-// Shows a stored snapshot as the database 0 that it would be if restored there.
-class SnapshotView final : public StorageReader {
- public:
-  SnapshotView(const StorageReader& storage, std::string prefix)
-      : storage_(storage), prefix_(std::move(prefix)) {}
-
-  Result<std::optional<std::string>> Get(std::string_view key) const override {
-    return storage_.Get(Stored(key));
-  }
-
-  Status Scan(const KeyRange& range, Direction direction, const Visitor& visit) const override {
-    return storage_.Scan(
-        {Stored(range.begin), Stored(range.end)}, direction, [&](auto key, auto value) {
-          return visit(DatabasePrefix(0).append(key.substr(prefix_.size())), value);
-        });
-  }
-
- private:
-  [[nodiscard]] std::string Stored(std::string_view key) const {
-    return prefix_ + std::string(key.substr(kIdBytes));
-  }
-
-  const StorageReader& storage_;
-  std::string prefix_;
-};
 
 Status RefuseAnyIn(const StorageReader& storage, const KeyRange& range, Audit& audit) {
   GROWLER_ASSIGN_OR_RETURN(const std::string key, FirstKeyIn(storage, range));
@@ -59,8 +35,7 @@ Status CheckContents(const StorageReader& storage, std::uint32_t id, Audit& audi
   if (!LoadNumber<std::int64_t>(storage, clock)) audit.AddProblem("the clock cannot be read");
   GROWLER_RETURN_IF_ERROR(
       RefuseAnyIn(storage, {DatabasePrefix(id), PrefixOf(id, RecordKind::kCounters)}, audit));
-  return RefuseAnyIn(
-      storage, {KeyRange::WithPrefix(PrefixOf(id, RecordKind::kStagedImport)).end, clock}, audit);
+  return RefuseAnyIn(storage, {engine::EpochsKey(id) + '\0', clock}, audit);
 }
 
 Status CheckSnapshots(const StorageReader& storage, std::uint32_t id, DataCheck& check) {
@@ -75,7 +50,7 @@ Status CheckSnapshots(const StorageReader& storage, std::uint32_t id, DataCheck&
     GROWLER_RETURN_IF_ERROR(RefuseAnyIn(storage, {rest.begin, copy.begin}, audit));
     rest.begin = copy.end;
     Audit inner;
-    GROWLER_RETURN_IF_ERROR(CheckContents(SnapshotView(storage, copy.begin), 0, inner));
+    GROWLER_RETURN_IF_ERROR(CheckContents(SnapshotView(storage, copy.begin, 0), 0, inner));
     for (const std::string& problem : inner.problems) {
       audit.AddProblem(fmt::format("snapshot {}: {}", name, problem));
     }
@@ -127,6 +102,11 @@ Result<DataCheck> CheckDataDirectory(const std::string& directory) {
   DataCheck check;
   const Result<InspectedStorage> storage = InspectRocksDbStorage(directory);
   if (storage) check.closed_cleanly = storage->closed_cleanly;
+  if (storage && !storage->log_before_gap.empty()) {
+    check.audit.AddUnfinished(fmt::format(
+        "{} has lost its end, as after a loss of power; the writes in later logs will be undone",
+        storage->log_before_gap));
+  }
   const Status read = storage ? CheckRecords(*storage->contents, check) : Failure(storage.error());
   if (read) return check;
   if (read.error().code != ErrorCode::kCorruption) return Failure(read.error());

@@ -1,20 +1,26 @@
 #include "store/snapshots.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
+#include "core/engine/catalog_pointers.h"
+#include "core/engine/epoch_store.h"
 #include "core/model/check.h"
 #include "core/model/limits.h"
 #include "store/host_records.h"
 #include "store/memory_storage.h"
+#include "store/snapshot_view.h"
 
 namespace growler {
 namespace {
 
 // A stored copy is made in one batch, which passes through memory.
 constexpr std::size_t kMaxStoredSnapshotBytes = 256 * kMiB;
-// Range deletions slow all reads as they pile up, so small jobs delete key by key.
+// With more than this to delete, all is deleted as a range and written anew. That gives the space
+// back, but is not worth it for fewer bytes than must then be written.
 constexpr std::size_t kMaxSingleDeletes = 50'000;
+constexpr std::size_t kMinBytesToDeleteAsRange = kMiB;
 
 Failure NoSuchSnapshot(const std::string& name) {
   return Fail(ErrorCode::kResourceNotFound, "There is no snapshot named {}", name);
@@ -39,8 +45,7 @@ class MemorySnapshots final : public Snapshots {
   Status Restore(const std::string& name) override {
     const auto found = states_.find(name);
     if (found == states_.end()) return NoSuchSnapshot(name);
-    storage_.Restore(found->second);
-    return {};
+    return Become(found->second);
   }
 
   Status Delete(const std::string& name) override {
@@ -48,12 +53,18 @@ class MemorySnapshots final : public Snapshots {
     return {};
   }
 
-  Status Clear() override {
-    storage_.Restore({});
+  Status Clear() override { return Become({}); }
+
+ private:
+  Status Become(const MemoryStorage::State& state) {
+    MemoryStorage::State next = state;
+    GROWLER_ASSIGN_OR_RETURN(const std::string epochs,
+                             engine::EpochsRecordAfterRestore(storage_, MemoryStorage(state), 0));
+    next.Put(engine::EpochsKey(0), epochs);
+    storage_.Restore(std::move(next));
     return {};
   }
 
- private:
   MemoryStorage storage_;
   std::map<std::string, MemoryStorage::State> states_;
 };
@@ -70,6 +81,7 @@ class StoredSnapshots final : public Snapshots {
  public:
   StoredSnapshots(Storage& storage, std::uint32_t database_id)
       : storage_(storage),
+        database_id_(database_id),
         live_(DatabasePrefix(database_id)),
         names_(HostPrefix(database_id, HostRecord::kSnapshotName)),
         copies_(HostPrefix(database_id, HostRecord::kSnapshotEntry)) {}
@@ -96,7 +108,7 @@ class StoredSnapshots final : public Snapshots {
   Status Restore(const std::string& name) override {
     GROWLER_RETURN_IF_ERROR(CheckExists(name));
     GROWLER_ASSIGN_OR_RETURN(SnapshotEntries entries, Load(CopyPrefix(name)));
-    return Replace(live_, std::move(entries), {});
+    return Become(SnapshotView(storage_, CopyPrefix(name), database_id_), std::move(entries));
   }
 
   Status Delete(const std::string& name) override {
@@ -106,9 +118,24 @@ class StoredSnapshots final : public Snapshots {
     return Replace(CopyPrefix(name), {}, std::move(batch));
   }
 
-  Status Clear() override { return Replace(live_, {}, {}); }
+  Status Clear() override { return Become(MemoryStorage(), {}); }
 
  private:
+  // `entries` are the contents of `restored`.
+  Status Become(const StorageReader& restored, SnapshotEntries entries) {
+    GROWLER_ASSIGN_OR_RETURN(std::string epochs,
+                             engine::EpochsRecordAfterRestore(storage_, restored, database_id_));
+    const std::string key = engine::EpochsKey(database_id_).substr(live_.size());
+    auto place = std::ranges::lower_bound(entries, key, {}, &SnapshotEntries::value_type::first);
+    if (place == entries.end() || place->first != key) place = entries.emplace(place, key, "");
+    place->second = std::move(epochs);
+
+    WriteBatch batch;
+    // Definitions that cannot be read must not keep anyone from a reset.
+    if (engine::HasCatalogTable(storage_, database_id_).value_or(true)) batch.RequireSync();
+    return Replace(live_, std::move(entries), std::move(batch));
+  }
+
   [[nodiscard]] std::string CopyPrefix(const std::string& name) const {
     return copies_ + name + '\0';
   }
@@ -140,6 +167,13 @@ class StoredSnapshots final : public Snapshots {
   Status Replace(const std::string& prefix, SnapshotEntries wanted, WriteBatch batch) {
     std::vector<std::string> surplus;
     std::vector<bool> in_place(wanted.size());
+    std::size_t wanted_bytes = 0;
+    for (const auto& [key, value] : wanted) wanted_bytes += key.size() + value.size();
+    std::size_t surplus_bytes = 0;
+    const auto is_too_much = [&] {
+      return surplus.size() > kMaxSingleDeletes ||
+             surplus_bytes > std::max(wanted_bytes, kMinBytesToDeleteAsRange);
+    };
     std::size_t next = 0;
     const auto compare = [&](std::string_view key, std::string_view value) {
       const std::string_view rest = key.substr(prefix.size());
@@ -148,12 +182,13 @@ class StoredSnapshots final : public Snapshots {
         in_place[next] = wanted[next].second == value;
       } else {
         surplus.emplace_back(key);
+        surplus_bytes += key.size() + value.size();
       }
-      return surplus.size() <= kMaxSingleDeletes;
+      return !is_too_much();
     };
     GROWLER_RETURN_IF_ERROR(storage_.Scan(CoveredUnder(prefix), Direction::kForward, compare));
 
-    if (surplus.size() > kMaxSingleDeletes) {
+    if (is_too_much()) {
       batch.DeleteRange(CoveredUnder(prefix));
       in_place.assign(wanted.size(), false);
     } else {
@@ -166,6 +201,7 @@ class StoredSnapshots final : public Snapshots {
   }
 
   Storage& storage_;
+  std::uint32_t database_id_;
   // What the keys of each start with.
   std::string live_;
   std::string names_;

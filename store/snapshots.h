@@ -26,7 +26,8 @@ class Snapshots {
   [[nodiscard]] virtual Result<std::vector<std::string>> Names() const = 0;
   // Replaces any copy of that name, which must not contain a zero byte.
   virtual Status Save(const std::string& name) = 0;
-  // These give kResourceNotFound if no copy has the name.
+  // These give kResourceNotFound if no copy has the name. A restore begins a new epoch of stream
+  // sequence numbers, as Clear does.
   virtual Status Restore(const std::string& name) = 0;
   virtual Status Delete(const std::string& name) = 0;
   // Empties the database, and keeps the copies.

@@ -1,6 +1,5 @@
 #include "core/catalog/metadata_files.h"
 
-#include <charconv>
 #include <cstdint>
 #include <utility>
 
@@ -9,6 +8,7 @@
 #include "core/catalog/metadata/view_metadata.h"
 #include "core/catalog/metadata_cache.h"
 #include "core/catalog/names.h"
+#include "core/model/parse_number.h"
 
 namespace growler::catalog {
 namespace {
@@ -26,10 +26,10 @@ bool IsGzipped(std::string_view file_name) {
 
 std::int64_t NumberAfter(std::string_view location) {
   const std::string_view name = FileNameOf(location);
-  const char* end = name.data() + name.size();
-  std::uint32_t number = 0;
-  const auto [stop, error] = std::from_chars(name.data(), name.data() + name.size(), number);
-  return error == std::errc() && stop != end && *stop == '-' ? std::int64_t{number} + 1 : 0;
+  const std::size_t dash = name.find('-');
+  if (dash == std::string_view::npos) return 0;
+  const auto number = ParseNumber<std::uint32_t>(name.substr(0, dash));
+  return number ? std::int64_t{*number} + 1 : 0;
 }
 
 template <typename T>

@@ -6,6 +6,7 @@
 #include <boost/algorithm/hex.hpp>
 
 #include "core/engine/closed_streams.h"
+#include "core/engine/epoch_store.h"
 #include "core/engine/key_layout.h"
 #include "core/engine/records.h"
 #include "core/engine/staged_import.h"
@@ -45,6 +46,8 @@ class DatabaseAudit {
           }
           return Status();
         }));
+    GROWLER_ASSIGN_OR_RETURN(const auto epochs, storage_.Get(EpochsKey(database_id_)));
+    if (epochs && !DecodeEpochsRecord(*epochs)) audit_.AddProblem("the epochs cannot be read");
     return PendingImport();
   }
 

@@ -1,7 +1,6 @@
 #include "core/engine/backups.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/engine/arn.h"
 #include "core/engine/constraints.h"
@@ -9,6 +8,7 @@
 #include "core/engine/operations.h"
 #include "core/engine/resources.h"
 #include "core/model/check.h"
+#include "core/model/parse_number.h"
 
 namespace growler::engine {
 namespace {
@@ -26,10 +26,8 @@ Result<std::uint64_t> BackupIdIn(const std::string& arn, std::string_view field)
   GROWLER_RETURN_IF_ERROR(Constraints().Text(arn, field, kMinArnLength, kMaxArnLength).Check());
   const std::optional<Arn> parts = ParseArn(arn);
   if (!parts || parts->kind != "backup") return Invalid("Invalid Backup ARN");
-  std::uint64_t id = 0;
   const std::string_view digits = parts->name.substr(parts->name.find('-') + 1);
-  std::from_chars(digits.begin(), digits.end(), id, 16);
-  return id;
+  return ParseNumber<std::uint64_t>(digits, 16).value_or(0);  // No backup has the id 0.
 }
 
 BackupDescription DescribeBackup(const Table& backup, const View& view) {

@@ -52,11 +52,22 @@ Status StoredLog::Read(const StorageReader& storage, std::uint64_t begin, std::u
 }
 
 Result<std::uint64_t> StoredLog::LastBelow(const StorageReader& storage, std::uint64_t end) const {
-  Result<std::uint64_t> last = kTrimMark;
-  GROWLER_RETURN_IF_ERROR(storage.Scan({prefix_, KeyOf(end)}, Direction::kBackward,
-                                       [&last](std::string_view key, std::string_view bytes) {
+  // From the mark on, or the scan would step over every record that was ever trimmed.
+  GROWLER_ASSIGN_OR_RETURN(std::uint64_t last, LastTrimmed(storage));
+  GROWLER_RETURN_IF_ERROR(storage.Scan({KeyOf(last + 1), KeyOf(end)}, Direction::kBackward,
+                                       [&last](std::string_view key, std::string_view /*bytes*/) {
                                          last = SequenceIn(key);
-                                         if (*last == kTrimMark) last = DecodeCountersRecord(bytes);
+                                         return false;
+                                       }));
+  return last;
+}
+
+Result<std::uint64_t> StoredLog::LastTrimmed(const StorageReader& storage) const {
+  Result<std::uint64_t> last = kTrimMark;
+  // By a scan, since the fault model takes a plan's single keys for those of items.
+  GROWLER_RETURN_IF_ERROR(storage.Scan({prefix_, KeyOf(kTrimMark + 1)}, Direction::kForward,
+                                       [&last](std::string_view /*key*/, std::string_view bytes) {
+                                         last = DecodeCountersRecord(bytes);
                                          return false;
                                        }));
   return last;
@@ -64,12 +75,12 @@ Result<std::uint64_t> StoredLog::LastBelow(const StorageReader& storage, std::ui
 
 std::uint64_t StoredLog::HorizonAt(Time now) const { return FirstSequenceAt(now - retention_); }
 
-Status StoredLog::Trim(Storage& storage, Time now) const {
-  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t trimmed, LastBelow(storage, kTrimMark + 1));
-  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t last, LastBelow(storage, HorizonAt(now)));
+Status StoredLog::Trim(Storage& storage, std::uint64_t end) const {
+  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t trimmed, LastTrimmed(storage));
+  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t last, LastBelow(storage, end));
   if (last <= trimmed) return {};
   WriteBatch batch;
-  batch.DeleteRange({KeyOf(kTrimMark + 1), KeyOf(last + 1)});
+  batch.DeleteRange({KeyOf(trimmed + 1), KeyOf(last + 1)});
   batch.Put(KeyOf(kTrimMark), EncodeCountersRecord(last));
   return storage.Write(std::move(batch));
 }
@@ -81,7 +92,7 @@ std::string StoredLog::KeyOf(std::uint64_t sequence) const {
 }
 
 Result<std::uint64_t> LastSequenceIn(const Schema& schema, const StorageReader& storage) {
-  std::uint64_t highest = 0;
+  std::uint64_t highest = std::max<std::uint64_t>(schema.epochs.latest().sequence, 1) - 1;
   for (const StoredLog& log : LogsIn(schema)) {
     GROWLER_ASSIGN_OR_RETURN(const std::uint64_t last, log.LastBelow(storage, StoredLog::kEnd));
     highest = std::max(highest, last);

@@ -32,9 +32,11 @@ class StoredLog {
 
   // Records with lower numbers count as trimmed, whether or not they are still stored.
   [[nodiscard]] std::uint64_t HorizonAt(Time now) const;
-  Status Trim(Storage& storage, Time now) const;
+  // Deletes the records below `end`, of which none may still be on its way.
+  Status Trim(Storage& storage, std::uint64_t end) const;
 
  private:
+  Result<std::uint64_t> LastTrimmed(const StorageReader& storage) const;
   [[nodiscard]] std::string KeyOf(std::uint64_t sequence) const;
 
   std::string prefix_;
@@ -42,7 +44,7 @@ class StoredLog {
   Duration retention_;
 };
 
-// The highest sequence number that any open log of the database has seen.
+// The highest sequence number that any open log of the database, or an earlier epoch, has seen.
 Result<std::uint64_t> LastSequenceIn(const Schema& schema, const StorageReader& storage);
 
 // The open streams and the recovery logs.

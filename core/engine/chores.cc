@@ -8,6 +8,7 @@
 #include "core/engine/closed_streams.h"
 #include "core/engine/key_layout.h"
 #include "core/engine/records.h"
+#include "core/engine/sequencer.h"
 #include "core/engine/view.h"
 #include "core/model/check.h"
 #include "core/model/ordered_bytes.h"
@@ -211,11 +212,17 @@ Status Chores::Trim(Pace pace) {
   Locks::Holder locks(engine_.locks_);
   locks.OwnDefinitions();
   const std::shared_ptr<const Schema> schema = engine_.CurrentSchema();
+  const std::uint64_t settled = engine_.sequencer_->SettledBelow();
   for (const StoredLog& log : LogsIn(*schema))
-    GROWLER_RETURN_IF_ERROR(log.Trim(engine_.storage_, now));
-  GROWLER_ASSIGN_OR_RETURN(WriteBatch lapsed,
-                           ClosedStreams(engine_.storage_, schema->database_id, now).DropLapsed());
-  return lapsed.empty() ? Status() : engine_.storage_.Write(std::move(lapsed));
+    GROWLER_RETURN_IF_ERROR(log.Trim(engine_.storage_, std::min(log.HorizonAt(now), settled)));
+  if (now <= next_stream_lapses_at_) return {};
+  WriteBatch lapsed;
+  GROWLER_ASSIGN_OR_RETURN(
+      const Time next,
+      ClosedStreams(engine_.storage_, schema->database_id, now).DropLapsed(lapsed));
+  if (!lapsed.empty()) GROWLER_RETURN_IF_ERROR(engine_.storage_.Write(std::move(lapsed)));
+  next_stream_lapses_at_ = next;
+  return {};
 }
 
 TableRef Chores::TableNamed(std::string_view name) const {

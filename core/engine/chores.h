@@ -52,6 +52,7 @@ class Chores {
   Time expired_due_at_;
   Time swept_at_;
   Time trimmed_at_;
+  Time next_stream_lapses_at_;
 };
 
 }  // namespace growler::engine

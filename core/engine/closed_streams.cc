@@ -1,5 +1,7 @@
 #include "core/engine/closed_streams.h"
 
+#include <algorithm>
+
 #include "core/engine/change_log.h"
 #include "core/engine/key_layout.h"
 #include "core/engine/records.h"
@@ -11,6 +13,10 @@ namespace {
 std::string ClosedStreamKey(std::uint32_t database_id, std::string_view table,
                             std::string_view label) {
   return fmt::format("{}{}/{}", PrefixOf(database_id, RecordKind::kClosedStream), table, label);
+}
+
+Time LapseOf(const ChangeLog& stream) {
+  return stream.closed_at.value_or(Time()) + std::chrono::days(stream.retention_days);
 }
 
 }  // namespace
@@ -51,17 +57,20 @@ Status ClosedStreams::Visit(std::optional<std::string_view> table,
                   });
 }
 
-Result<WriteBatch> ClosedStreams::DropLapsed() const {
-  WriteBatch batch;
+Result<Time> ClosedStreams::DropLapsed(WriteBatch& batch) const {
+  Time next = LapseOf({.closed_at = now_});
   GROWLER_RETURN_IF_ERROR(
       VisitAll(PrefixOf(database_id_, RecordKind::kClosedStream),
                [&](const Table& closed, const ChangeLog& stream) {
-                 if (!HasLapsed(stream)) return true;
+                 if (!HasLapsed(stream)) {
+                   next = std::min(next, LapseOf(stream));
+                   return true;
+                 }
                  batch.DeleteRange(StoredLog(closed, stream).AllKeys());
                  batch.Delete(ClosedStreamKey(database_id_, closed.name, LabelOf(stream)));
                  return true;
                }));
-  return batch;
+  return next;
 }
 
 Status ClosedStreams::VisitAll(
@@ -78,8 +87,6 @@ Status ClosedStreams::VisitAll(
   return status;
 }
 
-bool ClosedStreams::HasLapsed(const ChangeLog& stream) const {
-  return stream.closed_at < now_ - std::chrono::days(stream.retention_days);
-}
+bool ClosedStreams::HasLapsed(const ChangeLog& stream) const { return LapseOf(stream) < now_; }
 
 }  // namespace growler::engine

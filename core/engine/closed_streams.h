@@ -31,8 +31,8 @@ class ClosedStreams {
   Status Visit(std::optional<std::string_view> table,
                const std::function<bool(const Table&)>& visit) const;
 
-  // Deletes those that have lapsed, with their records.
-  Result<WriteBatch> DropLapsed() const;
+  // Deletes those that have lapsed, with their records. Returns a time before which no other will.
+  Result<Time> DropLapsed(WriteBatch& batch) const;
 
  private:
   Status VisitAll(const std::string& prefix,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/engine/access.h"
+#include "core/engine/catalog_pointers.h"
 #include "core/engine/change_log.h"
 #include "core/engine/chores.h"
 #include "core/engine/collection_sizes.h"
@@ -230,6 +231,7 @@ Status Engine::CommitItems(const ChangeSet& changes) {
   for (const ItemChange& change : changes.items) {
     if (change.before == change.after) continue;
     AddToBatch(change, batch);
+    if (ChangesCatalogPointer(change)) batch.RequireSync();
     for (const ChangeLog* log : change.table->OpenLogs()) {
       logged.emplace_back(&change, log);
       logs_opened_at = std::max(logs_opened_at, log->opened_at);
@@ -270,9 +272,14 @@ Status Engine::CommitTable(const TableChange& change, Locks::Holder* locks) {
 
 Status Engine::SweepTokensIfDue() {
   const Time now = env_.Now();
-  if (now - tokens_swept_at_.load() < kTokenSweepInterval) return {};
-  tokens_swept_at_ = now;
-  return DeleteIfAny(storage_, ExpiredTokens(database_id_, now));
+  Time before = tokens_swept_at_;
+  if (now - before < kTokenSweepInterval) return {};
+  if (!tokens_swept_at_.compare_exchange_strong(before, now)) return {};
+  // Not from the beginning, where it would step over all that earlier sweeps have deleted.
+  Status swept = DeleteIfAny(
+      storage_, {FirstLiveTokenKey(database_id_, before), FirstLiveTokenKey(database_id_, now)});
+  if (!swept) tokens_swept_at_ = before;
+  return swept;
 }
 
 }  // namespace growler::engine

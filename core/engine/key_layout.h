@@ -20,6 +20,7 @@ enum class RecordKind : std::uint8_t {
   kBackup = 8,
   kCollectionSize = 9,
   kStagedImport = 10,
+  kEpochs = 11,
 };
 
 RecordKind KindOf(std::string_view key);

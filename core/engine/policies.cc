@@ -8,6 +8,7 @@
 #include "core/engine/resources.h"
 #include "core/model/check.h"
 #include "core/model/limits.h"
+#include "core/model/parse_number.h"
 
 namespace growler::engine {
 namespace {
@@ -53,9 +54,10 @@ Status SetPolicy(const std::string& document, Env& env, Policy& policy) {
   GROWLER_RETURN_IF_ERROR(CheckPolicy(document));
   if (document == policy.document) return {};
   // As on AWS it is the time, but it must differ from the last even if the clock has not moved.
-  const std::int64_t last = policy.revision.empty() ? 0 : std::stoll(policy.revision);
-  policy = {document,
-            std::to_string(std::max<std::int64_t>(env.Now().time_since_epoch().count(), last + 1))};
+  const auto last = policy.revision.empty() ? 0 : ParseNumber<std::int64_t>(policy.revision);
+  if (!last) return Fail(ErrorCode::kCorruption, "A stored policy's revision is not a number");
+  policy = {document, std::to_string(
+                          std::max<std::int64_t>(env.Now().time_since_epoch().count(), *last + 1))};
   return {};
 }
 

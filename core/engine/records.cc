@@ -87,6 +87,30 @@ Result<std::uint64_t> DecodeCountersRecord(std::string_view bytes) {
   return record.value();
 }
 
+std::string EncodeEpochsRecord(const Epochs& epochs) {
+  stored::Epochs record;
+  for (const StreamPosition& start : epochs.starts()) {
+    stored::Epochs::Start& entry = *record.add_starts();
+    entry.set_epoch(start.epoch);
+    entry.set_first_sequence(start.sequence);
+  }
+  return record.SerializeAsString();
+}
+
+Result<Epochs> DecodeEpochsRecord(std::string_view bytes) {
+  stored::Epochs record;
+  if (!Parse(record, bytes)) return Damaged("list of epochs");
+  Epochs epochs;
+  for (const stored::Epochs::Start& start : record.starts()) {
+    const StreamPosition latest = epochs.latest();
+    if (start.epoch() <= latest.epoch || start.first_sequence() <= latest.sequence) {
+      return Damaged("list of epochs");
+    }
+    epochs.Begin({start.epoch(), start.first_sequence()});
+  }
+  return epochs;
+}
+
 std::string EncodeTokenRecord(const TokenRecord& token) {
   stored::Token record;
   record.set_request_digest(token.request_digest);

@@ -38,6 +38,9 @@ Result<Table> DecodeTableRecord(std::uint32_t database_id, std::string_view byte
 std::string EncodeCountersRecord(std::uint64_t value);
 Result<std::uint64_t> DecodeCountersRecord(std::string_view bytes);
 
+std::string EncodeEpochsRecord(const Epochs& epochs);
+Result<Epochs> DecodeEpochsRecord(std::string_view bytes);
+
 std::string EncodeTokenRecord(const TokenRecord& token);
 Result<TokenRecord> DecodeTokenRecord(std::string_view bytes);
 

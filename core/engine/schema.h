@@ -3,8 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/engine/epochs.h"
+#include "core/engine/persistent_map.h"
 #include "growler/table_requests.h"
 #include "growler/value.h"
 
@@ -139,12 +139,14 @@ struct Table {
 
 using TableRef = std::shared_ptr<const Table>;
 
+// Each change of a definition makes a new one, so a copy must not cost more with more tables.
 struct Schema {
   std::uint32_t database_id = 0;
-  std::map<std::string, TableRef, std::less<>> tables;
-  std::map<std::uint64_t, TableRef> backups;
+  PersistentMap<std::string, TableRef> tables;
+  PersistentMap<std::uint64_t, TableRef> backups;
   // Tables, indexes, logs and backups draw from one series, and an id is never used again.
   std::uint64_t next_id = 1;
+  Epochs epochs;
 };
 
 }  // namespace growler::engine

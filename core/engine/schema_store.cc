@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/engine/catalog_pointers.h"
 #include "core/engine/closed_streams.h"
+#include "core/engine/epoch_store.h"
 #include "core/engine/key_layout.h"
 #include "core/engine/records.h"
 #include "core/model/check.h"
@@ -74,10 +76,11 @@ Result<Schema> LoadSchema(const StorageReader& storage, std::uint32_t database_i
   }
   GROWLER_ASSIGN_OR_RETURN(const auto tables,
                            LoadDefinitions(storage, database_id, RecordKind::kTable));
-  for (const TableRef& table : tables) schema.tables[table->name] = table;
+  for (const TableRef& table : tables) schema.tables.insert_or_assign(table->name, table);
   GROWLER_ASSIGN_OR_RETURN(const auto backups,
                            LoadDefinitions(storage, database_id, RecordKind::kBackup));
-  for (const TableRef& backup : backups) schema.backups[backup->id] = backup;
+  for (const TableRef& backup : backups) schema.backups.insert_or_assign(backup->id, backup);
+  GROWLER_ASSIGN_OR_RETURN(schema.epochs, LoadEpochs(storage, database_id));
   return schema;
 }
 
@@ -95,13 +98,18 @@ WriteBatch ChangeSchema(Schema& schema, const TableChange& change, Time now) {
   WriteBatch batch;
   if (change.before) DropData(schema, *change.before, change.after, now, batch);
   if (const TableRef& after = change.after) {
-    (after->backup ? schema.backups[after->id] : schema.tables[after->name]) = after;
+    if (after->backup) {
+      schema.backups.insert_or_assign(after->id, after);
+    } else {
+      schema.tables.insert_or_assign(after->name, after);
+    }
     schema.next_id = std::max(schema.next_id, std::ranges::max(IdsOwnedBy(after)) + 1);
     batch.Put(DefinitionKey(*after), EncodeTableRecord(*after));
     batch.Put(PrefixOf(schema.database_id, RecordKind::kCounters),
               EncodeCountersRecord(schema.next_id));
   } else if (const TableRef& before = change.before) {
     batch.Delete(DefinitionKey(*before));
+    if (IsCatalogTable(*before)) batch.RequireSync();
     schema.backups.erase(before->id);
     if (!before->backup) schema.tables.erase(before->name);
   }

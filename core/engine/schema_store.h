@@ -16,7 +16,7 @@ Status DeleteUnownedData(Storage& storage, const Schema& schema);
 // Applies the change to `schema`, and returns the batch that does the same in storage.
 WriteBatch ChangeSchema(Schema& schema, const TableChange& change, Time now);
 
-// Looks first, since a needless range deletion would slow RocksDB's reads.
+// Looks first, since a needless write would fail on a full disk.
 Status DeleteIfAny(Storage& storage, const KeyRange& range);
 
 }  // namespace growler::engine

@@ -28,18 +28,21 @@ struct ShardIterator {
   std::uint64_t next = 0;  // The lowest sequence number that is still to be read.
   Time issued_at;
 
-  [[nodiscard]] std::string Text() const {
-    return fmt::format("{}|{}|{}", arn, SequenceText(next),
-                       SequenceText(FirstSequenceAt(issued_at)));
+  [[nodiscard]] std::string Text(const Epochs& epochs) const {
+    return fmt::format("{}|{}|{}", arn, epochs.PositionOf(next).Text(),
+                       StreamPosition{.sequence = FirstSequenceAt(issued_at)}.Text());
   }
 
-  static Result<ShardIterator> Parse(std::string_view text) {
+  static Result<ShardIterator> Parse(std::string_view text, const Epochs& epochs) {
     const std::size_t first = text.find('|');
     const std::size_t second = text.rfind('|');
-    const auto next = ParseSequence(text.substr(first + 1, second - first - 1));
-    const auto issued = ParseSequence(text.substr(second + 1));
-    if (first == second || !next || !issued) return Invalid("Invalid ShardIterator");
-    return ShardIterator{text.substr(0, first), *next, TimeOfSequence(*issued)};
+    const auto next = StreamPosition::Parse(text.substr(first + 1, second - first - 1));
+    const auto issued = StreamPosition::Parse(text.substr(second + 1));
+    if (first == second || !next || !issued || !epochs.IsPossible(*next)) {
+      return Invalid("Invalid ShardIterator");
+    }
+    return ShardIterator{text.substr(0, first), epochs.AfterUndone(*next).value_or(next->sequence),
+                         TimeOfSequence(issued->sequence)};
   }
 };
 
@@ -88,26 +91,32 @@ Result<std::uint64_t> StartOf(const GetShardIteratorRequest& request, const Stre
     return request.type == IteratorType::kLatest ? std::max(last + 1, horizon) : horizon;
 
   const std::uint64_t first = FirstSequenceAt(stream.log->opened_at);
-  const std::optional<std::uint64_t> number = ParseSequence(*request.sequence_number);
-  if (!number || *number < first || *number > std::max(horizon, last)) {
+  const Epochs& epochs = view.schema.epochs;
+  const std::optional<StreamPosition> position = StreamPosition::Parse(*request.sequence_number);
+  const std::optional<std::uint64_t> resumed =
+      position ? epochs.AfterUndone(*position) : std::nullopt;
+  if (!position || !epochs.IsPossible(*position) || resumed.value_or(position->sequence) < first ||
+      (!resumed && position->sequence > std::max(horizon, last))) {
     return Invalid("Invalid SequenceNumber: {} is not in the range of shard {}",
                    *request.sequence_number, request.shard_id);
   }
-  const std::uint64_t start =
-      *number + (request.type == IteratorType::kAfterSequenceNumber ? 1 : 0);
+  const std::uint64_t start = resumed.value_or(
+      position->sequence + (request.type == IteratorType::kAfterSequenceNumber ? 1 : 0));
   GROWLER_RETURN_IF_ERROR(CheckNotTrimmed(start, stream, view));
   return start;
 }
 
-StreamRecord ToStreamRecord(const StreamRef& stream, std::uint64_t sequence, LogRecord record) {
+StreamRecord ToStreamRecord(const StreamRef& stream, StreamPosition position, LogRecord record) {
+  const std::uint64_t sequence = position.sequence;
+  const std::uint64_t origin =
+      HashBytes(stream.table->uuid) + stream.log->id + (std::uint64_t{position.epoch} << 32);
   std::size_t bytes = SizeOf(record.keys);
   if (record.old_image) bytes += SizeOf(*record.old_image);
   if (record.new_image) bytes += SizeOf(*record.new_image);
   StreamRecord out{
-      .event_id =
-          fmt::format("{:016x}{:016x}", HashBytes(stream.table->uuid) + stream.log->id, sequence),
+      .event_id = fmt::format("{:016x}{:016x}", origin, sequence),
       .event_name = record.event,
-      .change = {.sequence_number = SequenceText(sequence),
+      .change = {.sequence_number = position.Text(),
                  .created_at = std::chrono::floor<std::chrono::seconds>(TimeOfSequence(sequence)),
                  .keys = std::move(record.keys),
                  .old_image = std::move(record.old_image),
@@ -133,7 +142,8 @@ PlanFor<GetShardIteratorRequest> PlanOperation(const GetShardIteratorRequest& re
   }
   GROWLER_ASSIGN_OR_RETURN(const std::uint64_t start, StartOf(request, stream, view));
   const std::string arn = SummaryOf(*stream.table, *stream.log).arn;
-  return Planned<GetShardIteratorResponse>{{ShardIterator{arn, start, view.env.Now()}.Text()}};
+  return Planned<GetShardIteratorResponse>{
+      {ShardIterator{arn, start, view.env.Now()}.Text(view.schema.epochs)}};
 }
 
 PlanFor<GetRecordsRequest> PlanOperation(const GetRecordsRequest& request, const View& view) {
@@ -141,9 +151,10 @@ PlanFor<GetRecordsRequest> PlanOperation(const GetRecordsRequest& request, const
                               .Text(request.iterator, "shardIterator", 1, kMaxIteratorLength)
                               .Number(request.limit, "limit", 1, kMaxRecordsPerPage)
                               .Check());
-  GROWLER_ASSIGN_OR_RETURN(ShardIterator iterator, ShardIterator::Parse(request.iterator));
+  const Epochs& epochs = view.schema.epochs;
+  GROWLER_ASSIGN_OR_RETURN(ShardIterator iterator, ShardIterator::Parse(request.iterator, epochs));
   const Time now = view.env.Now();
-  // One from the future was given out before a snapshot was restored, and would pass records by.
+  // One from the future was given out before a snapshot was restored, and would last too long.
   if (now - iterator.issued_at > kIteratorLifetime || iterator.issued_at > now + kClockTolerance) {
     return Fail(ErrorCode::kExpiredIterator,
                 "Iterator expired. A shard iterator can be used for 15 minutes");
@@ -156,7 +167,7 @@ PlanFor<GetRecordsRequest> PlanOperation(const GetRecordsRequest& request, const
   std::size_t bytes = 0;
   bool full = false;
   const auto add = [&](std::uint64_t sequence, LogRecord stored) -> Result<bool> {
-    StreamRecord record = ToStreamRecord(stream, sequence, std::move(stored));
+    StreamRecord record = ToStreamRecord(stream, epochs.PositionOf(sequence), std::move(stored));
     bytes += static_cast<std::size_t>(record.change.size_bytes);
     full = bytes > kMaxPageBytes ||
            std::ssize(response.records) == request.limit.value_or(kMaxRecordsPerPage);
@@ -171,7 +182,7 @@ PlanFor<GetRecordsRequest> PlanOperation(const GetRecordsRequest& request, const
                                        closed ? StoredLog::kEnd : view.settled_below,
                                        Direction::kForward, add));
   iterator.issued_at = now;
-  if (full || !closed) response.next_iterator = iterator.Text();
+  if (full || !closed) response.next_iterator = iterator.Text(epochs);
   return Planned<GetRecordsResponse>{std::move(response)};
 }
 

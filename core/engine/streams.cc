@@ -1,7 +1,6 @@
 #include "core/engine/streams.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/engine/arn.h"
 #include "core/engine/closed_streams.h"
@@ -15,7 +14,6 @@ namespace growler::engine {
 namespace {
 
 constexpr std::int64_t kMaxStreamsListed = 100;
-constexpr std::size_t kSequenceLength = 21;
 
 ClosedStreams ClosedStreamsIn(const View& view) {
   return {view.storage, view.schema.database_id, view.env.Now()};
@@ -23,11 +21,12 @@ ClosedStreams ClosedStreamsIn(const View& view) {
 
 Result<Shard> DescribeShard(const StreamRef& stream, const View& view) {
   GROWLER_ASSIGN_OR_RETURN(const std::uint64_t first, stream.Start(view));
-  Shard shard{stream.ShardId(), {SequenceText(first)}};
+  const Epochs& epochs = view.schema.epochs;
+  Shard shard{stream.ShardId(), {epochs.PositionOf(first).Text()}};
   if (stream.log->closed_at) {
     GROWLER_ASSIGN_OR_RETURN(const std::uint64_t last,
                              stream.Records().LastBelow(view.storage, StoredLog::kEnd));
-    shard.range.last = SequenceText(std::max(first, last));
+    shard.range.last = epochs.PositionOf(std::max(first, last)).Text();
   }
   return shard;
 }
@@ -72,19 +71,6 @@ Result<ChangeLog> NewStream(std::uint64_t id, StreamViewType view_type, const Ta
     return false;
   }));
   return log;
-}
-
-std::string SequenceText(std::uint64_t sequence) {
-  return fmt::format("1{:0{}}", sequence, kSequenceLength - 1);
-}
-
-std::optional<std::uint64_t> ParseSequence(std::string_view text) {
-  // Clients pad these with zeros to compare them as text.
-  text.remove_prefix(std::min(text.find_first_not_of('0'), text.size()));
-  if (text.size() != kSequenceLength) return std::nullopt;
-  std::uint64_t sequence = 0;
-  std::from_chars(text.begin() + 1, text.end(), sequence);
-  return SequenceText(sequence) == text ? std::optional(sequence) : std::nullopt;
 }
 
 PlanFor<ListStreamsRequest> PlanOperation(const ListStreamsRequest& request, const View& view) {

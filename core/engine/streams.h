@@ -30,9 +30,6 @@ Result<StreamRef> FindStream(std::string_view arn, const View& view);
 Result<ChangeLog> NewStream(std::uint64_t id, StreamViewType view_type, const Table& table,
                             const View& view);
 
-std::string SequenceText(std::uint64_t sequence);
-std::optional<std::uint64_t> ParseSequence(std::string_view text);
-
 inline constexpr std::size_t kMinShardIdLength = 28;
 inline constexpr std::size_t kMaxShardIdLength = 65;
 

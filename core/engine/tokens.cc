@@ -82,9 +82,8 @@ Mutation TokenUse::Record(const std::vector<ItemChange>& changes) {
   return {key_, EncodeTokenRecord(record_)};
 }
 
-KeyRange ExpiredTokens(std::uint32_t database_id, Time now) {
-  return {PrefixOf(database_id, RecordKind::kToken),
-          PeriodPrefix(database_id, now - kTokenLifetime)};
+std::string FirstLiveTokenKey(std::uint32_t database_id, Time now) {
+  return PeriodPrefix(database_id, now - kTokenLifetime);
 }
 
 }  // namespace growler::engine

@@ -35,7 +35,7 @@ class TokenUse {
 
 std::uint64_t DigestOf(const TransactWriteItemsRequest& request);
 
-// Tokens are filed under the ten-minute period of their use, so that old ones lie in one range.
-KeyRange ExpiredTokens(std::uint32_t database_id, Time now);
+// Tokens are filed under the ten-minute period of their use, so expired ones lie below this key.
+std::string FirstLiveTokenKey(std::uint32_t database_id, Time now);
 
 }  // namespace growler::engine

@@ -1,11 +1,11 @@
 #include "core/engine/vectors.h"
 
 #include <bit>
-#include <charconv>
 
 #include "core/engine/changes.h"
 #include "core/model/check.h"
 #include "core/model/ordered_bytes.h"
+#include "core/model/parse_number.h"
 
 namespace growler::engine {
 namespace {
@@ -13,12 +13,10 @@ namespace {
 std::optional<float> FloatOf(const Value& value) {
   const auto* number = value.As<Decimal>();
   if (number == nullptr) return std::nullopt;
-  const std::string text = number->ToString();
-  float rounded = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), rounded);
+  if (const std::optional<float> rounded = ParseNumber<float>(number->ToString())) return rounded;
   // Out of range is too large, or so small that it rounds to zero.
-  if (error != std::errc() && (*number > Decimal(1) || *number < Decimal(-1))) return std::nullopt;
-  return rounded;
+  if (*number > Decimal(1) || *number < Decimal(-1)) return std::nullopt;
+  return 0.0F;
 }
 
 Status CheckVector(const Value& value, const VectorSpace& space, const std::string& index) {

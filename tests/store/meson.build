@@ -7,7 +7,9 @@ suites += {'files_and_remote': files(
 )}
 suites += {'data_check': files('data_check_test.cc', 'format_test.cc')}
 suites += {'storage': files(
+  'catalog_power_loss_test.cc',
   'disk_fault_test.cc',
+  'disk_space_test.cc',
   'memory_tree_test.cc',
   'rocksdb_upkeep_test.cc',
   'storage_test.cc',

@@ -1,4 +1,11 @@
 suites += {
-  'engine': files('item_test.cc', 'query_test.cc', 'table_test.cc', 'transaction_test.cc', 'upkeep_test.cc'),
+  'engine': files(
+    'growth_test.cc',
+    'item_test.cc',
+    'query_test.cc',
+    'table_test.cc',
+    'transaction_test.cc',
+    'upkeep_test.cc',
+  ),
 }
 suites += {'differential': files('differential_test.cc')}
