@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -16,6 +17,9 @@ struct Candidate {
   ActorId id = 0;
   std::uint32_t key = 0;  // A hash of its name, which means the same in any run.
   bool polling = false;   // It seems only to be waiting for another. Never true of all.
+  std::size_t polls = 0;  // Of its last step, unless the state has changed since.
+  // The user's actor that it belongs to, which may have several. A late request has none.
+  std::optional<std::size_t> owner;
 };
 
 // One uncertain thing. Its options are numbered from 0, and 0 is always the plainest.

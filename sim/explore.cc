@@ -11,7 +11,7 @@
 #include "core/model/check.h"
 #include "growler/simulator.h"
 #include "sim/fault_counts.h"
-#include "sim/search/exhaustive.h"
+#include "sim/search/exhaustive_search.h"
 #include "sim/search/shrink.h"
 #include "sim/show/timeline.h"
 #include "sim/simulation.h"
@@ -170,6 +170,7 @@ class Explorer {
       : options_(options),
         scenario_(scenario),
         plan_{options.faults, options.faults.empty() ? 0 : options.max_faults},
+        bounds_{.max_polls = options.max_polls},
         world_(World::On(Store::kMemory,
                          [this](Backend backend) { return access_.Run(options_, backend); })) {}
 
@@ -181,11 +182,12 @@ class Explorer {
   }
 
  private:
-  Result<Trial> RunOnce(Chooser& chooser, Narration narration = Narration::kNone) {
+  Result<Trial> RunOnce(Chooser& chooser, const FaultPlan& plan,
+                        Narration narration = Narration::kNone) {
     GROWLER_ASSIGN_OR_RETURN(const Backend backend, world_->Reset());
-    Simulation simulation(backend, chooser, plan_, stacks_, narration);
+    Simulation simulation(backend, chooser, plan, stacks_, narration);
     OneRace race(simulation, backend.engine);
-    simulation.Pace({.max_polls = options_.max_polls, .clock_reads_wait = true});
+    simulation.Pace({.bounds = bounds_, .clock_reads_wait = true});
     scenario_(race);
     if (access_.used_later()) {
       return FailWith(ErrorCode::kInvalidArgument,
@@ -194,11 +196,10 @@ class Explorer {
     return std::move(race).Finish();
   }
 
-  Result<Trial> RunCounted(Chooser& chooser) {
-    GROWLER_ASSIGN_OR_RETURN(Trial trial, RunOnce(chooser));
+  Result<Trial> RunCounted(Chooser& chooser, const FaultPlan& plan) {
+    GROWLER_ASSIGN_OR_RETURN(Trial trial, RunOnce(chooser, plan));
     ++runs_;
     counts_.Add(trial.log);
-    held_back_ |= trial.log.held_back;
     for (const Step& step : trial.log.steps) {
       writes_ += step.wrote ? 1 : 0;
       if (step.error) ++errors_[*step.error];
@@ -206,43 +207,47 @@ class Explorer {
     return trial;
   }
 
-  // One more fault in each pass, so that the violation found is one with the fewest.
   Result<Verdict> Exhaust() {
-    const std::size_t max_faults = plan_.max_faults;
-    for (plan_.max_faults = 0;; ++plan_.max_faults) {
-      ExhaustiveChooser chooser;
-      do {
-        if (runs_ == options_.max_runs) return Unfinished();
-        GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunCounted(chooser));
-        if (trial.violation) return Violated(chooser.choices(), trial.violation->check);
-      } while (chooser.Advance());
-      if (chooser.diverged()) return FailWith(ErrorCode::kInvalidArgument, kNotRepeatable);
-      if (plan_.max_faults == max_faults) return Clean("any schedule");
+    ExhaustiveSearch search({plan_, bounds_});
+    while (!search.finished() && runs_ < options_.max_runs) {
+      bounds_ = search.bounds();
+      Chooser& chooser = search.chooser();
+      GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunCounted(chooser, search.plan()));
+      // A probe spends on one actor the steps that the others may need.
+      const bool ran_out = search.phase() == ExhaustiveSearch::Phase::kProbe && trial.violation &&
+                           trial.violation->check == kProgressCheck;
+      if (trial.violation && !ran_out) return Violated(chooser.choices(), trial.violation->check);
+      if (!search.Advance(trial.log)) return FailWith(ErrorCode::kInvalidArgument, kNotRepeatable);
     }
+    if (!search.finished() || search.gap()) return Inconclusive(search);
+    std::string waits;
+    for (const std::string& waiter : search.waiters()) {
+      waits += fmt::format(
+          "{} was waiting for another: it polled a thousand times or more alone.\n", waiter);
+    }
+    return Clean("any schedule", waits);
   }
 
   Result<Verdict> Sample() {
     ReplayChooser plainest;
-    GROWLER_ASSIGN_OR_RETURN(const Trial plain, RunOnce(plainest));
+    GROWLER_ASSIGN_OR_RETURN(const Trial plain, RunOnce(plainest, plan_));
+    if (plain.violation) {
+      runs_ = 1;
+      return Violated(plainest.choices(), plain.violation->check);
+    }
+    bounds_.Allow(0, plain.log.steps.size());
     while (runs_ < options_.max_runs) {
       const std::unique_ptr<Chooser> chooser =
           SamplingChooser(options_.strategy, options_.seed + runs_, plan_, plain.log.steps.size());
-      GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunCounted(*chooser));
+      GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunCounted(*chooser, plan_));
       if (trial.violation) return Violated(chooser->choices(), trial.violation->check);
     }
     return Clean("a sample of schedules");
   }
 
-  [[nodiscard]] Verdict Clean(std::string_view scope) const {
-    std::string report = fmt::format("No violation in {} with {} ({}).\n", scope, Describe(plan_),
-                                     Counted(runs_, "run"));
-    if (held_back_ && options_.strategy != Strategy::kRandom) {
-      report += fmt::format(
-          "Waiting was cut short after {} or {} steps. To run out longer leases and time-outs, "
-          "raise "
-          "max_polls or add Fault::kLongPause.\n",
-          Counted(options_.max_polls, "sleep"), kMaxIdleSteps);
-    }
+  [[nodiscard]] Verdict Clean(std::string_view scope, std::string_view notes = "") const {
+    std::string report = fmt::format("No violation in {} with {} ({}).\n{}", scope, Describe(plan_),
+                                     Counted(runs_, "run"), notes);
     std::vector<std::string> parts{fmt::format("{} wrote", writes_)};
     for (const auto& [code, count] : errors_)
       parts.push_back(fmt::format("{} {}", count, NameOf(code)));
@@ -250,22 +255,34 @@ class Explorer {
     return {.kind = Verdict::Kind::kClean, .runs = runs_, .report = std::move(report)};
   }
 
-  [[nodiscard]] Verdict Unfinished() const {
-    std::string report = fmt::format("Not finished: {} were too few for every schedule with {}.\n",
-                                     Counted(runs_, "run"), Describe(plan_));
-    if (plan_.max_faults > 0) report += "With fewer faults there is no violation.\n";
-    report += "Raise max_runs, lower max_faults, or use another strategy.\n";
-    return {.kind = Verdict::Kind::kUnfinished, .runs = runs_, .report = std::move(report)};
+  [[nodiscard]] Verdict Inconclusive(const ExhaustiveSearch& search) const {
+    std::string report =
+        fmt::format("Inconclusive: no violation in {}, but not every schedule with {} was run.\n",
+                    Counted(runs_, "run"), Describe(plan_));
+    if (search.gap()) report += *search.gap() + " Sample with kRandom or kPct.\n";
+    if (!search.finished()) {
+      report +=
+          "max_runs stopped the search. Raise it, lower max_faults, or use another strategy.\n";
+      if (search.bounds().max_polls > options_.max_polls) {
+        report += fmt::format(
+            "An actor gives up waiting after {} polls, and each adds schedules: shorten its "
+            "wait.\n",
+            search.bounds().max_polls - 1);
+      }
+    }
+    if (const std::optional<std::size_t> covered = search.faults_covered())
+      report += fmt::format("All with {} are clean.\n", Describe({plan_.faults, *covered}));
+    return {.kind = Verdict::Kind::kInconclusive, .runs = runs_, .report = std::move(report)};
   }
 
   Result<Verdict> Violated(const Choices& choices, const std::string& claim) {
     ReplayChooser smallest(Shrink(choices, [&](const Choices& edited) -> std::optional<Choices> {
       ReplayChooser chooser(edited);
-      const Result<Trial> trial = RunOnce(chooser);
+      const Result<Trial> trial = RunOnce(chooser, plan_);
       if (!trial || !trial->violation || trial->violation->check != claim) return std::nullopt;
       return chooser.choices();
     }));
-    GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunOnce(smallest, Narration::kFull));
+    GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunOnce(smallest, plan_, Narration::kFull));
     if (!trial.violation) return FailWith(ErrorCode::kInvalidArgument, kNotRepeatable);
     const Timeline timeline =
         TimelineOf(trial.log, trial.violation, PlainVocabulary(trial.log.story.value()));
@@ -275,6 +292,7 @@ class Explorer {
   const Options& options_;
   const Scenario& scenario_;
   FaultPlan plan_;
+  PollBounds bounds_;
   StackPool stacks_;
   SetUpAccess access_;
   std::unique_ptr<World> world_;
@@ -282,7 +300,6 @@ class Explorer {
   std::map<ErrorCode, std::uint64_t> errors_;
   std::uint64_t writes_ = 0;
   std::uint64_t runs_ = 0;
-  bool held_back_ = false;
 };
 
 }  // namespace

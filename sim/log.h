@@ -27,6 +27,18 @@ struct Step {
   std::vector<Anomaly> anomalies;
   std::optional<ErrorCode> error;  // Of a reply from DynamoDB.
   bool wrote = false;              // Whether the request changed an item or a table.
+  // 0 if the step made progress. Or else how often its request has been repeated since one did.
+  std::size_t polls = 0;
+};
+
+// A point at which an actor had to let another move, having passed one of the PollBounds.
+struct Cutoff {
+  std::size_t step;  // The one that it could not take.
+  ActorId actor;
+  std::size_t owner;
+  std::string name;    // The owner's.
+  std::string place;   // The actor, and how many writes into its program it was.
+  std::uint64_t loop;  // What it was repeating, and was told.
 };
 
 // The steps from `begin` up to but not including `end`. One operation came before another in real
@@ -61,7 +73,10 @@ struct ClockCall {
   Duration since_start;
 };
 
-using Call = std::variant<std::monostate, DynamoCall, FileCall, SleepCall, ClockCall>;
+// A program is started, and runs up to its first request.
+struct StartCall {};
+
+using Call = std::variant<std::monostate, DynamoCall, FileCall, SleepCall, ClockCall, StartCall>;
 
 // The requests, replies and rows of a run. Copying them is dear, so only a run that is to be shown
 // has a story.
@@ -93,7 +108,9 @@ struct Log {
   std::vector<Span> operations;        // By OperationId.
   std::optional<Exception> exception;  // The first that ended an actor.
   bool finished = true;                // False if the actors ran out of steps.
-  bool held_back = false;              // Whether an actor was ever taken to be polling.
+  std::vector<Cutoff> cutoffs;         // The first for each place and loop.
+  std::size_t changes = 0;             // Steps that wrote anything, or had a fault.
+  std::size_t owners = 0;              // Of the actors: see Candidate::owner.
   bool misused = false;                // Whether an actor was called from outside its body.
   std::optional<Story> story;
 };

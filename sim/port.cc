@@ -6,8 +6,11 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "core/model/check.h"
 #include "core/model/split_mix.h"
+#include "core/wire/wire.h"
 
 namespace growler::sim {
 namespace {
@@ -52,11 +55,7 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
     return !fiber_.finished();
   }
 
-  [[nodiscard]] std::optional<std::size_t> polling_since() const override {
-    if (sleeps_.size() < stage_.pacing.max_polls) return std::nullopt;
-    return sleeps_[sleeps_.size() - stage_.pacing.max_polls];
-  }
-
+  [[nodiscard]] const PollTracker* polls() const override { return &polls_; }
   [[nodiscard]] bool asleep() const override { return waking_ > stage_.backend.clock.Now(); }
 
  private:
@@ -117,6 +116,12 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
     if (!AwaitTurn()) return {RunIsOver()};
     Delivery delivery = stage_.cloud.Send(id_, request);
     stage_.Record(request, delivery, phase);
+    if (!delivery.wrote) {
+      NoteQuestion(OperationOf(request), [&] {
+        return delivery.reply ? wire::EncodeResponse(request, *delivery.reply)
+                              : wire::EncodeError(delivery.reply.error());
+      });
+    }
     if (delivery.kind != Delivery::Kind::kOngoing) return delivery;
     awaits_slow_call_ = true;
     if (!AwaitTurn()) return {RunIsOver()};
@@ -125,6 +130,23 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
     stage_.Record(request, delivery, Phase::kFinished);
     return delivery;
   }
+
+  // A request is known by the keys that it read, since its values may be new each time. So may the
+  // ends of a range, which is known by its reply. Only a search that observes effects needs this.
+  void NoteQuestion(std::string_view call, const std::function<std::string()>& reply) {
+    const Effects* effects = stage_.dice.effects();
+    if (effects == nullptr) return;
+    std::string question(call);
+    for (const std::string& key : effects->reads) question += key;
+    if (!effects->ranges.empty()) question += reply();
+    polls_.Note(stage_.log, question, [&] { return question + reply(); });
+  }
+
+  static std::string TextOf(const Result<std::string>& read) { return read.value_or("no file"); }
+  static std::string TextOf(const Result<std::vector<std::string>>& listed) {
+    return listed ? fmt::to_string(fmt::join(*listed, " ")) : "";
+  }
+  static std::string TextOf(const Status& /*failed*/) { return ""; }
 
   Result<std::string> Read(std::string_view url) override {
     return FileStep(FileCall::Kind::kRead, url, [&](Files& files) { return files.Read(url); });
@@ -157,6 +179,9 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
         (kind == FileCall::Kind::kRead ? effects->reads : effects->writes).push_back(name);
       }
     }
+    stage_.wrote_file =
+        result && (kind == FileCall::Kind::kCreate || kind == FileCall::Kind::kDelete);
+    if (!stage_.wrote_file) NoteQuestion(url, [&result] { return TextOf(result); });
     if (stage_.log.story) {
       FileCall call{.kind = kind, .url = std::string(url)};
       if (!result) call.error = result.error().code;
@@ -171,6 +196,7 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
     if (waits ? AwaitTurn() : !over_) {
       if (!skew_) skew_ = ChooseSkew();
       if (!std::exchange(clock_read_, true)) clock.Sleep(Duration(stage_.dice.Nuance(2)));
+      if (waits) NoteQuestion("clock", [] { return ""; });
       if (waits && stage_.log.story) {
         stage_.log.story->scenes.back().call =
             ClockCall{clock.Now() + *skew_ - stage_.log.steps[0].at};
@@ -198,8 +224,7 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
     waking_ = stage_.backend.clock.Now() + duration;
     if (!AwaitTurn()) return;
     if (duration > Duration(0)) MoveClockTo(waking_);
-    sleeps_.push_back(stage_.log.steps.size() - 1);
-
+    polls_.NoteSleep(stage_.log);
     if (stage_.log.story) stage_.log.story->scenes.back().call = SleepCall{duration};
   }
 
@@ -244,8 +269,8 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   Sdk sdk_;
   SplitMix random_;
   std::optional<OperationId> operation_;
-  std::optional<Duration> skew_;     // Settled when it first reads the clock.
-  std::vector<std::size_t> sleeps_;  // Their places in the log.
+  std::optional<Duration> skew_;  // Settled when it first reads the clock.
+  PollTracker polls_;
   Time waking_;
   int calls_when_over_ = 0;
   bool running_ = false;

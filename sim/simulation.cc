@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "core/model/check.h"
@@ -31,6 +32,11 @@ class LateRequest final : public Mover {
   std::optional<OperationId> operation_;
   std::optional<Ticket> ticket_;
 };
+
+// Whether `count` of the steps are at that place in the log or later.
+bool HasSince(std::span<const std::size_t> steps, std::size_t count, std::size_t place) {
+  return steps.size() >= count && steps[steps.size() - count] >= place;
+}
 
 void NoteKeys(const engine::Table& table, Story& story) {
   std::vector<std::string>& names = story.key_attributes[table.name];
@@ -69,11 +75,13 @@ void Simulation::Watch(Hooks hooks) {
 }
 
 void Simulation::Spawn(std::string name, Body body, Sdk sdk) {
-  movers_.push_back(MakePort(stage_, stacks_, Enrol(std::move(name)), std::move(body), sdk));
+  const ActorId id = Enrol(std::move(name), stage_.log.owners);
+  movers_.push_back(MakePort(stage_, stacks_, id, std::move(body), sdk));
 }
 
-void Simulation::Add(std::string name, const std::function<std::unique_ptr<Mover>(Stage&)>& make) {
-  const ActorId id = Enrol(std::move(name));
+void Simulation::Add(std::string name, std::optional<std::size_t> owner,
+                     const std::function<std::unique_ptr<Mover>(Stage&)>& make) {
+  const ActorId id = Enrol(std::move(name), owner);
   movers_.push_back(make(stage_));
   Effects* effects = stage_.dice.effects();
   if (stepping_ && effects != nullptr) effects->spawned.push_back(id);
@@ -93,11 +101,16 @@ Log Simulation::End() {
   return std::move(stage_.log);
 }
 
-ActorId Simulation::Enrol(std::string name) {
+ActorId Simulation::Enrol(std::string name, std::optional<std::size_t> owner) {
   std::vector<std::string>& actors = stage_.log.actors;
   GROWLER_CHECK(std::ranges::count(actors, name) == 0);
-  candidates_.push_back({actors.size(), static_cast<std::uint32_t>(HashOfName(name))});
-  idle_since_.push_back(stage_.log.steps.size());
+  candidates_.push_back(
+      {.id = actors.size(), .key = static_cast<std::uint32_t>(HashOfName(name)), .owner = owner});
+  activities_.push_back({owner, stage_.log.steps.size()});
+  if (owner) {
+    owners_.resize(stage_.log.owners = std::max(stage_.log.owners, *owner + 1));
+    if (owners_[*owner].name.empty()) owners_[*owner].name = name;
+  }
   actors.push_back(std::move(name));
   return actors.size() - 1;
 }
@@ -113,28 +126,47 @@ void Simulation::NoteChange(const engine::ItemChange& change) {
 }
 
 void Simulation::MarkPollers() {
-  const auto idle_since = [this](const Candidate& candidate) { return idle_since_[candidate.id]; };
+  const Log& log = stage_.log;
+  const auto [max_polls, max_steps] = stage_.pacing.bounds;
+  const auto idle_since = [this](const Candidate& each) { return activities_[each.id].idle_since; };
   const Candidate idlest = std::ranges::min(candidates_, {}, idle_since);
-  const bool starved = stage_.log.steps.size() - idle_since(idlest) > kMaxIdleSteps;
   // One that is meant to be asleep does not stand still: others may poll until it is due.
-  std::size_t still_since = stage_.log.steps.size();
+  std::size_t still_since = log.steps.size();
   for (const Candidate& candidate : candidates_) {
     if (!movers_[candidate.id]->asleep())
       still_since = std::min(still_since, idle_since(candidate));
   }
   for (Candidate& candidate : candidates_) {
+    const PollTracker* tracker = movers_[candidate.id]->polls();
+    const auto polls = tracker != nullptr ? tracker->Polls(log) : std::span<const std::size_t>();
+    candidate.polls = polls.size();
     candidate.polling = candidate.id != idlest.id &&
-                        (starved || movers_[candidate.id]->polling_since() >= still_since);
-    stage_.log.held_back |= candidate.polling;
+                        (HasSince(polls, max_polls, still_since) ||
+                         HasSince(activities_[candidate.id].steps, max_steps, idle_since(idlest)));
+    if (candidate.polling) NoteCutoff(candidate);
   }
+}
+
+void Simulation::NoteCutoff(const Candidate& candidate) {
+  Log& log = stage_.log;
+  const Owner& owner = owners_[candidate.owner.value()];
+  std::string place = fmt::format("{} {}", owner.name, owner.writes);
+  const std::uint64_t loop = candidate.polls > 0 ? movers_[candidate.id]->polls()->loop() : 0;
+  const auto is_known = [&](const Cutoff& known) {
+    return known.loop == loop && known.place == place;
+  };
+  if (std::ranges::any_of(log.cutoffs, is_known)) return;
+  log.cutoffs.push_back(
+      {log.steps.size(), candidate.id, *candidate.owner, owner.name, std::move(place), loop});
 }
 
 void Simulation::TakeStep(ActorId id) {
   Log& log = stage_.log;
   log.steps.push_back({.actor = id, .at = stage_.backend.clock.Now()});
   if (log.story) log.story->scenes.emplace_back();
-  idle_since_[id] = log.steps.size();
-  changed_ = stage_.finished_slow_call = false;
+  activities_[id].steps.push_back(log.steps.size() - 1);
+  activities_[id].idle_since = log.steps.size();
+  changed_ = stage_.finished_slow_call = stage_.wrote_file = false;
   stepping_ = true;
   if (!movers_[id]->Move()) {
     candidates_.erase(std::ranges::find(candidates_, id, &Candidate::id));
@@ -145,7 +177,14 @@ void Simulation::TakeStep(ActorId id) {
     if (!stage_.cloud.half_applied()) hooks_.settled();
   }
   stepping_ = false;
-  log.steps.back().anomalies = stage_.dice.EndStep();
+  Step& step = log.steps.back();
+  step.anomalies = stage_.dice.EndStep();
+  const bool wrote = step.wrote || stage_.wrote_file;
+  if (const auto owner = activities_[id].owner; owner && wrote) ++owners_[*owner].writes;
+  if (wrote || changed_ || stage_.finished_slow_call || !step.anomalies.empty()) {
+    ++log.changes;
+    step.polls = 0;
+  }
 }
 
 void Simulation::SendOnItsOwn(Request request) {
@@ -155,7 +194,7 @@ void Simulation::SendOnItsOwn(Request request) {
   for (int number = 2; std::ranges::count(stage_.log.actors, name) > 0; ++number) {
     name = fmt::format("{} {})", stem, number);
   }
-  Add(std::move(name), [&](Stage& stage) {
+  Add(std::move(name), std::nullopt, [&](Stage& stage) {
     return std::make_unique<LateRequest>(stage, std::move(request), step.operation);
   });
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,9 +13,6 @@
 #include "sim/stage.h"
 
 namespace growler::sim {
-
-// No actor stands still for longer. That bounds a loop that waits without ever sleeping.
-inline constexpr std::size_t kMaxIdleSteps = 200;
 
 enum class Narration : std::uint8_t { kNone, kFull };
 
@@ -44,7 +42,8 @@ class Simulation {
   // The body starts with the actor's first step. No two actors may have one name.
   void Spawn(std::string name, Body body, Sdk sdk = Sdk::kBuiltIn);
   // Adds a mover of another kind. One that is added within a step comes after that step.
-  void Add(std::string name, const std::function<std::unique_ptr<Mover>(Stage&)>& make);
+  void Add(std::string name, std::optional<std::size_t> owner,
+           const std::function<std::unique_ptr<Mover>(Stage&)>& make);
   // Within a step: makes it the last of a run that is not finished.
   void Halt() { halted_ = true; }
   // Takes steps until all actors have ended or crashed, and all late requests have landed, or else
@@ -57,9 +56,21 @@ class Simulation {
   Log End();
 
  private:
-  ActorId Enrol(std::string name);
+  struct Activity {
+    std::optional<std::size_t> owner;
+    std::size_t idle_since;          // The length of the log after its last step.
+    std::vector<std::size_t> steps;  // Their places in the log.
+  };
+
+  struct Owner {
+    std::string name;
+    std::size_t writes = 0;
+  };
+
+  ActorId Enrol(std::string name, std::optional<std::size_t> owner);
   void NoteChange(const engine::ItemChange& change);
   void MarkPollers();
+  void NoteCutoff(const Candidate& candidate);
   void TakeStep(ActorId id);
   void SendOnItsOwn(Request request);
 
@@ -70,7 +81,8 @@ class Simulation {
   bool halted_ = false;
   bool changed_ = false;  // An item, in the step under way.
   std::vector<Candidate> candidates_;
-  std::vector<std::size_t> idle_since_;         // By ActorId: the length of the log then.
+  std::vector<Owner> owners_;
+  std::vector<Activity> activities_;            // By ActorId.
   std::vector<std::unique_ptr<Mover>> movers_;  // By ActorId.
 };
 

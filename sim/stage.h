@@ -6,14 +6,14 @@
 
 #include "sim/faults/cloud.h"
 #include "sim/log.h"
+#include "sim/polling.h"
 #include "sim/world.h"
 
 namespace growler::sim {
 
 struct Pacing {
-  // An actor may sleep this often while another stands still. Then it is only waiting for that one,
-  // and a search that is not fair by chance must let the other move.
-  std::size_t max_polls = 3;
+  // Past these, a search that is not fair by chance must let another actor move.
+  PollBounds bounds;
   // Whether Now() is a step, so that time can pass on either side of it. That makes runs longer,
   // and matters little to code which takes no decision by the clock.
   bool clock_reads_wait = false;
@@ -36,6 +36,7 @@ struct Stage {
   Pacing pacing;
   std::optional<Request> delayed;   // Left on its way by the step under way.
   bool finished_slow_call = false;  // In the step under way.
+  bool wrote_file = false;          // Likewise.
   std::function<void(std::string_view url)> file_deleted;
 };
 
@@ -46,8 +47,8 @@ class Mover {
 
   // Takes the step at the end of the log, and returns whether there is another.
   virtual bool Move() = 0;
-  // Where its max_polls-th latest sleep is in the log.
-  [[nodiscard]] virtual std::optional<std::size_t> polling_since() const { return std::nullopt; }
+  // Null for one that never polls.
+  [[nodiscard]] virtual const PollTracker* polls() const { return nullptr; }
   // Whether it is in a sleep that has time to run.
   [[nodiscard]] virtual bool asleep() const { return false; }
 };

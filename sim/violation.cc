@@ -25,7 +25,7 @@ std::optional<Violation> CheckEnding(const Log& log) {
   if (log.steps[log.steps.size() / 2].at == log.steps.back().at) {
     lines.emplace_back("No time was passing: the clock moves only when an actor sleeps.");
   }
-  return Violation{"progress once faults stop", std::move(lines), LastEventfulStep(log)};
+  return Violation{kProgressCheck, std::move(lines), LastEventfulStep(log)};
 }
 
 std::size_t LastEventfulStep(const Log& log) {

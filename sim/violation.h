@@ -9,6 +9,8 @@
 
 namespace growler::sim {
 
+inline constexpr const char* kProgressCheck = "progress once faults stop";
+
 struct Violation {
   std::string check;                     // What was meant to hold.
   std::vector<std::string> explanation;  // At most eight lines of plain words.

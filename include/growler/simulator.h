@@ -81,17 +81,17 @@ struct Options {
   std::size_t max_faults = 1;  // In one run.
   std::uint64_t max_runs = 100'000;
   std::uint64_t seed = 1;  // For kRandom and kPct.
-  // How often an actor may sleep while another that could move does not. The report says so if this
-  // cut a schedule short.
+  // How often an actor may sleep or repeat a call while another that could move does not. Where an
+  // actor would then have gone on by itself, exhaustive search raises this as far as it must.
   std::size_t max_polls = 3;
 };
 
 struct Verdict {
   enum class Kind : std::uint8_t {
-    kClean,       // No run had a violation. Under kExhaustive, every schedule in bounds was run.
-    kViolation,   // The report shows the smallest one.
-    kUnfinished,  // kExhaustive needs more than max_runs.
-    kError,       // The set-up failed, or the scenario broke a rule of this header.
+    kClean,         // No run had a violation. Under kExhaustive, every schedule was run.
+    kViolation,     // The report shows the smallest one.
+    kInconclusive,  // kExhaustive left schedules out. The report says why, and how to go on.
+    kError,         // The set-up failed, or the scenario broke a rule of this header.
   };
 
   Kind kind = Kind::kError;

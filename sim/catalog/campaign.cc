@@ -235,6 +235,27 @@ class Campaigner {
 
 }  // namespace
 
+std::vector<std::string> GapsIn(const Campaign& campaign, const CampaignResult& result) {
+  if (!result.findings.empty()) return {};
+  const bool exhaustive = campaign.strategy == Strategy::kExhaustive;
+  std::vector<std::string> gaps;
+  if (result.stopped && (!campaign.open_ended || result.total.runs == 0)) {
+    gaps.push_back(fmt::format(
+        "--time or a signal stopped the search. Give it more time, {}, or split it with --shard.",
+        exhaustive ? "lower --max-faults" : "lower --runs"));
+  } else if (!result.exhausted_all()) {
+    gaps.emplace_back(
+        "--runs stopped the search of some scenarios. Raise it, or lower --max-faults.");
+  }
+  if (exhaustive && result.total.held_back_runs > 0) {
+    gaps.push_back(fmt::format(
+        "In {}, an actor kept trying again while another stood still, and was cut off. Sample with "
+        "--strategy random.",
+        Counted(result.total.held_back_runs, "run")));
+  }
+  return gaps;
+}
+
 Result<CampaignResult> RunCampaign(const Campaign& campaign, const Oversight& oversight) {
   GROWLER_CHECK(!campaign.workloads.empty() && campaign.jobs > 0);
   GROWLER_ASSIGN_OR_RETURN(Agenda agenda, Agenda::Of(campaign));

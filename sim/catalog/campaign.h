@@ -29,6 +29,7 @@ struct Campaign {
   std::uint64_t shard = 0;  // Counted from 0.
   std::uint64_t shards = 1;
   std::size_t jobs = 1;
+  bool open_ended = false;       // It samples until it is stopped, so that leaves nothing undone.
   bool keep_going = false;       // After a violation.
   bool keep_first_runs = false;  // Of each workload, as samples.
 };
@@ -58,6 +59,10 @@ struct CampaignResult {
     return exhausted.empty() || exhausted.back() == scenarios;
   }
 };
+
+// Why a campaign without a violation proves less than it set out to, and how to go on. Empty if it
+// has a violation, or did all that it was asked to.
+std::vector<std::string> GapsIn(const Campaign& campaign, const CampaignResult& result);
 
 // Exhaustive search goes through all scenarios without faults, then with one, and so on.
 Result<CampaignResult> RunCampaign(const Campaign& campaign, const Oversight& oversight = {});

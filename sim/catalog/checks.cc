@@ -381,7 +381,7 @@ Finding CheckLinearizability(const CatalogRun& run) {
 Finding CheckProbe(const CatalogRun& run) {
   for (const CatalogEvent& event : std::span(run.events).subspan(run.raced_operations)) {
     if (event.succeeded()) continue;
-    return Violation{"progress once faults stop",
+    return Violation{kProgressCheck,
                      {"With no rival and no fault, " + MentionWithOutcome(run, event) + '.'},
                      LastStepOf(run, event)};
   }

@@ -43,11 +43,9 @@ std::string Coverage(const Campaign& campaign, const CampaignResult& result) {
   std::string scenarios = Counted(result.scenarios, "scenario");
   if (campaign.max_actors) scenarios += " of up to " + Counted(*campaign.max_actors, "actor");
   if (result.exhausted_all()) {
-    return fmt::format("The search finished: every schedule of {}, with {}{}.\n", scenarios,
-                       Describe(campaign.plan),
-                       result.total.held_back_runs > 0
-                           ? ", but for those in which one actor waits long for another"
-                           : "");
+    return fmt::format("The search finished: {} of {}, with {}.\n",
+                       result.total.held_back_runs > 0 ? "most schedules" : "every schedule",
+                       scenarios, Describe(campaign.plan));
   }
   std::string text = "The search did not finish. It ran every schedule of\n";
   for (std::size_t faults = 0; faults < result.exhausted.size(); ++faults) {
@@ -65,6 +63,8 @@ std::string Conclusion(const Campaign& campaign, const CampaignResult& result) {
     scope +=
         fmt::format(" from seed {}, each with {}", campaign.first_seed, Describe(campaign.plan));
   }
+  if (const std::vector<std::string> gaps = GapsIn(campaign, result); !gaps.empty())
+    return fmt::format("Inconclusive: no violation in {}.\n  {}\n", scope, fmt::join(gaps, "\n  "));
   if (result.findings.empty()) return fmt::format("No violation in {}.\n", scope);
   return fmt::format("{} of {} in {}.\n", Counted(result.total.failing_runs, "violation"),
                      Counted(result.findings.size(), "kind"), scope);
@@ -162,7 +162,11 @@ std::string TextReport(const Campaign& campaign, const CampaignResult& result) {
 }
 
 std::string JsonReport(const Campaign& campaign, const CampaignResult& result) {
-  Json json = TallyJson(result.total, campaign.plan);
+  const std::vector<std::string> gaps = GapsIn(campaign, result);
+  const char* const without_violation = gaps.empty() ? "clean" : "inconclusive";
+  Json json{{"verdict", result.findings.empty() ? without_violation : "violation"},
+            {"causes", gaps}};
+  json.update(TallyJson(result.total, campaign.plan));
   json["max_faults"] = campaign.plan.max_faults;
   if (campaign.strategy == Strategy::kExhaustive) {
     json["finished"] = result.exhausted_all();

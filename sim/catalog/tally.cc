@@ -23,7 +23,7 @@ bool HasOverlap(const CatalogRun& run) {
 void Tally::Add(const CatalogRun& run) {
   ++runs;
   overlapping_runs += HasOverlap(run) ? 1 : 0;
-  held_back_runs += run.log.held_back ? 1 : 0;
+  held_back_runs += run.log.cutoffs.empty() ? 0 : 1;
   steps += run.raced_steps;
   faults.Add(run.log);
   for (OperationId id = 0; id < run.raced_operations; ++id) {

@@ -150,6 +150,7 @@ std::vector<Exchange> CallText::Tell(const Call& call) {
           [](const ClockCall& clock) {
             return Exchanges{{"read the clock", fmt::format("{} ms", clock.since_start.count())}};
           },
+          [](StartCall) { return Exchanges{{"starts"}}; },
           [](const SleepCall& sleep) {
             return Exchanges{{fmt::format("sleep {} ms", sleep.duration.count())}};
           },

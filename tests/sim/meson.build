@@ -4,6 +4,7 @@ suites += {
     'checks_test.cc',
     'engine_protocols_test.cc',
     'linearizability_test.cc',
+    'polling_test.cc',
     'reduction_test.cc',
     'simulation_test.cc',
   ),

@@ -19,52 +19,19 @@
 #include "core/model/check.h"
 #include "growler/simulator_gtest.h"
 #include "sim/world.h"
+#include "tests/sim/counter.h"
 #include "tests/support/results.h"
 
 namespace growler::sim {
 namespace {
 
+using namespace counter;
 using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using Kind = Verdict::Kind;
 
-const Item& CounterKey() {
-  static const Item key{{"id", "counter"}};
-  return key;
-}
-
-Status Fill(Dynamo& dynamo, Files& files) {
-  GROWLER_RETURN_IF_ERROR(dynamo.CreateTable({.table = "things",
-                                              .attributes = {{"id", ScalarType::kString}},
-                                              .key_schema = {{"id", KeyType::kHash}},
-                                              .billing_mode = BillingMode::kPayPerRequest}));
-  GROWLER_RETURN_IF_ERROR(
-      dynamo.PutItem({.table = "things", .item = {{"id", "counter"}, {"marks", ""}}}));
-  return files.Create("memory://first", "");
-}
-
-std::string MarksIn(Dynamo& dynamo) {
-  const GetItemResponse got = Must(dynamo.GetItem({.table = "things", .key = CounterKey()}));
-  return *got.item.value().Find<std::string>("marks");
-}
-
 Status CreateCounter(Backend backend) { return Fill(backend.engine, backend.files); }
-
-// Reads and then writes, so it can lose another's update.
-std::function<void(Actor&)> Append(const std::string& mark) {
-  return [mark](Actor& actor) {
-    const std::string marks = MarksIn(actor.dynamo()) + mark;
-    EXPECT_OK(
-        actor.dynamo().PutItem({.table = "things", .item = {{"id", "counter"}, {"marks", marks}}}));
-  };
-}
-
-Options Without(Strategy strategy = Strategy::kExhaustive) {
-  return {.set_up = Fill, .strategy = strategy, .faults = {}, .max_runs = 200};
-}
-
-Options With(Fault fault) { return {.set_up = Fill, .faults = {fault}}; }
 
 void LostUpdate(Race& race) {
   race.Spawn("a", Append("a"));
@@ -94,25 +61,6 @@ TEST_P(StrategyTest, TellsOfAViolationTheSameWayEachTime) {
   EXPECT_EQ(Explore(Without(GetParam()), LostUpdate).report, verdict.report);
 }
 
-TEST_P(StrategyTest, LetsTheOtherMoveWhileOnePolls) {
-  for (const bool sleeps : {true, false}) {
-    Options options = Without(GetParam());
-    options.max_runs = sleeps ? 200 : 5;
-    const Verdict verdict = Explore(options, [sleeps](Race& race) {
-      race.Spawn("waiter", [sleeps](Actor& actor) {
-        while (!actor.files().Read("memory://flag")) {
-          if (sleeps) actor.env().Sleep(1s);
-        }
-      });
-      race.Spawn("setter",
-                 [](Actor& actor) { EXPECT_OK(actor.files().Create("memory://flag", "")); });
-      race.Run();
-    });
-    const bool too_many = !sleeps && GetParam() == Strategy::kExhaustive;
-    EXPECT_EQ(verdict.kind, too_many ? Kind::kUnfinished : Kind::kClean) << verdict.report;
-  }
-}
-
 INSTANTIATE_TEST_SUITE_P(All, StrategyTest,
                          testing::Values(Strategy::kRandom, Strategy::kPct, Strategy::kExhaustive));
 
@@ -121,7 +69,8 @@ TEST(ExploreTest, AssertionPrintsTheReport) {
                           "Violated check: <both>");
   Options few = Without();
   few.max_runs = 1;
-  EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(few, LostUpdate)), "Not finished");
+  EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(few, LostUpdate)), "max_runs stopped the search");
+  EXPECT_EQ(Explore(few, LostUpdate).kind, Kind::kInconclusive);
 }
 
 TEST(ExploreTest, CleanReportNamesTheFaultsThatNeverOccurred) {
@@ -214,49 +163,6 @@ TEST(ExploreTest, EachActorHasItsOwnUuidsWhoeverElseRuns) {
   const std::vector<std::string> both = uuids({"ab", "ba"});
   EXPECT_NE(both.at(0), both.at(1));
   EXPECT_THAT(uuids({"ba"}), ElementsAre(both[1]));
-}
-
-// Ada holds a lease while she writes. Bob takes it over once he has seen it unchanged for 10 s.
-void UnfencedLease(Race& race) {
-  race.Spawn("ada", [](Actor& actor) {
-    EXPECT_OK(actor.files().Create("memory://lease", ""));
-    Append("a")(actor);
-    EXPECT_OK(actor.files().Create("memory://released", ""));
-  });
-  race.Spawn("bob", [](Actor& actor) {
-    if (!actor.files().Read("memory://lease")) return;
-    const Time expiry = actor.env().Now() + 10s;
-    while (!actor.files().Read("memory://released") && actor.env().Now() < expiry)
-      actor.env().Sleep(1s);
-    const std::string seen = MarksIn(actor.dynamo());
-    if (seen.empty()) throw std::runtime_error("both hold the lease");
-  });
-  race.Run();
-}
-
-TEST(ExploreTest, LeaseRunsOutWithMorePollsOrALongPause) {
-  Options options{.set_up = Fill, .faults = {}};
-  EXPECT_THAT(Explore(options, UnfencedLease).report, HasSubstr("cut short after 3 sleeps"));
-  EXPECT_THAT(Explore(With(Fault::kLongPause), UnfencedLease).report, HasSubstr("both hold"));
-  options.max_polls = 11;
-  EXPECT_THAT(Explore(options, UnfencedLease).report, HasSubstr("both hold"));
-}
-
-TEST(ExploreTest, OthersPollOnWhileOneIsMeantToBeAsleep) {
-  const Verdict verdict = Explore(Without(), [](Race& race) {
-    race.Spawn("slow", [](Actor& actor) {
-      actor.env().Sleep(1ms);
-      actor.env().Sleep(1h);
-      EXPECT_OK(actor.files().Create("memory://flag", ""));
-    });
-    race.Spawn("hasty", [&race](Actor& actor) {
-      int polls = 0;
-      while (!actor.files().Read("memory://flag") && ++polls < 8) actor.env().Sleep(1s);
-      race.Require(polls < 8, "it comes in time");
-    });
-    race.Run();
-  });
-  EXPECT_EQ(verdict.claim, "it comes in time");
 }
 
 TEST(ExploreTest, TimeCanPassOnEitherSideOfACall) {

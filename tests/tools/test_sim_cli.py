@@ -34,6 +34,7 @@ def sim(growler):
         assert done.stdout, done.stderr
         report = json.loads(done.stdout)
         assert done.returncode == (1 if report.get("violations") else 0), done.stderr
+        assert report.get("verdict", "clean") == ["clean", "violation"][done.returncode]
         return report
 
     return run
@@ -124,11 +125,19 @@ def test_all_pairs_are_clean_with_faults(sim, workload, faults):
 
 
 @pytest.mark.parametrize("limit", [("--runs", 3), ("--time", 1)])
-def test_exhaustive_search_that_is_cut_short_says_so(growler, limit):
-    done = growler("sim", "commit-commit", "--strategy", "exhaustive", "--max-faults", 3, *limit)
-    assert done.returncode == 0
-    assert "The search did not finish" in done.stdout
-    assert "  0 of 9 scenarios with up to 3 faults of any kind" in done.stdout
+def test_exhaustive_search_that_is_cut_short_is_inconclusive(growler, limit):
+    search = ("sim", "commit-commit", "--strategy", "exhaustive", "--max-faults", 9, *limit)
+    done = growler(*search)
+    assert done.returncode == 3
+    assert "  0 of 9 scenarios with up to 9 faults of any kind" in done.stdout
+    assert re.search(f"Inconclusive: no violation in .*\n  {limit[0]} .*stopped", done.stdout)
+    report = json.loads(growler(*search, "--json").stdout)
+    assert (report["verdict"], len(report["causes"])) == ("inconclusive", 1)
+
+
+def test_sampling_is_inconclusive_only_if_it_misses_its_runs(growler):
+    assert growler("sim", "--time", 1, "--runs", 10**12).returncode == 3
+    assert growler("sim", "--time", 2).returncode == 0
 
 
 def test_exhaustive_search_finds_the_fewest_faults_and_its_command_repeats_it(sim):

@@ -17,8 +17,9 @@ namespace growler::cli {
 
 enum class ExitStatus : std::uint8_t {
   kSuccess = 0,
-  kFailure = 1,   // A violation, or an operation that failed.
-  kBadUsage = 2,  // Bad arguments or input.
+  kFailure = 1,       // A violation, or an operation that failed.
+  kBadUsage = 2,      // Bad arguments or input.
+  kInconclusive = 3,  // A search found no violation, but left something untested.
 };
 
 // Prints "growler: MESSAGE" to standard error, with its control characters escaped but for the

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <atomic>
-#include <charconv>
 #include <chrono>
 #include <csignal>
 #include <cstdint>
@@ -16,6 +15,7 @@
 #include <fmt/format.h>
 
 #include "core/model/check.h"
+#include "core/model/parse_number.h"
 #include "sim/catalog/campaign.h"
 #include "sim/catalog/report.h"
 #include "sim/lake/workloads.h"
@@ -88,12 +88,11 @@ Status CheckCombination(const SimArguments& arguments) {
 }
 
 Status ParseShard(const std::string& text, sim::Campaign& campaign) {
-  const char* end = text.data() + text.size();
-  std::uint64_t index = 0;
-  const char* slash = std::from_chars(text.data(), end, index).ptr;
-  campaign.shards = 0;
-  if (*slash != '/' || std::from_chars(slash + 1, end, campaign.shards).ptr != end || index == 0 ||
-      index > campaign.shards || campaign.shards > kMaxShards) {
+  const std::size_t slash = std::min(text.find('/'), text.size());
+  const std::uint64_t index = ParseNumber<std::uint64_t>(text.substr(0, slash)).value_or(0);
+  campaign.shards =
+      slash < text.size() ? ParseNumber<std::uint64_t>(text.substr(slash + 1)).value_or(0) : 0;
+  if (index == 0 || index > campaign.shards || campaign.shards > kMaxShards) {
     return BadUsage(
         fmt::format("--shard: '{}' is not I/N with 1 <= I <= N <= {}", text, kMaxShards));
   }
@@ -124,6 +123,8 @@ Result<sim::Campaign> CampaignOf(const SimArguments& arguments) {
       .first_seed = arguments.seed.value_or(1),
       .runs = arguments.exhaustive() || arguments.seconds ? kMaxCount : kDefaultRuns,
       .jobs = arguments.jobs.value_or(std::max(1U, std::thread::hardware_concurrency())),
+      .open_ended =
+          !arguments.exhaustive() && arguments.seconds && !arguments.runs && !arguments.steps,
       .keep_going = arguments.keep_going,
       .keep_first_runs = arguments.steps};
   campaign.runs =
@@ -174,8 +175,7 @@ Result<sim::CampaignResult> Oversee(const sim::Campaign& campaign, const SimArgu
   return result;
 }
 
-// Returns whether the campaign was clean.
-Result<bool> Simulate(const SimArguments& arguments) {
+Result<ExitStatus> Simulate(const SimArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(const sim::Campaign campaign, CampaignOf(arguments));
   GROWLER_RETURN_IF_ERROR(arguments.files.CheckPaths());
   const Clock::time_point start = Clock::now();
@@ -200,7 +200,8 @@ Result<bool> Simulate(const SimArguments& arguments) {
     std::signal(stop_signal, SIG_DFL);
     std::raise(stop_signal);
   }
-  return result.findings.empty();
+  if (!result.findings.empty()) return ExitStatus::kFailure;
+  return GapsIn(campaign, result).empty() ? ExitStatus::kSuccess : ExitStatus::kInconclusive;
 }
 
 Result<sim::Options> LakeOptionsOf(const SimArguments& arguments) {
@@ -226,7 +227,7 @@ Result<sim::Options> LakeOptionsOf(const SimArguments& arguments) {
                       .seed = campaign.first_seed};
 }
 
-Result<bool> SimulateLake(const SimArguments& arguments) {
+Result<ExitStatus> SimulateLake(const SimArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(const sim::Options options, LakeOptionsOf(arguments));
   const auto found =
       std::ranges::find(sim::LakeMutants(), arguments.mutant, &sim::LakeMutant::name);
@@ -239,9 +240,9 @@ Result<bool> SimulateLake(const SimArguments& arguments) {
     if (!verdict.html.empty() && !arguments.files.report.empty()) {
       GROWLER_RETURN_IF_ERROR(WriteFile(arguments.files.report, verdict.html));
     }
-    if (verdict.kind != sim::Verdict::Kind::kClean) return false;
+    if (verdict.kind != sim::Verdict::Kind::kClean) return ExitStatus::kFailure;
   }
-  return true;
+  return ExitStatus::kSuccess;
 }
 
 void DeclareSearch(Command& sim, SimArguments& arguments) {
@@ -294,6 +295,7 @@ void DeclareSim(Command& root) {
            "Write each run's history as a line of JSON");
   sim.Flag("--list", arguments->list, "Name the workloads, faults and mutants");
   sim.Flag("--json", arguments->json, "Print one JSON object");
+  sim.Note("The exit status is 1 for a violation, and 3 for a search that was cut short.");
   sim.OnRun([arguments] {
     if (arguments->list) {
       fmt::print("{}", arguments->json ? sim::JsonListing() : sim::TextListing());
@@ -301,9 +303,8 @@ void DeclareSim(Command& root) {
     }
     const bool of_lake =
         IsOfLake(arguments->mutant) || std::ranges::any_of(arguments->workloads, IsOfLake);
-    const Result<bool> clean = of_lake ? SimulateLake(*arguments) : Simulate(*arguments);
-    if (!clean) return Report(clean.error());
-    return *clean ? ExitStatus::kSuccess : ExitStatus::kFailure;
+    const Result<ExitStatus> status = of_lake ? SimulateLake(*arguments) : Simulate(*arguments);
+    return status ? *status : Report(status.error());
   });
 }
 

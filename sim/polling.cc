@@ -1,0 +1,54 @@
+#include "sim/polling.h"
+
+#include <algorithm>
+
+namespace growler::sim {
+
+void PollBounds::Allow(std::size_t polls, std::size_t steps) {
+  max_polls = std::max(max_polls, polls + 1);
+  max_steps = std::max(max_steps, steps + PollBounds().max_steps);
+}
+
+void PollBounds::AllowSerialRun(const Log& log) {
+  for (const Step& step : log.steps) Allow(step.polls, log.steps.size());
+}
+
+void PollTracker::Note(Log& log, std::string_view question,
+                       const std::function<std::string()>& describe) {
+  ForgetIfChanged(log);
+  const auto [entry, is_new] = asked_.try_emplace(std::hash<std::string_view>()(question));
+  if (!is_new) {
+    if (entry->second.empty()) loop_ += std::hash<std::string>()(describe());
+    AddPoll(log, entry->second);
+    return;
+  }
+  for (Steps* polls : repeated_) polls->clear();
+  repeated_.clear();
+  latest_ = nullptr;
+  loop_ = 0;
+}
+
+void PollTracker::NoteSleep(Log& log) {
+  ForgetIfChanged(log);
+  AddPoll(log, sleeps_);
+}
+
+std::span<const std::size_t> PollTracker::Polls(const Log& log) const {
+  if (changes_ != log.changes || latest_ == nullptr) return {};
+  return *latest_;
+}
+
+void PollTracker::ForgetIfChanged(const Log& log) {
+  if (changes_ == log.changes) return;
+  *this = {};
+  changes_ = log.changes;
+}
+
+void PollTracker::AddPoll(Log& log, Steps& polls) {
+  if (polls.empty()) repeated_.push_back(&polls);
+  polls.push_back(log.steps.size() - 1);
+  latest_ = &polls;
+  log.steps.back().polls = polls.size();
+}
+
+}  // namespace growler::sim

@@ -1,0 +1,59 @@
+// Telling an actor that waits for another from one that gets on with its work.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/log.h"
+
+namespace growler::sim {
+
+// How long one actor may run while another stands still. Both bounds are only guesses, which
+// exhaustive search puts to the test: see search/probe.h.
+struct PollBounds {
+  std::size_t max_polls = 3;    // Repeats of one request.
+  std::size_t max_steps = 200;  // Steps of any kind.
+
+  // Makes room for an actor that ended a loop by itself after so many repeats and steps.
+  void Allow(std::size_t polls, std::size_t steps);
+  // Makes room for all that the actors of a finished run did, one after another.
+  void AllowSerialRun(const Log& log);
+};
+
+// What one actor has asked since the state last changed. To ask any of that again is a poll, which
+// can tell it nothing new. To ask anything else is progress.
+class PollTracker {
+ public:
+  // These two are for the step under way, and set its `polls`. Requests that differ only in what
+  // cannot change their reply must have one `question`. `describe` gives the question and its reply
+  // in words that are the same in any run, and is called only for a poll.
+  void Note(Log& log, std::string_view question, const std::function<std::string()>& describe);
+  // A sleep is never progress.
+  void NoteSleep(Log& log);
+
+  // The steps that have repeated its latest request since it made progress, if that was a poll.
+  [[nodiscard]] std::span<const std::size_t> Polls(const Log& log) const;
+  // A hash of what it has repeated, and was told.
+  [[nodiscard]] std::uint64_t loop() const { return loop_; }
+
+ private:
+  using Steps = std::vector<std::size_t>;  // The steps that repeated one request.
+
+  void ForgetIfChanged(const Log& log);
+  void AddPoll(Log& log, Steps& polls);
+
+  std::size_t changes_ = 0;  // The log's, when it began to ask these.
+  std::unordered_map<std::size_t, Steps> asked_;
+  Steps sleeps_;
+  std::vector<Steps*> repeated_;  // Since it made progress.
+  const Steps* latest_ = nullptr;
+  std::uint64_t loop_ = 0;
+};
+
+}  // namespace growler::sim

@@ -1,0 +1,141 @@
+#include "sim/search/exhaustive_search.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace growler::sim {
+namespace {
+
+// Enough for the plainest races, which are best shown without a fault.
+constexpr std::size_t kRunsBeforeSerialFaults = 8;
+constexpr std::size_t kMaxRaises = 12;
+
+}  // namespace
+
+ExhaustiveSearch::ExhaustiveSearch(Subject subject)
+    : subject_(std::move(subject)), bounds_(subject_.bounds), pass_(subject_.new_chooser()) {}
+
+ExhaustiveSearch::Phase ExhaustiveSearch::phase() const {
+  if (probe_) return Phase::kProbe;
+  return serial_faults_ ? Phase::kSerialFaults : Phase::kPass;
+}
+
+Chooser& ExhaustiveSearch::chooser() {
+  if (probe_) return *probe_;
+  if (serial_faults_) return *serial_faults_;
+  return *pass_;
+}
+
+FaultPlan ExhaustiveSearch::plan() const {
+  if (probe_) return subject_.plan;
+  return {subject_.plan.faults, serial_faults_ ? 1 : pass_faults_};
+}
+
+bool ExhaustiveSearch::Advance(const Log& log) {
+  if (probe_) {
+    LearnFromProbe(log);
+  } else if (serial_faults_) {
+    if (!serial_faults_->Advance()) serial_faults_.reset();
+  } else if (!AdvancePass(log)) {
+    return Diverged();
+  }
+  BeginNextProbe();
+  return true;
+}
+
+bool ExhaustiveSearch::Diverged() {
+  if (raises_ == 0) return false;
+  gap_ = fmt::format(
+      "{} gives up waiting after a number of requests that differs from run to run, so not every "
+      "order around that moment was tried.",
+      last_raised_for_);
+  raises_ = 0;
+  bounds_ = subject_.bounds;
+  RestartPass();
+  return true;
+}
+
+void ExhaustiveSearch::ProbeFailed(const std::string& why) {
+  gap_ = fmt::format("{} seemed to be waiting, but a run to make sure of that failed: {}.",
+                     probe_->cutoff().name, why);
+  BeginNextProbe();
+}
+
+void ExhaustiveSearch::RestartPass() {
+  probe_.reset();
+  suspects_.clear();
+  if (serial_faults_) {
+    serial_faults_.reset();
+    serial_faults_begun_ = false;
+  }
+  pass_ = subject_.new_chooser();
+}
+
+bool ExhaustiveSearch::AdvancePass(const Log& log) {
+  for (const Cutoff& cutoff : log.cutoffs) {
+    if (NeedsProbe(cutoff)) suspects_.push_back({pass_->choices(), cutoff});
+  }
+  const bool more = pass_->Advance();
+  if (pass_->diverged()) return false;
+  if (!more) pass_.reset();
+  fault_free_runs_ += pass_faults_ == 0 ? 1 : 0;
+  // With only one order, the next pass does the same.
+  const bool due = more ? fault_free_runs_ >= kRunsBeforeSerialFaults : fault_free_runs_ > 1;
+  if (due && pass_faults_ == 0 && subject_.plan.max_faults > 0 && !serial_faults_begun_) {
+    serial_faults_begun_ = true;
+    serial_faults_.emplace(log.owners);
+  }
+  return true;
+}
+
+void ExhaustiveSearch::LearnFromProbe(const Log& log) {
+  using enum ProbeChooser::Result;
+  const Cutoff& cutoff = probe_->cutoff();
+  const ProbeChooser::Result result = probe_->result();
+  if (result == kWaits) {
+    const auto is_same = [&cutoff](const Cutoff& again) {
+      return again.place == cutoff.place && again.loop == cutoff.loop;
+    };
+    const bool repeats = std::ranges::any_of(log.cutoffs, is_same);
+    waits_.emplace(cutoff.place, repeats ? std::optional(cutoff.loop) : std::nullopt);
+    waiters_.insert(cutoff.name);
+  } else if (result == kGoesOn && raises_ < kMaxRaises) {
+    ++raises_;
+    last_raised_for_ = cutoff.name;
+    bounds_.Allow(probe_->polls_needed(), probe_->steps_needed());
+    RestartPass();
+  } else if (result == kMissed) {
+    gap_ = fmt::format("{} seemed to be waiting, but did not do so again in a run to make sure.",
+                       cutoff.name);
+  } else {
+    gap_ = fmt::format(
+        "While another actor stood still, {} neither ended nor settled down to waiting, so it was "
+        "cut off after {} steps or {} repeats of a request.",
+        cutoff.name, bounds_.max_steps, bounds_.max_polls);
+  }
+}
+
+// A pass has ended only once all its cutoffs have been probed.
+void ExhaustiveSearch::BeginNextProbe() {
+  probe_.reset();
+  for (; !probe_ && !suspects_.empty(); suspects_.pop_front()) {
+    auto& [run, cutoff] = suspects_.front();
+    if (!NeedsProbe(cutoff)) continue;
+    probe_ =
+        std::make_unique<ProbeChooser>(std::move(run), std::move(cutoff), subject_.new_patience());
+  }
+  if (probe_ || pass_) return;
+  if (!gap_) faults_covered_ = pass_faults_;
+  if (pass_faults_ == subject_.plan.max_faults) return;
+  ++pass_faults_;
+  pass_ = subject_.new_chooser();
+}
+
+// With a gap, no probe can make the search complete.
+bool ExhaustiveSearch::NeedsProbe(const Cutoff& cutoff) const {
+  return !gap_ && !waits_.contains({cutoff.place, cutoff.loop}) &&
+         !waits_.contains({cutoff.place, std::nullopt});
+}
+
+}  // namespace growler::sim

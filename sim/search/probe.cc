@@ -1,0 +1,45 @@
+#include "sim/search/probe.h"
+
+#include <algorithm>
+
+namespace growler::sim {
+namespace {
+
+// Half of what a run may take, so that the others have room to finish.
+constexpr std::size_t kMaxProbeSteps = 2500;
+constexpr std::size_t kPollsOfAWait = 1000;
+
+}  // namespace
+
+std::size_t ProbeChooser::Answer(const Question& question) {
+  const bool is_step = question.kind == Question::Kind::kNextActor;
+  if (is_step) ++steps_;
+  if (steps_ <= cutoff_.step) return replay_.Choose(question);
+  if (!is_step) return 0;
+  const Candidate* actor = nullptr;
+  for (const Candidate& candidate : question.candidates) {
+    // A program with several requests in flight may go on under another id.
+    if (candidate.owner == cutoff_.owner && (actor == nullptr || actor->id != cutoff_.actor))
+      actor = &candidate;
+  }
+  if (!result_) result_ = Judge(actor);
+  return result_ ? PlainestActor(question.candidates) : actor - question.candidates.data();
+}
+
+std::optional<ProbeChooser::Result> ProbeChooser::Judge(const Candidate* actor) {
+  if (actor == nullptr || actor->polls == 0) {
+    polls_needed_ = most_polls_;
+    steps_needed_ = steps_;
+    polls_in_a_row_ = 0;
+    if (actor == nullptr) return steps_ == cutoff_.step + 1 ? Result::kMissed : Result::kGoesOn;
+  } else {
+    most_polls_ = std::max(most_polls_, actor->polls);
+    ++polls_in_a_row_;
+  }
+  std::optional<Result> end = patience_ ? patience_(polls_in_a_row_) : std::nullopt;
+  if (!end && steps_ >= kMaxProbeSteps)
+    end = polls_in_a_row_ >= kPollsOfAWait ? Result::kWaits : Result::kEndless;
+  return end == Result::kWaits && steps_needed_ > 0 ? Result::kGoesOn : end;
+}
+
+}  // namespace growler::sim

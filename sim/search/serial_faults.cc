@@ -1,0 +1,44 @@
+#include "sim/search/serial_faults.h"
+
+#include <algorithm>
+
+namespace growler::sim {
+
+bool SerialFaultChooser::Advance() {
+  branches_.resize(std::min(branches_.size(), depth_));
+  if (std::ranges::all_of(branches_, [](const Branch& branch) { return branch.taken == 0; })) {
+    // Actors that must wait for others make some orders the same.
+    if (std::ranges::count(fault_free_runs_, choices()) > 0) branches_.clear();
+    fault_free_runs_.push_back(choices());
+  }
+  Forget();
+  depth_ = 0;
+  // With two actors, a rotation is also the reverse.
+  return TakeNextBranch() || ++order_ < (actors_ > 2 ? 2 * actors_ : actors_);
+}
+
+std::size_t SerialFaultChooser::Answer(const Question& question) {
+  if (question.kind == Question::Kind::kNextActor) {
+    const auto rank = [this](const Candidate& candidate) { return RankOf(candidate); };
+    return std::ranges::min_element(question.candidates, {}, rank) - question.candidates.begin();
+  }
+  if (question.kind == Question::Kind::kNuance) return 0;
+  if (depth_ == branches_.size()) branches_.push_back({question.options});
+  return std::min(branches_[depth_++].taken, question.options - 1);
+}
+
+std::size_t SerialFaultChooser::RankOf(const Candidate& candidate) const {
+  if (candidate.polling) return actors_ + 1;
+  if (!candidate.owner) return actors_;
+  const std::size_t place = (*candidate.owner + order_) % actors_;
+  return order_ < actors_ ? place : actors_ - 1 - place;
+}
+
+bool SerialFaultChooser::TakeNextBranch() {
+  for (; !branches_.empty(); branches_.pop_back()) {
+    if (++branches_.back().taken < branches_.back().options) return true;
+  }
+  return false;
+}
+
+}  // namespace growler::sim

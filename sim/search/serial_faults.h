@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "sim/chooser.h"
+
+namespace growler::sim {
+
+// Goes through the runs in which the actors move one after another, with each fault that the plan
+// allows: run the scenario, call Advance, and run it again. Many bugs need a fault and no race, and
+// exhaustive search comes to those only after all its orders without faults.
+//
+// The orders are each rotation of the actors, forwards and backwards. For up to three actors those
+// are all. A late request lands last. A scenario that does not repeat only makes it miss some runs.
+class SerialFaultChooser final : public Chooser {
+ public:
+  // How many owners the candidates have.
+  explicit SerialFaultChooser(std::size_t actors) : actors_(actors) {}
+
+  // Prepares the next run. False if none is left.
+  [[nodiscard]] bool Advance();
+
+  // Actors tell polls by their steps' effects.
+  [[nodiscard]] bool observes() const override { return true; }
+
+ private:
+  struct Branch {
+    std::size_t options;
+    std::size_t taken = 0;
+  };
+
+  std::size_t Answer(const Question& question) override;
+  [[nodiscard]] std::size_t RankOf(const Candidate& candidate) const;
+  bool TakeNextBranch();
+
+  std::size_t actors_;
+  std::size_t order_ = 0;
+  std::vector<Branch> branches_;
+  std::size_t depth_ = 0;
+  std::vector<Choices> fault_free_runs_;  // Of the orders so far.
+};
+
+}  // namespace growler::sim
