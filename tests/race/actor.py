@@ -76,6 +76,23 @@ def delete(name: str) -> None:
     call("DeleteItem", Key=key(name))
 
 
+def count(name: str) -> int:
+    """Numbers the calls with that name from 1, across all processes and schedules."""
+    number = 1
+    while True:
+        try:
+            os.mkdir(f"{name}{number}")  # noqa: PTH102 - pathlib is slow to load.
+        except FileExistsError:
+            number += 1
+        else:
+            return number
+
+
+def await_count(name: str, number: int) -> None:
+    while not os.path.exists(f"{name}{number}"):  # noqa: PTH110
+        time.sleep(0.005)
+
+
 def results() -> Any:
     with open(os.environ["GROWLER_RESULTS"]) as file:  # noqa: PTH123 - pathlib is slow to load.
         return json.load(file)
@@ -83,6 +100,7 @@ def results() -> Any:
 
 def main(code: str) -> None:
     names = globals() | {"sleep": time.sleep, "ME": os.environ["GROWLER_ACTOR"]}
+    names["FILE"] = os.environ["GROWLER_WAREHOUSE"] + "/file"
     if "ROUNDS" not in os.environ:
         exec(code, names)
         return

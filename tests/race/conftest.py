@@ -26,7 +26,9 @@ def verdict_of(growler: Callable[..., Any]) -> Callable[..., Any]:
         done = growler(*arguments, "--json")
         assert done.stdout, done.stderr
         verdict = json.loads(done.stdout)
-        assert done.returncode == {"violation": 1, "error": 2}.get(verdict["verdict"], 0)
+        assert ["clean", "violation", "error", "inconclusive"][done.returncode] == verdict[
+            "verdict"
+        ]
         return verdict
 
     return run

@@ -12,3 +12,5 @@ def py(code: str, long_lived: bool = False) -> str:
 
 
 INCREMENT = "put('n', get('n') + 1)"
+LOCKED = f"while not claim('lock'): sleep(0.01)\n{INCREMENT}; delete('lock')"
+NOBODY_FAILS = "assert not any(result['status'] for result in results().values())"

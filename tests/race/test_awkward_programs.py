@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import time
@@ -32,30 +33,36 @@ def test_several_requests_in_flight_need_a_settle_time(race):
 
 
 def test_a_second_request_that_comes_a_little_later_is_noticed(race):
-    overlap = "c = send('GetItem', {'Key': key('a')}); sleep(0.005); get('b'); reply(c)"
-    assert "--settle" in race("error", overlap)["text"]
+    overlap = "c = send('GetItem', {'Key': key('a')}); sleep(0.002); get('b'); reply(c)"
+    assert "--settle" in race("error", f"for _ in range(5): {overlap}")["text"]
 
 
-def test_like_requests_in_flight_keep_a_verdict_from_claiming_every_schedule(race):
+def test_like_requests_in_flight_make_exhaustive_search_inconclusive(race):
     twins = "[reply(c) for c in [send('GetItem', {'Key': key('a')}) for _ in 'ab']]"
-    text = race("clean", twins, "--settle=250")["text"]
-    assert "any schedule" not in text
-    assert "cannot tell those apart" in text
+    [cause] = race("inconclusive", twins, "--settle=500")["causes"]
+    assert "cannot tell those apart" in cause
+
+
+# The third run is the first race. There bob does not begin until alice has counted.
+AFTER_ALICE = "count('bob') < 3 or await_count('alice', 1); get('a')"
 
 
 def test_a_request_after_the_settle_time_is_a_divergence(race):
-    slow = "c = send('GetItem', {'Key': key('a')}); sleep(0.3); get('b'); reply(c)"
-    late_starter = "sleep(1); get('a')"
-    assert "raise --settle" in race("error", slow, late_starter, "--settle=10")["text"]
+    slow = (
+        "c = send('GetItem', {'Key': key('a')})\n"
+        "if count('run') == 3: sleep(1); send('GetItem', {'Key': key('b')}); count('alice')\n"
+        "reply(c)"
+    )
+    assert "raise --settle" in race("error", slow, AFTER_ALICE, "--settle=1", "--jobs=1")["text"]
 
 
 @pytest.mark.parametrize("then", ["", "; get('a')"], ids=["gives up", "tries again"])
 def test_a_client_time_out_is_never_a_pass(race, then):
     impatient = (
-        "c = send('GetItem', {'Key': key('a')}); c.settimeout(0.3)\n"
-        f"try: reply(c)\nexcept TimeoutError: c.close(){then}"
+        "c = send('GetItem', {'Key': key('a')})\n"
+        f"if count('run') == 3: c.close(); count('alice'){then}\nelse: reply(c)"
     )
-    text = race("error", impatient, "sleep(1); get('a')", check="pass")["text"]
+    text = race("error", impatient, AFTER_ALICE, "--jobs=1", check="pass")["text"]
     assert "alice stopped waiting for the reply to its GetItem" in text
 
 
@@ -82,14 +89,42 @@ def test_an_actor_that_decides_by_chance_voids_exhaustive_search(race):
         ),
         ("sleep(600)", "no actor hangs", "It never called its endpoint."),
         ("get('a')\nwhile True: print('last words')", "no actor hangs", "For 2 s"),
-        ("get('a'); os.abort()", "no actor crashes", "alice died of SIGABRT."),
     ],
 )
-def test_a_hang_or_a_crash_is_reported_with_output(race, verdict_of, code, check, account):
+def test_a_hang_is_reported_with_output(race, verdict_of, code, check, account):
     found = race("violation", f"print('last words'); {code}", "--timeout=2")
     assert found["check"] == verdict_of("replay", found["trace"])["check"] == check
     assert account in found["text"]
     assert "| last words" in found["text"]
+
+
+@pytest.mark.parametrize("line", ["exec {}", "{}", "true && {}; exit $?"])
+@pytest.mark.parametrize("stop", [signal.SIGABRT, signal.SIGSEGV, signal.SIGKILL, signal.SIGTERM])
+def test_a_signal_is_a_crash_but_its_exit_status_is_not(verdict_of, line, stop):
+    def verdict_on(code):
+        return verdict_of("race", "--actor", line.format(py(f"create(); print('last'); {code}")))
+
+    found = verdict_on(f"os.kill(os.getpid(), {stop.value})")
+    assert f"alice died of {stop.name}.\n  | last" in found["text"]
+    assert verdict_of("replay", found["trace"])["check"] == "no actor crashes"
+    assert f"alice exited with {128 + stop}" in verdict_on(f"sys.exit({128 + stop})")["text"]
+
+
+def test_a_check_that_exits_with_130_has_failed(race):
+    assert "It exited with 130." in race("violation", "get('a')", check="sys.exit(130)")["text"]
+
+
+def test_a_failed_set_up_shows_its_exception_whatever_follows_it(growler):
+    code = "throw Object.assign(new TypeError('no such table'), {list: Array(99).fill({a: 1})})"
+    done = growler("race", "--setup", shlex.join(["node", "-e", code]), "--actor=true")
+    assert "| TypeError: no such table\n" in done.stderr
+    assert len(done.stderr.splitlines()) < 20
+
+
+def test_only_a_mask_is_blamed_for_its_failure(race):
+    assert "a mask failed" in race("error", "get('a'); print('a' * 99)", "--mask=(a*)*b")["text"]
+    gone = "get('a'); os.rmdir(os.environ['GROWLER_WAREHOUSE'])"
+    assert "mask" not in race("error", gone)["text"]
 
 
 def test_a_crash_that_needs_a_race_is_found(race):

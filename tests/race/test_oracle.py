@@ -1,8 +1,12 @@
 """Without a check, an outcome must be that of some serial order."""
 
+import json
+import re
+from pathlib import Path
+
 import pytest
 
-from tests.race.programs import INCREMENT
+from tests.race.programs import INCREMENT, py
 
 UUID = "str(__import__('uuid').uuid4())"
 FRESH = {
@@ -52,6 +56,41 @@ def test_a_time_that_comes_from_no_clock_counts_by_its_value(race):
     race("clean", *["put('expires', int(time.time()) + 86400); sleep(0.3)"] * 2)
 
 
+NOW = {
+    "seconds": ("int(time.time())", 86400),
+    "milliseconds": ("time.time_ns() // 10**6", 3_600_000),
+}
+
+
+@pytest.mark.parametrize(("now", "span"), NOW.values(), ids=NOW)
+def test_times_that_follow_the_clock_must_be_equally_far_from_it(race, now, span):
+    extend = f"put('ends', max({now}, get('ends')) + {span})"
+    found = race("violation", extend, extend, "--shrink=0")
+    assert re.search(r"This run's time is about (86[34]\d\d|3[56]\d\d) s earlier", found["text"])
+
+
+def test_times_in_a_set_are_compared_too(race):
+    reminder = "str(int(time.time()) + 86400 * (len(old) + 1) + 3600 * (ME == 'bob'))"
+    actor = (
+        "old = call('GetItem', Key=key('a'), ConsistentRead=True).get('Item', {}).get('at', {})\n"
+        "old = old.get('NS', [])\n"
+        "call('UpdateItem', Key=key('a'), UpdateExpression='ADD #at :t',"
+        " ExpressionAttributeNames={'#at': 'at'},"
+        f" ExpressionAttributeValues={{':t': {{'NS': [{reminder}]}}}})"
+    )
+    assert "This run's time is about" in race("violation", actor, actor, "--shrink=0")["text"]
+
+
+def test_a_counter_that_passes_for_the_present_counts_by_its_value(race):
+    race("violation", INCREMENT, INCREMENT, "--shrink=0", setup="put('n', int(time.time()))")
+
+
+def test_a_time_with_a_random_part_needs_a_mask(race):
+    actor = "put('ends', int(time.time()) + __import__('random').randrange(50_000_000))"
+    assert "Give --mask" in race("error", actor)["text"]
+    race("clean", actor, r"--mask=^\d{10}$")
+
+
 def test_waiting_at_the_gate_may_part_two_readings_of_the_clock(race):
     timed = "t = int(time.time()); get('x'); u = int(time.time()); put('start', t); put('end', u)"
     race("clean", timed, "sleep(1.1); put('b', 1)")
@@ -79,11 +118,54 @@ def test_output_counts(race):
     assert "bob prints, as line 1: " in found["text"]
 
 
-def test_a_failure_that_leaves_no_trace_is_a_legal_abort(race):
-    careful = f"assert claim('lock'); {INCREMENT}; delete('lock')"
-    race("clean", careful, careful)
-    careless = f"put(ME, 1); {careful}"
-    assert "exits with 1" in race("violation", careless, careless)["text"]
+CAREFUL = f"assert claim('lock'), 'it is taken'; {INCREMENT}; delete('lock')"
+
+
+def test_a_failure_that_no_serial_order_has_is_a_violation(race, verdict_of):
+    found = race("violation", CAREFUL, CAREFUL)
+    assert found["check"] == "an actor fails only as it does in some serial order"
+    assert "| AssertionError: it is taken" in found["text"]
+    assert "--may-fail" in found["text"]
+    assert verdict_of("replay", found["trace"])["check"] == found["check"]
+
+
+def test_an_actor_may_be_let_lose_by_failing_if_it_leaves_no_trace(race, verdict_of):
+    race("clean", CAREFUL, CAREFUL, "--may-fail")
+    careless = f"put(ME, 1); {CAREFUL}"
+    found = race("violation", careless, careless, "--may-fail")
+    assert found["check"] == "the outcome is that of some serial order"
+    assert verdict_of("replay", found["trace"])["check"] == found["check"]
+
+
+def test_only_the_actor_that_may_fail_is_excused(verdict_of):
+    actors = {"alice": {"run": py(CAREFUL), "may-fail": True}, "bob": py(CAREFUL)}
+    Path("race.yaml").write_text(json.dumps({"setup": py("create()"), "actors": actors}))
+    assert "bob exited with 1, though no fault" in verdict_of("race", "race.yaml")["text"]
+
+
+def test_a_failure_must_have_the_message_of_a_serial_one(race):
+    publisher = "put('head', 1); put('body', 1)"
+    early = "get('head') or sys.exit(f'process {os.getpid()}: not published yet')"
+    race("clean", publisher, early)
+    found = race("violation", publisher, f"{early}; 1 / get('body')")
+    assert "| ZeroDivisionError" in found["text"]
+
+
+def test_a_failure_may_be_that_of_an_order_which_was_not_run_first(race):
+    fails_in_between = "assert call('Scan')['Items'] != [item('a', 1)]"
+    race("clean", "put('a', 1)", "put('b', 1)", fails_in_between)
+
+
+def test_a_fault_excuses_a_failure(race):
+    race("clean", "put('a', 1)", "put('b', 1)", "--faults=throttle")
+
+
+def test_a_crash_in_a_serial_order_that_only_the_oracle_runs_is_not_dropped(race):
+    # The process id fits no order, so after three runs the oracle tries a third order.
+    bob = f"count('bob') < 4 or os.abort(); {INCREMENT}"
+    options = ["--strategy=random", "--runs=1", "--jobs=1"]
+    found = race("violation", "put(ME, os.getpid())", bob, INCREMENT, *options)
+    assert found["check"] == "no actor crashes"
 
 
 def test_an_actor_that_is_killed_may_have_had_no_effect_or_all(race):
@@ -98,14 +180,22 @@ def test_it_is_an_error_if_nothing_ever_succeeds(race, check):
     assert "| it broke" in text
 
 
-def test_one_actor_that_never_succeeds_is_named(race):
-    text = race("clean", "get('a')", "get('a'); sys.exit('it broke')")["text"]
-    assert "bob never succeeded. It exits with 1: it broke" in text
+@pytest.mark.parametrize("check", [None, "pass", "assert get('b')"])
+def test_one_actor_that_never_succeeds_is_an_error(race, check):
+    verdict = race("error", "get('a')", "get('a'); sys.exit('it broke')", "--may-fail", check=check)
+    assert verdict["never_succeeded"] == ["bob"]
+    assert (
+        "bob never succeeded, so it was not tested. It exited with 1\n  | it broke"
+        in verdict["text"]
+    )
 
 
 def test_actors_that_need_each_other_need_a_check(race):
     meet = "put(ME, 1)\nwhile not (get('alice') and get('bob')): sleep(0.01)"
-    assert "no serial order" in race("error", meet, meet, "--max-polls=1", "--timeout=3")["text"]
+    assert (
+        "no serial order"
+        in race("error", meet, meet, "--max-polls=1", "--timeout=3", "--max-wait=1")["text"]
+    )
 
 
 def test_of_items_that_differ_only_in_ids_the_last_written_is_named(race):

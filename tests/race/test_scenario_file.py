@@ -75,6 +75,13 @@ def test_a_bad_file_is_refused_with_its_cause(growler, text, cause):
     assert cause in done.stderr
 
 
+def test_options_take_the_place_of_the_files_actors_and_masks(verdict_of):
+    Path("race.yaml").write_text("actors: [touch ran, touch ran]\nmask: '('")
+    verdict = verdict_of("race", "race.yaml", "--actor", py("create()"), "--mask=x")
+    assert verdict["verdict"] == "clean", verdict["text"]
+    assert not Path("ran").exists()
+
+
 def test_bad_usage_runs_nothing(growler):
     Path("race.yaml").write_text("actors: [touch ran]")
     for arguments, cause in [

@@ -8,10 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.race.programs import INCREMENT, py
-
-NOBODY_FAILS = "assert not any(result['status'] for result in results().values())"
-LOCKED = f"while not claim('lock'): sleep(0.001)\n{INCREMENT}; delete('lock')"
+from tests.race.programs import INCREMENT, NOBODY_FAILS, py
 
 
 @pytest.mark.parametrize("strategy", ["exhaustive", "random", "pct"])
@@ -35,10 +32,9 @@ def test_the_verdict_does_not_depend_on_the_number_of_jobs(race):
 
 
 def test_schedules_run_side_by_side(race):
-    note = "open('log', 'a').write('{}')"
-    check = f"{note.format('(')}; sleep(0.5); {note.format(')')}"
-    race("clean", "put('a', 1)", "put('a', 2)", "--jobs=2", check=check)
-    assert Path("log").read_text() == "(())"
+    # Each check waits for another to begin, so they end only in pairs.
+    check = "n = count('check'); await_count('check', n + n % 2)"
+    assert race("clean", "put('a', 1)", "put('a', 2)", "--jobs=2", check=check)["schedules"] == 2
 
 
 def test_orders_that_cannot_differ_are_pruned(race):
@@ -89,47 +85,8 @@ def test_a_stale_read_needs_only_one_actor(race):
     assert "prints, as line 1: False" in race("violation", actor, "--faults=stale-read")["text"]
 
 
-def test_polling_is_bounded_and_the_verdict_says_so(race):
-    verdict = race("clean", LOCKED, LOCKED, "--long-lived", check="assert get('n') == 2")
-    assert "Polling was cut short after 3 repeated requests" in verdict["text"]
-
-
-def test_reading_many_items_is_not_polling(race):
-    keys = "[f'00000000-0000-4000-8000-00000000000{n}' for n in range(6)]"
-    shipper = f"[get(k) for k in {keys}]; get('frozen') or put('shipped', 1)"
-    race("violation", shipper, "put('frozen', 1); print(get('shipped'))", "--long-lived")
-
-
-def test_a_failed_write_is_polling_whatever_its_values(race):
-    spin = (
-        "while True:\n"
-        " try: call('PutItem', Item=item('lock', os.urandom(4).hex()),"
-        " ConditionExpression='attribute_not_exists(id)'); break\n"
-        " except LookupError: pass\n"
-        "delete('lock')"
-    )
-    race("clean", spin, spin, "--long-lived", "--runs=100")
-
-
-def test_too_many_requests_are_an_error_and_no_violation(race):
-    assert (
-        "after 5000 requests"
-        in race("error", "for n in range(5001): put('a', n)", "--jobs=1")["text"]
-    )
-
-
 def test_a_check_that_fails_without_a_race_says_so(race):
     assert "It needs no race" in race("violation", INCREMENT, INCREMENT, check="assert 0")["text"]
-
-
-def test_an_order_in_which_an_actor_waits_in_vain_is_no_serial_order(race):
-    race("clean", "while not get('go'): sleep(0.01)", "put('go', 1)")
-
-
-def test_a_lock_that_its_holder_took_to_the_grave_is_found(race, verdict_of):
-    found = race("violation", LOCKED, LOCKED, "--faults=crash", "--timeout=2", check="pass")
-    assert "only repeated requests that changed nothing" in found["text"]
-    assert verdict_of("replay", found["trace"])["check"] == "every actor finishes"
 
 
 def test_actors_that_race_to_create_a_table_are_gated(race):
@@ -138,10 +95,39 @@ def test_actors_that_race_to_create_a_table_are_gated(race):
     assert "ResourceInUseException" in found["text"]
 
 
-def test_a_search_that_is_cut_short_says_so(race):
-    verdict = race("unfinished", *["put('a', ME)"] * 3, "--runs=2")
-    assert verdict["schedules"] == 2
-    assert verdict["text"].startswith("Not finished")
+def test_a_description_is_raced_once_an_actor_changes_the_table(race):
+    ensure = "try: call('DescribeTable'); print('there')\nexcept LookupError: pass"
+    replace = "call('DeleteTable'); create()"
+    check = "assert results()['alice']['output']"
+    assert "DescribeTable" in race("violation", ensure, replace, check=check)["text"]
+
+
+def test_single_faults_are_tried_before_the_deep_orders(race):
+    busy = "[put('shared', n) for n in range(8)]; put(ME, 1)"
+    reader = f"{busy}; print('Item' in call('GetItem', Key=key(ME)))"
+    check = "assert results()['bob']['output'] == 'True\\n'"
+    # There are 12,870 orders without a fault.
+    found = race(
+        "violation", busy, reader, "--faults=stale-read", "--long-lived", "--runs=20", check=check
+    )
+    assert "1 fault: stale-read" in found["text"]
+
+
+@pytest.mark.parametrize("strategy", ["exhaustive", "random"])
+def test_the_first_serial_runs_are_checked_too(race, strategy):
+    check = "assert get('last') == 'bob'"
+    options = [f"--strategy={strategy}", "--runs=1", "--seed=3"]
+    found = race("violation", *["put('last', ME)"] * 2, *options, check=check)
+    assert "It needs no race" in found["text"]
+
+
+def test_the_time_that_is_printed_includes_shrinking(growler):
+    slow_once_it_fails = "get('n') == 2 or (count('failure') > 1 and sleep(1)) or sys.exit(1)"
+    options = ["--setup", py("create()"), "--check", py(slow_once_it_fails), "--jobs=1", "--json"]
+    done = growler("race", *options, *["--actor", py(INCREMENT)] * 2)
+    verdict = json.loads(done.stdout)
+    assert verdict["seconds"] >= verdict["search_seconds"] + 1
+    assert f" in {verdict['seconds']:.2f} s" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -149,6 +135,7 @@ def test_a_search_that_is_cut_short_says_so(race):
     [
         ("clean", "put('a', 1)", "system-out"),
         ("violation", f"{INCREMENT}; print('<&\\x01\"')", "failure"),
+        ("inconclusive", "get('a'); send('ListExports', {}).recv(1)", "error"),
         ("error", "sys.stderr.buffer.write(b'\\xff]]>')", "error"),
     ],
 )
@@ -189,6 +176,24 @@ def test_a_replay_that_diverges_says_where(verdict_of, recorded, code, step, now
     assert verdict["verdict"] == "error"
     assert f"diverges at step {step}." in verdict["text"]
     assert now in verdict["text"]
+
+
+def test_a_replay_shows_its_commands_before_it_runs_them(growler, race):
+    actor = f"{INCREMENT} # \x1b[2K\x9b" + "x" * 500 + "the end"
+    done = growler("replay", race("violation", actor, actor)["trace"])
+    folder, setup, alice, bob = done.stderr.splitlines()
+    assert folder == f"Running in {Path.cwd()}:"
+    assert setup.startswith("  the set-up: ")
+    assert alice.startswith("  alice: ")
+    assert bob.endswith(r"\u001b[2K\u009b" + "x" * 500 + "the end'")
+
+
+def test_a_report_has_no_control_character(race):
+    text = "'\\x1b]0;title\\x07\\x9b2J\\r'"
+    actor = f"{INCREMENT}; put({text}, {text}); print({text})"
+    found = race("violation", actor, actor, check=f"print({text}); assert get('n') == 2")
+    assert r"\u009b2J" in found["text"]
+    assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", found["text"])
 
 
 def test_a_replay_can_run_in_another_folder(growler, recorded, tmp_path):

@@ -31,8 +31,9 @@ def main(binary: str = "build/growler") -> None:
         command = [str(Path(binary).resolve()), "race", "--json", "--jobs=1", "--strategy=random"]
         command += ["--setup", shlex.join([*counter, "setup"]), *["--actor", shlex.join(actor)] * 2]
         verdict = json.loads(subprocess.check_output(command + options, cwd=EXAMPLES))
-        rate = verdict["schedules"] / verdict["seconds"]
-        print(f"| {kind} | {rate:.1f} | {verdict['own_seconds'] / verdict['seconds']:.1%} |")
+        seconds = verdict["search_seconds"]
+        rate = verdict["schedules"] / seconds
+        print(f"| {kind} | {rate:.1f} | {verdict['own_seconds'] / seconds:.1%} |")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "core/model/check.h"
+#include "core/model/text.h"
 #include "store/descriptors.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/shell_word.h"
@@ -73,7 +74,7 @@ Status AddStart(const std::string& text, race::Scenario& scenario) {
               "--after: {:?} is not two actors' names, as in bob:alice", text);
 }
 
-// Options take the place of the file's keys, and add to its actors and masks.
+// Options take the place of the file's keys.
 Result<race::Scenario> ScenarioOf(const RaceArguments& arguments) {
   race::Scenario scenario{.directory = std::filesystem::current_path()};
   if (!arguments.file.empty()) {
@@ -91,7 +92,9 @@ Result<race::Scenario> ScenarioOf(const RaceArguments& arguments) {
   if (given.has_check()) scenario.check = given.check;
   scenario.long_lived |= given.long_lived;
   scenario.all_orders |= given.all_orders;
-  scenario.masks.insert(scenario.masks.end(), given.masks.begin(), given.masks.end());
+  scenario.may_fail |= given.may_fail;
+  if (!given.masks.empty()) scenario.masks = given.masks;
+  if (!arguments.actors.empty()) scenario.actors.clear();
   for (const std::string& command : arguments.actors)
     scenario.actors.push_back({.command = command});
   for (const std::string& start : arguments.starts)
@@ -108,7 +111,8 @@ Result<RunFiles> SaveViolation(Verdict& verdict, RunFiles files) {
     files.trace = folder + "/race.trace";
     if (files.report.empty()) files.report = folder + "/race.html";
   }
-  verdict.timeline->notes.push_back("Run again: growler replay " + ForShell(files.trace));
+  verdict.timeline->notes.push_back("Run again: growler replay " +
+                                    EscapeControls(ForShell(files.trace)));
   GROWLER_RETURN_IF_ERROR(files.Save(Encode(*verdict.trace), *verdict.timeline));
   return files;
 }
@@ -122,7 +126,31 @@ ExitStatus Announce(const Verdict& verdict, const RunFiles& saved, bool json) {
   std::fflush(stdout);
   if (verdict.kind == Verdict::Kind::kError)
     return Report({ErrorCode::kInvalidArgument, verdict.summary.front()});
+  if (verdict.kind == Verdict::Kind::kInconclusive) return ExitStatus::kInconclusive;
   return verdict.kind == Verdict::Kind::kViolation ? ExitStatus::kFailure : ExitStatus::kSuccess;
+}
+
+void PrintTimes(const Verdict& verdict) {
+  fmt::print(stderr, "{} in {:.2f} s", sim::Counted(verdict.schedules, "schedule"),
+             verdict.seconds);
+  if (verdict.search_seconds > 0) {
+    fmt::print(stderr,
+               "; the search ran {:.1f} a second, and Growler's own share of it was {:.1f}%",
+               static_cast<double>(verdict.schedules) / verdict.search_seconds,
+               100 * verdict.own_seconds / verdict.search_seconds);
+  }
+  std::fputc('\n', stderr);
+}
+
+// In full, since a trace may come from anyone.
+void ShowCommands(const race::Scenario& scenario) {
+  fmt::print(stderr, "Running in {}:\n", EscapeControls(scenario.directory));
+  const auto show = [](std::string_view name, const std::string& command) {
+    if (!command.empty()) fmt::print(stderr, "  {}: {}\n", name, EscapeControls(command));
+  };
+  show("the set-up", scenario.setup);
+  for (const race::Program& actor : scenario.actors) show(actor.name, actor.command);
+  show(scenario.check.name, scenario.check.command);
 }
 
 ExitStatus RunRace(const RaceArguments& arguments) {
@@ -143,12 +171,7 @@ ExitStatus RunRace(const RaceArguments& arguments) {
   Verdict verdict = UntilSignalled([&] { return Race(*scenario, listener); });
   const Result<RunFiles> saved = SaveViolation(verdict, arguments.files);
   const ExitStatus status = Announce(verdict, saved.value_or(RunFiles()), arguments.json);
-  if (verdict.schedules > 0) {
-    fmt::print(stderr, "{} in {:.2f} s, {:.1f} a second; Growler's own share was {:.1f}%\n",
-               sim::Counted(verdict.schedules, "schedule"), verdict.seconds,
-               static_cast<double>(verdict.schedules) / verdict.seconds,
-               100 * verdict.own_seconds / verdict.seconds);
-  }
+  if (verdict.schedules > 0) PrintTimes(verdict);
   if (!arguments.junit.empty()) {
     const std::string& name =
         arguments.file.empty() ? scenario->actors.front().command : arguments.file;
@@ -161,6 +184,7 @@ ExitStatus RunRace(const RaceArguments& arguments) {
 }  // namespace
 
 ExitStatus ReplayPrograms(const race::Trace& trace, const RunFiles& files, bool json) {
+  ShowCommands(trace.scenario);
   const Verdict verdict = UntilSignalled([&] { return Replay(trace); });
   const Status saved = verdict.timeline ? files.Save("", *verdict.timeline) : Status();
   const ExitStatus status = Announce(verdict, verdict.timeline ? files : RunFiles(), json);
@@ -188,8 +212,10 @@ void DeclareRace(Command& root) {
   command.Texts("--mask", "REGEX", given.masks, "Number what this matches, as UUIDs and times are");
   command.Flag("--long-lived", given.long_lived,
                "The actors and the check stay running, and do a round for each line of input");
+  command.Flag("--may-fail", given.may_fail,
+               "Without a check: an actor may lose a race by failing, if it leaves no trace");
   command.Flag("--all-orders", given.all_orders,
-               "Prune no order, for actors that also meet outside DynamoDB");
+               "Prune no order, for actors that also meet outside DynamoDB and the warehouse");
   command.Text("--trace", "FILE", arguments->files.trace,
                "Save a violation there, and not in a temporary folder");
   DeclareReport(command, arguments->files);
@@ -197,7 +223,8 @@ void DeclareRace(Command& root) {
   command.Flag("--json", arguments->json, "Print one JSON object");
   command.Note(
       "Commands are shell lines. Each finds its own endpoint in $AWS_ENDPOINT_URL.\n"
-      "The exit status is 1 for a violation, and 2 if the programs could not be tested.\n"
+      "The exit status is 1 for a violation, 2 if the programs could not be tested, and 3 if the\n"
+      "search was inconclusive.\n"
       "`growler sim --list` names the faults.");
   command.OnRun([arguments] { return RunRace(*arguments); });
 }

@@ -69,7 +69,7 @@ void DeclareReplay(Command& root) {
   replay.Text("TRACE", "", arguments->trace, "What sim or race saved").Required();
   replay.Text("--directory", "DIR", arguments->directory,
               "Run a race's commands there, and not where they first ran");
-  replay.Note("A trace of `growler race` holds shell commands, which this runs.");
+  replay.Note("A trace of `growler race` holds shell commands, which this shows and runs.");
   DeclareReport(replay, arguments->files);
   replay.Flag("--json", arguments->json, "Print one JSON object");
   replay.OnRun([arguments] { return Run(*arguments); });

@@ -8,7 +8,10 @@
 namespace growler::race {
 namespace {
 
-Failure NotRepeatable(const std::string& where) {
+using Probe = sim::ProbeChooser;
+using SearchPhase = sim::ExhaustiveSearch::Phase;
+
+Failure Diverged(const std::string& where) {
   return Fail(
       ErrorCode::kInvalidArgument,
       "the actors diverged: they did different things after the same choices. {}\n"
@@ -23,38 +26,75 @@ std::size_t StepsInCommon(const Run& one, const Run& other) {
   return std::ranges::mismatch(steps, sim::StepsOf(other.choices)).in1 - steps.begin();
 }
 
+// An actor is waiting once it has polled for --max-wait, and more often than most loops try. One
+// that backs off gets fewer polls, or its next pause would look like a hang.
+Probe::Patience PatienceFor(const Scenario& scenario) {
+  constexpr std::size_t kUsualTries = 10;
+  const std::chrono::seconds max_wait(scenario.max_wait_seconds.value());
+  const Clock::duration longest = std::max<Clock::duration>(max_wait, scenario.timeout());
+  return [=, start = std::optional<Clock::time_point>(), progress_at = Clock::time_point()](
+             std::size_t polls) mutable -> std::optional<Probe::Result> {
+    const Clock::time_point now = Clock::now();
+    if (!start || polls == 0) progress_at = now;
+    if (!start) start = now;
+    const Clock::duration waited = now - progress_at;
+    if (waited >= max_wait && (polls > kUsualTries || waited > longest / 3))
+      return Probe::Result::kWaits;
+    if (polls == 0 && now - *start > longest) return Probe::Result::kEndless;
+    return std::nullopt;
+  };
+}
+
+sim::ExhaustiveSearch::Subject SubjectOf(const Scenario& scenario, const Rehearsal& rehearsal) {
+  using Reduction = sim::ExhaustiveChooser::Reduction;
+  const Reduction reduction = scenario.all_orders ? Reduction::kNone : Reduction::kPartialOrder;
+  // Repeats are left to the probes, which can tell if the clock decides how many there are.
+  return {scenario.plan(),
+          {scenario.max_polls.value(), rehearsal.bounds.max_steps},
+          [&keys = rehearsal.keys, reduction] {
+            return std::make_unique<BlurringChooser>(keys, reduction);
+          },
+          [&scenario] { return PatienceFor(scenario); }};
+}
+
 }  // namespace
 
-Agenda::Agenda(const Scenario& scenario, StableKeys keys)
-    : scenario_(scenario), keys_(std::move(keys)), plan_(scenario.plan()) {
-  BeginPass(0);
+Agenda::Agenda(const Scenario& scenario, const Rehearsal& rehearsal)
+    : search_(SubjectOf(scenario, rehearsal)), gating_(rehearsal.gating) {}
+
+Result<std::optional<Run>> Agenda::PlayNext(Performance& performance) {
+  Result<Run> run = performance.Play(search_.chooser(), search_.plan(), search_.bounds());
+  if (!run) {
+    const Error& error = run.error();
+    if (search_.phase() != SearchPhase::kProbe || error.code != ErrorCode::kInvalidArgument)
+      return Failure(error);
+    search_.ProbeFailed(error.message);
+    return std::optional<Run>();
+  }
+  // One with trouble was cut short, which the search would take for a divergence.
+  if (!run->trouble) GROWLER_RETURN_IF_ERROR(Advance(*run));
+  return std::optional(std::move(*run));
 }
 
-Result<Run> Agenda::PlayNext(Performance& performance) {
-  GROWLER_ASSIGN_OR_RETURN(Run run, performance.Play(*chooser_, plan_));
-  if (run.trouble) {  // It was cut short, which the chooser would take for a divergence.
-    chooser_.reset();
-    return run;
+Status Agenda::Advance(const Run& run) {
+  run.Widen(gating_);
+  if (gating_ != run.gating) {
+    last_.reset();
+    search_.RestartPass();
+    return {};
   }
-  if (const auto parting = last_ ? PartingOf(*last_, run) : std::nullopt)
-    return NotRepeatable(*parting);
-  const bool more = chooser_->Advance();
-  if (chooser_->diverged()) {
-    return NotRepeatable(fmt::format("After step {}, the requests held were not those of before.",
-                                     StepsInCommon(last_.value(), run)));
+  if (search_.phase() != SearchPhase::kPass) {
+    GROWLER_CHECK(search_.Advance(run.log));
+    return {};
   }
-  last_ = run;
-  if (more) return run;
-  faults_covered_ = plan_.max_faults;
-  chooser_.reset();
-  if (plan_.max_faults < scenario_.plan().max_faults) BeginPass(plan_.max_faults + 1);
-  return run;
-}
-
-void Agenda::BeginPass(std::size_t faults) {
-  using Reduction = sim::ExhaustiveChooser::Reduction;
-  plan_.max_faults = faults;
-  chooser_.emplace(keys_, scenario_.all_orders ? Reduction::kNone : Reduction::kPartialOrder);
+  const std::optional<Run> last = std::exchange(last_, run);
+  if (const auto parting = last ? PartingOf(*last, run) : std::nullopt) {
+    last_.reset();
+    return search_.Diverged() ? Status() : Diverged(*parting);
+  }
+  if (search_.Advance(run.log)) return {};
+  return Diverged(fmt::format("After step {}, the requests held were not those of before.",
+                              StepsInCommon(last.value(), run)));
 }
 
 }  // namespace growler::race

@@ -2,33 +2,32 @@
 
 #include <optional>
 
-#include "tools/race/performance.h"
-#include "tools/race/stable_keys.h"
+#include "sim/search/exhaustive_search.h"
+#include "tools/race/rehearsal.h"
 
 namespace growler::race {
 
-// Exhaustive search, with one more fault in each pass, so that what it finds first needs the
-// fewest. Each schedule follows from the last, so only one can be played at a time.
+// Exhaustive search of programs. Each schedule follows from the last, so only one can be played at
+// a time.
 class Agenda {
  public:
-  Agenda(const Scenario& scenario, StableKeys keys);
+  // Both must outlive it.
+  Agenda(const Scenario& scenario, const Rehearsal& rehearsal);
 
-  [[nodiscard]] bool finished() const { return !chooser_; }
-  // The most faults for which all schedules have been played.
-  [[nodiscard]] std::optional<std::size_t> faults_covered() const { return faults_covered_; }
+  [[nodiscard]] const sim::ExhaustiveSearch& search() const { return search_; }
+  // For the next performance.
+  [[nodiscard]] const Gating& gating() const { return gating_; }
 
-  // An error if the actors do different things after the same choices.
-  Result<Run> PlayNext(Performance& performance);
+  // Empty after a probe that failed, which leaves a gap in the search. An error if the actors do
+  // different things after the same choices. No run may follow one with trouble.
+  Result<std::optional<Run>> PlayNext(Performance& performance);
 
  private:
-  void BeginPass(std::size_t faults);
+  Status Advance(const Run& run);
 
-  const Scenario& scenario_;
-  StableKeys keys_;
-  sim::FaultPlan plan_;
-  std::optional<BlurringChooser> chooser_;
-  std::optional<Run> last_;
-  std::optional<std::size_t> faults_covered_;
+  sim::ExhaustiveSearch search_;
+  Gating gating_;
+  std::optional<Run> last_;  // Of a pass.
 };
 
 }  // namespace growler::race

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstring>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -12,6 +13,8 @@
 
 namespace growler::race {
 namespace {
+
+constexpr int kSignalled = 128;
 
 struct Channel {
   Descriptor ours;
@@ -128,11 +131,22 @@ void Child::Kill() {
   Pump();
 }
 
+// A shell that outlives its command exits, and names the command's signal in its last line.
+int Child::signal() const {
+  const int number = status_.value_or(0) - kSignalled;
+  if (signalled_) return number;
+  const char* const description = number > 0 ? sigdescr_np(number) : nullptr;
+  if (description == nullptr || !errors_.ends_with('\n')) return 0;
+  const std::size_t last_line = errors_.rfind('\n', errors_.size() - 2) + 1;
+  return errors_.find(description, last_line) == std::string::npos ? 0 : number;
+}
+
 void Child::Reap() {
   int status = 0;
   while (waitpid(keeper_, &status, 0) < 0 && errno == EINTR) {
   }
-  status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  signalled_ = WIFSIGNALED(status);
+  status_ = signalled_ ? kSignalled + WTERMSIG(status) : WEXITSTATUS(status);
   lifeline_.Close();
 }
 

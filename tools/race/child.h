@@ -32,8 +32,10 @@ class Child {
   void Send(std::string_view line) const;
   void Kill();
 
-  // As a shell gives it: 128 and up is a signal.
+  // As a shell gives it: a signal is 128 more than its number.
   [[nodiscard]] std::optional<int> status() const { return status_; }
+  // The signal that ended the command, or 0.
+  [[nodiscard]] int signal() const;
   // Each holds at least the last kKeptBytes. The caller may take from them.
   std::string& output() { return output_; }
   std::string& errors() { return errors_; }
@@ -53,6 +55,7 @@ class Child {
   std::string output_;
   std::string errors_;
   std::optional<int> status_;
+  bool signalled_ = false;
 };
 
 }  // namespace growler::race

@@ -1,6 +1,7 @@
 #include "tools/race/gate.h"
 
 #include <array>
+#include <optional>
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -18,6 +19,20 @@ constexpr std::size_t kMaxHeldBytes = 64 * kMiB;
 
 // All replies have one request id, which a program may print.
 server::DynamoReplies Replies() { return server::DynamoReplies(0); }
+
+// Nothing if DynamoDB would have refused it too.
+std::optional<std::string> UnservedPartOf(const server::HttpRequest& http, const Error& error) {
+  constexpr std::string_view kNotImplemented = "Growler does not implement ";
+  if (error.message.starts_with(kNotImplemented))
+    return error.message.substr(kNotImplemented.size());
+  if (error.code != ErrorCode::kUnknownOperation) return std::nullopt;
+  // A signature's scope ends with the service.
+  const std::string_view signature = http.Header("Authorization");
+  const std::size_t end = signature.find("/aws4_request");
+  if (end == std::string_view::npos) return "a request that is not DynamoDB's";
+  const std::size_t begin = signature.substr(0, end).rfind('/') + 1;
+  return fmt::format("a request to {}", signature.substr(begin, end - begin));
+}
 
 }  // namespace
 
@@ -77,9 +92,17 @@ void Gate::Accept() {
   for (;;) {
     Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
     if (!socket.is_open()) return;
-    if (connections_.size() < kMaxGateConnections)
+    if (connections_.size() < kMaxGateConnections) {
       connections_[++accepted_].socket = std::move(socket);
+    } else {
+      NoteRefusal(fmt::format("more than {} connections at once", kMaxGateConnections));
+    }
   }
+}
+
+void Gate::NoteRefusal(std::string what) {
+  constexpr std::size_t kMostKept = 10;
+  if (refusals_.size() < kMostKept) refusals_.insert(std::move(what));
 }
 
 bool Gate::Read(Connection& connection) {
@@ -116,6 +139,7 @@ void Gate::Parse(std::uint64_t id, Connection& connection, std::vector<Arrival>&
     if (progress == kRefused) {
       connection.closing = true;
       const auto& [status, cause] = connection.parser.refusal();
+      NoteRefusal(fmt::format("a request ({})", cause));
       Queue(connection, Replies().Refusal(status, cause));
       return;
     }
@@ -126,6 +150,7 @@ void Gate::Parse(std::uint64_t id, Connection& connection, std::vector<Arrival>&
       arrivals.push_back(
           {id, std::move(*request), std::string(http.Header("amz-sdk-invocation-id"))});
     } else {
+      if (auto unserved = UnservedPartOf(http, request.error())) NoteRefusal(std::move(*unserved));
       Queue(connection, Replies().Of(request.error()));
     }
   }

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "growler/dynamo.h"
@@ -11,6 +13,9 @@
 #include "tools/server/request_parser.h"
 
 namespace growler::race {
+
+// What AWS would have served and Growler did not, each as in "a request to sqs".
+using Refusals = std::set<std::string>;
 
 struct Arrival {
   std::uint64_t connection = 0;
@@ -27,6 +32,8 @@ class Gate {
   [[nodiscard]] std::string url() const { return "http://" + address_; }
   // All requests so far, also those that were not DynamoDB's.
   [[nodiscard]] std::uint64_t calls() const { return calls_; }
+
+  Refusals TakeRefusals() { return std::exchange(refusals_, {}); }
 
   void AddTo(Watch& watch) const;
   // The requests that have come since the last call. It refuses malformed ones itself.
@@ -51,6 +58,7 @@ class Gate {
   Gate(Descriptor listener, std::string address);
 
   void Accept();
+  void NoteRefusal(std::string what);
   // These two return whether the connection goes on.
   static bool Read(Connection& connection);
   static bool Flush(Connection& connection);
@@ -62,6 +70,7 @@ class Gate {
   std::map<std::uint64_t, Connection> connections_;
   std::uint64_t accepted_ = 0;
   std::uint64_t calls_ = 0;
+  Refusals refusals_;
 };
 
 }  // namespace growler::race

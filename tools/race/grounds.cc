@@ -23,12 +23,14 @@ Result<std::unique_ptr<Grounds>> Grounds::Open(const Scenario& scenario, std::si
 
 Status Grounds::SetUp() {
   const std::filesystem::path root = std::filesystem::absolute(root_.path());
-  GROWLER_ASSIGN_OR_RETURN(venues_.emplace_back(), Venue::Open(scenario_, baseline_, {root / "0"}));
+  GROWLER_ASSIGN_OR_RETURN(venues_.emplace_back(),
+                           Venue::Open(scenario_, baseline_, {root / "0"}, deadline_));
   if (scenario_.setup.empty()) return {};
   Venue& venue = *venues_.front();
   GROWLER_ASSIGN_OR_RETURN(const Ending ending, venue.RunCommand("the set-up", scenario_.setup));
   if (ending.status != 0)
     return BlameWithOutput(fmt::format("the set-up exited with {}", ending.status), ending);
+  set_up_refusals_ = ending.refusals;
   baseline_.tables = venue.tables();
   baseline_.clock = venue.backend().clock;
   if (std::filesystem::is_empty(venue.warehouse())) return {};
@@ -43,7 +45,8 @@ Status Grounds::AddVenues(std::size_t jobs) {
       jobs > 1 && BaselineNamesTheWarehouse() ? venues_.front()->warehouse() : "";
   while (venues_.size() < jobs) {
     const auto folder = std::filesystem::absolute(root_.path()) / std::to_string(venues_.size());
-    GROWLER_ASSIGN_OR_RETURN(auto venue, Venue::Open(scenario_, baseline_, {folder, shown}));
+    GROWLER_ASSIGN_OR_RETURN(auto venue,
+                             Venue::Open(scenario_, baseline_, {folder, shown}, deadline_));
     if (!shown.empty()) {
       GROWLER_ASSIGN_OR_RETURN(const Ending trial, venue->RunCommand("a trial", ":"));
       if (trial.status != 0) {

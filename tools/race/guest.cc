@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <charconv>
 #include <csignal>
 #include <string_view>
 
+#include <boost/algorithm/string/trim.hpp>
+
+#include "core/model/parse_number.h"
 #include "tools/race/environment.h"
 
 namespace growler::race {
@@ -22,11 +24,6 @@ std::string KeptPartOf(std::string_view text) {
 }
 
 }  // namespace
-
-int Ending::signal() const {
-  const int number = status - 128;
-  return (number > 0 && number <= SIGTERM) || number == SIGXCPU || number == SIGSYS ? number : 0;
-}
 
 Guest::Guest(Program program, Launch launch, std::unique_ptr<Gate> gate)
     : program_(std::move(program)), launch_(std::move(launch)), gate_(std::move(gate)) {}
@@ -82,18 +79,23 @@ void Guest::LookForReport() {
   const std::size_t begin = output.find(report);
   const std::size_t end = output.find('\n', begin);
   if (end == std::string::npos) return;
-  int status = ready_ ? 1 : 0;
-  std::from_chars(output.data() + begin + report.size(), output.data() + end, status);
-  const bool objects =
-      output.compare(begin + report.size(), kViolationWord.size(), kViolationWord) == 0;
-  ready_ = true;
-  End(status, begin);
-  ending_->objects = objects;
+  const std::string word = boost::trim_copy(
+      output.substr(begin + report.size(), end - begin - report.size()), std::locale::classic());
+  const bool was_ready = std::exchange(ready_, true);
+  End(was_ready ? ParseNumber<int>(word).value_or(1) : 0, begin);
+  ending_->objects = word.starts_with(kViolationWord);
+  if (!was_ready) refused_at_start_ = ending_->refusals;
 }
 
 void Guest::End(int status, std::size_t output_bytes) {
-  ending_ = {status, KeptPartOf(std::string_view(child_->output()).substr(0, output_bytes)),
-             KeptPartOf(child_->errors()), gate_->calls() - calls_before_};
+  ending_ = {.status = status,
+             .output = KeptPartOf(std::string_view(child_->output()).substr(0, output_bytes)),
+             .errors = KeptPartOf(child_->errors()),
+             .calls = gate_->calls() - calls_before_,
+             .refusals = gate_->TakeRefusals(),
+             .signal = child_->signal(),
+             .truncated = output_bytes > Child::kKeptBytes};
+  ending_->refusals.insert(refused_at_start_.begin(), refused_at_start_.end());
   child_->output().clear();
   child_->errors().clear();
   in_round_ = false;

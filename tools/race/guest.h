@@ -21,10 +21,10 @@ struct Ending {
   std::string output;
   std::string errors;
   std::uint64_t calls = 0;
-  bool objects = false;  // A long-lived program has itself seen a violation.
-
-  // The signal that ended it, or 0.
-  [[nodiscard]] int signal() const;
+  Refusals refusals;
+  int signal = 0;          // The one that ended it, if any.
+  bool truncated = false;  // The start of its output is gone.
+  bool objects = false;    // A long-lived program has itself seen a violation.
 };
 
 // A program and its endpoint. A round is one process, or one turn of a long-lived process.
@@ -62,6 +62,7 @@ class Guest {
   bool ready_ = false;
   bool in_round_ = false;
   std::uint64_t calls_before_ = 0;
+  Refusals refused_at_start_;  // Of a long-lived program, whose rounds all follow from that.
   std::optional<Ending> ending_;
 };
 

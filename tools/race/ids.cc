@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <chrono>
 #include <optional>
+#include <stdexcept>
 
 #include <boost/regex.hpp>
 #include <fmt/core.h>
 
 #include "core/model/check.h"
+#include "core/model/parse_number.h"
 
 namespace growler::race {
 namespace {
@@ -20,13 +21,8 @@ constexpr const char* kUuidPattern =
 // ISO 8601, or the time since 1970 in anything from seconds to nanoseconds.
 constexpr const char* kTimePattern =
     R"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?|(?<![\d.])\d{10}(?:\d{3}){0,3}(?:\.\d+)?(?!\d))";
-constexpr std::size_t kShortestBuiltIn = 10;
-
-std::int64_t LeadingNumber(std::string_view text) {
-  std::int64_t number = 0;
-  std::from_chars(text.begin(), text.end(), number);
-  return number;
-}
+constexpr std::size_t kShortestBuiltIn = 10;  // Seconds since 1970.
+constexpr std::size_t kIsoSecondsLength = 19;
 
 // Anything else is a constant, or a number that only looks like a time.
 bool IsNearThePresent(std::string_view time) {
@@ -38,12 +34,25 @@ bool IsNearThePresent(std::string_view time) {
 
 Time TimeOf(std::string_view text) {
   using namespace std::chrono;
-  if (text[4] != '-') return Time(seconds(LeadingNumber(text.substr(0, 10))));
-  const auto field = [text](std::size_t at) {
-    return static_cast<int>(LeadingNumber(text.substr(at)));
+  const auto field = [text](std::size_t at, std::size_t digits = 2) {
+    return ParseNumber<std::int64_t>(text.substr(at, digits)).value();
   };
-  return sys_days(year(field(0)) / field(5) / field(8)) + hours(field(11)) + minutes(field(14)) +
-         seconds(field(17));
+  const bool is_iso = text[4] == '-';
+  const std::size_t end_of_seconds = is_iso ? kIsoSecondsLength : kShortestBuiltIn;
+  std::string fraction(text.substr(end_of_seconds + (text.find('.') == end_of_seconds ? 1 : 0)));
+  fraction.resize(3, '0');
+  const milliseconds part(ParseNumber<int>(fraction).value());
+  if (!is_iso) return Time(seconds(field(0, kShortestBuiltIn))) + part;
+  const auto date =
+      year(static_cast<int>(field(0, 4))) / static_cast<int>(field(5)) / static_cast<int>(field(8));
+  return sys_days(date) + hours(field(11)) + minutes(field(14)) + seconds(field(17)) + part;
+}
+
+Duration TickOf(std::string_view time) {
+  const std::size_t end_of_seconds = time[4] == '-' ? kIsoSecondsLength : kShortestBuiltIn;
+  if (time.size() == end_of_seconds) return std::chrono::seconds(1);
+  const std::size_t digits = time.size() - end_of_seconds - 1;
+  return Duration(time[end_of_seconds] != '.' || digits > 2 ? 1 : digits == 2 ? 10 : 100);
 }
 
 struct Ids::Patterns {
@@ -101,9 +110,15 @@ Result<Ids> Ids::With(const std::vector<std::string>& masks, const std::string& 
 }
 
 std::string Ids::Replace(std::string_view text, const Replacer& replace) const {
+  std::map<std::size_t, Patterns::Match> matches;
+  try {
+    matches = patterns_->MatchesIn(text);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("a mask failed: {}", error.what()));
+  }
   std::string result;
   std::size_t done = 0;
-  for (const auto& [begin, match] : patterns_->MatchesIn(text)) {
+  for (const auto& [begin, match] : matches) {
     result += text.substr(done, begin - done);
     result +=
         match.kind ? replace(*match.kind, text.substr(begin, match.size)) : "$GROWLER_WAREHOUSE";

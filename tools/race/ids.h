@@ -35,8 +35,10 @@ class Ids {
   std::shared_ptr<const Patterns> patterns_;
 };
 
-// For what Ids takes for a time. One in ISO 8601 is taken to be in UTC.
+// These two are for what Ids takes for a time. One in ISO 8601 is taken to be in UTC.
 Time TimeOf(std::string_view text);
+// What its last digit counts, or a millisecond if that is less.
+Duration TickOf(std::string_view time);
 
 // Gives them short names in order of appearance, so that a reader can see which are equal.
 class Numbering {

@@ -30,53 +30,72 @@ Judge::Judge(const Grounds& grounds) : grounds_(grounds) {
   if (!grounds.scenario().has_check()) oracle_.emplace(grounds);
 }
 
-void Judge::Remember(const Run& serial_run, Venue& venue) {
-  if (oracle_) oracle_->Remember(serial_run, venue);
+Result<Finding> Judge::Assess(Run run, Venue& venue, Confirm confirm) {
+  Finding finding{.run = std::move(run)};
+  finding.violation = finding.run.trouble;
+  for (std::size_t actor = 0; actor < finding.run.parts.size(); ++actor) {
+    if (const std::optional<Ending>& ending = finding.run.parts[actor].ending) {
+      for (const std::string& what : ending->refusals)
+        finding.refusals.emplace(grounds_.scenario().actors[actor].name, what);
+    }
+  }
+  if (oracle_ && finding.run.gating.order) {
+    oracle_->Remember(finding.run, venue);
+  } else if (!finding.violation) {
+    GROWLER_RETURN_IF_ERROR(oracle_ ? AskTheOracle(finding, venue, confirm)
+                                    : AskTheCheck(finding, venue));
+  }
+  return finding;
 }
 
-Result<Finding> Judge::Assess(Run run, Venue& venue) {
-  if (!run.trouble)
-    return oracle_ ? AskTheOracle(std::move(run), venue) : AskTheCheck(std::move(run), venue);
-  std::optional<sim::Violation> trouble = run.trouble;
-  return Finding{std::move(run), std::move(trouble)};
-}
-
-Result<Finding> Judge::Replay(const sim::Choices& choices, Venue& venue,
-                              std::optional<SerialOrder> order) {
+Result<Finding> Judge::Replay(const sim::Choices& choices, const Gating& gating, Venue& venue) {
   sim::ReplayChooser chooser(choices);
-  GROWLER_ASSIGN_OR_RETURN(Run run, Perform(venue, grounds_.ids(), chooser,
-                                            grounds_.scenario().plan(), std::move(order)));
-  return Assess(std::move(run), venue);
+  GROWLER_ASSIGN_OR_RETURN(
+      Run run, Perform(venue, grounds_.ids(), chooser, grounds_.scenario().plan(), gating));
+  return Assess(std::move(run), venue, Confirm::kNo);
 }
 
-Result<Finding> Judge::AskTheCheck(Run run, Venue& venue) const {
+Status Judge::AskTheCheck(Finding& finding, Venue& venue) const {
   constexpr int kNotExecutable = 126;
   constexpr int kNotFound = 127;
-  GROWLER_RETURN_IF_ERROR(WriteResults(run, venue));
+  GROWLER_RETURN_IF_ERROR(WriteResults(finding.run, venue));
   GROWLER_ASSIGN_OR_RETURN(const Ending ending, venue.RunCheck());
-  if (ending.status == 0) return Finding{std::move(run)};
-  if (ending.status == kNotExecutable || ending.status == kNotFound || ending.signal() != 0)
+  for (const std::string& what : ending.refusals)
+    finding.refusals.emplace(grounds_.scenario().check.name, what);
+  if (ending.status == 0) return {};
+  if (ending.status == kNotExecutable || ending.status == kNotFound || ending.signal != 0)
     return BlameWithOutput(fmt::format("the check did not run: status {}", ending.status), ending);
-  sim::Violation violation{"the check passes", Quoted(ending)};
-  violation.explanation.insert(violation.explanation.begin(),
-                               fmt::format("It exited with {}.", ending.status));
-  return Finding{std::move(run), std::move(violation)};
+  std::vector<std::string> lines = Quoted(ending);
+  lines.insert(lines.begin(), fmt::format("It exited with {}.", ending.status));
+  finding.violation = {"the check passes", std::move(lines)};
+  return {};
 }
 
-Result<Finding> Judge::AskTheOracle(Run run, Venue& venue) {
+Status Judge::AskTheOracle(Finding& finding, Venue& venue, Confirm confirm) {
   constexpr int kConfirmations = 2;
-  GROWLER_ASSIGN_OR_RETURN(const auto objection, oracle_->Assess(run, venue));
-  if (!objection) return Finding{std::move(run)};
-  // Two readings of a clock within one step differ now and then.
-  for (int i = 0; objection->only_in_times && i < kConfirmations; ++i) {
-    sim::ReplayChooser chooser(run.choices);
-    GROWLER_ASSIGN_OR_RETURN(const Run again,
-                             Perform(venue, grounds_.ids(), chooser, grounds_.scenario().plan()));
-    if (again.trouble) continue;
-    GROWLER_ASSIGN_OR_RETURN(const auto repeated, oracle_->Assess(again, venue));
-    if (!repeated) return Finding{std::move(run)};
+  GROWLER_ASSIGN_OR_RETURN(auto objection, oracle_->Assess(finding.run, venue));
+  // Two readings of a clock within one step differ now and then, and so do whole minutes.
+  for (int i = 0; confirm == Confirm::kYes && i < kConfirmations; ++i) {
+    if (!objection || objection->kind == Mismatch::Kind::kFacts) break;
+    if (i == 0 && objection->kind != Mismatch::Kind::kTies) oracle_->ForgetTimes();
+    sim::ReplayChooser chooser(finding.run.choices);
+    GROWLER_ASSIGN_OR_RETURN(Run again, Perform(venue, grounds_.ids(), chooser,
+                                                grounds_.scenario().plan(), finding.run.gating));
+    if (again.trouble) {
+      finding.violation = again.trouble;
+      finding.run = std::move(again);
+      return {};
+    }
+    GROWLER_ASSIGN_OR_RETURN(objection, oracle_->Assess(again, venue));
+    if (objection) finding.run = std::move(again);
   }
-  return Finding{std::move(run), objection->violation, /*by_oracle=*/true};
+  if (!objection) return {};
+  if (objection->kind == Mismatch::Kind::kRandomTimes)
+    return FailWith(ErrorCode::kInvalidArgument, objection->violation.check);
+  finding.violation = std::move(objection->violation);
+  finding.by_oracle = !objection->serial_run;
+  if (objection->serial_run) finding.run = std::move(*objection->serial_run);
+  return {};
 }
 
 }  // namespace growler::race

@@ -19,7 +19,6 @@ namespace growler::race {
 namespace {
 
 constexpr int kCannotRun = 126;
-constexpr int kSignalled = 128;
 
 [[noreturn]] void GiveUp(const char* action) {
   std::perror(action);
@@ -53,6 +52,7 @@ pid_t StartShell(const std::string& command, const sigset_t& blocked) {
   GiveUp("/bin/sh");
 }
 
+// Returns a wait status.
 int AwaitShell(pid_t shell, int signals) {
   for (;;) {
     std::array<pollfd, 2> watched{{{kLifeline, POLLIN, 0}, {signals, POLLIN, 0}}};
@@ -60,12 +60,11 @@ int AwaitShell(pid_t shell, int signals) {
     signalfd_siginfo signal{};
     if (watched[0].revents != 0 || read(signals, &signal, sizeof signal) < 0 ||
         signal.ssi_signo != SIGCHLD) {
-      return kSignalled + SIGKILL;
+      return W_EXITCODE(0, SIGKILL);
     }
     int status = 0;
     for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (ended != shell) continue;
-      return WIFEXITED(status) ? WEXITSTATUS(status) : kSignalled + WTERMSIG(status);
+      if (ended == shell) return status;
     }
   }
 }
@@ -77,6 +76,19 @@ void EndDescendants(pid_t shell) {
     std::ifstream children("/proc/thread-self/children");
     for (pid_t child = 0; children >> child;) kill(child, SIGKILL);
   } while (wait(nullptr) > 0);
+}
+
+// A status of 128 or more would not tell a signal from a program that exits with that.
+[[noreturn]] void EndAs(int status) {
+  if (WIFSIGNALED(status)) {
+    prctl(PR_SET_DUMPABLE, 0);
+    std::signal(WTERMSIG(status), SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    raise(WTERMSIG(status));
+  }
+  _exit(WEXITSTATUS(status));
 }
 
 }  // namespace
@@ -95,7 +107,7 @@ void RunKeeper(std::span<const std::string> arguments) {
   const pid_t shell = StartShell(arguments[0], blocked);
   const int status = AwaitShell(shell, signals);
   EndDescendants(shell);
-  _exit(status);
+  EndAs(status);
 }
 
 }  // namespace growler::race

@@ -13,7 +13,7 @@ inline constexpr std::string_view kKeeperFlag = "--internal-keeper";
 inline constexpr int kLifeline = 3;
 
 // The arguments after the flag are COMMAND [FOLDER PATH]: the command then finds FOLDER at PATH.
-// Exits as a shell would after that command.
+// Ends as the command's shell did: with its exit status, or of its signal.
 [[noreturn]] void RunKeeper(std::span<const std::string> arguments);
 
 }  // namespace growler::race

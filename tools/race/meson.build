@@ -1,7 +1,9 @@
 race_sources = files(
   'agenda.cc',
   'child.cc',
+  'comparison.cc',
   'environment.cc',
+  'folder_watch.cc',
   'gate.cc',
   'grounds.cc',
   'guest.cc',
@@ -19,6 +21,7 @@ race_sources = files(
   'serial_oracle.cc',
   'stable_keys.cc',
   'steps.cc',
+  'summary.cc',
   'telling.cc',
   'trace.cc',
   'troupe.cc',

@@ -1,16 +1,21 @@
 #include "tools/race/outcome.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <sstream>
 #include <unordered_map>
 
 #include "core/model/overloaded.h"
-#include "core/model/split_mix.h"
+#include "core/model/text.h"
 #include "sim/simulation.h"
+#include "tools/race/quoting.h"
 
 namespace growler::race {
 namespace {
+
+namespace fs = std::filesystem;
 
 class FactWriter {
  public:
@@ -20,12 +25,7 @@ class FactWriter {
   void AddPart(std::size_t actor, const std::string& name, const Part& part) {
     if (!part.ending) return;
     facts_.push_back(Said({actor}, fmt::format("{} exits with {}", name, part.ending->status)));
-    std::istringstream output(part.ending->output);
-    int number = 0;
-    for (std::string line; std::getline(output, line);) {
-      facts_.push_back(
-          Quoting(Said({actor}, fmt::format("{} prints, as line {}: ", name, ++number)), line));
-    }
+    AddLines(Said({actor}, name), " prints, as line", part.ending->output);
   }
 
   void AddTable(const std::string& name) { facts_.push_back(Said({}, "table " + name)); }
@@ -45,13 +45,32 @@ class FactWriter {
     }
   }
 
-  Outcome Take() { return std::move(facts_); }
+  void AddFile(const std::string& name, const std::optional<std::string>& contents) {
+    Fact file = Said({}, "$GROWLER_WAREHOUSE/" + name);
+    if (!contents) return facts_.push_back(Said(file, " is gone"));
+    file.item = file.text;
+    facts_.push_back(file);
+    if (!IsUtf8(*contents)) {
+      const std::size_t hash = std::hash<std::string>()(*contents);
+      return facts_.push_back(Said(file, fmt::format(" has the hash {:x}", hash)));
+    }
+    AddLines(file, " has, as line", *contents);
+  }
+
+  std::vector<Fact> Take() { return std::move(facts_); }
 
  private:
   static Fact Said(Fact fact, std::string_view words) {
     fact.text += words;
     fact.shape += words;
     return fact;
+  }
+
+  void AddLines(const Fact& owner, std::string_view words, const std::string& text) {
+    std::istringstream lines(text);
+    int number = 0;
+    for (std::string line; std::getline(lines, line);)
+      facts_.push_back(Quoting(Said(owner, fmt::format("{} {}: ", words, ++number)), line));
   }
 
   [[nodiscard]] Fact Quoting(Fact fact, std::string_view text) const {
@@ -94,7 +113,7 @@ class FactWriter {
 
   const Ids& ids_;
   const std::set<std::string>& constants_;
-  Outcome facts_;
+  std::vector<Fact> facts_;
 };
 
 // Items lie in the order of their random ids, which must not decide what a report names.
@@ -117,69 +136,41 @@ std::vector<const sim::Story::Row*> InOrderOfWriting(const std::vector<sim::Stor
   return ordered;
 }
 
-// Facts by a key that leaves out what need not be equal.
-using Keyed = std::multimap<std::uint64_t, const Fact*>;
+std::optional<std::string> ContentsOf(const fs::path& path) {
+  if (fs::is_symlink(path)) return "a link to " + fs::read_symlink(path).string();
+  if (!fs::is_regular_file(path)) return std::nullopt;
+  std::ostringstream contents;
+  contents << std::ifstream(path, std::ios::binary).rdbuf();
+  return std::move(contents).str();
+}
 
-constexpr int kDeepest = 4;
-
-std::uint64_t Mixed(std::uint64_t hash, std::uint64_t more) { return SplitMix(hash + more).Next(); }
-
-// An id is known by the places in which it stands, and by the ids beside it there, so many rounds
-// deep (colour refinement). That numbers them alike in any order. With no round they are blank.
-Keyed KeysOf(const Outcome& outcome, const std::set<std::size_t>& ignored, int rounds) {
-  std::unordered_map<std::string_view, std::uint64_t> colours;
-  for (;; --rounds) {
-    Keyed keyed;
-    std::unordered_map<std::string_view, std::uint64_t> refined;
-    for (const Fact& fact : outcome) {
-      if (fact.actor && ignored.contains(*fact.actor)) continue;
-      std::uint64_t key = std::hash<std::string>()(fact.shape);
-      for (const std::string& id : fact.ids) key = Mixed(key, colours[id]);
-      for (std::size_t i = 0; i < fact.ids.size(); ++i) refined[fact.ids[i]] += Mixed(key, i);
-      keyed.emplace(key, &fact);
+// Those that differ from the set-up's. A new file with an id or a time in its name is passed over:
+// such names are chosen so that actors never meet in them, and losers leave them behind.
+void AddFiles(const Venue& venue, const Ids& ids, FactWriter& writer) {
+  std::set<fs::path> names;
+  for (const fs::path& folder : {venue.first_files(), venue.warehouse()}) {
+    if (folder.empty()) continue;
+    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+      const std::string name = entry.path().lexically_relative(folder);
+      if (folder == venue.first_files() || ids.Blanked(name) == name) names.insert(name);
     }
-    if (rounds == 0 || refined.empty()) return keyed;
-    colours = std::move(refined);
+  }
+  for (const fs::path& name : names) {
+    const std::optional<std::string> contents = ContentsOf(venue.warehouse() / name);
+    if (venue.first_files().empty() ? contents.has_value()
+                                    : contents != ContentsOf(venue.first_files() / name)) {
+      writer.AddFile(name, contents);
+    }
   }
 }
 
-// An item that the other side lacks stands for all its values.
-std::vector<std::string> Surplus(const Keyed& these, const Keyed& others) {
-  std::vector<Keyed::value_type> surplus;
-  std::ranges::set_difference(these, others, std::back_inserter(surplus), {},
-                              &Keyed::value_type::first, &Keyed::value_type::first);
-  std::set<std::string_view> all;
-  for (const auto& [key, fact] : surplus) all.insert(fact->text);
-  std::map<std::pair<std::string_view, const Fact*>, std::string> by_shape;
-  for (const auto& [key, fact] : surplus) {
-    if (fact->text == fact->item || !all.contains(fact->item))
-      by_shape[{fact->shape, fact}] = fact->text;
-  }
-  std::vector<std::string> texts;
-  texts.reserve(by_shape.size());
-  for (auto& [place, text] : by_shape) texts.push_back(std::move(text));
-  return texts;
-}
-
-// Both have the same keys. Facts that share a key cannot be paired, and are passed over.
-std::optional<Mismatch> CompareTimes(const Keyed& raced, const Keyed& serial) {
-  struct Place {
-    std::string_view raced_time;
-    const Fact* raced;
-    const Fact* serial;
-  };
-  std::map<std::string_view, Place> first_places;
-  for (const auto& [key, fact] : serial) {
-    if (fact->times.empty() || serial.count(key) > 1) continue;
-    const Fact* twin = raced.find(key)->second;
-    for (std::size_t i = 0; i < std::min(fact->times.size(), twin->times.size()); ++i) {
-      const Place& first =
-          first_places.try_emplace(fact->times[i], Place{twin->times[i], twin, fact}).first->second;
-      if (first.raced_time == twin->times[i]) continue;
-      return Mismatch{true, {first.raced->text, twin->text}, {first.serial->text, fact->text}};
-    }
-  }
-  return std::nullopt;
+// Two failures are alike if their messages differ only in ids and numbers.
+std::string WayOf(const Ending& ending, const Ids& ids) {
+  std::string way = fmt::format("{}:", ending.status);
+  std::istringstream message(ids.Blanked(MessageOf(ending)));
+  for (std::string word; message >> word;)
+    way += word.find_first_of("0123456789") == std::string::npos ? ' ' + word : " #";
+  return way;
 }
 
 }  // namespace
@@ -193,44 +184,13 @@ Outcome OutcomeOf(Venue& venue, const Run& run, const Ids& ids,
   for (const auto& [table, key] : tables.key_attributes) writer.AddTable(table);
   for (const sim::Story::Row* row : InOrderOfWriting(tables.before, run.log.story))
     writer.AddItem(row->table, tables.key_attributes.at(row->table), row->item);
-  return writer.Take();
-}
-
-std::optional<Mismatch> Compare(const Outcome& raced, const Outcome& serial,
-                                const std::set<std::size_t>& ignored) {
-  const bool has_ids =
-      std::ranges::any_of(serial, [](const Fact& fact) { return !fact.ids.empty(); });
-  // The fewest rounds that show a difference name the fewest facts.
-  for (int rounds = 0;; rounds = std::max(1, 2 * rounds)) {
-    const Keyed ours = KeysOf(raced, ignored, rounds);
-    const Keyed theirs = KeysOf(serial, ignored, rounds);
-    Mismatch mismatch{false, Surplus(ours, theirs), Surplus(theirs, ours)};
-    if (!mismatch.raced.empty() || !mismatch.serial.empty()) return mismatch;
-    if (rounds == kDeepest || !has_ids) return CompareTimes(ours, theirs);
+  if (run.changed_files) AddFiles(venue, ids, writer);
+  Outcome outcome{.facts = writer.Take(), .began = run.began, .ended = run.ended};
+  for (std::size_t actor = 0; actor < run.parts.size(); ++actor) {
+    const Part& part = run.parts[actor];
+    if (part.ending && !part.succeeded()) outcome.failures.emplace(actor, WayOf(*part.ending, ids));
   }
-}
-
-std::optional<Mismatch> CompareFixedTimes(const Outcome& raced, const Outcome& serial,
-                                          const Outcome& serial_again,
-                                          const std::set<std::size_t>& ignored, Time start) {
-  if (std::ranges::all_of(serial, [](const Fact& fact) { return fact.times.empty(); }))
-    return std::nullopt;
-  const Keyed ours = KeysOf(raced, ignored, kDeepest);
-  const Keyed again = KeysOf(serial_again, ignored, kDeepest);
-  for (const auto& [key, fact] : KeysOf(serial, ignored, kDeepest)) {
-    if (fact->times.empty() || ours.count(key) != 1 || again.count(key) != 1) continue;
-    const Fact& twin = *ours.find(key)->second;
-    for (const std::string& time : fact->times) {
-      const bool is_reading =
-          TimeOf(time) >= start - std::chrono::seconds(1) && TimeOf(time) <= SystemEnv().Now();
-      if (is_reading || std::ranges::count(twin.times, time) > 0 ||
-          std::ranges::count(again.find(key)->second->times, time) == 0) {
-        continue;
-      }
-      return Mismatch{false, {twin.text}, {fact->text}};
-    }
-  }
-  return std::nullopt;
+  return outcome;
 }
 
 }  // namespace growler::race

@@ -21,11 +21,11 @@ constexpr std::chrono::seconds kPollingAlone{2};
 
 class GatedPerformance final : public Performance {
  public:
-  GatedPerformance(Venue& venue, const Ids& ids, std::optional<SerialOrder> order)
+  GatedPerformance(Venue& venue, const Ids& ids, Gating gating)
       : venue_(venue),
         ids_(ids),
-        order_(std::move(order)),
-        troupe_(venue, ids, order_),
+        gating_(std::move(gating)),
+        troupe_(venue, ids, gating_),
         habits_(troupe_.roles().size()) {}
 
   ~GatedPerformance() override {
@@ -36,14 +36,17 @@ class GatedPerformance final : public Performance {
 
   bool IsFresh() override { return troupe_.trouble() || troupe_.Listen(); }
 
-  Result<Run> Play(sim::Chooser& chooser, const sim::FaultPlan& plan) override {
+  Result<Run> Play(sim::Chooser& chooser, const sim::FaultPlan& plan,
+                   const sim::PollBounds& bounds) override {
     sim::StackPool no_stacks;
     sim::Simulation simulation(venue_.backend(), chooser, plan, no_stacks, sim::Narration::kFull);
+    simulation.Pace({bounds});
     simulation_ = &simulation;
+    changed_files_ = venue_.WarehouseChanged();
     progress_at_ = Clock::now();
     if (!troupe_.trouble()) AddLanes();
     simulation.Run(kMaxSteps);
-    Run run{order_, simulation.End(), chooser.choices()};
+    Run run{gating_, simulation.End(), chooser.choices()};
     if (!status_) {
       return Fail(status_.error().code, "{}{}", status_.error().message,
                   status_.error().code == ErrorCode::kInvalidArgument
@@ -51,11 +54,16 @@ class GatedPerformance final : public Performance {
                       : "");
     }
     if (!run.log.finished && !troupe_.trouble() && polls_in_a_row_ == 0) {
-      return Fail(ErrorCode::kInvalidArgument,
-                  "the actors were still at work after {} requests, the most for one schedule",
+      return Fail(kBoundMet,
+                  "The actors were still at work after {} requests, the most for one schedule. "
+                  "Give them less to do.",
                   kMaxSteps);
     }
     run.had_twins = had_twins_;
+    run.changed_files = changed_files_;
+    run.changed_tables = troupe_.changed_a_table();
+    run.began = began_;
+    run.ended = SystemEnv().Now();
     run.trouble = troupe_.trouble();
     run.took_a_timeout = troupe_.took_a_timeout();
     if (run.trouble) {
@@ -74,25 +82,28 @@ class GatedPerformance final : public Performance {
 
  private:
   struct Habits {
-    Polling polling;
+    sim::PollTracker polls;
     int lanes = 0;
     int steps = 0;
   };
 
   // One request of an actor's after another. An actor has a lane for each that it has in flight.
+  // A lane without a request starts its actor.
   class Lane final : public sim::Mover {
    public:
-    Lane(GatedPerformance& owner, sim::Stage& stage, std::size_t actor, Troupe::Held& held)
+    Lane(GatedPerformance& owner, sim::Stage& stage, std::size_t actor, Troupe::Held* held)
         : owner_(owner),
           stage_(stage),
           role_(owner.troupe_.roles()[actor]),
           habits_(owner.habits_[actor]),
-          held_(&held) {}
+          held_(held) {}
 
     bool Move() override {
       // Its lanes share a process, and it may read definitions that no gate holds.
       stage_.dice.NoteWrite(sim::Unstored("actor", role_.name()));
       stage_.dice.NoteRead(sim::SchemaName());
+      // Nothing shows that it has looked for a file which is not there.
+      stage_.dice.NoteRead(sim::Unstored("warehouse"));
       owner_.Hold(++habits_.steps);
       if (!owner_.GoesOn(owner_.troupe_.Listen())) return false;
       const bool alive = role_.state != Troupe::Role::State::kOver;
@@ -101,18 +112,23 @@ class GatedPerformance final : public Performance {
       if (alive) role_.part.last_step = stage_.log.steps.size() - 1;
       if (crashes) {
         Troupe::Kill(role_);
+      } else if (held_ == nullptr) {
+        stage_.log.story->scenes.back().call = sim::StartCall();
+        if (!owner_.GoesOn(owner_.troupe_.Start(role_))) return false;
       } else if (!Deliver()) {
         return true;
       }
       if (!owner_.GoesOn(owner_.troupe_.Settle())) return false;
+      if (owner_.venue_.WarehouseChanged()) {
+        owner_.changed_files_ = stage_.wrote_file = true;
+        stage_.dice.NoteWrite(sim::Unstored("warehouse"));
+      }
       held_ = owner_.Claim(role_);
       owner_.AddLanes();
       return held_ != nullptr;
     }
 
-    [[nodiscard]] std::optional<std::size_t> polling_since() const override {
-      return habits_.polling.Since(owner_.venue_.scenario().max_polls.value());
-    }
+    [[nodiscard]] const sim::PollTracker* polls() const override { return &habits_.polls; }
 
    private:
     // False while the call stays under way.
@@ -124,9 +140,9 @@ class GatedPerformance final : public Performance {
       const Phase sent = held_->resent ? Phase::kResent : Phase::kSent;
       stage_.Record(request, delivery, ticket_ ? Phase::kFinished : sent);
       const bool ongoing = delivery.kind == sim::Delivery::Kind::kOngoing;
-      if (delivery.wrote) habits_.polling.NoteWrite();
-      owner_.NoteStep(/*polled=*/!delivery.wrote && !ongoing && !held_->resent &&
-                      habits_.polling.Note(request, delivery, stage_, owner_.ids_));
+      if (!delivery.wrote && !ongoing)
+        NoteQuestion(request, delivery.reply, stage_, owner_.ids_, habits_.polls);
+      owner_.NoteStep(stage_.log);
 
       ticket_.reset();
       if (ongoing) {
@@ -160,21 +176,26 @@ class GatedPerformance final : public Performance {
   void AddLanes() {
     for (std::size_t actor = 0; actor < habits_.size(); ++actor) {
       Troupe::Role& role = troupe_.roles()[actor];
-      while (Troupe::Held* held = Claim(role)) {
-        const int number = ++habits_[actor].lanes;
-        simulation_->Add(
-            number == 1 ? role.name() : fmt::format("{} #{}", role.name(), number),
-            [&](sim::Stage& stage) { return std::make_unique<Lane>(*this, stage, actor, *held); });
-      }
+      if (habits_[actor].lanes == 0 && troupe_.IsDue(role)) AddLane(actor, nullptr);
+      while (Troupe::Held* held = Claim(role)) AddLane(actor, held);
     }
+  }
+
+  void AddLane(std::size_t actor, Troupe::Held* held) {
+    const std::string& name = troupe_.roles()[actor].name();
+    const int number = ++habits_[actor].lanes;
+    simulation_->Add(
+        number == 1 ? name : fmt::format("{} #{}", name, number), actor,
+        [&](sim::Stage& stage) { return std::make_unique<Lane>(*this, stage, actor, held); });
   }
 
   void Hold(int step_of_actor) const {
     constexpr int kStepsWatched = 5;
     constexpr Duration kWatch(50);
     constexpr int kStepsPaused = 30;
-    if (!order_ || step_of_actor > kStepsPaused) return;
-    SystemEnv().Sleep(order_->watchful && step_of_actor <= kStepsWatched ? kWatch : order_->pause);
+    const std::optional<SerialOrder>& order = gating_.order;
+    if (!order || step_of_actor > kStepsPaused) return;
+    SystemEnv().Sleep(order->watchful && step_of_actor <= kStepsWatched ? kWatch : order->pause);
   }
 
   bool GoesOn(Status status) {
@@ -184,12 +205,20 @@ class GatedPerformance final : public Performance {
     return false;
   }
 
-  void NoteStep(bool polled) {
-    polls_in_a_row_ = polled ? polls_in_a_row_ + 1 : 0;
-    if (!polled) progress_at_ = Clock::now();
+  // Halts a run in which all have only polled for too long.
+  void NoteStep(const sim::Log& log) {
+    bool all_poll = log.steps.back().polls > 0;
+    for (std::size_t actor = 0; all_poll && actor < habits_.size(); ++actor) {
+      const Troupe::Role& role = troupe_.roles()[actor];
+      all_poll =
+          !troupe_.IsDue(role) && (role.held.empty() || !habits_[actor].polls.Polls(log).empty());
+    }
+    polls_in_a_row_ = all_poll ? polls_in_a_row_ + 1 : 0;
+    if (!all_poll) progress_at_ = Clock::now();
     const Clock::duration waited = Clock::now() - progress_at_;
+    const bool is_hasty = gating_.order && !gating_.order->patient;
     if (waited > venue_.scenario().timeout() ||
-        (order_ && !order_->patient && polls_in_a_row_ >= kPollsAlone && waited > kPollingAlone)) {
+        (is_hasty && polls_in_a_row_ >= kPollsAlone && waited > kPollingAlone)) {
       simulation_->Halt();
     }
   }
@@ -207,7 +236,8 @@ class GatedPerformance final : public Performance {
 
   Venue& venue_;
   const Ids& ids_;
-  std::optional<SerialOrder> order_;
+  Gating gating_;
+  Time began_ = SystemEnv().Now();
   Troupe troupe_;
   std::vector<Habits> habits_;  // By actor.
   sim::Simulation* simulation_ = nullptr;
@@ -215,24 +245,25 @@ class GatedPerformance final : public Performance {
   Clock::time_point progress_at_;
   std::size_t polls_in_a_row_ = 0;
   bool had_twins_ = false;
+  bool changed_files_ = false;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Performance>> Performance::Start(Venue& venue, const Ids& ids,
-                                                        std::optional<SerialOrder> order) {
+                                                        Gating gating) {
   GROWLER_RETURN_IF_ERROR(venue.Reset());
-  if (order) SystemEnv().Sleep(order->delay);
-  auto performance = std::make_unique<GatedPerformance>(venue, ids, std::move(order));
+  if (gating.order) SystemEnv().Sleep(gating.order->delay);
+  auto performance = std::make_unique<GatedPerformance>(venue, ids, std::move(gating));
   GROWLER_RETURN_IF_ERROR(performance->Settle());
   return std::unique_ptr<Performance>(std::move(performance));
 }
 
 Result<Run> Perform(Venue& venue, const Ids& ids, sim::Chooser& chooser, const sim::FaultPlan& plan,
-                    std::optional<SerialOrder> order) {
+                    Gating gating) {
   GROWLER_ASSIGN_OR_RETURN(const auto performance,
-                           Performance::Start(venue, ids, std::move(order)));
-  return performance->Play(chooser, plan);
+                           Performance::Start(venue, ids, std::move(gating)));
+  return performance->Play(chooser, plan, {.max_polls = venue.scenario().max_polls.value()});
 }
 
 }  // namespace growler::race

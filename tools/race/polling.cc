@@ -8,14 +8,14 @@
 namespace growler::race {
 namespace {
 
-std::string QuestionIn(const Request& request, const sim::Delivery& delivery, sim::Backend backend,
+std::string QuestionIn(const Request& request, const Result<Response>& reply, sim::Backend backend,
                        const Ids& ids) {
   if (const auto* get = std::get_if<GetItemRequest>(&request))
     return get->table + ToString(get->key);
   if (const auto* update = std::get_if<UpdateItemRequest>(&request))
     return ToString(update->key) + update->table;
   const engine::Footprint reads = backend.engine.PlanOn(backend.storage, request).reads;
-  if (reads.ranges.empty() || !delivery.reply) {
+  if (reads.ranges.empty() || !reply) {
     return fmt::format("{} {} {}", OperationOf(request),
                        fmt::join(engine::AccessOf(request).tables, " "),
                        fmt::join(reads.keys, " "));
@@ -25,16 +25,18 @@ std::string QuestionIn(const Request& request, const sim::Delivery& delivery, si
     return std::string(kind == Ids::Kind::kTime ? "" : id);
   };
   return ids.Replace(wire::EncodeRequest(request), without_times) +
-         wire::EncodeResponse(request, *delivery.reply);
+         wire::EncodeResponse(request, *reply);
 }
 
 }  // namespace
 
-bool Polling::Note(const Request& request, const sim::Delivery& delivery, sim::Stage& stage,
-                   const Ids& ids) {
-  if (asked_.insert(QuestionIn(request, delivery, stage.backend, ids)).second) return false;
-  polls_.push_back(stage.log.steps.size() - 1);
-  return true;
+void NoteQuestion(const Request& request, const Result<Response>& reply, sim::Stage& stage,
+                  const Ids& ids, sim::PollTracker& tracker) {
+  const std::string question = QuestionIn(request, reply, stage.backend, ids);
+  tracker.Note(stage.log, question, [&] {
+    return ids.Blanked(question) + ids.Blanked(reply ? wire::EncodeResponse(request, *reply)
+                                                     : wire::EncodeError(reply.error()));
+  });
 }
 
 }  // namespace growler::race

@@ -26,10 +26,10 @@ SerialOrder OrderOf(const Scenario& scenario, bool reversed) {
   return {.actors = order, .watchful = true};
 }
 
-Status CheckEachCalls(const Scenario& scenario, const std::array<Run, 2>& runs) {
+Status CheckEachCalls(const Scenario& scenario, const Run& first, const Run& second) {
   for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
-    const std::optional<Ending>& one = runs[0].parts[actor].ending;
-    const std::optional<Ending>& other = runs[1].parts[actor].ending;
+    const std::optional<Ending>& one = first.parts[actor].ending;
+    const std::optional<Ending>& other = second.parts[actor].ending;
     if ((!one && !other) || (one && one->calls > 0) || (other && other->calls > 0)) continue;
     const Ending& ending = one ? *one : *other;
     return BlameWithOutput(
@@ -41,30 +41,37 @@ Status CheckEachCalls(const Scenario& scenario, const std::array<Run, 2>& runs) 
   return {};
 }
 
+// One that only polls may be waiting for an actor that comes later.
+bool IsViolation(const Finding& finding) { return finding.violation && finding.run.log.finished; }
+
 }  // namespace
 
 Result<Rehearsal> Rehearse(const Grounds& grounds, Judge& judge) {
   std::array<SurveyingChooser, 2> choosers;
-  const auto perform = [&](bool reversed) {
+  const auto perform = [&](bool reversed) -> Result<Finding> {
     Venue& venue = reversed ? *grounds.venues().back() : *grounds.venues().front();
-    Result<Run> run = Perform(venue, grounds.ids(), choosers.at(reversed ? 1 : 0), {},
-                              OrderOf(grounds.scenario(), reversed));
-    if (run) judge.Remember(*run, venue);
-    return run;
+    GROWLER_ASSIGN_OR_RETURN(Run run, Perform(venue, grounds.ids(), choosers.at(reversed ? 1 : 0),
+                                              {}, {OrderOf(grounds.scenario(), reversed)}));
+    return judge.Assess(std::move(run), venue);
   };
-  std::future<Result<Run>> second = std::async(
+  std::future<Result<Finding>> under_way = std::async(
       grounds.venues().size() > 1 ? std::launch::async : std::launch::deferred, perform, true);
-  std::array<Run, 2> runs;
-  for (Run& run : runs) {
-    GROWLER_ASSIGN_OR_RETURN(run, &run == runs.data() ? perform(false) : second.get());
-    // One that only polls may be waiting for an actor that comes later.
-    if (run.trouble && run.log.finished) return Rehearsal{.finding = Finding{run, run.trouble}};
-  }
-  GROWLER_RETURN_IF_ERROR(CheckEachCalls(grounds.scenario(), runs));
-  Rehearsal rehearsal{StableKeys(choosers[0].touched(), choosers[1].touched())};
-  for (const Run& run : runs) {
-    if (run.log.finished) rehearsal.steps = std::max(rehearsal.steps, run.log.steps.size());
-    rehearsal.any_success |= std::ranges::any_of(run.parts, &Part::succeeded);
+  GROWLER_ASSIGN_OR_RETURN(Finding first, perform(false));
+  if (IsViolation(first) && first.run.trouble) return Rehearsal{{std::move(first)}};
+  Result<Finding> second = under_way.get();
+  if (!second) return IsViolation(first) ? Result<Rehearsal>({{first}}) : Failure(second.error());
+  if (!IsViolation(*second) || !second->run.trouble)
+    GROWLER_RETURN_IF_ERROR(CheckEachCalls(grounds.scenario(), first.run, second->run));
+
+  Rehearsal rehearsal{.keys = StableKeys(choosers[0].touched(), choosers[1].touched()),
+                      .bounds = {.max_polls = grounds.scenario().max_polls.value()}};
+  for (Finding* finding : {&first, &*second}) {
+    const Run& run = finding->run;
+    run.Widen(rehearsal.gating);
+    if (!run.log.finished) continue;
+    rehearsal.steps = std::max(rehearsal.steps, run.log.steps.size());
+    rehearsal.bounds.AllowSerialRun(run.log);
+    rehearsal.findings.push_back(std::move(*finding));
   }
   return rehearsal;
 }

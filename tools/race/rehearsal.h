@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "tools/race/judge.h"
 #include "tools/race/stable_keys.h"
@@ -9,10 +9,12 @@ namespace growler::race {
 
 // What two runs without a race, in opposite orders, show about the actors.
 struct Rehearsal {
+  std::vector<Finding>
+      findings;  // One for each run, but for those in which an actor waits in vain.
   StableKeys keys;
+  Gating gating;           // For races.
+  sim::PollBounds bounds;  // With room for all that the actors did here.
   std::size_t steps = 0;
-  bool any_success = false;
-  std::optional<Finding> finding;  // An actor hung or crashed.
 };
 
 // An error if an actor never calls its endpoint.

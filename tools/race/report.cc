@@ -14,6 +14,11 @@ namespace growler::race {
 
 namespace {
 
+const char* NameOf(Verdict::Kind kind) {
+  return std::array{"clean", "violation", "inconclusive", "error"}.at(
+      static_cast<std::size_t>(kind));
+}
+
 // A long item is spelled out once. The page has room for it each time.
 sim::Timeline Abridged(sim::Timeline timeline) {
   constexpr std::size_t kShortItem = 40;
@@ -44,17 +49,18 @@ std::string TextReport(const Verdict& verdict) {
 
 std::string JsonReport(const Verdict& verdict, const std::string& trace, const std::string& page) {
   using Json = nlohmann::ordered_json;
-  constexpr std::array kKinds{"clean", "violation", "unfinished", "error"};
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-  const Json report{{"verdict", kKinds.at(static_cast<std::size_t>(verdict.kind))},
+  const Json report{{"verdict", NameOf(verdict.kind)},
                     {"schedules", verdict.schedules},
                     {"check", or_null(verdict.check)},
                     {"serial_oracle", verdict.by_oracle},
                     {"never_succeeded", verdict.never_succeeded},
+                    {"causes", verdict.causes},
                     {"text", TextReport(verdict)},
                     {"trace", or_null(trace)},
                     {"report", or_null(page)},
                     {"seconds", verdict.seconds},
+                    {"search_seconds", verdict.search_seconds},
                     {"own_seconds", verdict.own_seconds}};
   return report.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -62,23 +68,24 @@ std::string JsonReport(const Verdict& verdict, const std::string& trace, const s
 std::string JunitReport(const Verdict& verdict, const std::string& name) {
   using enum Verdict::Kind;
   const auto escaped = boost::property_tree::xml_parser::encode_char_entities<std::string>;
-  constexpr std::array kElements{"system-out", "failure", "skipped", "error"};
+  // A CI system would pass a skipped test.
+  constexpr std::array kElements{"system-out", "failure", "error", "error"};
   const std::string text = TextReport(verdict);
-  const std::string message =
-      verdict.kind == kClean
-          ? ""
-          : fmt::format(R"( message="{}")", escaped(text.substr(0, text.find('\n'))));
+  const std::string message = verdict.kind == kClean
+                                  ? ""
+                                  : fmt::format(R"( type="{}" message="{}")", NameOf(verdict.kind),
+                                                escaped(text.substr(0, text.find('\n'))));
   return fmt::format(
       R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
-<testsuite name="growler race" tests="1" failures="{0:d}" errors="{1:d}" skipped="{2:d}" time="{3:.3f}">
-<testcase classname="growler.race" name="{4}" time="{3:.3f}">
-<{5}{6}>{7}</{5}>
+<testsuite name="growler race" tests="1" failures="{0:d}" errors="{1:d}" time="{2:.3f}">
+<testcase classname="growler.race" name="{3}" time="{2:.3f}">
+<{4}{5}>{6}</{4}>
 </testcase>
 </testsuite>
 </testsuites>
 )",
-      verdict.kind == kViolation, verdict.kind == kError, verdict.kind == kUnfinished,
+      verdict.kind == kViolation, verdict.kind == kError || verdict.kind == kInconclusive,
       verdict.seconds, escaped(Printable(name)),
       kElements.at(static_cast<std::size_t>(verdict.kind)), message, escaped(text));
 }

@@ -23,7 +23,8 @@ constexpr std::array kNumberSettings{
                   "The most faults in one schedule (default 1)"},
     NumberSetting{"runs", &Scenario::runs, 1, kLargestCount,
                   "Stop after so many schedules (default 100; exhaustive: no limit)"},
-    NumberSetting{"time", &Scenario::seconds, 1, kLargestCount, "Stop after so many seconds"},
+    NumberSetting{"time", &Scenario::seconds, 1, kLargestCount,
+                  "End the whole command after so many seconds"},
     NumberSetting{"seed", &Scenario::seed, 0, kLargestCount, "For random and pct (default 1)"},
     NumberSetting{"jobs", &Scenario::jobs, 1, 64,
                   "Schedules under way at once (default: one for each core, up to 8)"},
@@ -31,8 +32,12 @@ constexpr std::array kNumberSettings{
                   "Milliseconds to wait for more, if an actor sends several requests at once"},
     NumberSetting{"timeout", &Scenario::timeout_seconds, 1, 86'400,
                   "Seconds after which a silent or polling actor counts as stuck (default 30)"},
-    NumberSetting{"max-polls", &Scenario::max_polls, 1, 1000,
-                  "How often an actor may repeat a request while another is held (default 3)"},
+    NumberSetting{
+        "max-polls", &Scenario::max_polls, 1, 1000,
+        "How often a waiting actor may repeat a request while another is held (default 3)"},
+    NumberSetting{
+        "max-wait", &Scenario::max_wait_seconds, 1, 86'400,
+        "Seconds that an actor must poll without giving up, to count as waiting (default 6)"},
     NumberSetting{"shrink", &Scenario::shrink_runs, 0, kLargestCount,
                   "The most schedules to spend on shrinking a violation (default 40)"},
 };
@@ -136,6 +141,7 @@ Result<Scenario> Complete(Scenario scenario) {
     Program& actor = scenario.actors[i];
     if (actor.name.empty()) actor.name = DefaultNameOf(i);
     fill(actor.long_lived, scenario.long_lived);
+    fill(actor.may_fail, scenario.may_fail);
     fill(actor.settle_milliseconds, scenario.settle_milliseconds.value_or(0));
   }
   for (std::size_t i = 0; i < scenario.actors.size(); ++i)
@@ -156,6 +162,7 @@ Result<Scenario> Complete(Scenario scenario) {
   fill(scenario.jobs, std::clamp(std::thread::hardware_concurrency(), 1U, kMostJobsByDefault));
   fill(scenario.timeout_seconds, 30);
   fill(scenario.max_polls, 3);
+  fill(scenario.max_wait_seconds, 6);
   fill(scenario.shrink_runs, 40);
   return scenario;
 }

@@ -24,6 +24,7 @@ struct Program {
   std::optional<bool> long_lived;
   std::optional<std::uint64_t> settle_milliseconds;
   std::vector<std::string> after;  // It starts once these actors have ended.
+  std::optional<bool> may_fail;    // For the serial oracle, to fail is a fair way to lose a race.
 };
 
 // What is left empty has its default.
@@ -37,6 +38,7 @@ struct Scenario {
   std::string strategy;
   bool long_lived = false;
   bool all_orders = false;
+  bool may_fail = false;
   std::optional<std::uint64_t> max_faults;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> runs;
@@ -45,6 +47,7 @@ struct Scenario {
   std::optional<std::uint64_t> settle_milliseconds;
   std::optional<std::uint64_t> timeout_seconds;
   std::optional<std::uint64_t> max_polls;
+  std::optional<std::uint64_t> max_wait_seconds;
   std::optional<std::uint64_t> shrink_runs;
 
   // These need a scenario that Complete has passed.

@@ -1,7 +1,6 @@
 #include "tools/race/scenario_file.h"
 
 #include <algorithm>
-#include <charconv>
 #include <functional>
 #include <map>
 #include <set>
@@ -11,6 +10,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "core/model/check.h"
+#include "core/model/parse_number.h"
 #include "tools/transfer/yaml_text.h"
 
 namespace growler::race {
@@ -54,12 +54,10 @@ bool FlagIn(const Node& node) {
 // yaml-cpp's own conversion reads "010" as octal.
 std::uint64_t NumberIn(const Node& node, std::uint64_t min, std::uint64_t max) {
   const std::string text = TextIn(node);
-  const char* end = text.data() + text.size();
-  std::uint64_t number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (error != std::errc() || stop != end || number < min || number > max)
+  const std::optional<std::uint64_t> number = ParseNumber<std::uint64_t>(text);
+  if (!number || *number < min || *number > max)
     RefuseNode(node, fmt::format("{:?} is not a whole number from {} to {}", text, min, max));
-  return number;
+  return *number;
 }
 
 void ReadKeys(const Node& map, const KeyReaders& readers) {
@@ -90,6 +88,7 @@ Program ProgramIn(const Node& node, bool is_actor) {
   if (is_actor) {
     readers["name"] = [&](const Node& value) { program.name = TextIn(value); };
     readers["after"] = [&](const Node& value) { program.after = TextsIn(value); };
+    readers["may-fail"] = [&](const Node& value) { program.may_fail = FlagIn(value); };
     readers["settle"] = [&](const Node& value) {
       program.settle_milliseconds = NumberIn(value, 0, kMaxSettleMilliseconds);
     };
@@ -124,6 +123,7 @@ Scenario ScenarioIn(const Node& root) {
       {"strategy", [&](const Node& value) { scenario.strategy = WordIn(value); }},
       {"long-lived", [&](const Node& value) { scenario.long_lived = FlagIn(value); }},
       {"all-orders", [&](const Node& value) { scenario.all_orders = FlagIn(value); }},
+      {"may-fail", [&](const Node& value) { scenario.may_fail = FlagIn(value); }},
       {"faults",
        [&](const Node& value) {
          scenario.faults = fmt::to_string(fmt::join(TextsIn(value), ","));

@@ -7,31 +7,50 @@
 #include <thread>
 
 #include "tools/race/agenda.h"
-#include "tools/race/quoting.h"
 #include "tools/race/rehearsal.h"
 
 namespace growler::race {
 namespace {
+
+// Notes all but the counts.
+void TakeIn(Finding finding, SearchResult& result) {
+  Tally& tally = result.tally;
+  const Run& run = finding.run;
+  tally.had_twins |= run.had_twins;
+  tally.changed_files |= run.changed_files;
+  for (std::size_t i = 0; i < run.parts.size(); ++i) {
+    const Part& part = run.parts[i];
+    Tally::Actor& actor = tally.actors[i];
+    actor.ever_succeeded |= part.succeeded();
+    actor.truncated |= part.ending && part.ending->truncated;
+    if (part.ending && !part.succeeded() && !part.killed) actor.failure = part.ending;
+  }
+  if (!finding.violation) {
+    tally.refusals.merge(finding.refusals);
+  } else if (!result.finding) {
+    result.finding = std::move(finding);
+  }
+}
 
 // Each venue starts its actors, takes the next schedule's number, plays it, and judges it. Outcomes
 // are counted in the order of those numbers, so the result does not depend on how many venues there
 // are. In exhaustive search the venues take turns to play, while the others start actors and judge.
 class Searcher {
  public:
-  Searcher(const Grounds& grounds, Judge& judge, const Rehearsal& rehearsal,
+  Searcher(const Grounds& grounds, Judge& judge, const Rehearsal& rehearsal, SearchResult so_far,
            const std::function<void(std::uint64_t)>& progress)
       : grounds_(grounds),
         scenario_(grounds.scenario()),
         judge_(judge),
+        rehearsal_(rehearsal),
         progress_(progress),
-        usual_steps_(rehearsal.steps) {
-    if (scenario_.search() == sim::Strategy::kExhaustive)
-      agenda_.emplace(scenario_, rehearsal.keys);
-    result_.tally.successes.resize(scenario_.actors.size());
-    result_.tally.failures.resize(scenario_.actors.size());
+        gating_(rehearsal.gating),
+        result_(std::move(so_far)) {
+    if (scenario_.search() == sim::Strategy::kExhaustive) agenda_.emplace(scenario_, rehearsal);
   }
 
   Result<SearchResult> Run() && {
+    const Clock::time_point start = Clock::now();
     const std::clock_t processor_start = std::clock();
     {
       std::vector<std::jthread> workers;
@@ -40,14 +59,16 @@ class Searcher {
         workers.emplace_back([this, &venue] { Work(*venue); });
     }
     if (error_) return Failure(*error_);
-    result_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
+    result_.seconds = std::chrono::duration<double>(Clock::now() - start).count();
     result_.own_seconds = static_cast<double>(std::clock() - processor_start) / CLOCKS_PER_SEC;
-    result_.finished = agenda_ ? agenda_->finished() : true;
-    if (agenda_) result_.faults_covered = agenda_->faults_covered();
+    NoteGaps();
     return std::move(result_);
   }
 
  private:
+  // Empty for a schedule that could not be played, and need not be.
+  using Assessed = Result<std::optional<Finding>>;
+
   void Work(Venue& venue) {
     try {
       while (PlayOne(venue)) {
@@ -55,71 +76,81 @@ class Searcher {
     } catch (const std::runtime_error& error) {
       const std::lock_guard lock(mutex_);
       stopping_ = true;
-      error_ = {ErrorCode::kInvalidArgument, fmt::format("a mask failed: {}", error.what())};
+      error_ = {ErrorCode::kInvalidArgument, error.what()};
     }
   }
 
   // Returns whether there may be more.
   bool PlayOne(Venue& venue) {
-    if (IsOver()) return false;
-    Result<std::unique_ptr<Performance>> performance = Performance::Start(venue, grounds_.ids());
+    const std::optional<Gating> expected = NextGating();
+    if (!expected) return false;
+    auto performance = Performance::Start(venue, grounds_.ids(), *expected);
     std::unique_lock turn(turn_);
-    const std::optional<std::uint64_t> number = TakeNumber();
-    if (!number) return false;
-    if (performance && !(*performance)->IsFresh()) {  // A client ran out of patience meanwhile.
+    const std::optional<Gating> gating = NextGating();
+    if (!gating) return false;
+    const std::uint64_t number = TakeNumber();
+    // A client may have run out of patience meanwhile.
+    if (performance && (gating != expected || !(*performance)->IsFresh())) {
       performance->reset();
-      performance = Performance::Start(venue, grounds_.ids());
+      performance = Performance::Start(venue, grounds_.ids(), *gating);
     }
     if (!agenda_) turn.unlock();
-    Result<race::Run> run =
-        performance ? Play(**performance, *number) : Failure(performance.error());
+    Result<std::optional<race::Run>> run =
+        performance ? Play(**performance, number) : Failure(performance.error());
     if (agenda_) {
-      if (!run || agenda_->finished()) Stop();
+      const std::lock_guard lock(mutex_);
+      stopping_ |= !run || (*run && (*run)->trouble) || agenda_->search().finished();
+      gating_ = agenda_->gating();
       turn.unlock();
     }
-    Record(*number, run ? judge_.Assess(std::move(*run), venue) : Failure(run.error()));
+    Record(number, Assess(std::move(run), venue));
     return true;
   }
 
-  Result<race::Run> Play(Performance& performance, std::uint64_t number) {
+  Result<std::optional<race::Run>> Play(Performance& performance, std::uint64_t number) {
     if (agenda_) return agenda_->PlayNext(performance);
     const auto chooser = SamplingChooser(scenario_.search(), scenario_.seed.value() + number,
-                                         scenario_.plan(), usual_steps_);
-    return performance.Play(*chooser, scenario_.plan());
+                                         scenario_.plan(), rehearsal_.steps);
+    GROWLER_ASSIGN_OR_RETURN(race::Run run,
+                             performance.Play(*chooser, scenario_.plan(), rehearsal_.bounds));
+    return std::optional(std::move(run));
   }
 
-  bool IsOver() {
+  Assessed Assess(Result<std::optional<race::Run>> played, Venue& venue) {
+    GROWLER_ASSIGN_OR_RETURN(std::optional<race::Run> run, std::move(played));
+    if (!run) return std::optional<Finding>();
+    GROWLER_ASSIGN_OR_RETURN(Finding finding, judge_.Assess(std::move(*run), venue));
+    return std::optional(std::move(finding));
+  }
+
+  // Empty if no schedule is to follow.
+  std::optional<Gating> NextGating() {
     const std::lock_guard lock(mutex_);
-    return stopping_ || taken_ == scenario_.runs ||
-           (taken_ > 0 && scenario_.seconds &&
-            Clock::now() - start_ > std::chrono::seconds(*scenario_.seconds));
+    if (stopping_ || taken_ == scenario_.runs) return std::nullopt;
+    return gating_;
   }
 
   // Under the turn.
-  std::optional<std::uint64_t> TakeNumber() {
-    if (IsOver()) return std::nullopt;
+  std::uint64_t TakeNumber() {
     const std::lock_guard lock(mutex_);
     return taken_++;
   }
 
-  void Stop() {
+  // A schedule that met a bound does not hide the violation of a later one.
+  void Record(std::uint64_t number, Assessed assessed) {
     const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-
-  void Record(std::uint64_t number, Result<Finding> finding) {
-    const std::lock_guard lock(mutex_);
-    stopping_ = stopping_ || !finding || finding->violation;
-    early_.emplace(number, std::move(finding));
-    while (!error_ && !result_.finding && early_.contains(result_.tally.schedules)) {
-      Result<Finding> next = std::move(early_.extract(result_.tally.schedules).mapped());
+    stopping_ |= !assessed || (*assessed && (*assessed)->violation);
+    early_.emplace(number, std::move(assessed));
+    while (!error_ && !result_.finding && early_.contains(recorded_)) {
+      Assessed next = std::move(early_.extract(recorded_++).mapped());
       if (!next) {
-        error_ = next.error();
-        break;
+        std::optional<Error>& first = next.error().code == kBoundMet ? bound_met_ : error_;
+        if (!first) first = next.error();
+      } else if (*next) {
+        Count((*next)->run);
+        TakeIn(std::move(**next), result_);
+        progress_(result_.tally.schedules);
       }
-      Count(next->run);
-      if (next->violation) result_.finding = std::move(*next);
-      progress_(result_.tally.schedules);
     }
   }
 
@@ -127,30 +158,44 @@ class Searcher {
     Tally& tally = result_.tally;
     ++tally.schedules;
     tally.faults.Add(run.log);
-    tally.had_twins |= run.had_twins;
-    tally.held_back |= run.log.held_back;
-    for (std::size_t actor = 0; actor < run.parts.size(); ++actor) {
-      const Part& part = run.parts[actor];
-      tally.successes[actor] += part.succeeded() ? 1 : 0;
-      if (part.ending && !part.succeeded() && !part.killed) tally.failures[actor] = *part.ending;
+    for (std::size_t actor = 0; actor < run.parts.size(); ++actor)
+      tally.actors[actor].successes += run.parts[actor].succeeded() ? 1 : 0;
+  }
+
+  void NoteGaps() {
+    std::vector<std::string>& gaps = result_.gaps;
+    const bool time_is_the_goal = !agenda_ && !scenario_.runs && result_.tally.schedules > 0;
+    if (bound_met_ && !(time_is_the_goal && grounds_.out_of_time()))
+      gaps.push_back(bound_met_->message);
+    if (!agenda_) return;
+    const sim::ExhaustiveSearch& search = agenda_->search();
+    if (!search.finished() && taken_ == scenario_.runs && !bound_met_) {
+      gaps.emplace_back(
+          "--runs stopped it. Raise that, or take a sample with --strategy random or pct.");
     }
+    if (search.gap()) gaps.push_back(*search.gap() + " Take a sample with --strategy random.");
+    // The last schedules of a pass may have been played and not checked.
+    if (!bound_met_) result_.faults_covered = search.faults_covered();
+    result_.waiters = search.waiters();
   }
 
   const Grounds& grounds_;
   const Scenario& scenario_;
   Judge& judge_;
+  const Rehearsal& rehearsal_;
   const std::function<void(std::uint64_t)>& progress_;
-  std::size_t usual_steps_;
-  Clock::time_point start_ = Clock::now();
 
   std::mutex turn_;  // Taken before the other.
   std::optional<Agenda> agenda_;
 
   std::mutex mutex_;
+  Gating gating_;
   std::uint64_t taken_ = 0;
+  std::uint64_t recorded_ = 0;
   bool stopping_ = false;
-  std::map<std::uint64_t, Result<Finding>> early_;  // Those that wait for a lower number.
+  std::map<std::uint64_t, Assessed> early_;  // Those that wait for a lower number.
   std::optional<Error> error_;
+  std::optional<Error> bound_met_;
   SearchResult result_;
 };
 
@@ -158,19 +203,16 @@ class Searcher {
 
 Result<SearchResult> Search(const Grounds& grounds, Judge& judge,
                             const std::function<void(std::uint64_t)>& progress) {
+  SearchResult result;
+  result.tally.actors.resize(grounds.scenario().actors.size());
+  for (const std::string& what : grounds.set_up_refusals())
+    result.tally.refusals.emplace("the set-up", what);
   GROWLER_ASSIGN_OR_RETURN(Rehearsal rehearsal, Rehearse(grounds, judge));
-  if (rehearsal.finding) return SearchResult{.finding = std::move(rehearsal.finding)};
-  GROWLER_ASSIGN_OR_RETURN(SearchResult result,
-                           Searcher(grounds, judge, rehearsal, progress).Run());
-  const Tally& tally = result.tally;
-  if (rehearsal.any_success || std::ranges::max(tally.successes) > 0 ||
-      (result.finding && result.finding->run.trouble)) {
-    return result;
-  }
-  return BlameWithOutput(
-      fmt::format("no actor ever succeeded, so nothing was tested. {} exited with {}",
-                  grounds.scenario().actors.front().name, tally.failures.front().status),
-      tally.failures.front());
+  for (Finding& finding : rehearsal.findings) TakeIn(std::move(finding), result);
+  if (!result.finding)
+    return Searcher(grounds, judge, rehearsal, std::move(result), progress).Run();
+  result.tally.schedules = rehearsal.findings.size();
+  return result;
 }
 
 }  // namespace growler::race

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,26 +12,36 @@
 
 namespace growler::race {
 
+// But for the counts of schedules, successes and faults, it takes in the first two serial runs.
 struct Tally {
+  struct Actor {
+    std::uint64_t successes = 0;
+    bool ever_succeeded = false;
+    std::optional<Ending> failure;  // Its last.
+    bool truncated = false;         // Its output was, in some run.
+  };
+
   std::uint64_t schedules = 0;
-  std::vector<std::uint64_t> successes;  // By actor.
-  std::vector<Ending> failures;          // By actor: how it last failed.
+  std::vector<Actor> actors;
   sim::FaultCounts faults;
+  RefusalsByProgram refusals;  // In the set-up, and in the runs without a violation.
   bool had_twins = false;
-  bool held_back = false;  // Polling was cut short.
+  bool changed_files = false;
 };
 
 struct SearchResult {
   Tally tally;
   std::optional<Finding> finding;  // The first violation, as it was found.
-  bool finished = false;           // Exhaustive search came to its end, or sampling to its count.
+  // The rest up to the times is for a search without one. Why it left schedules out, if it did:
+  std::vector<std::string> gaps;
   std::optional<std::size_t> faults_covered;  // Exhaustive: all schedules with so many are clean.
+  std::set<std::string> waiters;              // Exhaustive: the actors that were found to poll.
   double seconds = 0;      // These two leave out the start of the search, and its serial runs.
   double own_seconds = 0;  // Of processor time, without the programs'.
 };
 
-// Runs schedules on all the venues until one has a violation or none is left. `progress` is told
-// how many are done, from one thread at a time.
+// Runs schedules on all the venues until one has a violation, none is left or a bound is met.
+// `progress` is told how many are done, from one thread at a time.
 Result<SearchResult> Search(const Grounds& grounds, Judge& judge,
                             const std::function<void(std::uint64_t)>& progress);
 

@@ -1,9 +1,11 @@
 #include "tools/race/serial_oracle.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
+#include "sim/search/shrink.h"
 #include "tools/race/quoting.h"
 
 namespace growler::race {
@@ -21,19 +23,28 @@ bool RespectsStarts(const Scenario& scenario, const std::vector<std::size_t>& or
 }
 
 // Long enough for the coarsest of its clocks to tick.
-Duration TickOf(const Outcome& outcome) {
-  constexpr std::size_t kDigitsOfSeconds = 10;
-  for (const Fact& fact : outcome) {
-    for (const std::string& time : fact.times) {
-      const bool whole = time.size() == kDigitsOfSeconds || time[4] == '-';
-      if (whole && time.find('.') == std::string::npos) return kOverASecond;
-    }
+Duration PauseFor(const Outcome& outcome) {
+  Duration tick(0);
+  for (const Fact& fact : outcome.facts) {
+    for (const std::string& time : fact.times) tick = std::max(tick, TickOf(time));
   }
-  return Duration(10);
+  return tick + Duration(10);
 }
 
 auto DistanceOf(const Mismatch& mismatch) {
-  return std::pair(!mismatch.only_in_times, mismatch.raced.size() + mismatch.serial.size());
+  return std::pair(mismatch.kind, mismatch.raced.size() + mismatch.serial.size());
+}
+
+bool HasFault(const Run& run) { return sim::FaultsIn(run.choices) > 0; }
+
+sim::Violation NewFailureOf(const std::string& name, const Part& part) {
+  sim::Violation violation{"an actor fails only as it does in some serial order",
+                           Quoted(part.ending.value()), part.last_step};
+  violation.explanation.insert(
+      violation.explanation.begin(),
+      fmt::format("{} exited with {}, though no fault was injected.", name, part.ending->status));
+  violation.explanation.emplace_back("If that is a fair way to lose a race, give --may-fail.");
+  return violation;
 }
 
 void AddFacts(std::string_view heading, const std::vector<std::string>& facts,
@@ -45,22 +56,54 @@ void AddFacts(std::string_view heading, const std::vector<std::string>& facts,
     lines.push_back(fmt::format("{} {} more", heading, facts.size() - kMostShown));
 }
 
+std::string NotRepeatable(const std::string& order, const Mismatch& mismatch) {
+  std::vector<std::string> lines;
+  AddFacts("First: ", mismatch.serial, lines);
+  AddFacts("Second:", mismatch.raced, lines);
+  std::ranges::transform(lines, lines.begin(), Printable);
+  return fmt::format(
+      "two runs of {} differ, so serial orders cannot be compared. Give --mask for what is "
+      "random, or --check\n  {}",
+      order, fmt::join(lines, "\n  "));
+}
+
 }  // namespace
 
 SerialOracle::SerialOracle(const Grounds& grounds) : grounds_(grounds) {
-  for (const Fact& fact : OutcomeOf(*grounds.venues().front(), {}, grounds.ids(), {}))
+  for (const Fact& fact : OutcomeOf(*grounds.venues().front(), {}, grounds.ids(), {}).facts)
     constants_.insert(fact.ids.begin(), fact.ids.end());
 }
 
 void SerialOracle::Remember(const Run& serial_run, Venue& venue) {
-  Known outcome = OutcomeIfFinished(serial_run, venue);
-  const std::lock_guard lock(mutex_);
-  outcomes_.try_emplace({serial_run.order.value().actors}, std::move(outcome));
+  Keep({serial_run.gating.order.value().actors}, OutcomeIfFinished(serial_run, venue));
 }
 
 Result<std::optional<SerialOracle::Objection>> SerialOracle::Assess(const Run& run, Venue& venue) {
   const Outcome outcome = OutcomeOf(venue, run, grounds_.ids(), constants_);
   Inquiry inquiry{outcome, venue};
+  Result<std::optional<Objection>> objection = Examine(run, inquiry);
+  if (!inquiry.trouble) return objection;
+  return std::optional(
+      Objection{.violation = inquiry.trouble->trouble.value(), .serial_run = inquiry.trouble});
+}
+
+void SerialOracle::ForgetTimes() {
+  const std::lock_guard lock(mutex_);
+  std::set<std::vector<std::size_t>> timed;
+  for (const auto& [order, outcome] : outcomes_) {
+    if (order.delay > Duration::zero()) timed.insert(order.actors);
+  }
+  std::erase_if(outcomes_,
+                [&timed](const auto& known) { return timed.contains(known.first.actors); });
+}
+
+Result<std::optional<SerialOracle::Objection>> SerialOracle::Examine(const Run& run,
+                                                                     Inquiry& inquiry) {
+  GROWLER_ASSIGN_OR_RETURN(const std::optional<std::size_t> failed, FindNewFailure(run, inquiry));
+  if (failed) {
+    return std::optional(
+        Objection{NewFailureOf(grounds_.scenario().actors[*failed].name, run.parts[*failed])});
+  }
   // An order that was given up on may only have been waiting for a lease to run out.
   for (const bool patient : {false, true}) {
     inquiry.patient = patient;
@@ -73,12 +116,40 @@ Result<std::optional<SerialOracle::Objection>> SerialOracle::Assess(const Run& r
                 "give --check");
   }
   const auto& [order, mismatch] = *inquiry.nearest;
-  GROWLER_RETURN_IF_ERROR(CheckRepeatable(order, venue));
+  GROWLER_RETURN_IF_ERROR(CheckRepeatable(order, inquiry));
+  if (mismatch.kind == Mismatch::Kind::kRandomTimes) {
+    return std::optional(
+        Objection{{.check = NotRepeatable(NameOf(order.actors), mismatch)}, mismatch.kind});
+  }
   std::vector<std::string> lines{fmt::format("The nearest is {}.", NameOf(order.actors))};
   AddFacts("Only in this run:  ", mismatch.raced, lines);
   AddFacts("Only in that order:", mismatch.serial, lines);
-  return std::optional(Objection{{"the outcome is that of some serial order", std::move(lines)},
-                                 mismatch.only_in_times});
+  if (mismatch.kind == Mismatch::Kind::kTimes) lines.push_back(mismatch.note);
+  return std::optional(
+      Objection{{"the outcome is that of some serial order", std::move(lines)}, mismatch.kind});
+}
+
+Result<std::optional<std::size_t>> SerialOracle::FindNewFailure(const Run& run, Inquiry& inquiry) {
+  const Scenario& scenario = grounds_.scenario();
+  const auto unexplained = [&]() -> std::optional<std::size_t> {
+    const std::lock_guard lock(mutex_);
+    for (const WayOfFailing& way : inquiry.outcome.failures) {
+      if (!*scenario.actors[way.first].may_fail && !failures_.contains(way)) return way.first;
+    }
+    return std::nullopt;
+  };
+  if (HasFault(run)) return std::optional<std::size_t>();
+  std::vector<std::size_t> all(scenario.actors.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (const bool patient : {false, true}) {
+    inquiry.patient = patient;
+    do {
+      if (!unexplained()) return std::optional<std::size_t>();
+      SerialOrder order{all};
+      if (RespectsStarts(scenario, all)) GROWLER_RETURN_IF_ERROR(RecallOrWait(order, inquiry));
+    } while (std::ranges::next_permutation(all).found);
+  }
+  return unexplained();
 }
 
 Result<bool> SerialOracle::FitsSomeCast(const Run& run, Inquiry& inquiry) {
@@ -105,12 +176,7 @@ Result<bool> SerialOracle::FitsAnOrder(std::vector<std::size_t> cast,
   do {
     if (!RespectsStarts(grounds_.scenario(), cast)) continue;
     SerialOrder order{cast};
-    GROWLER_ASSIGN_OR_RETURN(Known serial, Recall(order, inquiry.venue));
-    if (inquiry.patient) {
-      if (serial) continue;
-      order.patient = true;
-      GROWLER_ASSIGN_OR_RETURN(serial, Recall(order, inquiry.venue));
-    }
+    GROWLER_ASSIGN_OR_RETURN(const Known serial, RecallOrWait(order, inquiry));
     if (!serial) continue;
     GROWLER_ASSIGN_OR_RETURN(auto mismatch, CompareWith(order, *serial, ignored, inquiry));
     if (!mismatch) return true;
@@ -125,20 +191,16 @@ Result<std::optional<Mismatch>> SerialOracle::CompareWith(SerialOrder order, con
                                                           Inquiry& inquiry) {
   const Outcome& raced = inquiry.outcome;
   std::optional<Mismatch> mismatch = Compare(raced, serial, ignored);
-  if (mismatch && mismatch->only_in_times) {  // Those times may have tied by chance.
-    order.pause = TickOf(serial);
-    GROWLER_ASSIGN_OR_RETURN(const Known slow, Recall(order, inquiry.venue));
+  if (mismatch && mismatch->kind == Mismatch::Kind::kTies) {  // They may have tied by chance.
+    order.pause = PauseFor(serial);
+    GROWLER_ASSIGN_OR_RETURN(const Known slow, Recall(order, inquiry));
     if (slow) mismatch = Compare(raced, *slow, ignored);
   }
-  if (mismatch || !CompareFixedTimes(raced, serial, serial, ignored, start_)) return mismatch;
+  if (mismatch || HaveEqualTimes(raced, serial, ignored)) return mismatch;
   order.delay = kOverASecond;
   order.pause = {};
-  GROWLER_ASSIGN_OR_RETURN(const Known later, Recall(order, inquiry.venue));
-  if (!later || !CompareFixedTimes(raced, serial, *later, ignored, start_)) return mismatch;
-  // A clock that counts whole minutes may have moved since those two.
-  order.delay = {};
-  GROWLER_ASSIGN_OR_RETURN(const Known latest, RunAfresh(order, inquiry.venue));
-  return latest ? CompareFixedTimes(raced, serial, *latest, ignored, start_) : mismatch;
+  GROWLER_ASSIGN_OR_RETURN(const Known later, Recall(order, inquiry));
+  return CompareTimes(raced, serial, later ? *later : serial, ignored);
 }
 
 SerialOracle::Known SerialOracle::OutcomeIfFinished(const Run& run, Venue& venue) const {
@@ -146,41 +208,49 @@ SerialOracle::Known SerialOracle::OutcomeIfFinished(const Run& run, Venue& venue
   return std::make_shared<const Outcome>(OutcomeOf(venue, run, grounds_.ids(), constants_));
 }
 
-Result<SerialOracle::Known> SerialOracle::RunAfresh(const SerialOrder& order, Venue& venue) const {
+Result<SerialOracle::Known> SerialOracle::RunAfresh(const SerialOrder& order,
+                                                    Inquiry& inquiry) const {
   sim::ReplayChooser plainest;
-  GROWLER_ASSIGN_OR_RETURN(const Run run, Perform(venue, grounds_.ids(), plainest, {}, order));
-  return OutcomeIfFinished(run, venue);
+  GROWLER_ASSIGN_OR_RETURN(Run run, Perform(inquiry.venue, grounds_.ids(), plainest, {}, {order}));
+  // One that only polls may be waiting for an actor that comes later, or is left out.
+  if (!run.trouble || !run.log.finished || order.actors.size() < run.parts.size())
+    return OutcomeIfFinished(run, inquiry.venue);
+  inquiry.trouble = std::move(run);
+  return Fail(ErrorCode::kInvalidArgument, "a serial order has a violation");
 }
 
-Result<SerialOracle::Known> SerialOracle::Recall(const SerialOrder& order, Venue& venue) {
-  std::unique_lock lock(mutex_);
-  if (const auto known = outcomes_.find(order); known != outcomes_.end()) return known->second;
-  lock.unlock();
-  GROWLER_ASSIGN_OR_RETURN(Known outcome, RunAfresh(order, venue));
-  lock.lock();
+Result<SerialOracle::Known> SerialOracle::Recall(const SerialOrder& order, Inquiry& inquiry) {
+  if (const std::lock_guard lock(mutex_); outcomes_.contains(order)) return outcomes_.at(order);
+  GROWLER_ASSIGN_OR_RETURN(Known outcome, RunAfresh(order, inquiry));
+  return Keep(order, std::move(outcome));
+}
+
+// A patient inquiry gets only the orders that a hasty one did not.
+Result<SerialOracle::Known> SerialOracle::RecallOrWait(SerialOrder& order, Inquiry& inquiry) {
+  GROWLER_ASSIGN_OR_RETURN(Known hasty, Recall(order, inquiry));
+  if (!inquiry.patient) return hasty;
+  order.patient = true;
+  return hasty ? Known() : Recall(order, inquiry);
+}
+
+SerialOracle::Known SerialOracle::Keep(const SerialOrder& order, Known outcome) {
+  const std::lock_guard lock(mutex_);
+  if (outcome) failures_.insert(outcome->failures.begin(), outcome->failures.end());
   return outcomes_.try_emplace(order, std::move(outcome)).first->second;
 }
 
 // Or else every run would be a violation.
-Status SerialOracle::CheckRepeatable(const SerialOrder& order, Venue& venue) {
+Status SerialOracle::CheckRepeatable(const SerialOrder& order, Inquiry& inquiry) {
   if (const std::lock_guard lock(mutex_); repeatable_.contains(order)) return {};
-  GROWLER_ASSIGN_OR_RETURN(const Known first, Recall(order, venue));
-  GROWLER_ASSIGN_OR_RETURN(const Known second, RunAfresh(order, venue));
+  GROWLER_ASSIGN_OR_RETURN(const Known first, Recall(order, inquiry));
+  GROWLER_ASSIGN_OR_RETURN(const Known second, RunAfresh(order, inquiry));
   const std::optional<Mismatch> mismatch =
-      second ? Compare(*second, *first, {}) : Mismatch{.raced = {"it does not finish"}};
-  if (!mismatch || mismatch->only_in_times) {
-    const std::lock_guard lock(mutex_);
-    repeatable_.insert(order);
-    return {};
-  }
-  std::vector<std::string> lines;
-  AddFacts("First: ", mismatch->serial, lines);
-  AddFacts("Second:", mismatch->raced, lines);
-  std::ranges::transform(lines, lines.begin(), Printable);
-  return Fail(ErrorCode::kInvalidArgument,
-              "two runs of {} differ, so serial orders cannot be compared. Give --mask for what is "
-              "random, or --check\n  {}",
-              NameOf(order.actors), fmt::join(lines, "\n  "));
+      first && second ? Compare(*second, *first, {}) : Mismatch{.raced = {"it does not finish"}};
+  if (mismatch && mismatch->kind == Mismatch::Kind::kFacts)
+    return FailWith(ErrorCode::kInvalidArgument, NotRepeatable(NameOf(order.actors), *mismatch));
+  const std::lock_guard lock(mutex_);
+  repeatable_.insert(order);
+  return {};
 }
 
 std::string SerialOracle::NameOf(const std::vector<std::size_t>& order) const {

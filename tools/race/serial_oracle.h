@@ -8,18 +8,21 @@
 #include <string>
 #include <vector>
 
+#include "tools/race/comparison.h"
 #include "tools/race/grounds.h"
-#include "tools/race/outcome.h"
 
 namespace growler::race {
 
 // Holds a run to be as good as some order of its actors, one after another, in which those that
-// failed may be left out. It runs each order when it is first needed. Thread-safe.
+// failed may be left out. But unless a fault or the user excuses it, an actor may fail only as it
+// does in some such order. It runs each order when it is first needed. Thread-safe.
 class SerialOracle {
  public:
   struct Objection {
     sim::Violation violation;
-    bool only_in_times = false;  // The clock's ticks may be to blame.
+    // For kRandomTimes the violation's check is the message of an error.
+    Mismatch::Kind kind = Mismatch::Kind::kFacts;
+    std::optional<Run> serial_run;  // If set, the violation is not the race's but this run's.
   };
 
   // The first venue must be as the set-up left it.
@@ -29,6 +32,8 @@ class SerialOracle {
   void Remember(const Run& serial_run, Venue& venue);
   // This one then uses the venue.
   Result<std::optional<Objection>> Assess(const Run& run, Venue& venue);
+  // Has the orders whose times were compared run anew, since a coarse clock may have moved.
+  void ForgetTimes();
 
  private:
   using Known = std::shared_ptr<const Outcome>;  // Null if the order does not finish.
@@ -44,25 +49,30 @@ class SerialOracle {
     Venue& venue;
     bool patient = false;
     std::optional<Nearest> nearest;
+    std::optional<Run> trouble;  // A serial run in which an actor hung, crashed or objected.
   };
 
+  Result<std::optional<Objection>> Examine(const Run& run, Inquiry& inquiry);
+  Result<std::optional<std::size_t>> FindNewFailure(const Run& run, Inquiry& inquiry);
   Result<bool> FitsSomeCast(const Run& run, Inquiry& inquiry);
   Result<bool> FitsAnOrder(std::vector<std::size_t> cast, const std::set<std::size_t>& ignored,
                            Inquiry& inquiry);
   Result<std::optional<Mismatch>> CompareWith(SerialOrder order, const Outcome& serial,
                                               const std::set<std::size_t>& ignored,
                                               Inquiry& inquiry);
+  Known Keep(const SerialOrder& order, Known outcome);
   [[nodiscard]] Known OutcomeIfFinished(const Run& run, Venue& venue) const;
-  Result<Known> RunAfresh(const SerialOrder& order, Venue& venue) const;
-  Result<Known> Recall(const SerialOrder& order, Venue& venue);
-  Status CheckRepeatable(const SerialOrder& order, Venue& venue);
+  Result<Known> RunAfresh(const SerialOrder& order, Inquiry& inquiry) const;
+  Result<Known> Recall(const SerialOrder& order, Inquiry& inquiry);
+  Result<Known> RecallOrWait(SerialOrder& order, Inquiry& inquiry);
+  Status CheckRepeatable(const SerialOrder& order, Inquiry& inquiry);
   [[nodiscard]] std::string NameOf(const std::vector<std::size_t>& order) const;
 
   const Grounds& grounds_;
-  Time start_ = SystemEnv().Now();
   std::set<std::string> constants_;
   std::mutex mutex_;
   std::map<SerialOrder, Known> outcomes_;
+  std::set<WayOfFailing> failures_;  // In any of those.
   std::set<SerialOrder> repeatable_;
 };
 

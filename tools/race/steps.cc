@@ -20,7 +20,7 @@ const sim::DynamoCall* CallIn(const sim::Log& log, std::size_t step) {
 std::string OutlineOf(const sim::Log& log, std::size_t step) {
   const std::string& actor = log.actors[log.steps[step].actor];
   const sim::DynamoCall* call = CallIn(log, step);
-  if (call == nullptr) return actor + " dies";
+  if (call == nullptr) return actor + (log.steps[step].anomalies.empty() ? " starts" : " dies");
   const engine::Access access = engine::AccessOf(call->request);
   const std::set<std::string_view> tables(access.tables.begin(), access.tables.end());
   const std::optional<ErrorCode>& error = log.steps[step].error;

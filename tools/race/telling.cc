@@ -29,8 +29,8 @@ sim::Vocabulary VocabularyOf(const sim::Story& story) {
 
 std::string ResultOf(const std::string& name, const Ending& ending) {
   std::string text = fmt::format("{} exits with {}", name, ending.status);
-  const std::vector<std::string> errors = LastLines(ending.errors, 1);
-  if (ending.status != 0 && !errors.empty()) return text + ": " + errors.front();
+  const std::string message = ending.status == 0 ? "" : MessageOf(ending);
+  if (!message.empty()) return text + ": " + message;
   const std::vector<std::string> output = LastLines(ending.output, 3);
   return output.empty() ? text : fmt::format("{}, and printed {}", text, fmt::join(output, " / "));
 }
@@ -101,9 +101,15 @@ sim::Timeline TimelineOf(const Finding& finding, const Scenario& scenario, const
       sim::SwitchesIn(run.choices) < run.log.actors.size()) {
     timeline.notes.emplace_back("It needs no race: the actors ran one after another.");
   }
+  for (const auto& [program, what] : finding.refusals)
+    timeline.notes.push_back(RefusalText(program, what));
   if (run.had_twins) timeline.notes.emplace_back(kTwinsNote);
   std::ranges::move(AssumptionsOf(scenario), std::back_inserter(timeline.notes));
   return timeline;
+}
+
+std::string RefusalText(const std::string& program, const std::string& what) {
+  return Printable(fmt::format("Growler does not serve {}, and refused it to {}.", what, program));
 }
 
 std::vector<std::string> AssumptionsOf(const Scenario& scenario) {

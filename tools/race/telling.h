@@ -12,6 +12,8 @@ inline constexpr const char* kTwinsNote =
     "An actor had like requests in flight at once. Growler cannot tell those apart, so it may miss "
     "an order, and a replay may differ.";
 
+std::string RefusalText(const std::string& program, const std::string& what);
+
 // What any verdict on the scenario takes for granted.
 std::vector<std::string> AssumptionsOf(const Scenario& scenario);
 

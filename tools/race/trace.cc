@@ -16,6 +16,7 @@ void WriteProgram(const Program& program, traced::Program& to) {
   to.set_long_lived(program.long_lived.value());
   to.set_settle_milliseconds(program.settle_milliseconds.value_or(0));
   for (const std::string& name : program.after) to.add_after(name);
+  to.set_may_fail(program.may_fail.value_or(false));
 }
 
 Program ReadProgram(const traced::Program& from) {
@@ -23,7 +24,8 @@ Program ReadProgram(const traced::Program& from) {
           from.command(),
           from.long_lived(),
           from.settle_milliseconds(),
-          {from.after().begin(), from.after().end()}};
+          {from.after().begin(), from.after().end()},
+          from.may_fail()};
 }
 
 Result<Scenario> ReadScenario(const traced::Trace& message) {
@@ -55,13 +57,15 @@ std::string Encode(const Trace& trace) {
   for (const std::string& mask : scenario.masks) race.add_masks(mask);
   race.set_timeout_seconds(scenario.timeout_seconds.value());
   race.set_max_polls(scenario.max_polls.value());
-  for (const std::size_t actor : trace.order.value_or(SerialOrder()).actors)
+  for (const std::size_t actor : trace.gating.order.value_or(SerialOrder()).actors)
     race.add_serial_order(static_cast<std::uint32_t>(actor));
   for (const auto& [outline, request] : trace.steps) {
     message.add_steps(outline);
     race.add_requests(request);
   }
   race.set_endless(trace.endless);
+  race.set_starts_are_steps(trace.gating.starts);
+  race.set_descriptions_are_steps(trace.gating.descriptions);
   return sim::TraceFileOf(message);
 }
 
@@ -69,7 +73,9 @@ Result<std::optional<Trace>> DecodeTrace(std::string_view bytes) {
   GROWLER_ASSIGN_OR_RETURN(const traced::Trace message, sim::MessageInTraceFile(bytes));
   if (!message.has_programs()) return std::optional<Trace>();
   const traced::ProgramRace& race = message.programs();
-  Trace trace{.endless = race.endless()};
+  Trace trace{
+      .gating = {.starts = race.starts_are_steps(), .descriptions = race.descriptions_are_steps()},
+      .endless = race.endless()};
   GROWLER_ASSIGN_OR_RETURN(trace.scenario, ReadScenario(message));
   GROWLER_ASSIGN_OR_RETURN(trace.choices, sim::ChoicesIn(message));
   const std::vector<std::size_t> order(race.serial_order().begin(), race.serial_order().end());
@@ -79,7 +85,7 @@ Result<std::optional<Trace>> DecodeTrace(std::string_view bytes) {
       order.size() == actors && cast.size() == actors && *cast.rbegin() < actors;
   if (message.steps_size() != race.requests_size() || (!order.empty() && !has_each_once))
     return Fail(ErrorCode::kInvalidArgument, "its parts do not fit each other");
-  if (!order.empty()) trace.order = {order};
+  if (!order.empty()) trace.gating.order = {order};
   for (int step = 0; step < message.steps_size(); ++step)
     trace.steps.push_back({message.steps(step), race.requests(step)});
   return std::optional(std::move(trace));
@@ -105,8 +111,8 @@ std::optional<std::string> Divergence(const Trace& trace, const Run& run, const 
     if (!part.ending || part.succeeded()) continue;
     text += fmt::format("\n  {} exited with {}", trace.scenario.actors[actor].name,
                         part.ending->status);
-    for (const std::string& line : LastLines(part.ending->errors, 1))
-      text += ": " + Printable(line);
+    if (const std::string message = MessageOf(*part.ending); !message.empty())
+      text += ": " + Printable(message);
   }
   return text;
 }

@@ -13,7 +13,7 @@ namespace growler::race {
 
 struct Trace {
   Scenario scenario;
-  std::optional<SerialOrder> order;
+  Gating gating;
   sim::Choices choices;
   std::vector<StepWords> steps;
   bool endless = false;  // Polling follows the steps.

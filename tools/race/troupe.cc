@@ -44,17 +44,17 @@ sim::Violation TroubleWith(const Troupe::Role& role, const char* check, std::str
 
 }  // namespace
 
-Troupe::Troupe(Venue& venue, const Ids& ids, const std::optional<SerialOrder>& order)
+Troupe::Troupe(Venue& venue, const Ids& ids, const Gating& gating)
     : venue_(venue),
       ids_(ids),
-      pause_(order ? order->pause : Duration()),
+      gating_(gating),
       first_schema_(venue.backend().engine.CurrentSchema()),
       roles_(venue.scenario().actors.size()) {
   for (std::size_t actor = 0; actor < roles_.size(); ++actor) {
     Role& role = roles_[actor];
     role.guest = &venue.actor(actor);
     role.after = venue.scenario().Predecessors(actor);
-    if (order) {
+    if (const std::optional<SerialOrder>& order = gating.order) {
       const auto place = std::ranges::find(order->actors, actor);
       if (place == order->actors.end()) continue;
       role.after.assign(order->actors.begin(), place);
@@ -67,7 +67,9 @@ Troupe::Troupe(Venue& venue, const Ids& ids, const std::optional<SerialOrder>& o
 Status Troupe::Settle() {
   for (;;) {
     if (trouble_) return {};
-    GROWLER_RETURN_IF_ERROR(StartThoseDue());
+    for (Role& role : roles_) {
+      if (!gating_.starts && IsDue(role)) GROWLER_RETURN_IF_ERROR(Start(role));
+    }
     const Clock::time_point now = Clock::now();
     std::optional<Clock::time_point> next;
     for (Role& role : roles_) {
@@ -89,7 +91,7 @@ Status Troupe::Settle() {
 }
 
 Status Troupe::ListenUntil(Clock::time_point deadline) {
-  GROWLER_ASSIGN_OR_RETURN(const Watch watch, AwaitNews(guests_, deadline));
+  GROWLER_ASSIGN_OR_RETURN(const Watch watch, venue_.Await(guests_, deadline));
   for (Role& role : roles_) {
     if (role.state != State::kAbsent) GROWLER_RETURN_IF_ERROR(ListenTo(role, watch));
   }
@@ -114,15 +116,16 @@ void Troupe::Kill(Role& role) {
   role.state = State::kOver;
 }
 
-Status Troupe::StartThoseDue() {
+bool Troupe::IsDue(const Role& role) const {
   const auto is_over = [this](std::size_t actor) { return roles_[actor].state == State::kOver; };
-  for (Role& role : roles_) {
-    if (role.state != State::kWaiting || !std::ranges::all_of(role.after, is_over)) continue;
-    SystemEnv().Sleep(pause_);
-    GROWLER_RETURN_IF_ERROR(role.guest->Begin());
-    role.state = State::kAwake;
-    role.heard_at = Clock::now();
-  }
+  return role.state == State::kWaiting && std::ranges::all_of(role.after, is_over);
+}
+
+Status Troupe::Start(Role& role) const {
+  if (gating_.order) SystemEnv().Sleep(gating_.order->pause);
+  GROWLER_RETURN_IF_ERROR(role.guest->Begin());
+  role.state = State::kAwake;
+  role.heard_at = Clock::now();
   return {};
 }
 
@@ -132,7 +135,7 @@ Status Troupe::ListenTo(Role& role, const Watch& watch) {
   const bool running = role.state == State::kAwake || role.state == State::kSettled;
   const bool ended = running && role.guest->ending();
   std::vector<Arrival> arrivals = gate.Receive(watch);
-  if (ended && role.guest->ending()->signal() != 0) {
+  if (ended && role.guest->ending()->signal != 0) {
     NoteEnd(role);
     return {};
   }
@@ -182,13 +185,13 @@ Status Troupe::Admit(Role& role, Arrival arrival) {
   return {};
 }
 
-// Until some actor changes a table, these have the same answer in any order.
+// While no actor changes a table, these have the same answer in any order.
 bool Troupe::NeedsNoGate(const Request& request) const {
   return (std::holds_alternative<DescribeTableRequest>(request) ||
           std::holds_alternative<DescribeTimeToLiveRequest>(request) ||
           std::holds_alternative<DescribeEndpointsRequest>(request) ||
           std::holds_alternative<DescribeLimitsRequest>(request)) &&
-         venue_.backend().engine.CurrentSchema() == first_schema_;
+         !gating_.descriptions && !changed_a_table();
 }
 
 std::optional<Clock::time_point> Troupe::SettlingTimeOf(const Role& role) {
@@ -199,7 +202,7 @@ std::optional<Clock::time_point> Troupe::SettlingTimeOf(const Role& role) {
 void Troupe::NoteEnd(Role& role) {
   role.state = State::kOver;
   role.part.ending = role.guest->ending();
-  const int signal = role.part.ending->signal();
+  const int signal = role.part.ending->signal;
   if (role.part.ending->objects && !trouble_)
     trouble_ = TroubleWith(role, "the actors' own assertions hold", role.name() + "'s did not.");
   if (signal == 0 || trouble_) return;

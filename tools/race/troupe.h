@@ -37,15 +37,22 @@ class Troupe {
     [[nodiscard]] const std::string& name() const { return guest->program().name; }
   };
 
-  Troupe(Venue& venue, const Ids& ids, const std::optional<SerialOrder>& order);
+  Troupe(Venue& venue, const Ids& ids, const Gating& gating);
 
   std::vector<Role>& roles() { return roles_; }
   // Empty unless an actor hung or crashed.
   std::optional<sim::Violation>& trouble() { return trouble_; }
   [[nodiscard]] bool took_a_timeout() const { return took_a_timeout_; }
 
-  // Starts those whose time has come, and waits until each has a request held or has ended, or
-  // there is trouble.
+  [[nodiscard]] bool changed_a_table() const {
+    return venue_.backend().engine.CurrentSchema() != first_schema_;
+  }
+
+  // Whether it has yet to start, and need not wait for another.
+  [[nodiscard]] bool IsDue(const Role& role) const;
+  Status Start(Role& role) const;
+  // Starts those that are due, unless starts are steps, and waits until each has a request held or
+  // has ended, or there is trouble.
   Status Settle();
   // Fails if one that had settled has stirred.
   Status Listen() { return ListenUntil({}); }
@@ -54,7 +61,6 @@ class Troupe {
   static void Kill(Role& role);
 
  private:
-  Status StartThoseDue();
   Status ListenUntil(Clock::time_point deadline);
   Status ListenTo(Role& role, const Watch& watch);
   Status Admit(Role& role, Arrival arrival);
@@ -66,7 +72,7 @@ class Troupe {
 
   Venue& venue_;
   const Ids& ids_;
-  Duration pause_{};
+  const Gating& gating_;
   std::shared_ptr<const engine::Schema> first_schema_;
   std::vector<Role> roles_;
   std::vector<Guest*> guests_;

@@ -28,8 +28,8 @@ Status MirrorFolder(const fs::path& from, const fs::path& to) {
 }
 
 Result<std::unique_ptr<Venue>> Venue::Open(const Scenario& scenario, const Baseline& baseline,
-                                           Paths paths) {
-  std::unique_ptr<Venue> venue(new Venue(scenario, baseline, std::move(paths)));
+                                           Paths paths, Clock::time_point deadline) {
+  std::unique_ptr<Venue> venue(new Venue(scenario, baseline, std::move(paths), deadline));
   std::error_code error;
   fs::create_directories(venue->warehouse(), error);
   if (error) return SystemFailure("make a warehouse", error.value());
@@ -43,13 +43,20 @@ Result<std::unique_ptr<Venue>> Venue::Open(const Scenario& scenario, const Basel
   return venue;
 }
 
+Result<Watch> Venue::Await(std::span<Guest* const> guests, Clock::time_point until) const {
+  if (Clock::now() < deadline_) return AwaitNews(guests, std::min(until, deadline_));
+  return Fail(kBoundMet, "--time stopped it after {} s. Give it more time.",
+              scenario_.seconds.value());
+}
+
 Status Venue::Reset() {
   for (const auto& guest : guests_) {
     guest->Kill();
     guest->Pump();  // A long-lived one may have ended since.
   }
   GROWLER_RETURN_IF_ERROR(WarmUp());
-  return Restore();
+  GROWLER_RETURN_IF_ERROR(Restore());
+  return warehouse_watch_.Begin(warehouse());
 }
 
 Result<Ending> Venue::RunCommand(const std::string& name, const std::string& command) {
@@ -76,7 +83,7 @@ Result<std::unique_ptr<Guest>> Venue::Invite(const Program& program) const {
 Status Venue::RunUngated(std::span<Guest* const> guests, std::chrono::seconds limit) {
   for (Guest* guest : guests) GROWLER_RETURN_IF_ERROR(guest->Begin());
   for (const Clock::time_point deadline = Clock::now() + limit;;) {
-    GROWLER_ASSIGN_OR_RETURN(const Watch watch, AwaitNews(guests, deadline));
+    GROWLER_ASSIGN_OR_RETURN(const Watch watch, Await(guests, deadline));
     for (Guest* guest : guests) {
       guest->Pump(watch);
       for (const Arrival& arrival : guest->gate().Receive(watch))

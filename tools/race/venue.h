@@ -8,6 +8,7 @@
 
 #include "sim/world.h"
 #include "store/memory_storage.h"
+#include "tools/race/folder_watch.h"
 #include "tools/race/guest.h"
 
 namespace growler::race {
@@ -18,6 +19,9 @@ struct Baseline {
   sim::VirtualClock clock;
   std::filesystem::path files;  // A copy of the warehouse, if that has any.
 };
+
+// The error for a bound that a search has met, which makes its verdict inconclusive.
+inline constexpr ErrorCode kBoundMet = ErrorCode::kLimitExceeded;
 
 // Where one schedule after another runs: a database, a warehouse, and the programs. For one thread
 // at a time.
@@ -30,16 +34,22 @@ class Venue {
 
   // The scenario and the baseline must outlive it.
   static Result<std::unique_ptr<Venue>> Open(const Scenario& scenario, const Baseline& baseline,
-                                             Paths paths);
+                                             Paths paths, Clock::time_point deadline);
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] std::filesystem::path warehouse() const { return paths_.folder / "warehouse"; }
   [[nodiscard]] std::filesystem::path results_file() const {
     return paths_.folder / "results.json";
   }
+  [[nodiscard]] const std::filesystem::path& first_files() const { return baseline_.files; }
   sim::Backend backend() { return {*engine_, storage_, files_, clock_}; }
   [[nodiscard]] MemoryStorage::State tables() const { return storage_.Save(); }
   Guest& actor(std::size_t position) { return *guests_[position]; }
+
+  // As AwaitNews. Once the venue's deadline has passed, it fails with kBoundMet.
+  Result<Watch> Await(std::span<Guest* const> guests, Clock::time_point until) const;
+  // Whether anything has changed the warehouse since the last call, or since Reset.
+  bool WarehouseChanged() { return warehouse_watch_.Changed(); }
 
   // Ends what still runs, has long-lived programs ready, and goes back to the baseline.
   Status Reset();
@@ -48,8 +58,8 @@ class Venue {
   Result<Ending> RunCheck();
 
  private:
-  Venue(const Scenario& scenario, const Baseline& baseline, Paths paths)
-      : scenario_(scenario), baseline_(baseline), paths_(std::move(paths)) {}
+  Venue(const Scenario& scenario, const Baseline& baseline, Paths paths, Clock::time_point deadline)
+      : scenario_(scenario), baseline_(baseline), paths_(std::move(paths)), deadline_(deadline) {}
 
   Result<std::unique_ptr<Guest>> Invite(const Program& program) const;
   Status RunUngated(std::span<Guest* const> guests, std::chrono::seconds limit);
@@ -59,6 +69,8 @@ class Venue {
   const Scenario& scenario_;
   const Baseline& baseline_;
   Paths paths_;
+  Clock::time_point deadline_;
+  FolderWatch warehouse_watch_;
   MemoryStorage storage_;
   MemoryFiles files_;  // The simulator wants some. Programs use the real ones.
   sim::VirtualClock clock_;

@@ -1,30 +1,31 @@
 #include "tools/race/verdict.h"
 
 #include <algorithm>
-#include <sstream>
-
-#include <fmt/format.h>
 
 #include "sim/search/shrink.h"
-#include "tools/race/quoting.h"
-#include "tools/race/search.h"
+#include "tools/race/summary.h"
 #include "tools/race/telling.h"
 
 namespace growler::race {
 namespace {
 
-Finding Shrunk(Finding found, Judge& judge, Venue& venue) {
+Finding Shrunk(Finding found, const Grounds& grounds, Judge& judge) {
+  Venue& venue = *grounds.venues().front();
+  const Gating gating = found.run.gating;
   std::uint64_t runs_left = venue.scenario().shrink_runs.value();
   const std::string check = found.violation->check;
   std::vector<sim::Choices> tried{found.run.choices};
   std::vector<Finding> failing{std::move(found)};
   const auto retry = [&](const sim::Choices& edited) -> std::optional<sim::Choices> {
-    if (runs_left == 0 || std::ranges::count(tried, edited) > 0) return std::nullopt;
+    if (runs_left == 0 || grounds.out_of_time() || std::ranges::count(tried, edited) > 0)
+      return std::nullopt;
     --runs_left;
     tried.push_back(edited);
-    Result<Finding> again = judge.Replay(edited, venue);
+    Result<Finding> again = judge.Replay(edited, gating, venue);
     if (!again || again->run.took_a_timeout) runs_left /= 2;
-    if (!again || !again->violation || again->violation->check != check) return std::nullopt;
+    if (!again || !again->violation || again->violation->check != check ||
+        again->run.gating != gating)
+      return std::nullopt;
     return failing.emplace_back(std::move(*again)).run.choices;
   };
   const sim::Choices least = sim::Shrink(tried.front(), retry);
@@ -45,15 +46,15 @@ Verdict VerdictOn(const Finding& finding, const Grounds& grounds) {
 Verdict Violated(Finding finding, const Grounds& grounds, Judge& judge) {
   Venue& venue = *grounds.venues().front();
   const bool dear = finding.run.took_a_timeout;
-  if (!dear && !finding.run.order) finding = Shrunk(std::move(finding), judge, venue);
+  if (!dear && !finding.run.gating.order) finding = Shrunk(std::move(finding), grounds, judge);
   const Run& run = finding.run;
   Verdict verdict = VerdictOn(finding, grounds);
-  Trace& trace = verdict.trace.emplace(Trace{grounds.scenario(), run.order, run.choices,
+  Trace& trace = verdict.trace.emplace(Trace{grounds.scenario(), run.gating, run.choices,
                                              WordsOfSteps(run, grounds.ids()), !run.log.finished});
   std::vector<StepWords> again;
   bool repeats = dear;
   if (!dear) {
-    if (const Result<Finding> second = judge.Replay(run.choices, venue, run.order)) {
+    if (const Result<Finding> second = judge.Replay(run.choices, run.gating, venue)) {
       again = WordsOfSteps(second->run, grounds.ids());
       repeats = second->violation && second->violation->check == verdict.check;
     }
@@ -62,7 +63,10 @@ Verdict Violated(Finding finding, const Grounds& grounds, Judge& judge) {
     if (i >= again.size() || again[i].request != trace.steps[i].request)
       trace.steps[i].request.clear();
   }
-  if (!repeats) {
+  if (!repeats && grounds.out_of_time()) {
+    verdict.timeline->notes.emplace_back(
+        "--time ran out before it could be made as small as possible, and run a second time.");
+  } else if (!repeats) {
     verdict.timeline->notes.emplace_back(
         "It did not happen again in a second run. The programs leave something to chance, or one "
         "has several requests in flight and needs --settle.");
@@ -70,68 +74,15 @@ Verdict Violated(Finding finding, const Grounds& grounds, Judge& judge) {
   return verdict;
 }
 
-std::string HeadlineOf(const Scenario& scenario, const SearchResult& result) {
-  const std::string count = sim::Counted(result.tally.schedules, "schedule");
-  const std::string faults = Describe(scenario.plan());
-  if (scenario.search() != sim::Strategy::kExhaustive)
-    return fmt::format("No violation in a sample of {} with {}.", count, faults);
-  if (result.finished && result.tally.had_twins)
-    return fmt::format("No violation in {} with {}.", count, faults);
-  if (result.finished)
-    return fmt::format("No violation in any schedule with {} ({}).", faults, count);
-  std::string text =
-      fmt::format("Not finished: no violation in the first {} with {}.", count, faults);
-  if (!result.faults_covered) return text;
-  return text + fmt::format(" All with {} are clean.",
-                            sim::Describe({scenario.plan().faults, *result.faults_covered}));
-}
-
-std::vector<std::string> SummaryOf(const Scenario& scenario, const SearchResult& result) {
-  const Tally& tally = result.tally;
-  std::vector<std::string> lines{HeadlineOf(scenario, result)};
-  lines.emplace_back(scenario.has_check() ? "The check passed after each."
-                                          : "Each had the outcome of some serial order.");
-  for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
-    const std::string& name = scenario.actors[actor].name;
-    const Ending& failure = tally.failures[actor];
-    lines.push_back(
-        tally.successes[actor] > 0
-            ? fmt::format("{} succeeded in {}.", name, tally.successes[actor])
-            : Printable(fmt::format("{} never succeeded. It exits with {}: {}", name,
-                                    failure.status, fmt::join(LastLines(failure.errors, 1), ""))));
-  }
-  std::istringstream counts(tally.faults.Text(scenario.plan()));
-  for (std::string line; std::getline(counts, line);) lines.push_back(line);
-  if (tally.held_back && scenario.search() != sim::Strategy::kRandom) {
-    lines.push_back(fmt::format("Polling was cut short after {} (--max-polls).",
-                                sim::Counted(scenario.max_polls.value(), "repeated request")));
-  }
-  if (tally.had_twins) lines.emplace_back(kTwinsNote);
-  const std::vector<std::string> assumptions = AssumptionsOf(scenario);
-  lines.insert(lines.end(), assumptions.begin(), assumptions.end());
-  if (assumptions.empty())
-    lines.emplace_back("It assumes that each actor sends one request at a time.");
-  if (scenario.plan().faults.empty()) lines.emplace_back("To add faults, try --faults all.");
-  return lines;
-}
-
 Result<Verdict> SearchAndShrink(const Scenario& scenario, const Listener& listener) {
   GROWLER_ASSIGN_OR_RETURN(const auto grounds, Grounds::Open(scenario, scenario.jobs.value()));
   if (!grounds->shortfall().empty()) listener.notice(grounds->shortfall());
   Judge judge(*grounds);
   GROWLER_ASSIGN_OR_RETURN(SearchResult result, Search(*grounds, judge, listener.progress));
-  Verdict verdict{result.finished ? Verdict::Kind::kClean : Verdict::Kind::kUnfinished};
-  if (result.finding) {
-    verdict = Violated(std::move(*result.finding), *grounds, judge);
-  } else {
-    verdict.summary = SummaryOf(scenario, result);
-    for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
-      if (result.tally.successes[actor] == 0)
-        verdict.never_succeeded.push_back(scenario.actors[actor].name);
-    }
-  }
+  Verdict verdict = ShowsABug(result) ? Violated(std::move(*result.finding), *grounds, judge)
+                                      : Summarise(scenario, result);
   verdict.schedules = result.tally.schedules;
-  verdict.seconds = result.seconds;
+  verdict.search_seconds = result.seconds;
   verdict.own_seconds = result.own_seconds;
   return verdict;
 }
@@ -142,20 +93,32 @@ Result<Verdict> Retrace(const Trace& trace) {
   Venue& venue = *grounds->venues().front();
   sim::ReplayChooser chooser(trace.choices);
   GROWLER_ASSIGN_OR_RETURN(
-      Run run, Perform(venue, grounds->ids(), chooser, trace.scenario.plan(), trace.order));
+      Run run, Perform(venue, grounds->ids(), chooser, trace.scenario.plan(), trace.gating));
   if (const std::optional<std::string> how = Divergence(trace, run, grounds->ids()))
     return FailWith(ErrorCode::kInvalidArgument, *how);
   GROWLER_ASSIGN_OR_RETURN(const Finding finding, judge.Assess(std::move(run), venue));
-  return VerdictOn(finding, *grounds);
+  if (finding.violation || finding.refusals.empty()) return VerdictOn(finding, *grounds);
+  return Inconclusive("no violation in this schedule", CausesIn(finding.refusals));
+}
+
+Result<Verdict> Caught(const std::function<Result<Verdict>()>& work) {
+  try {
+    return work();
+  } catch (const std::runtime_error& error) {
+    return FailWith(ErrorCode::kInvalidArgument, error.what());
+  }
 }
 
 Verdict VerdictOrError(const std::function<Result<Verdict>()>& work) {
-  try {
-    Result<Verdict> verdict = work();
-    return verdict ? std::move(*verdict) : Verdict{.summary = {verdict.error().message}};
-  } catch (const std::runtime_error& error) {
-    return {.summary = {fmt::format("a mask failed: {}", error.what())}};
+  const Clock::time_point start = Clock::now();
+  Result<Verdict> verdict = Caught(work);
+  if (!verdict) {
+    const Error& error = verdict.error();
+    verdict = error.code == kBoundMet ? Inconclusive("the search did not begin", {error.message})
+                                      : Verdict{.summary = {error.message}};
   }
+  verdict->seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  return std::move(*verdict);
 }
 
 }  // namespace

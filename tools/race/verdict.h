@@ -13,18 +13,20 @@
 namespace growler::race {
 
 struct Verdict {
-  enum class Kind : std::uint8_t { kClean, kViolation, kUnfinished, kError };
+  enum class Kind : std::uint8_t { kClean, kViolation, kInconclusive, kError };
 
   Kind kind = Kind::kError;
   std::uint64_t schedules = 0;
   std::string check;  // The one that is violated.
   bool by_oracle = false;
   std::vector<std::string> never_succeeded;
+  std::vector<std::string> causes;   // Of an inconclusive verdict, each with the way on.
   std::vector<std::string> summary;  // For an error, its message.
   std::optional<sim::Timeline> timeline;
   std::optional<Trace> trace;
-  double seconds = 0;      // That the schedules took.
-  double own_seconds = 0;  // Of Growler's processor time in those.
+  double seconds = 0;         // From the set-up to the end of shrinking.
+  double search_seconds = 0;  // That the schedules took.
+  double own_seconds = 0;     // Of Growler's processor time in those.
 };
 
 struct Listener {

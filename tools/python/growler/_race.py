@@ -30,8 +30,17 @@ class Verdict:
     """Of a search that found no violation."""
 
     schedules: int
-    finished: bool  # False if `runs` or `time` cut an exhaustive search short.
+    finished: bool  # False for the verdict of an Inconclusive.
     text: str
+
+
+class Inconclusive(Exception):  # noqa: N818 - it is an outcome, and no error of Growler's.
+    """The search found no violation, but left something untested. `causes` say what, and why."""
+
+    def __init__(self, verdict: Verdict, causes: list[str]) -> None:
+        super().__init__(verdict.text.strip())
+        self.verdict = verdict
+        self.causes = causes
 
 
 def _as_list(texts: str | Iterable[str]) -> list[str]:
@@ -73,14 +82,17 @@ def race(
     settle: int | None = None,
     timeout: int | None = None,
     max_polls: int | None = None,
+    max_wait: int | None = None,
     mask: str | Iterable[str] = (),
+    may_fail: bool = False,
+    all_orders: bool = False,
 ) -> Verdict:
     """Runs the actors against each other in every order, and raises Violation if one goes wrong.
 
     Each function runs in a process of its own, in which boto3 finds its endpoint by itself. An
-    actor fails by raising, which is a violation only for an AssertionError. The check fails by
-    raising or by returning False; without one, each outcome must be that of some serial order. The
-    rest are the options of `growler race`.
+    actor fails by raising, and an AssertionError is always a violation. The check fails by raising
+    or by returning False; without one, each outcome must be that of some serial order. The rest are
+    the options of `growler race`. A search that is cut short raises Inconclusive.
     """
     __tracebackhide__ = True
     folder = Path(tempfile.mkdtemp(prefix="growler-race-"))
@@ -107,10 +119,12 @@ def race(
             "settle": settle,
             "timeout": timeout,
             "max-polls": max_polls,
+            "max-wait": max_wait,
             "trace": trace,
             "report": report,
         }.items()
         flags = [f"--{name}={value}" for name, value in options if value is not None]
+        flags += ["--may-fail"] * may_fail + ["--all-orders"] * all_orders
         output, errors = _run([find_binary(), "race", "--long-lived", "--json", *flags])
     finally:
         if not trace.exists():  # A trace needs the functions beside it.
@@ -122,6 +136,7 @@ def race(
         raise RaceError(verdict["text"].strip())
     if verdict["verdict"] == "violation":
         raise Violation(verdict["text"], trace, report)
-    if verdict["never_succeeded"] and verdict["verdict"] == "clean":
-        raise RaceError(f"an actor failed in every schedule\n{verdict['text']}")
-    return Verdict(verdict["schedules"], verdict["verdict"] == "clean", verdict["text"])
+    result = Verdict(verdict["schedules"], verdict["verdict"] == "clean", verdict["text"])
+    if not result.finished:
+        raise Inconclusive(result, verdict["causes"])
+    return result

@@ -1,0 +1,36 @@
+"""The scenarios in ../shared/data/race/verdicts/, on released clients. None of them may pass."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[2]
+SCENARIOS = CHECKOUT.parent / "shared/data/race/verdicts"
+VERDICTS = {
+    "always-fails": ("error", "KeyError: 'a typing mistake'"),
+    "chat": ("violation", "1 fault: stale-read"),
+    "cut-short": ("inconclusive", "--runs stopped it"),
+    "extend": ("violation", "s earlier"),
+    "file": ("violation", "the check passes"),
+    "limiter": ("violation", "alice exited with 1, though no fault was injected"),
+    "long-job": ("violation", "the check passes"),
+    "other-service": ("inconclusive", "a request to sqs"),
+    "reader-dies": ("violation", "| TypeError: 'NoneType' object is not subscriptable"),
+    "reread": ("violation", "the check passes"),
+}
+
+
+@pytest.mark.skipif(not SCENARIOS.is_dir(), reason=f"{SCENARIOS} is absent")
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize("name", VERDICTS)
+def test_the_scenario_gets_its_verdict(verdict_of, monkeypatch, name):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("NODE_PATH", str(CHECKOUT / "tests/clients/javascript/node_modules"))
+    # Other tests keep the cores busy.
+    options = ["--shrink=0", "--time=1500", "--timeout=200", "--max-wait=200"]
+    verdict = verdict_of("race", SCENARIOS / f"{name}.yaml", *options)
+    kind, sign = VERDICTS[name]
+    assert verdict["verdict"] == kind, verdict["text"]
+    assert sign in verdict["text"]

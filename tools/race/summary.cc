@@ -1,0 +1,151 @@
+#include "tools/race/summary.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "tools/race/quoting.h"
+#include "tools/race/telling.h"
+
+namespace growler::race {
+namespace {
+
+bool OnlyFails(const Tally::Actor& actor) { return !actor.ever_succeeded && actor.failure; }
+
+std::vector<std::string> RefusalsIn(const SearchResult& result) {
+  RefusalsByProgram refusals = result.tally.refusals;
+  if (result.finding) refusals.merge(RefusalsByProgram(result.finding->refusals));
+  return CausesIn(refusals);
+}
+
+std::vector<std::string> CausesOf(const Scenario& scenario, const SearchResult& result) {
+  std::vector<std::string> causes = RefusalsIn(result);
+  if (result.finding) return causes;
+  causes.insert(causes.end(), result.gaps.begin(), result.gaps.end());
+  if (result.tally.had_twins && scenario.search() == sim::Strategy::kExhaustive)
+    causes.push_back(fmt::format("{} Take a sample with --strategy random.", kTwinsNote));
+  for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
+    if (scenario.has_check() || !result.tally.actors[actor].truncated) continue;
+    causes.push_back(fmt::format(
+        "Only the last {} MB of {}'s output were compared. Have it print less, or give a check.",
+        Child::kKeptBytes / kMiB, scenario.actors[actor].name));
+  }
+  return causes;
+}
+
+Verdict NeverSucceeded(const Scenario& scenario, const Tally& tally) {
+  Verdict verdict;
+  for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
+    if (OnlyFails(tally.actors[actor]))
+      verdict.never_succeeded.push_back(scenario.actors[actor].name);
+  }
+  const Ending& failure = *std::ranges::find_if(tally.actors, OnlyFails)->failure;
+  const std::string& name = verdict.never_succeeded.front();
+  const std::string cause =
+      verdict.never_succeeded.size() == scenario.actors.size()
+          ? fmt::format("no actor ever succeeded, so nothing was tested. {}", name)
+          : fmt::format("{} never succeeded, so it was not tested. It", name);
+  verdict.summary = {
+      BlameWithOutput(fmt::format("{} exited with {}", cause, failure.status), failure)
+          .value()
+          .message};
+  return verdict;
+}
+
+// What the schedules had in them, and what the verdict takes for granted.
+void AddScope(const Scenario& scenario, const SearchResult& result,
+              std::vector<std::string>& lines) {
+  const Tally& tally = result.tally;
+  if (tally.schedules == 0) return;
+  lines.emplace_back(scenario.has_check() ? "The check passed after each."
+                                          : "Each had the outcome of some serial order.");
+  for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
+    lines.push_back(fmt::format("{} succeeded in {}.", scenario.actors[actor].name,
+                                tally.actors[actor].successes));
+  }
+  std::istringstream counts(tally.faults.Text(scenario.plan()));
+  for (std::string line; std::getline(counts, line);) lines.push_back(line);
+  if (!result.waiters.empty()) {
+    lines.push_back(fmt::format(
+        "{} polled without giving up, and so only waited. No schedule stalls an actor for longer "
+        "than {} s while another polls (--max-wait).",
+        fmt::join(result.waiters, " and "), scenario.max_wait_seconds.value()));
+  }
+  if (tally.changed_files) {
+    lines.emplace_back(
+        "All that an actor does in the warehouse between two of its requests is one step.");
+  }
+  const std::vector<std::string> assumptions = AssumptionsOf(scenario);
+  lines.insert(lines.end(), assumptions.begin(), assumptions.end());
+  if (assumptions.empty())
+    lines.emplace_back("It assumes that each actor sends one request at a time.");
+  if (scenario.plan().faults.empty()) lines.emplace_back("To add faults, try --faults all.");
+}
+
+}  // namespace
+
+bool ShowsABug(const SearchResult& result) {
+  if (!result.finding) return false;
+  const Finding& finding = *result.finding;
+  // A refusal that good runs have too is not what makes this one bad.
+  if (!std::ranges::includes(result.tally.refusals, finding.refusals)) return false;
+  if (finding.run.trouble) return true;
+  const std::vector<Tally::Actor>& actors = result.tally.actors;
+  return finding.run.gating.order ? std::ranges::none_of(actors, OnlyFails)
+                                  : !std::ranges::all_of(actors, OnlyFails);
+}
+
+Verdict Summarise(const Scenario& scenario, const SearchResult& result) {
+  const Tally& tally = result.tally;
+  if (RefusalsIn(result).empty() && std::ranges::any_of(tally.actors, OnlyFails))
+    return NeverSucceeded(scenario, tally);
+  std::vector<std::string> causes = CausesOf(scenario, result);
+  if (result.finding) {
+    const sim::Violation& violation = result.finding->violation.value();
+    Verdict verdict =
+        Inconclusive("a run went wrong, but a refused request may be to blame", causes);
+    verdict.summary.push_back("What did not hold: " + violation.check);
+    for (const std::string& line : violation.explanation)
+      verdict.summary.push_back("  " + Printable(line));
+    return verdict;
+  }
+  const std::string count = sim::Counted(tally.schedules, "schedule");
+  const std::string faults = Describe(scenario.plan());
+  Verdict verdict{Verdict::Kind::kClean};
+  if (!causes.empty()) {
+    const bool has_only_gaps = causes == result.gaps;
+    verdict = Inconclusive(fmt::format("no violation in {} with {}", count, faults), causes);
+    if (has_only_gaps && result.faults_covered) {
+      verdict.summary.push_back(
+          fmt::format("All with {} are clean.",
+                      sim::Describe({scenario.plan().faults, *result.faults_covered})));
+    }
+  } else if (scenario.search() == sim::Strategy::kExhaustive) {
+    verdict.summary = {fmt::format("No violation in any schedule with {} ({}).", faults, count)};
+  } else {
+    verdict.summary = {fmt::format("No violation in a sample of {} with {}.", count, faults)};
+  }
+  AddScope(scenario, result, verdict.summary);
+  return verdict;
+}
+
+std::vector<std::string> CausesIn(const RefusalsByProgram& refusals) {
+  std::vector<std::string> causes;
+  causes.reserve(refusals.size());
+  for (const auto& [program, what] : refusals) {
+    causes.push_back(RefusalText(program, what) +
+                     " Leave that call out, or send it to a server of its own.");
+  }
+  return causes;
+}
+
+Verdict Inconclusive(const std::string& state, std::vector<std::string> causes) {
+  Verdict verdict{.kind = Verdict::Kind::kInconclusive,
+                  .causes = std::move(causes),
+                  .summary = {fmt::format("Inconclusive: {}.", state)}};
+  for (const std::string& cause : verdict.causes) verdict.summary.push_back("  " + cause);
+  return verdict;
+}
+
+}  // namespace growler::race
