@@ -70,14 +70,15 @@ class Decoder {
   void Read(std::int64_t& number) {
     const std::string_view text = Take(Kind::kNumber);
     const Result<Decimal> decimal = Decimal::Parse(text);
-    std::optional<std::int64_t> whole = decimal ? decimal->ToInt64() : std::nullopt;
-    if (!whole && truncates_numbers_) {
+    if (const auto whole = decimal ? decimal->ToInt64() : std::nullopt) {
+      number = *whole;
+    } else if (const auto rough = growler::ParseNumber<double>(text); rough && truncates_numbers_) {
       constexpr double kLargest = 0x1p62;
-      const auto rough = growler::ParseNumber<double>(text);
-      if (rough) whole = static_cast<std::int64_t>(std::clamp(*rough, -kLargest, kLargest));
+      number = static_cast<std::int64_t>(std::clamp(*rough, -kLargest, kLargest));
+    } else {
+      number = 0;
+      Note(Fail(ErrorCode::kSerialization, "{} must be a 64-bit whole number", field_));
     }
-    if (!whole) Note(Fail(ErrorCode::kSerialization, "{} must be a 64-bit whole number", field_));
-    number = whole.value_or(0);
   }
 
   void Read(double& number) {
