@@ -21,8 +21,8 @@
 
 namespace growler {
 
-// Passes everything on to the real file system, under a folder that starts empty. A file's bytes
-// are safe once it is synced, and a name once its folder is.
+// Passes everything on to the real file system, and tracks the files that it creates. A file's
+// bytes are safe once it is synced, and a name once its folder is.
 class FaultyDisk final : public rocksdb::FileSystemWrapper {
  public:
   using IOStatus = rocksdb::IOStatus;
@@ -112,7 +112,8 @@ class FaultyDisk final : public rocksdb::FileSystemWrapper {
                               rocksdb::IODebugContext* debug) override {
     const std::lock_guard lock(mutex_);
     IOStatus status = target()->ReopenWritableFile(path, options, file, debug);
-    if (status.ok()) *file = std::make_unique<Writable>(std::move(*file), *this, path);
+    if (status.ok() && names_.contains(path))
+      *file = std::make_unique<Writable>(std::move(*file), *this, path);
     return status;
   }
 
