@@ -29,13 +29,14 @@ struct Question {
     kNextActor,  // Who takes the next step. The other kinds are asked within a step.
     kAnomaly,    // Whether something goes wrong. Option i > 0 is anomalies[i - 1].
     kDetail,     // How it goes wrong: how stale a read is, which items are applied so far.
-    kNuance,     // What exhaustive search leaves at 0: a tick of the clock, an error's name.
+    kNuance,     // What a small run can mostly do without: a tick of the clock, an error's name.
   };
 
   Kind kind;
   std::size_t options;
   std::span<const Candidate> candidates;  // kNextActor: one for each option.
   std::span<const Anomaly> anomalies;
+  bool is_tick = false;  // Exhaustive search leaves these at 0.
 };
 
 // An answer, in terms that keep their meaning when the choices around it are edited.

@@ -39,6 +39,7 @@ struct Cutoff {
   std::string name;    // The owner's.
   std::string place;   // The actor, and how many writes into its program it was.
   std::uint64_t loop;  // What it was repeating, and was told.
+  bool watches_clock;
 };
 
 // The steps from `begin` up to but not including `end`. One operation came before another in real

@@ -26,11 +26,17 @@ void PollTracker::Note(Log& log, std::string_view question,
   repeated_.clear();
   latest_ = nullptr;
   loop_ = 0;
+  watches_clock_ = false;
 }
 
 void PollTracker::NoteSleep(Log& log) {
   ForgetIfChanged(log);
   AddPoll(log, sleeps_);
+}
+
+void PollTracker::NoteClock(Log& log) {
+  Note(log, "clock", [] { return "clock"; });
+  watches_clock_ = latest_ != nullptr;
 }
 
 std::span<const std::size_t> PollTracker::Polls(const Log& log) const {

@@ -36,11 +36,14 @@ class PollTracker {
   void Note(Log& log, std::string_view question, const std::function<std::string()>& describe);
   // A sleep is never progress.
   void NoteSleep(Log& log);
+  void NoteClock(Log& log);
 
   // The steps that have repeated its latest request since it made progress, if that was a poll.
   [[nodiscard]] std::span<const std::size_t> Polls(const Log& log) const;
   // A hash of what it has repeated, and was told.
   [[nodiscard]] std::uint64_t loop() const { return loop_; }
+  // Whether its loop reads the clock, and so may have a deadline.
+  [[nodiscard]] bool watches_clock() const { return watches_clock_; }
 
  private:
   using Steps = std::vector<std::size_t>;  // The steps that repeated one request.
@@ -54,6 +57,7 @@ class PollTracker {
   std::vector<Steps*> repeated_;  // Since it made progress.
   const Steps* latest_ = nullptr;
   std::uint64_t loop_ = 0;
+  bool watches_clock_ = false;
 };
 
 }  // namespace growler::sim

@@ -195,8 +195,8 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
     const bool waits = stage_.pacing.clock_reads_wait;
     if (waits ? AwaitTurn() : !over_) {
       if (!skew_) skew_ = ChooseSkew();
-      if (!std::exchange(clock_read_, true)) clock.Sleep(Duration(stage_.dice.Nuance(2)));
-      if (waits) NoteQuestion("clock", [] { return ""; });
+      if (!std::exchange(clock_read_, true) && stage_.dice.Tick()) clock.Sleep(Duration(1));
+      if (waits && stage_.dice.effects() != nullptr) polls_.NoteClock(stage_.log);
       if (waits && stage_.log.story) {
         stage_.log.story->scenes.back().call =
             ClockCall{clock.Now() + *skew_ - stage_.log.steps[0].at};

@@ -171,7 +171,8 @@ class Mirror final : public Source {
       GROWLER_ASSIGN_OR_RETURN(const auto page, reader_->Next());
       for (const StreamRecord& record :
            page ? std::span(page->records) : std::span<StreamRecord>()) {
-        if (const Status added = Add(record, batch, builder); !added)
+        GROWLER_ASSIGN_OR_RETURN(const std::optional<StreamChange> current, CurrentOf(record));
+        if (const Status added = Add(current ? *current : record.change, batch, builder); !added)
           return StopAt(record.change.keys, added.error(), batch);
         at_.shards[page->shard] = record.change.sequence_number;
       }
@@ -193,9 +194,20 @@ class Mirror final : public Source {
     return {};
   }
 
-  Status Add(const StreamRecord& record, Batch& batch, RowBuilder& builder) const {
+  // Without old images, nothing tells whether the scan saw a later version than a record has. So
+  // the item as it is now takes the place of such a record.
+  Result<std::optional<StreamChange>> CurrentOf(const StreamRecord& record) const {
+    if (at_.phase != Phase::kCatchingUp || record.change.view_type != StreamViewType::kNewImage)
+      return std::optional<StreamChange>();
+    StreamChange current = record.change;
+    const GetItemRequest get{.table = table_.name, .key = current.keys, .consistent_read = true};
+    GROWLER_ASSIGN_OR_RETURN(Response response, ReadPatiently(dynamo_, env_, get));
+    current.new_image = std::move(std::get<GetItemResponse>(response).item);
+    return std::optional(std::move(current));
+  }
+
+  Status Add(const StreamChange& images, Batch& batch, RowBuilder& builder) const {
     using Mode = RowBuilder::Mode;
-    const StreamChange& images = record.change;
     Change change{.deletes = !images.new_image};
     GROWLER_ASSIGN_OR_RETURN(change.row, change.deletes
                                              ? RowOfItem(images.keys, builder, Mode::kKeyOnly)

@@ -57,7 +57,8 @@ Delivery Cloud::Finish(ActorId sender, Ticket ticket) {
 }
 
 void Cloud::Settle(Time time) {
-  ledger_.history().ForgetBefore(time);
+  constexpr std::size_t kMaxWritesKept = 256;
+  ledger_.history().Forget(time, kMaxWritesKept);
   std::erase_if(new_tables_, [time](const NewTable& table) { return table.created_at < time; });
 }
 

@@ -47,7 +47,7 @@ class Cloud {
 
   void Watch(Ledger::Observer observer) { ledger_.Watch(std::move(observer)); }
   void StoreTransactionsWhole() { ongoing_.StoreTransactionsWhole(); }
-  // No read will miss what was written before that time.
+  // For a cloud that lives long: no read will miss what was written before that time, or far back.
   void Settle(Time time);
   [[nodiscard]] bool half_applied() const { return ongoing_.half_applied(); }
 

@@ -50,6 +50,11 @@ std::size_t Dice::Ask(Question::Kind kind, std::size_t options) {
   return stopped() || options < 2 ? 0 : chooser_->Choose({.kind = kind, .options = options});
 }
 
+bool Dice::Tick() {
+  return !stopped() &&
+         chooser_->Choose({.kind = Question::Kind::kNuance, .options = 2, .is_tick = true}) == 1;
+}
+
 void Dice::NoteRead(std::string_view name) {
   if (effects_) effects_->reads.emplace_back(name);
 }

@@ -40,6 +40,8 @@ class Dice {
   }
   std::size_t Detail(std::size_t options) { return Ask(Question::Kind::kDetail, options); }
   std::size_t Nuance(std::size_t options) { return Ask(Question::Kind::kNuance, options); }
+  // Whether the clock moves on by a millisecond.
+  bool Tick();
 
   // Of the step under way. Null unless the search wants to know.
   Effects* effects() { return effects_ ? &*effects_ : nullptr; }

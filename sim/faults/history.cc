@@ -35,18 +35,13 @@ PastView Lag::Choose(const StorageReader& present, Dice& dice, bool must_lag) co
 }
 
 void History::Add(ItemChange change, Time now) {
-  if (writes_.size() == kMaxWrites) ForgetOldest();
   std::swap(change.before, change.after);
   writes_.push_back({std::move(change), now});
 }
 
-void History::ForgetBefore(Time time) {
-  while (!writes_.empty() && writes_.front().at < time) ForgetOldest();
-}
-
-void History::ForgetOldest() {
-  writes_.pop_front();
-  ++forgotten_;
+void History::Forget(Time time, std::size_t kept) {
+  for (; !writes_.empty() && (writes_.size() > kept || writes_.front().at < time); ++forgotten_)
+    writes_.pop_front();
 }
 
 Lag History::LagOf(const Reader& reader) const {

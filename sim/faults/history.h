@@ -37,8 +37,6 @@ class Lag {
 // The latest writes, from which a read can be shown the past.
 class History {
  public:
-  static constexpr std::size_t kMaxWrites = 256;
-
   // What lags as one.
   enum class Unit : std::uint8_t {
     kItem,
@@ -55,7 +53,8 @@ class History {
   };
 
   void Add(engine::ItemChange change, Time now);
-  void ForgetBefore(Time time);
+  // Forgets the writes before that time, and all but the latest `kept`.
+  void Forget(Time time, std::size_t kept);
   // The position that the next write will have.
   [[nodiscard]] std::size_t end() const { return forgotten_ + writes_.size(); }
 
@@ -66,8 +65,6 @@ class History {
     engine::ItemChange undo;  // With before and after swapped.
     Time at;
   };
-
-  void ForgetOldest();
 
   std::deque<Write> writes_;
   std::size_t forgotten_ = 0;

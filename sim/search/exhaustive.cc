@@ -26,7 +26,7 @@ bool ExhaustiveChooser::Node::Asleep(ActorId id) const {
 
 std::size_t ExhaustiveChooser::Answer(const Question& question) {
   if (question.kind == Question::Kind::kNextActor) return NextActor(question.candidates);
-  if (question.kind == Question::Kind::kNuance || redundant_) return 0;
+  if (question.is_tick || redundant_) return 0;
   std::vector<Branch>& branches = path_.at(depth_ - 1).branches;
   if (branch_ == branches.size()) branches.push_back({question.options});
   const Branch branch = branches[branch_++];

@@ -93,7 +93,15 @@ void ExhaustiveSearch::LearnFromProbe(const Log& log) {
   using enum ProbeChooser::Result;
   const Cutoff& cutoff = probe_->cutoff();
   const ProbeChooser::Result result = probe_->result();
-  if (result == kWaits) {
+  const bool can_pause =
+      subject_.plan.max_faults > 0 && subject_.plan.faults.contains(Fault::kLongPause);
+  if (result == kWaits && cutoff.watches_clock && !can_pause) {
+    gap_ = fmt::format(
+        "{} reads the clock while it waits, and had met no deadline after a thousand polls. To "
+        "test "
+        "a longer lease or time-out, add the fault long-pause.",
+        cutoff.name);
+  } else if (result == kWaits) {
     const auto is_same = [&cutoff](const Cutoff& again) {
       return again.place == cutoff.place && again.loop == cutoff.loop;
     };

@@ -22,7 +22,7 @@ std::size_t SerialFaultChooser::Answer(const Question& question) {
     const auto rank = [this](const Candidate& candidate) { return RankOf(candidate); };
     return std::ranges::min_element(question.candidates, {}, rank) - question.candidates.begin();
   }
-  if (question.kind == Question::Kind::kNuance) return 0;
+  if (question.is_tick) return 0;
   if (depth_ == branches_.size()) branches_.push_back({question.options});
   return std::min(branches_[depth_++].taken, question.options - 1);
 }

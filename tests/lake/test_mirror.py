@@ -92,9 +92,9 @@ def test_a_scan_that_is_cut_off_goes_on_and_no_row_goes_back(lake, start_server,
         put(items, n % 20, n=n)
     lake.ok(*ingest)
     assert sorted(row["n"] for row in lake.rows()) == list(range(60, 80))
-    if view == "NEW_AND_OLD_IMAGES":
-        versions = sorted(versions_by_key(lake.changes()).values(), key=len)
-        assert [len(each) for each in versions] == [1] * 10 + [3] * 10
+    versions = sorted(versions_by_key(lake.changes()).values(), key=len)
+    assert all(each == sorted(each) for each in versions)
+    assert [len(each) for each in versions] == [1] * 10 + [2 if view == "NEW_IMAGE" else 3] * 10
 
 
 def test_a_column_that_is_skipped_in_the_middle_of_a_scan_hides_no_change(lake, items):

@@ -138,7 +138,7 @@ def run_suite(from_the_checkout, monkeypatch):
 
 
 MADE_ON_IMPORT = """
-import boto3, pytest
+import boto3, pytest, socket
 import growler as package
 from botocore.exceptions import BotoCoreError
 from test_visits import create_table
@@ -154,6 +154,8 @@ queues = boto3.Session("dummy", "dummy").client(
 @pytest.fixture(scope="module")
 def outlasting():
     client.list_tables()
+    with pytest.raises(RuntimeError, match="would have reached"):
+        queues.list_queues()
     yield
     client.list_tables()
 
@@ -180,6 +182,9 @@ def test_a_client_that_names_its_server_keeps_it(growler):
 def test_no_other_service_reaches_aws(growler):
     with pytest.raises(RuntimeError, match="would have reached sqs.us-east-1.amazonaws.com"):
         queues.list_queues()
+    with pytest.raises(RuntimeError, match="would have reached"):
+        # With this flag, nothing is looked up even if the guard is missing.
+        socket.getaddrinfo("dynamodb.us-east-1.amazonaws.com", 443, flags=socket.AI_NUMERICHOST)
 
 
 def test_without_the_fixture_they_are_as_they_were():

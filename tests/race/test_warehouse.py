@@ -23,9 +23,24 @@ def test_the_serial_oracle_compares_files(race):
     assert "fileb has the hash" in race("violation", binary, binary)["text"]
 
 
-def test_new_files_with_random_names_are_not_compared(race):
-    attempt = "open(FILE + str(__import__('uuid').uuid4()), 'w').write(str(os.getpid()))"
-    actor = f"if not get('lock'): {attempt}; claim('lock') and put('lock', 1)"
+NEW_FILE = "open(FILE + str(__import__('uuid').uuid4()), 'w')"
+
+
+@pytest.mark.parametrize(
+    "actor",
+    [
+        f"if not get('lock'): {NEW_FILE}.close(); put('lock', 1)",
+        f"n = get('n') or 0; put('n', 1); {NEW_FILE}.write(str(n))",
+    ],
+    ids=["number", "contents"],
+)
+def test_a_difference_in_files_with_random_names_is_inconclusive(race, actor):
+    [cause] = race("inconclusive", actor, actor)["causes"]
+    assert "$GROWLER_WAREHOUSE/file<uuid>" in cause
+
+
+def test_files_with_random_names_may_be_the_same_in_any_order(race):
+    actor = f"get(ME); {NEW_FILE}.write(ME)"
     assert "is one step" in race("clean", actor, actor)["text"]
 
 

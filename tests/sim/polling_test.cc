@@ -150,7 +150,9 @@ TEST(PollingTest, LongPauseRunsOutALeaseThatIsTooLongToPollThrough) {
     });
     race.Run();
   };
-  EXPECT_NO_VIOLATION(Explore(Without(), scenario));
+  const Verdict without = Explore(Without(), scenario);
+  EXPECT_EQ(without.kind, Verdict::Kind::kInconclusive);
+  EXPECT_THAT(without.report, HasSubstr("add the fault long-pause"));
   EXPECT_EQ(Explore(With(Fault::kLongPause), scenario).claim, "the lease lasts");
 }
 

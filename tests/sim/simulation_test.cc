@@ -69,7 +69,8 @@ TEST(ExploreTest, AssertionPrintsTheReport) {
                           "Violated check: <both>");
   Options few = Without();
   few.max_runs = 1;
-  EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(few, LostUpdate)), "max_runs stopped the search");
+  EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(few, LostUpdate)),
+                          "max_runs stopped the search");
   EXPECT_EQ(Explore(few, LostUpdate).kind, Kind::kInconclusive);
 }
 
@@ -309,6 +310,39 @@ TEST_P(WorldTest, EveryRunStartsFromTheSetUp) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Stores, WorldTest, testing::Values(Store::kMemory, Store::kRocksDb));
+
+TEST(SimulationTest, ExhaustiveSearchTriesEachThrottlingError) {
+  std::set<std::string> seen;
+  EXPECT_NO_VIOLATION(Explore(With(Fault::kThrottle), [&seen](Race& race) {
+    race.Spawn("ada", [&seen](Actor& actor) {
+      const auto got = actor.dynamo().TransactGetItems(
+          {.gets = {{.table = "things", .key = CounterKey()},
+                    {.table = "things", .key = {{"id", "other"}}}}});
+      if (got) return;
+      std::string error(got.error().reasons.empty() ? NameOf(got.error().code) : "");
+      for (const CancellationReason& reason : got.error().reasons) error += reason.code + ' ';
+      seen.insert(error);
+    });
+    race.Run();
+  }));
+  EXPECT_THAT(seen, testing::UnorderedElementsAre("RequestLimitExceeded", "ThrottlingError None ",
+                                                  "None ThrottlingError ",
+                                                  "ProvisionedThroughputExceeded None ",
+                                                  "None ProvisionedThroughputExceeded "));
+}
+
+TEST(SimulationTest, AReadCanMissAWriteHoweverManyFollowedIt) {
+  const Verdict verdict = Explore(With(Fault::kStaleRead), [](Race& race) {
+    race.Spawn("ada", [&race](Actor& actor) {
+      Append("a")(actor);
+      for (int i = 0; i < 300; ++i)
+        EXPECT_OK(actor.dynamo().PutItem({.table = "things", .item = {{"id", std::to_string(i)}}}));
+      race.Require(MarksIn(actor.dynamo()) == "a", "she reads her write");
+    });
+    race.Run();
+  });
+  EXPECT_EQ(verdict.claim, "she reads her write");
+}
 
 }  // namespace
 }  // namespace growler::sim

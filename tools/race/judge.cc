@@ -89,7 +89,8 @@ Status Judge::AskTheOracle(Finding& finding, Venue& venue, Confirm confirm) {
     GROWLER_ASSIGN_OR_RETURN(objection, oracle_->Assess(again, venue));
     if (objection) finding.run = std::move(again);
   }
-  if (!objection) return {};
+  if (objection) finding.random_file = objection->random_file;
+  if (!objection || finding.random_file) return {};
   if (objection->kind == Mismatch::Kind::kRandomTimes)
     return FailWith(ErrorCode::kInvalidArgument, objection->violation.check);
   finding.violation = std::move(objection->violation);

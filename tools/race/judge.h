@@ -18,6 +18,7 @@ struct Finding {
   std::optional<sim::Violation> violation;
   bool by_oracle = false;
   RefusalsByProgram refusals;
+  std::optional<std::string> random_file;  // One that keeps the serial oracle from deciding.
 };
 
 // Decides whether runs are good, by the user's check or else by the serial oracle. Thread-safe.

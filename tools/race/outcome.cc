@@ -144,15 +144,21 @@ std::optional<std::string> ContentsOf(const fs::path& path) {
   return std::move(contents).str();
 }
 
-// Those that differ from the set-up's. A new file with an id or a time in its name is passed over:
-// such names are chosen so that actors never meet in them, and losers leave them behind.
-void AddFiles(const Venue& venue, const Ids& ids, FactWriter& writer) {
+// Those that differ from the set-up's. A new file with an id or a time in its name is no fact: such
+// names are chosen so that actors never meet in them, and losers leave them behind.
+void AddFiles(const Venue& venue, const Ids& ids, FactWriter& writer, Outcome& outcome) {
   std::set<fs::path> names;
   for (const fs::path& folder : {venue.first_files(), venue.warehouse()}) {
     if (folder.empty()) continue;
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
       const std::string name = entry.path().lexically_relative(folder);
-      if (folder == venue.first_files() || ids.Blanked(name) == name) names.insert(name);
+      if (names.contains(name)) continue;
+      if (folder == venue.first_files() || ids.Blanked(name) == name) {
+        names.insert(name);
+      } else if (const std::optional<std::string> contents = ContentsOf(entry)) {
+        outcome.random_files.emplace(ids.Blanked(name),
+                                     std::hash<std::string>()(ids.Blanked(*contents)));
+      }
     }
   }
   for (const fs::path& name : names) {
@@ -184,8 +190,9 @@ Outcome OutcomeOf(Venue& venue, const Run& run, const Ids& ids,
   for (const auto& [table, key] : tables.key_attributes) writer.AddTable(table);
   for (const sim::Story::Row* row : InOrderOfWriting(tables.before, run.log.story))
     writer.AddItem(row->table, tables.key_attributes.at(row->table), row->item);
-  if (run.changed_files) AddFiles(venue, ids, writer);
-  Outcome outcome{.facts = writer.Take(), .began = run.began, .ended = run.ended};
+  Outcome outcome{.began = run.began, .ended = run.ended};
+  if (run.changed_files) AddFiles(venue, ids, writer, outcome);
+  outcome.facts = writer.Take();
   for (std::size_t actor = 0; actor < run.parts.size(); ++actor) {
     const Part& part = run.parts[actor];
     if (part.ending && !part.succeeded()) outcome.failures.emplace(actor, WayOf(*part.ending, ids));

@@ -29,6 +29,8 @@ using WayOfFailing = std::pair<std::size_t, std::string>;
 struct Outcome {
   std::vector<Fact> facts;
   std::set<WayOfFailing> failures;
+  // New files with an id or a time in their names: each name and a hash of its contents, blanked.
+  std::multiset<std::pair<std::string, std::size_t>> random_files;
   Time began;  // The actors read their clocks between these two.
   Time ended;
 };

@@ -16,6 +16,7 @@ namespace {
 void TakeIn(Finding finding, SearchResult& result) {
   Tally& tally = result.tally;
   const Run& run = finding.run;
+  if (!tally.random_file) tally.random_file = finding.random_file;
   tally.had_twins |= run.had_twins;
   tally.changed_files |= run.changed_files;
   for (std::size_t i = 0; i < run.parts.size(); ++i) {

@@ -25,6 +25,7 @@ struct Tally {
   std::vector<Actor> actors;
   sim::FaultCounts faults;
   RefusalsByProgram refusals;  // In the set-up, and in the runs without a violation.
+  std::optional<std::string> random_file;
   bool had_twins = false;
   bool changed_files = false;
 };

@@ -35,6 +35,13 @@ auto DistanceOf(const Mismatch& mismatch) {
   return std::pair(mismatch.kind, mismatch.raced.size() + mismatch.serial.size());
 }
 
+std::optional<std::string> RandomFileThatDiffers(const Outcome& raced, const Outcome& serial) {
+  std::vector<std::pair<std::string, std::size_t>> unlike;
+  std::ranges::set_symmetric_difference(raced.random_files, serial.random_files,
+                                        std::back_inserter(unlike));
+  return unlike.empty() ? std::nullopt : std::optional(unlike.front().first);
+}
+
 bool HasFault(const Run& run) { return sim::FaultsIn(run.choices) > 0; }
 
 sim::Violation NewFailureOf(const std::string& name, const Part& part) {
@@ -110,6 +117,7 @@ Result<std::optional<SerialOracle::Objection>> SerialOracle::Examine(const Run& 
     GROWLER_ASSIGN_OR_RETURN(const bool fits, FitsSomeCast(run, inquiry));
     if (fits) return std::optional<Objection>();
   }
+  if (inquiry.random_file) return std::optional(Objection{.random_file = inquiry.random_file});
   if (!inquiry.nearest) {
     return Fail(ErrorCode::kInvalidArgument,
                 "the actors finish in no serial order, so a run has nothing to be compared with: "
@@ -179,9 +187,12 @@ Result<bool> SerialOracle::FitsAnOrder(std::vector<std::size_t> cast,
     GROWLER_ASSIGN_OR_RETURN(const Known serial, RecallOrWait(order, inquiry));
     if (!serial) continue;
     GROWLER_ASSIGN_OR_RETURN(auto mismatch, CompareWith(order, *serial, ignored, inquiry));
-    if (!mismatch) return true;
-    if (!inquiry.nearest || DistanceOf(*mismatch) < DistanceOf(inquiry.nearest->mismatch))
+    if (!mismatch) {
+      inquiry.random_file = RandomFileThatDiffers(inquiry.outcome, *serial);
+      if (!inquiry.random_file) return true;
+    } else if (!inquiry.nearest || DistanceOf(*mismatch) < DistanceOf(inquiry.nearest->mismatch)) {
       inquiry.nearest = {order, std::move(*mismatch)};
+    }
   } while (std::ranges::next_permutation(cast).found);
   return false;
 }

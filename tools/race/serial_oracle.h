@@ -23,6 +23,8 @@ class SerialOracle {
     // For kRandomTimes the violation's check is the message of an error.
     Mismatch::Kind kind = Mismatch::Kind::kFacts;
     std::optional<Run> serial_run;  // If set, the violation is not the race's but this run's.
+    // If set, there is no violation: only such a file sets the run apart from a serial order.
+    std::optional<std::string> random_file;
   };
 
   // The first venue must be as the set-up left it.
@@ -49,6 +51,7 @@ class SerialOracle {
     Venue& venue;
     bool patient = false;
     std::optional<Nearest> nearest;
+    std::optional<std::string> random_file;
     std::optional<Run> trouble;  // A serial run in which an actor hung, crashed or objected.
   };
 

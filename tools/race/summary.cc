@@ -23,6 +23,7 @@ std::vector<std::string> CausesOf(const Scenario& scenario, const SearchResult& 
   std::vector<std::string> causes = RefusalsIn(result);
   if (result.finding) return causes;
   causes.insert(causes.end(), result.gaps.begin(), result.gaps.end());
+  if (result.tally.random_file) causes.push_back(CauseIn(*result.tally.random_file));
   if (result.tally.had_twins && scenario.search() == sim::Strategy::kExhaustive)
     causes.push_back(fmt::format("{} Take a sample with --strategy random.", kTwinsNote));
   for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
@@ -58,8 +59,11 @@ void AddScope(const Scenario& scenario, const SearchResult& result,
               std::vector<std::string>& lines) {
   const Tally& tally = result.tally;
   if (tally.schedules == 0) return;
-  lines.emplace_back(scenario.has_check() ? "The check passed after each."
-                                          : "Each had the outcome of some serial order.");
+  if (scenario.has_check()) {
+    lines.emplace_back("The check passed after each.");
+  } else if (!tally.random_file) {
+    lines.emplace_back("Each had the outcome of some serial order.");
+  }
   for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
     lines.push_back(fmt::format("{} succeeded in {}.", scenario.actors[actor].name,
                                 tally.actors[actor].successes));
@@ -80,6 +84,8 @@ void AddScope(const Scenario& scenario, const SearchResult& result,
   lines.insert(lines.end(), assumptions.begin(), assumptions.end());
   if (assumptions.empty())
     lines.emplace_back("It assumes that each actor sends one request at a time.");
+  if (!scenario.all_orders && scenario.search() == sim::Strategy::kExhaustive)
+    lines.emplace_back("It assumes that the actors meet only in DynamoDB and the warehouse.");
   if (scenario.plan().faults.empty()) lines.emplace_back("To add faults, try --faults all.");
 }
 
@@ -138,6 +144,13 @@ std::vector<std::string> CausesIn(const RefusalsByProgram& refusals) {
                      " Leave that call out, or send it to a server of its own.");
   }
   return causes;
+}
+
+std::string CauseIn(const std::string& random_file) {
+  return Printable(fmt::format(
+      "A run differs from a serial order only in files such as $GROWLER_WAREHOUSE/{}, which may be "
+      "results or only what a loser left behind. Give a check.",
+      random_file));
 }
 
 Verdict Inconclusive(const std::string& state, std::vector<std::string> causes) {

@@ -97,8 +97,10 @@ Result<Verdict> Retrace(const Trace& trace) {
   if (const std::optional<std::string> how = Divergence(trace, run, grounds->ids()))
     return FailWith(ErrorCode::kInvalidArgument, *how);
   GROWLER_ASSIGN_OR_RETURN(const Finding finding, judge.Assess(std::move(run), venue));
-  if (finding.violation || finding.refusals.empty()) return VerdictOn(finding, *grounds);
-  return Inconclusive("no violation in this schedule", CausesIn(finding.refusals));
+  std::vector<std::string> causes = CausesIn(finding.refusals);
+  if (finding.random_file) causes.push_back(CauseIn(*finding.random_file));
+  if (finding.violation || causes.empty()) return VerdictOn(finding, *grounds);
+  return Inconclusive("no violation in this schedule", std::move(causes));
 }
 
 Result<Verdict> Caught(const std::function<Result<Verdict>()>& work) {

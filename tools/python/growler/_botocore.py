@@ -1,6 +1,7 @@
 """Patches for botocore's clients, which read the environment only when they are made."""
 
 import re
+import socket
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
@@ -29,10 +30,18 @@ class Redirect:
     """
 
     def __init__(self, find_url: Callable[[], str], patches: pytest.MonkeyPatch) -> None:
-        self.refuses_aws = False  # Whether other services' requests fail as they leave for AWS.
         self._find_url = find_url
         self._depth = 0
         self._replaced: set[str] = set()
+        resolve = socket.getaddrinfo
+
+        def resolve_guarded(host: Any, *arguments: Any, **options: Any) -> Any:
+            if self.is_active and isinstance(host, str):
+                self._refuse_if_aws(host)
+            return resolve(host, *arguments, **options)
+
+        # For the clients that are not botocore's, which cannot be redirected.
+        patches.setattr(socket, "getaddrinfo", resolve_guarded)
         # Only now, so that a suite without the fixture does not wait for the import.
         try:
             from botocore.endpoint import Endpoint
@@ -50,7 +59,7 @@ class Redirect:
         def send_guarded(session: Any, request: Any) -> Any:
             if self.is_active and request.url == f"{find_url()}/":
                 return send(unproxied, request)
-            if self.refuses_aws:  # A mock of moto's has answered before this.
+            if self.is_active:  # A mock of moto's has answered before this.
                 self._refuse_if_aws(_host_of(request.url))
             return send(session, request)
 

@@ -11,7 +11,9 @@ SavedTables = list[tuple[Json, list[Json]]]
 
 BATCH_ITEMS = 25
 TABLE_SETTINGS = ["TableName", "AttributeDefinitions", "KeySchema", "StreamSpecification"]
-INDEX_SETTINGS = ["IndexName", "KeySchema", "Projection"]
+INDEX_KINDS = {"GlobalSecondaryIndexes", "LocalSecondaryIndexes", "VectorIndexes"}
+INDEX_SETTINGS = {"IndexName", "KeySchema", "Projection"}
+INDEX_SETTINGS |= {"VectorAttribute", "Dimensions", "DistanceFunction", "SearchSchema"}
 
 
 def post(url: str, request: Json, headers: dict[str, str] | None = None) -> Any:
@@ -35,8 +37,10 @@ def pages(url: str, operation: str, cursor: str, **request: Any) -> Iterator[Jso
 
 def definition_of(table: Json) -> Json:
     definition = {name: table[name] for name in TABLE_SETTINGS if name in table}
-    for kind in {"GlobalSecondaryIndexes", "LocalSecondaryIndexes"} & table.keys():
-        definition[kind] = [{name: index[name] for name in INDEX_SETTINGS} for index in table[kind]]
+    for kind in INDEX_KINDS & table.keys():
+        definition[kind] = [
+            {name: index[name] for name in INDEX_SETTINGS & index.keys()} for index in table[kind]
+        ]
     return definition | {"BillingMode": "PAY_PER_REQUEST"}
 
 

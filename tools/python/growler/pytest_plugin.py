@@ -79,9 +79,7 @@ def _growler_redirect(pytestconfig: pytest.Config) -> Iterator[None]:
     redirect = redirect_of(pytestconfig)
     redirect.note_settings()
     redirect.begin()
-    redirect.refuses_aws = True
     yield
-    redirect.refuses_aws = False
     redirect.end()
 
 
