@@ -36,9 +36,9 @@ struct Cutoff {
   std::size_t step;  // The one that it could not take.
   ActorId actor;
   std::size_t owner;
-  std::string name;    // The owner's.
-  std::string place;   // The actor, and how many writes into its program it was.
-  std::uint64_t loop;  // What it was repeating, and was told.
+  std::string name;         // The owner's.
+  std::string place;        // The actor, and how many writes into its program it was.
+  std::uint64_t knowledge;  // See PollTracker.
   bool watches_clock;
 };
 
@@ -109,7 +109,7 @@ struct Log {
   std::vector<Span> operations;        // By OperationId.
   std::optional<Exception> exception;  // The first that ended an actor.
   bool finished = true;                // False if the actors ran out of steps.
-  std::vector<Cutoff> cutoffs;         // The first for each place and loop.
+  std::vector<Cutoff> cutoffs;         // The first for each place and knowledge.
   std::size_t changes = 0;             // Steps that wrote anything, or had a fault.
   std::size_t owners = 0;              // Of the actors: see Candidate::owner.
   bool misused = false;                // Whether an actor was called from outside its body.

@@ -13,19 +13,17 @@ void PollBounds::AllowSerialRun(const Log& log) {
   for (const Step& step : log.steps) Allow(step.polls, log.steps.size());
 }
 
-void PollTracker::Note(Log& log, std::string_view question,
-                       const std::function<std::string()>& describe) {
+void PollTracker::Note(Log& log, std::string_view question, std::string_view answer) {
+  NoteAnswer(answer);
   ForgetIfChanged(log);
   const auto [entry, is_new] = asked_.try_emplace(std::hash<std::string_view>()(question));
   if (!is_new) {
-    if (entry->second.empty()) loop_ += std::hash<std::string>()(describe());
     AddPoll(log, entry->second);
     return;
   }
   for (Steps* polls : repeated_) polls->clear();
   repeated_.clear();
   latest_ = nullptr;
-  loop_ = 0;
   watches_clock_ = false;
 }
 
@@ -35,8 +33,13 @@ void PollTracker::NoteSleep(Log& log) {
 }
 
 void PollTracker::NoteClock(Log& log) {
-  Note(log, "clock", [] { return "clock"; });
+  Note(log, "clock", "");
   watches_clock_ = latest_ != nullptr;
+}
+
+void PollTracker::NoteAnswer(std::string_view answer) {
+  const std::size_t hash = std::hash<std::string_view>()(answer);
+  if (answers_.insert(hash).second) knowledge_ += hash;
 }
 
 std::span<const std::size_t> PollTracker::Polls(const Log& log) const {
@@ -46,7 +49,11 @@ std::span<const std::size_t> PollTracker::Polls(const Log& log) const {
 
 void PollTracker::ForgetIfChanged(const Log& log) {
   if (changes_ == log.changes) return;
-  *this = {};
+  asked_.clear();
+  sleeps_.clear();
+  repeated_.clear();
+  latest_ = nullptr;
+  watches_clock_ = false;
   changes_ = log.changes;
 }
 

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,18 +30,19 @@ struct PollBounds {
 // can tell it nothing new. To ask anything else is progress.
 class PollTracker {
  public:
-  // These two are for the step under way, and set its `polls`. Requests that differ only in what
-  // cannot change their reply must have one `question`. `describe` gives the question and its reply
-  // in words that are the same in any run, and is called only for a poll.
-  void Note(Log& log, std::string_view question, const std::function<std::string()>& describe);
+  // These are for the step under way, and set its `polls`. Requests that differ only in what cannot
+  // change their reply must have one `question`. `answer` is as for NoteAnswer.
+  void Note(Log& log, std::string_view question, std::string_view answer);
   // A sleep is never progress.
   void NoteSleep(Log& log);
   void NoteClock(Log& log);
+  // For a write too: the request and its reply, in words that are the same in any run.
+  void NoteAnswer(std::string_view answer);
 
   // The steps that have repeated its latest request since it made progress, if that was a poll.
   [[nodiscard]] std::span<const std::size_t> Polls(const Log& log) const;
-  // A hash of what it has repeated, and was told.
-  [[nodiscard]] std::uint64_t loop() const { return loop_; }
+  // A hash of all that it has been told, however often. That decides whether it will give up.
+  [[nodiscard]] std::uint64_t knowledge() const { return knowledge_; }
   // Whether its loop reads the clock, and so may have a deadline.
   [[nodiscard]] bool watches_clock() const { return watches_clock_; }
 
@@ -56,8 +57,9 @@ class PollTracker {
   Steps sleeps_;
   std::vector<Steps*> repeated_;  // Since it made progress.
   const Steps* latest_ = nullptr;
-  std::uint64_t loop_ = 0;
   bool watches_clock_ = false;
+  std::set<std::size_t> answers_;  // Their hashes.
+  std::uint64_t knowledge_ = 0;
 };
 
 }  // namespace growler::sim

@@ -116,30 +116,34 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
     if (!AwaitTurn()) return {RunIsOver()};
     Delivery delivery = stage_.cloud.Send(id_, request);
     stage_.Record(request, delivery, phase);
-    if (!delivery.wrote) {
-      NoteQuestion(OperationOf(request), [&] {
-        return delivery.reply ? wire::EncodeResponse(request, *delivery.reply)
-                              : wire::EncodeError(delivery.reply.error());
-      });
-    }
+    NoteDelivery(request, delivery);
     if (delivery.kind != Delivery::Kind::kOngoing) return delivery;
     awaits_slow_call_ = true;
     if (!AwaitTurn()) return {RunIsOver()};
     awaits_slow_call_ = false;
     delivery = stage_.cloud.Finish(id_, delivery.ticket);
     stage_.Record(request, delivery, Phase::kFinished);
+    NoteDelivery(request, delivery);
     return delivery;
+  }
+
+  void NoteDelivery(const Request& request, const Delivery& delivery) {
+    if (stage_.dice.effects() == nullptr) return;
+    const std::string reply = delivery.reply ? wire::EncodeResponse(request, *delivery.reply)
+                                             : wire::EncodeError(delivery.reply.error());
+    if (delivery.wrote) return polls_.NoteAnswer(reply);
+    NoteQuestion(OperationOf(request), reply);
   }
 
   // A request is known by the keys that it read, since its values may be new each time. So may the
   // ends of a range, which is known by its reply. Only a search that observes effects needs this.
-  void NoteQuestion(std::string_view call, const std::function<std::string()>& reply) {
+  void NoteQuestion(std::string_view call, std::string_view reply) {
     const Effects* effects = stage_.dice.effects();
     if (effects == nullptr) return;
     std::string question(call);
     for (const std::string& key : effects->reads) question += key;
-    if (!effects->ranges.empty()) question += reply();
-    polls_.Note(stage_.log, question, [&] { return question + reply(); });
+    if (!effects->ranges.empty()) question += reply;
+    polls_.Note(stage_.log, question, std::string(question).append(reply));
   }
 
   static std::string TextOf(const Result<std::string>& read) { return read.value_or("no file"); }
@@ -181,7 +185,7 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
     }
     stage_.wrote_file =
         result && (kind == FileCall::Kind::kCreate || kind == FileCall::Kind::kDelete);
-    if (!stage_.wrote_file) NoteQuestion(url, [&result] { return TextOf(result); });
+    if (!stage_.wrote_file && stage_.dice.effects() != nullptr) NoteQuestion(url, TextOf(result));
     if (stage_.log.story) {
       FileCall call{.kind = kind, .url = std::string(url)};
       if (!result) call.error = result.error().code;

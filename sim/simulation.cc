@@ -152,13 +152,14 @@ void Simulation::NoteCutoff(const Candidate& candidate) {
   const Owner& owner = owners_[candidate.owner.value()];
   std::string place = fmt::format("{} {}", owner.name, owner.writes);
   const PollTracker* tracker = candidate.polls > 0 ? movers_[candidate.id]->polls() : nullptr;
-  const std::uint64_t loop = tracker != nullptr ? tracker->loop() : 0;
+  const std::uint64_t knowledge = tracker != nullptr ? tracker->knowledge() : 0;
   const auto is_known = [&](const Cutoff& known) {
-    return known.loop == loop && known.place == place;
+    return known.knowledge == knowledge && known.place == place;
   };
   if (std::ranges::any_of(log.cutoffs, is_known)) return;
   log.cutoffs.push_back({log.steps.size(), candidate.id, *candidate.owner, owner.name,
-                         std::move(place), loop, tracker != nullptr && tracker->watches_clock()});
+                         std::move(place), knowledge,
+                         tracker != nullptr && tracker->watches_clock()});
 }
 
 void Simulation::TakeStep(ActorId id) {

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstdint>
 #include <filesystem>
-#include <sstream>
 #include <string>
 #include <utility>
 
@@ -186,10 +185,10 @@ class LogChecker final : public rocksdb::FileSystemWrapper {
   std::size_t SyncedLengthOf(const std::filesystem::path& manifest) {
     std::string note;
     rocksdb::ReadFileToString(target(), NoteBeside(manifest), &note).PermitUncheckedError();
-    std::string name;
-    std::string length;
-    std::istringstream(note) >> name >> length;
-    return name == manifest.filename() ? ParseNumber<std::size_t>(length).value_or(0) : 0;
+    const std::string start = manifest.filename().native() + ' ';
+    if (!note.starts_with(start)) return 0;
+    return ParseNumber<std::size_t>(note.substr(0, note.find('\n')).substr(start.size()))
+        .value_or(0);
   }
 
   std::function<void(const std::string&)> before_log_;

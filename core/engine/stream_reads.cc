@@ -100,6 +100,10 @@ Result<std::uint64_t> StartOf(const GetShardIteratorRequest& request, const Stre
     return Invalid("Invalid SequenceNumber: {} is not in the range of shard {}",
                    *request.sequence_number, request.shard_id);
   }
+  if (resumed && request.type == IteratorType::kAtSequenceNumber) {
+    return Invalid("Invalid SequenceNumber: a restore has undone the record {}",
+                   *request.sequence_number);
+  }
   const std::uint64_t start = resumed.value_or(
       position->sequence + (request.type == IteratorType::kAfterSequenceNumber ? 1 : 0));
   GROWLER_RETURN_IF_ERROR(CheckNotTrimmed(start, stream, view));

@@ -53,6 +53,8 @@ Result<std::optional<StreamReader::Records>> StreamReader::Next() {
       return std::nullopt;
     }
     GROWLER_ASSIGN_OR_RETURN(GetRecordsResponse page, ReadPage(shard->id));
+    if (checked_.insert(shard->id).second || !page.records.empty())
+      GROWLER_RETURN_IF_ERROR(CheckNotUndone(shard->id));
     short_pages_[shard->id] = IsShort(page.records) ? short_pages_[shard->id] + 1 : 0;
     if (!page.records.empty()) positions_[shard->id] = page.records.back().change.sequence_number;
     iterators_[shard->id] = page.next_iterator.value_or("");
@@ -107,6 +109,16 @@ Status StreamReader::ListShards() {
 bool StreamReader::IsFinished(const std::string& shard) const {
   const auto found = positions_.find(shard);
   return found == positions_.end() || found->second == kFinished;
+}
+
+// The restore of a Growler's snapshot takes records back. On AWS they are only ever trimmed.
+Status StreamReader::CheckNotUndone(const std::string& shard) {
+  GetShardIteratorRequest request{arn_, shard, IteratorType::kAtSequenceNumber, positions_[shard]};
+  if (positions_[shard].empty()) return {};
+  const Result<Response> response = ReadPatiently(dynamo_, env_, request);
+  if (response || response.error().code == ErrorCode::kTrimmedDataAccess) return {};
+  if (response.error().code != ErrorCode::kValidation) return Failure(response.error());
+  return Fail(ErrorCode::kTrimmedDataAccess, "A restore has undone changes that were read");
 }
 
 Result<GetRecordsResponse> StreamReader::ReadPage(const std::string& shard) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,8 @@ class StreamReader {
   StreamReader(Dynamo& dynamo, Env& env, std::string arn, ShardPositions positions);
 
   // The next page that has any. Nothing once every shard seems to be at its end; the call after
-  // that looks again. kTrimmedDataAccess if records have gone that were never read.
+  // that looks again. kTrimmedDataAccess if records have gone that were never read, or that a
+  // restore has undone.
   Result<std::optional<Records>> Next();
 
   // Past all that Next has given.
@@ -40,6 +42,7 @@ class StreamReader {
  private:
   Status ListShards();
   [[nodiscard]] bool IsFinished(const std::string& shard) const;
+  Status CheckNotUndone(const std::string& shard);
   Result<GetRecordsResponse> ReadPage(const std::string& shard);
 
   Dynamo& dynamo_;
@@ -51,6 +54,7 @@ class StreamReader {
   bool disabled_ = false;
   std::map<std::string, std::string> iterators_;
   std::map<std::string, int> short_pages_;  // In a row.
+  std::set<std::string> checked_;           // At least once, by CheckNotUndone.
 };
 
 }  // namespace growler::lake

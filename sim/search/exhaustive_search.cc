@@ -103,11 +103,16 @@ void ExhaustiveSearch::LearnFromProbe(const Log& log) {
         cutoff.name);
   } else if (result == kWaits) {
     const auto is_same = [&cutoff](const Cutoff& again) {
-      return again.place == cutoff.place && again.loop == cutoff.loop;
+      return again.place == cutoff.place && again.knowledge == cutoff.knowledge;
     };
     const bool repeats = std::ranges::any_of(log.cutoffs, is_same);
-    waits_.emplace(cutoff.place, repeats ? std::optional(cutoff.loop) : std::nullopt);
+    waits_.emplace(cutoff.place, repeats ? std::optional(cutoff.knowledge) : std::nullopt);
     waiters_.insert(cutoff.name);
+  } else if (result == kGoesOn && probe_->polls_needed() > subject_.max_polls_followed) {
+    gap_ = fmt::format(
+        "{} gives up waiting after {} polls, too many to try every order of. Have it poll less "
+        "often, or give up sooner.",
+        cutoff.name, probe_->polls_needed());
   } else if (result == kGoesOn && raises_ < kMaxRaises) {
     ++raises_;
     last_raised_for_ = cutoff.name;
@@ -142,7 +147,7 @@ void ExhaustiveSearch::BeginNextProbe() {
 
 // With a gap, no probe can make the search complete.
 bool ExhaustiveSearch::NeedsProbe(const Cutoff& cutoff) const {
-  return !gap_ && !waits_.contains({cutoff.place, cutoff.loop}) &&
+  return !gap_ && !waits_.contains({cutoff.place, cutoff.knowledge}) &&
          !waits_.contains({cutoff.place, std::nullopt});
 }
 

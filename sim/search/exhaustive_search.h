@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <set>
@@ -35,6 +36,8 @@ class ExhaustiveSearch {
       return std::make_unique<ExhaustiveChooser>();
     };
     std::function<ProbeChooser::Patience()> new_patience = [] { return nullptr; };
+    // An actor that gives up only after more polls has too many schedules to try.
+    std::size_t max_polls_followed = std::numeric_limits<std::size_t>::max();
   };
 
   explicit ExhaustiveSearch(Subject subject);
@@ -69,7 +72,7 @@ class ExhaustiveSearch {
     Cutoff cutoff;
   };
 
-  // A place, and the loop there. Without a loop it stands for all, whose replies are random.
+  // A place, and what the actor knew there. Without that it stands for all: its replies are random.
   using Wait = std::pair<std::string, std::optional<std::uint64_t>>;
 
   bool AdvancePass(const Log& log);

@@ -36,8 +36,9 @@ std::optional<ProbeChooser::Result> ProbeChooser::Judge(const Candidate* actor) 
     most_polls_ = std::max(most_polls_, actor->polls);
     ++polls_in_a_row_;
   }
-  std::optional<Result> end = patience_ ? patience_(polls_in_a_row_) : std::nullopt;
-  if (!end && steps_ >= kMaxProbeSteps)
+  const std::size_t steps_left = kMaxProbeSteps - std::min(steps_, kMaxProbeSteps);
+  std::optional<Result> end = patience_ ? patience_(polls_in_a_row_, steps_left) : std::nullopt;
+  if (!end && steps_left == 0)
     end = polls_in_a_row_ >= kPollsOfAWait ? Result::kWaits : Result::kEndless;
   return end == Result::kWaits && steps_needed_ > 0 ? Result::kGoesOn : end;
 }

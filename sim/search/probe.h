@@ -22,9 +22,9 @@ class ProbeChooser final : public Chooser {
     kMissed,   // The run did not come to the cutoff again.
   };
 
-  // Is told how many polls in a row the actor has made in the probe. Returns kWaits or kEndless to
-  // end the probe.
-  using Patience = std::function<std::optional<Result>(std::size_t polls)>;
+  // Is told how many polls in a row the actor has made in the probe, and how many steps it may
+  // still take. Returns kWaits or kEndless to end the probe.
+  using Patience = std::function<std::optional<Result>(std::size_t polls, std::size_t steps_left)>;
 
   // `patience` may be empty: the probe has a bound on its steps.
   ProbeChooser(Choices run, Cutoff cutoff, Patience patience)

@@ -3,10 +3,13 @@
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from decimal import Decimal
 
 import boto3
 import pytest
+
+from tests.support.raw_client import RawClient
 
 INGEST = ("ingest", "dynamodb:items")
 
@@ -95,6 +98,25 @@ def test_a_scan_that_is_cut_off_goes_on_and_no_row_goes_back(lake, start_server,
     versions = sorted(versions_by_key(lake.changes()).values(), key=len)
     assert all(each == sorted(each) for each in versions)
     assert [len(each) for each in versions] == [1] * 10 + [2 if view == "NEW_IMAGE" else 3] * 10
+
+
+@pytest.mark.parametrize("written_since", [False, True])
+def test_a_restore_that_undoes_landed_changes_asks_for_a_rescan(lake, start_server, written_since):
+    source = start_server()
+    items = create_items(source.url, "NEW_AND_OLD_IMAGES")
+    ingest = (*INGEST, "--source-endpoint", source.url)
+    put(items, 1, n=1)
+    with closing(RawClient(source.port)) as admin:
+        admin.admin("POST", "snapshots/one")
+        put(items, 1, n=2)
+        lake.ok(*ingest)
+        admin.admin("POST", "snapshots/one/restore")
+    if written_since:
+        put(items, 2, n=1)
+    refused = lake.run(*ingest)
+    assert (refused.returncode > 0, "--rescan" in refused.stderr) == (True, True)
+    lake.ok(*ingest, "--rescan")
+    assert {row["n"] for row in lake.rows()} == {1}
 
 
 def test_a_column_that_is_skipped_in_the_middle_of_a_scan_hides_no_change(lake, items):

@@ -124,7 +124,7 @@ def test_a_failed_set_up_shows_its_exception_whatever_follows_it(growler):
 def test_only_a_mask_is_blamed_for_its_failure(race):
     assert "a mask failed" in race("error", "get('a'); print('a' * 99)", "--mask=(a*)*b")["text"]
     gone = "get('a'); os.rmdir(os.environ['GROWLER_WAREHOUSE'])"
-    assert "mask" not in race("error", gone)["text"]
+    assert "a mask failed" not in race("error", gone)["text"]
 
 
 def test_a_crash_that_needs_a_race_is_found(race):

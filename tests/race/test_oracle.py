@@ -202,3 +202,32 @@ def test_of_items_that_differ_only_in_ids_the_last_written_is_named(race):
     actor = f"if not call('Scan')['Items']: put({UUID}, 'x')"
     for _ in range(6):
         assert 'Only in this run:   things["uuid2"]\n' in race("violation", actor, actor)["text"]
+
+
+@pytest.mark.parametrize(
+    "actor",
+    [
+        "put('free', max(int(time.time() * 1000), get('free')) + 900)",
+        "put('version', (get('version') or int(time.time() * 1000)) + 1)",
+    ],
+    ids=["rate limit", "version"],
+)
+def test_a_lost_addition_to_a_time_is_found_however_small(race, actor):
+    race("violation", actor, actor, "--long-lived", "--shrink=0")
+
+
+def test_the_verdict_says_how_closely_times_were_compared(race):
+    stamp = "put('seen', int(time.time() * 1000))"
+    assert "are equal if within" in race("clean", stamp, stamp)["text"]
+
+
+def test_a_failure_with_other_output_or_other_errors_does_not_pass_for_a_serial_one(race):
+    def initialise(where):
+        return (
+            "if claim('owner'): put('config', 1)\n"
+            f"else: print('done' if get('config') else 'FATAL', file={where}); sys.exit('Aborted')"
+        )
+
+    assert "FATAL" in race("violation", *[initialise("sys.stdout")] * 2)["text"]
+    [cause] = race("inconclusive", *[initialise("sys.stderr")] * 2)["causes"]
+    assert "FATAL Aborted" in cause

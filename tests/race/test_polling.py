@@ -74,9 +74,27 @@ def test_a_wait_does_not_hide_retries_later_in_the_program(race):
     race("violation", alice, f"put('go', 1); {ADD}", *options, check=BOTH_COUNT)
 
 
+def test_a_wait_does_not_hide_the_same_loop_with_another_mind(race):
+    alice = (
+        "urgent = get('closing'); tries = 0\n"
+        "while not claim('lock') and not (urgent and tries > 8): tries += 1\n"
+        f"{INCREMENT}; delete('lock')"
+    )
+    bob = f"while not claim('lock'): pass\nput('closing', 1); {INCREMENT}; delete('lock')"
+    race("violation", alice, bob, "--long-lived", "--shrink=0", "--max-wait=2", check=BOTH_COUNT)
+
+
+def test_a_quick_poller_gets_the_time_to_give_up(race):
+    steals = (
+        "end = time.time() + 2\nwhile not claim('lock') and time.time() < end: pass\n"
+        f"{INCREMENT}; delete('lock')"
+    )
+    race("violation", steals, steals, "--long-lived", "--shrink=0", check=BOTH_COUNT)
+
+
 def test_giving_up_at_another_moment_each_time_is_inconclusive(race):
     # As a loop with a deadline does, but without the clock.
-    waiter = "tries = 5 + 7 * count('run') % 11; any(get('go') for _ in range(tries))"
+    waiter = "tries = max(60 - 3 * count('run'), 5); any(get('go') for _ in range(tries))"
     [cause] = race("inconclusive", waiter, "put('go', 1)", "--jobs=1", PATIENTLY)["causes"]
     assert "alice gives up waiting after a number of requests that differs" in cause
 

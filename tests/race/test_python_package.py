@@ -68,7 +68,7 @@ def test_an_actors_assertion_is_a_violation(growler):
 def test_a_reply_may_be_returned_and_a_broken_actor_is_an_error(growler):
     create_table()
     assert scan()["Count"] == 0
-    with pytest.raises(package.RaceError, match="bob never succeeded.*AttributeError"):
+    with pytest.raises(package.RaceError, match="(?s)bob never succeeded.*AttributeError"):
         growler.race(scan, lambda: visits().typo, jobs=1)
 
 

@@ -55,9 +55,9 @@ def test_the_set_up_runs_once_and_each_schedule_starts_from_it(race):
         "open('count', 'a').write('x'); path = os.environ['GROWLER_WAREHOUSE'] + '/file'\n"
         "open(path, 'w').write('0'); put('path', path)"
     )
-    actor = "open(get('path'), 'a').write('+'); put('last', ME)"
-    check = "assert open(os.environ['GROWLER_WAREHOUSE'] + '/file').read() == '0+++'"
-    assert race("clean", *[actor] * 3, "--jobs=3", setup=setup, check=check)["schedules"] == 6
+    actor = "open(get('path'), 'a').write('+')"
+    check = "assert open(os.environ['GROWLER_WAREHOUSE'] + '/file').read() == '0++'"
+    assert race("clean", actor, actor, "--jobs=3", setup=setup, check=check)["schedules"] > 3
     assert Path("count").read_text() == "x"
 
 

@@ -31,8 +31,9 @@ NEW_FILE = "open(FILE + str(__import__('uuid').uuid4()), 'w')"
     [
         f"if not get('lock'): {NEW_FILE}.close(); put('lock', 1)",
         f"n = get('n') or 0; put('n', 1); {NEW_FILE}.write(str(n))",
+        "if not get('lock'): os.mkdir(FILE + str(__import__('uuid').uuid4())); put('lock', 1)",
     ],
-    ids=["number", "contents"],
+    ids=["number", "contents", "folder"],
 )
 def test_a_difference_in_files_with_random_names_is_inconclusive(race, actor):
     [cause] = race("inconclusive", actor, actor)["causes"]
@@ -47,7 +48,7 @@ def test_files_with_random_names_may_be_the_same_in_any_order(race):
 def test_what_an_actor_does_before_its_first_request_is_raced(race):
     writer = "get(ME); open(FILE, 'w').close(); get(ME); os.remove(FILE)"
     reader = "print(os.path.exists(FILE)); get(ME)"
-    assert "bob    starts" in race("violation", writer, reader)["text"]
+    assert "bob      starts" in race("violation", writer, reader)["text"]
 
 
 def test_a_file_in_a_new_folder_is_noticed_too(race):

@@ -1,6 +1,7 @@
 #include "tools/race/agenda.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "sim/search/shrink.h"
 #include "tools/race/steps.h"
@@ -10,6 +11,8 @@ namespace {
 
 using Probe = sim::ProbeChooser;
 using SearchPhase = sim::ExhaustiveSearch::Phase;
+
+constexpr std::size_t kMaxPollsFollowed = 100;
 
 Failure Diverged(const std::string& where) {
   return Fail(
@@ -33,7 +36,7 @@ Probe::Patience PatienceFor(const Scenario& scenario) {
   const std::chrono::seconds max_wait(scenario.max_wait_seconds.value());
   const Clock::duration longest = std::max<Clock::duration>(max_wait, scenario.timeout());
   return [=, start = std::optional<Clock::time_point>(), progress_at = Clock::time_point()](
-             std::size_t polls) mutable -> std::optional<Probe::Result> {
+             std::size_t polls, std::size_t steps_left) mutable -> std::optional<Probe::Result> {
     const Clock::time_point now = Clock::now();
     if (!start || polls == 0) progress_at = now;
     if (!start) start = now;
@@ -41,6 +44,8 @@ Probe::Patience PatienceFor(const Scenario& scenario) {
     if (waited >= max_wait && (polls > kUsualTries || waited > longest / 3))
       return Probe::Result::kWaits;
     if (polls == 0 && now - *start > longest) return Probe::Result::kEndless;
+    // One that polls without a pause must not use up the steps before the time.
+    if (polls > kUsualTries) std::this_thread::sleep_for((max_wait - waited) / (steps_left + 1));
     return std::nullopt;
   };
 }
@@ -54,7 +59,8 @@ sim::ExhaustiveSearch::Subject SubjectOf(const Scenario& scenario, const Rehears
           [&keys = rehearsal.keys, reduction] {
             return std::make_unique<BlurringChooser>(keys, reduction);
           },
-          [&scenario] { return PatienceFor(scenario); }};
+          [&scenario] { return PatienceFor(scenario); },
+          kMaxPollsFollowed};
 }
 
 }  // namespace

@@ -130,7 +130,49 @@ Mismatch Between(Mismatch::Kind kind, const Stamp& raced, const Stamp& serial,
                       lead.count() < 0 ? "earlier" : "later")};
 }
 
+using PlaceOfTime = std::pair<std::string, std::size_t>;
+
+// From the first time that the run wrote there to the last.
+std::optional<Duration> AdvanceAt(const PlaceOfTime& place, const Outcome& outcome) {
+  const auto found = outcome.written_times.find(place);
+  if (found == outcome.written_times.end()) return std::nullopt;
+  return TimeOf(found->second.back()) - TimeOf(found->second.front());
+}
+
+Duration TicksDuring(const Outcome& outcome, Duration tick) {
+  return (outcome.ended.time_since_epoch() / tick - outcome.began.time_since_epoch() / tick) * tick;
+}
+
+// A step that is lost in the tolerance still shows here. A clock alone would not advance a time by
+// the same span in a quick run and a slow one, unless it is coarse and has ticked in both.
+std::optional<Mismatch> CompareAdvances(const Outcome& raced, const Outcome& serial,
+                                        const Outcome& later) {
+  for (const auto& [place, times] : serial.written_times) {
+    const Duration tick = TickOf(times.back());
+    const Duration advance = AdvanceAt(place, serial).value();
+    const Duration by_clock = tick < std::chrono::seconds(1)
+                                  ? Duration()
+                                  : std::min(TicksDuring(serial, tick), TicksDuring(later, tick));
+    if (advance != AdvanceAt(place, later) || advance <= by_clock) continue;
+    const Duration ours = AdvanceAt(place, raced).value_or(advance);
+    if (ours >= advance || advance > ToleranceOf(raced, serial)) continue;
+    const auto say = [&shape = place.first](Duration span) {
+      return fmt::format("{} advanced by {} ms", shape, span.count());
+    };
+    return Mismatch{Mismatch::Kind::kTimes, {say(ours)}, {say(advance)}, "An addition was lost."};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+Duration ToleranceOf(const Outcome& raced, const Outcome& serial) {
+  Duration tick(0);
+  for (const Fact& fact : serial.facts) {
+    for (const std::string& time : fact.times) tick = std::max(tick, TickOf(time));
+  }
+  return (raced.ended - raced.began) + (serial.ended - serial.began) + tick;
+}
 
 std::optional<Mismatch> Compare(const Outcome& raced, const Outcome& serial,
                                 const std::set<std::size_t>& ignored) {
@@ -175,7 +217,7 @@ std::optional<Mismatch> CompareTimes(const Outcome& raced, const Outcome& serial
       }
     }
   }
-  return std::nullopt;
+  return &later == &serial ? std::nullopt : CompareAdvances(raced, serial, later);
 }
 
 }  // namespace growler::race

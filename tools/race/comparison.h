@@ -35,9 +35,13 @@ std::optional<Mismatch> Compare(const Outcome& raced, const Outcome& serial,
 // These two are for outcomes that Compare passes.
 bool HaveEqualTimes(const Outcome& raced, const Outcome& serial,
                     const std::set<std::size_t>& ignored);
-// `later` is of a run of the same order, over a second later. A time that those two agree on must
-// be the same in the race. Any other follows the clock, and must be as far from it.
+// `later` is of a slower run of the same order, over a second later. A time that those two agree on
+// must be the same in the race. Any other follows the clock, and must be as far from it. One that
+// the actors add to must have advanced as far.
 std::optional<Mismatch> CompareTimes(const Outcome& raced, const Outcome& serial,
                                      const Outcome& later, const std::set<std::size_t>& ignored);
+
+// How closely that can be told.
+Duration ToleranceOf(const Outcome& raced, const Outcome& serial);
 
 }  // namespace growler::race

@@ -77,7 +77,7 @@ Status Judge::AskTheOracle(Finding& finding, Venue& venue, Confirm confirm) {
   // Two readings of a clock within one step differ now and then, and so do whole minutes.
   for (int i = 0; confirm == Confirm::kYes && i < kConfirmations; ++i) {
     if (!objection || objection->kind == Mismatch::Kind::kFacts) break;
-    if (i == 0 && objection->kind != Mismatch::Kind::kTies) oracle_->ForgetTimes();
+    if (objection->kind != Mismatch::Kind::kTies) oracle_->ForgetTimes();
     sim::ReplayChooser chooser(finding.run.choices);
     GROWLER_ASSIGN_OR_RETURN(Run again, Perform(venue, grounds_.ids(), chooser,
                                                 grounds_.scenario().plan(), finding.run.gating));
@@ -89,8 +89,8 @@ Status Judge::AskTheOracle(Finding& finding, Venue& venue, Confirm confirm) {
     GROWLER_ASSIGN_OR_RETURN(objection, oracle_->Assess(again, venue));
     if (objection) finding.run = std::move(again);
   }
-  if (objection) finding.random_file = objection->random_file;
-  if (!objection || finding.random_file) return {};
+  if (objection) finding.doubt = objection->doubt;
+  if (!objection || finding.doubt) return {};
   if (objection->kind == Mismatch::Kind::kRandomTimes)
     return FailWith(ErrorCode::kInvalidArgument, objection->violation.check);
   finding.violation = std::move(objection->violation);

@@ -18,7 +18,7 @@ struct Finding {
   std::optional<sim::Violation> violation;
   bool by_oracle = false;
   RefusalsByProgram refusals;
-  std::optional<std::string> random_file;  // One that keeps the serial oracle from deciding.
+  std::optional<std::string> doubt;  // Why the serial oracle cannot decide.
 };
 
 // Decides whether runs are good, by the user's check or else by the serial oracle. Thread-safe.
@@ -35,6 +35,8 @@ class Judge {
 
   // Runs the choices, as far as they fit, and assesses that.
   Result<Finding> Replay(const sim::Choices& choices, const Gating& gating, Venue& venue);
+  // See SerialOracle.
+  Duration tolerance() { return oracle_ ? oracle_->tolerance() : Duration(); }
 
  private:
   Status AskTheCheck(Finding& finding, Venue& venue) const;

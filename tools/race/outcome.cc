@@ -138,6 +138,7 @@ std::vector<const sim::Story::Row*> InOrderOfWriting(const std::vector<sim::Stor
 
 std::optional<std::string> ContentsOf(const fs::path& path) {
   if (fs::is_symlink(path)) return "a link to " + fs::read_symlink(path).string();
+  if (fs::is_directory(path)) return "a folder";
   if (!fs::is_regular_file(path)) return std::nullopt;
   std::ostringstream contents;
   contents << std::ifstream(path, std::ios::binary).rdbuf();
@@ -153,11 +154,12 @@ void AddFiles(const Venue& venue, const Ids& ids, FactWriter& writer, Outcome& o
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
       const std::string name = entry.path().lexically_relative(folder);
       if (names.contains(name)) continue;
-      if (folder == venue.first_files() || ids.Blanked(name) == name) {
+      const bool is_folder = entry.is_directory() && !entry.is_symlink();
+      if (folder == venue.first_files() || (!is_folder && ids.Blanked(name) == name)) {
         names.insert(name);
-      } else if (const std::optional<std::string> contents = ContentsOf(entry)) {
-        outcome.random_files.emplace(ids.Blanked(name),
-                                     std::hash<std::string>()(ids.Blanked(*contents)));
+      } else {
+        const std::string contents = ids.Blanked(ContentsOf(entry).value_or(""));
+        outcome.leftovers.emplace(ids.Blanked(name), std::hash<std::string>()(contents));
       }
     }
   }
@@ -170,13 +172,34 @@ void AddFiles(const Venue& venue, const Ids& ids, FactWriter& writer, Outcome& o
   }
 }
 
-// Two failures are alike if their messages differ only in ids and numbers.
-std::string WayOf(const Ending& ending, const Ids& ids) {
-  std::string way = fmt::format("{}:", ending.status);
-  std::istringstream message(ids.Blanked(MessageOf(ending)));
-  for (std::string word; message >> word;)
-    way += word.find_first_of("0123456789") == std::string::npos ? ' ' + word : " #";
+std::string WithoutNumbers(const std::string& text, const Ids& ids) {
+  std::string rest;
+  std::istringstream words(ids.Blanked(text));
+  for (std::string word; words >> word;)
+    rest += word.find_first_of("0123456789") == std::string::npos ? ' ' + word : " #";
+  return rest;
+}
+
+WayOfFailing WayOf(std::size_t actor, const Ending& ending, const Ids& ids) {
+  WayOfFailing way{actor, fmt::format("{}:{}:{}", ending.status, WithoutNumbers(ending.output, ids),
+                                      WithoutNumbers(MessageOf(ending), ids))};
+  std::istringstream lines(ending.errors);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with(' ') && !line.starts_with('\t')) way.errors += WithoutNumbers(line, ids);
+  }
   return way;
+}
+
+void AddWrittenTimes(const sim::Story& story, FactWriter writer, Outcome& outcome) {
+  for (const sim::Story::Scene& scene : story.scenes) {
+    for (const sim::Story::Row& row : scene.changes) {
+      if (!row.deleted) writer.AddItem(row.table, story.key_attributes.at(row.table), row.item);
+    }
+  }
+  for (const Fact& fact : writer.Take()) {
+    for (std::size_t i = 0; i < fact.times.size(); ++i)
+      outcome.written_times[{fact.shape, i}].push_back(fact.times[i]);
+  }
 }
 
 }  // namespace
@@ -193,9 +216,10 @@ Outcome OutcomeOf(Venue& venue, const Run& run, const Ids& ids,
   Outcome outcome{.began = run.began, .ended = run.ended};
   if (run.changed_files) AddFiles(venue, ids, writer, outcome);
   outcome.facts = writer.Take();
+  if (run.log.story) AddWrittenTimes(*run.log.story, {ids, constants}, outcome);
   for (std::size_t actor = 0; actor < run.parts.size(); ++actor) {
     const Part& part = run.parts[actor];
-    if (part.ending && !part.succeeded()) outcome.failures.emplace(actor, WayOf(*part.ending, ids));
+    if (part.ending && !part.succeeded()) outcome.failures.insert(WayOf(actor, *part.ending, ids));
   }
   return outcome;
 }

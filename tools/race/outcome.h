@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -23,14 +24,23 @@ struct Fact {
   std::vector<std::string> times;
 };
 
-// An actor, and its exit status and message without the ids and numbers in that.
-using WayOfFailing = std::pair<std::size_t, std::string>;
+// Its texts are without ids and numbers.
+struct WayOfFailing {
+  std::size_t actor;
+  std::string gist;    // The exit status, the standard output and the message.
+  std::string errors;  // The standard error, without the frames of stack traces.
+
+  auto operator<=>(const WayOfFailing&) const = default;
+};
 
 struct Outcome {
   std::vector<Fact> facts;
   std::set<WayOfFailing> failures;
-  // New files with an id or a time in their names: each name and a hash of its contents, blanked.
-  std::multiset<std::pair<std::string, std::size_t>> random_files;
+  // New folders, and new files with an id or a time in their names, which a loser may leave behind.
+  // Each name and a hash of the contents, blanked.
+  std::multiset<std::pair<std::string, std::size_t>> leftovers;
+  // All that the run wrote, in order, by the shape of the fact and the time's place in it.
+  std::map<std::pair<std::string, std::size_t>, std::vector<std::string>> written_times;
   Time began;  // The actors read their clocks between these two.
   Time ended;
 };

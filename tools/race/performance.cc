@@ -140,8 +140,7 @@ class GatedPerformance final : public Performance {
       const Phase sent = held_->resent ? Phase::kResent : Phase::kSent;
       stage_.Record(request, delivery, ticket_ ? Phase::kFinished : sent);
       const bool ongoing = delivery.kind == sim::Delivery::Kind::kOngoing;
-      if (!delivery.wrote && !ongoing)
-        NoteQuestion(request, delivery.reply, stage_, owner_.ids_, habits_.polls);
+      if (!ongoing) NoteDelivery(request, delivery, stage_, owner_.ids_, habits_.polls);
       owner_.NoteStep(stage_.log);
 
       ticket_.reset();
@@ -210,8 +209,8 @@ class GatedPerformance final : public Performance {
     bool all_poll = log.steps.back().polls > 0;
     for (std::size_t actor = 0; all_poll && actor < habits_.size(); ++actor) {
       const Troupe::Role& role = troupe_.roles()[actor];
-      all_poll =
-          !troupe_.IsDue(role) && (role.held.empty() || !habits_[actor].polls.Polls(log).empty());
+      const bool has_request = role.state != Troupe::Role::State::kOver && !role.held.empty();
+      all_poll = !troupe_.IsDue(role) && (!has_request || !habits_[actor].polls.Polls(log).empty());
     }
     polls_in_a_row_ = all_poll ? polls_in_a_row_ + 1 : 0;
     if (!all_poll) progress_at_ = Clock::now();
@@ -253,7 +252,10 @@ class GatedPerformance final : public Performance {
 Result<std::unique_ptr<Performance>> Performance::Start(Venue& venue, const Ids& ids,
                                                         Gating gating) {
   GROWLER_RETURN_IF_ERROR(venue.Reset());
-  if (gating.order) SystemEnv().Sleep(gating.order->delay);
+  if (gating.order && gating.order->delay > Duration::zero()) {
+    const Time due = SystemEnv().Now() + gating.order->delay;
+    SystemEnv().Sleep(std::chrono::ceil<std::chrono::seconds>(due) - SystemEnv().Now());
+  }
   auto performance = std::make_unique<GatedPerformance>(venue, ids, std::move(gating));
   GROWLER_RETURN_IF_ERROR(performance->Settle());
   return std::unique_ptr<Performance>(std::move(performance));

@@ -16,7 +16,7 @@ namespace growler::race {
 // Some of the actors, each of which starts when the one before has ended.
 struct SerialOrder {
   std::vector<std::size_t> actors;
-  Duration delay{};       // Before the first starts.
+  Duration delay{};       // At least, before the first starts as a second begins.
   Duration pause{};       // Before each start and each step, so that the clock moves on.
   bool patient = false;   // An actor may poll for the whole time-out, though no other is running.
   bool watchful = false;  // Holds the first requests a while, to see whether others come meanwhile.

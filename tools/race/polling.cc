@@ -30,13 +30,14 @@ std::string QuestionIn(const Request& request, const Result<Response>& reply, si
 
 }  // namespace
 
-void NoteQuestion(const Request& request, const Result<Response>& reply, sim::Stage& stage,
+void NoteDelivery(const Request& request, const sim::Delivery& delivery, sim::Stage& stage,
                   const Ids& ids, sim::PollTracker& tracker) {
+  const Result<Response>& reply = delivery.reply;
+  const std::string answer =
+      ids.Blanked(reply ? wire::EncodeResponse(request, *reply) : wire::EncodeError(reply.error()));
+  if (delivery.wrote) return tracker.NoteAnswer(answer);
   const std::string question = QuestionIn(request, reply, stage.backend, ids);
-  tracker.Note(stage.log, question, [&] {
-    return ids.Blanked(question) + ids.Blanked(reply ? wire::EncodeResponse(request, *reply)
-                                                     : wire::EncodeError(reply.error()));
-  });
+  tracker.Note(stage.log, question, ids.Blanked(question) + answer);
 }
 
 }  // namespace growler::race

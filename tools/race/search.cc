@@ -16,7 +16,7 @@ namespace {
 void TakeIn(Finding finding, SearchResult& result) {
   Tally& tally = result.tally;
   const Run& run = finding.run;
-  if (!tally.random_file) tally.random_file = finding.random_file;
+  if (!tally.doubt) tally.doubt = finding.doubt;
   tally.had_twins |= run.had_twins;
   tally.changed_files |= run.changed_files;
   for (std::size_t i = 0; i < run.parts.size(); ++i) {
@@ -62,6 +62,7 @@ class Searcher {
     if (error_) return Failure(*error_);
     result_.seconds = std::chrono::duration<double>(Clock::now() - start).count();
     result_.own_seconds = static_cast<double>(std::clock() - processor_start) / CLOCKS_PER_SEC;
+    result_.tolerance = judge_.tolerance();
     NoteGaps();
     return std::move(result_);
   }

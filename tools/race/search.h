@@ -25,7 +25,7 @@ struct Tally {
   std::vector<Actor> actors;
   sim::FaultCounts faults;
   RefusalsByProgram refusals;  // In the set-up, and in the runs without a violation.
-  std::optional<std::string> random_file;
+  std::optional<std::string> doubt;
   bool had_twins = false;
   bool changed_files = false;
 };
@@ -37,6 +37,7 @@ struct SearchResult {
   std::vector<std::string> gaps;
   std::optional<std::size_t> faults_covered;  // Exhaustive: all schedules with so many are clean.
   std::set<std::string> waiters;              // Exhaustive: the actors that were found to poll.
+  Duration tolerance{};                       // Of the serial oracle, for times.
   double seconds = 0;      // These two leave out the start of the search, and its serial runs.
   double own_seconds = 0;  // Of processor time, without the programs'.
 };

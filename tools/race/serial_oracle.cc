@@ -12,6 +12,7 @@ namespace growler::race {
 namespace {
 
 constexpr Duration kOverASecond(1010);
+constexpr Duration kOverAMillisecond(11);
 
 bool RespectsStarts(const Scenario& scenario, const std::vector<std::size_t>& order) {
   for (auto actor = order.begin(); actor != order.end(); ++actor) {
@@ -35,11 +36,22 @@ auto DistanceOf(const Mismatch& mismatch) {
   return std::pair(mismatch.kind, mismatch.raced.size() + mismatch.serial.size());
 }
 
-std::optional<std::string> RandomFileThatDiffers(const Outcome& raced, const Outcome& serial) {
+std::optional<std::string> DoubtAboutLeftovers(const Outcome& raced, const Outcome& serial) {
   std::vector<std::pair<std::string, std::size_t>> unlike;
-  std::ranges::set_symmetric_difference(raced.random_files, serial.random_files,
+  std::ranges::set_symmetric_difference(raced.leftovers, serial.leftovers,
                                         std::back_inserter(unlike));
-  return unlike.empty() ? std::nullopt : std::optional(unlike.front().first);
+  if (unlike.empty()) return std::nullopt;
+  return Printable(fmt::format(
+      "A run differs from a serial order only in files such as $GROWLER_WAREHOUSE/{}, which may be "
+      "results or only what a loser left behind. Give a check.",
+      unlike.front().first));
+}
+
+std::string DoubtAboutFailure(const std::string& name, const WayOfFailing& way) {
+  return fmt::format(
+      "{} failed with the message of a serial order, but with other lines on standard error:{}. "
+      "If that is a fair way to lose a race, give --may-fail.",
+      name, Printable(way.errors));
 }
 
 bool HasFault(const Run& run) { return sim::FaultsIn(run.choices) > 0; }
@@ -104,20 +116,25 @@ void SerialOracle::ForgetTimes() {
                 [&timed](const auto& known) { return timed.contains(known.first.actors); });
 }
 
+Duration SerialOracle::tolerance() {
+  const std::lock_guard lock(mutex_);
+  return tolerance_;
+}
+
 Result<std::optional<SerialOracle::Objection>> SerialOracle::Examine(const Run& run,
                                                                      Inquiry& inquiry) {
-  GROWLER_ASSIGN_OR_RETURN(const std::optional<std::size_t> failed, FindNewFailure(run, inquiry));
-  if (failed) {
-    return std::optional(
-        Objection{NewFailureOf(grounds_.scenario().actors[*failed].name, run.parts[*failed])});
-  }
+  GROWLER_ASSIGN_OR_RETURN(const std::optional<WayOfFailing> way, FindNewFailure(run, inquiry));
+  const std::string name = way ? grounds_.scenario().actors[way->actor].name : "";
+  if (way && !IsSerialGist(*way))
+    return std::optional(Objection{NewFailureOf(name, run.parts[way->actor])});
   // An order that was given up on may only have been waiting for a lease to run out.
   for (const bool patient : {false, true}) {
     inquiry.patient = patient;
     GROWLER_ASSIGN_OR_RETURN(const bool fits, FitsSomeCast(run, inquiry));
+    if (fits && way) return std::optional(Objection{.doubt = DoubtAboutFailure(name, *way)});
     if (fits) return std::optional<Objection>();
   }
-  if (inquiry.random_file) return std::optional(Objection{.random_file = inquiry.random_file});
+  if (inquiry.doubt) return std::optional(Objection{.doubt = inquiry.doubt});
   if (!inquiry.nearest) {
     return Fail(ErrorCode::kInvalidArgument,
                 "the actors finish in no serial order, so a run has nothing to be compared with: "
@@ -137,22 +154,30 @@ Result<std::optional<SerialOracle::Objection>> SerialOracle::Examine(const Run& 
       Objection{{"the outcome is that of some serial order", std::move(lines)}, mismatch.kind});
 }
 
-Result<std::optional<std::size_t>> SerialOracle::FindNewFailure(const Run& run, Inquiry& inquiry) {
+bool SerialOracle::IsSerialGist(const WayOfFailing& way) {
+  const std::lock_guard lock(mutex_);
+  const auto nearest = failures_.lower_bound({way.actor, way.gist});
+  return nearest != failures_.end() && nearest->actor == way.actor && nearest->gist == way.gist;
+}
+
+// One with a new gist, if there is any.
+Result<std::optional<WayOfFailing>> SerialOracle::FindNewFailure(const Run& run, Inquiry& inquiry) {
   const Scenario& scenario = grounds_.scenario();
-  const auto unexplained = [&]() -> std::optional<std::size_t> {
-    const std::lock_guard lock(mutex_);
+  const auto unexplained = [&] {
+    std::optional<WayOfFailing> found;
     for (const WayOfFailing& way : inquiry.outcome.failures) {
-      if (!*scenario.actors[way.first].may_fail && !failures_.contains(way)) return way.first;
+      if (*scenario.actors[way.actor].may_fail || (found && !IsSerialGist(*found))) continue;
+      if (const std::lock_guard lock(mutex_); !failures_.contains(way)) found = way;
     }
-    return std::nullopt;
+    return found;
   };
-  if (HasFault(run)) return std::optional<std::size_t>();
+  if (HasFault(run)) return std::optional<WayOfFailing>();
   std::vector<std::size_t> all(scenario.actors.size());
   std::iota(all.begin(), all.end(), 0);
   for (const bool patient : {false, true}) {
     inquiry.patient = patient;
     do {
-      if (!unexplained()) return std::optional<std::size_t>();
+      if (!unexplained()) return std::optional<WayOfFailing>();
       SerialOrder order{all};
       if (RespectsStarts(scenario, all)) GROWLER_RETURN_IF_ERROR(RecallOrWait(order, inquiry));
     } while (std::ranges::next_permutation(all).found);
@@ -188,8 +213,8 @@ Result<bool> SerialOracle::FitsAnOrder(std::vector<std::size_t> cast,
     if (!serial) continue;
     GROWLER_ASSIGN_OR_RETURN(auto mismatch, CompareWith(order, *serial, ignored, inquiry));
     if (!mismatch) {
-      inquiry.random_file = RandomFileThatDiffers(inquiry.outcome, *serial);
-      if (!inquiry.random_file) return true;
+      inquiry.doubt = DoubtAboutLeftovers(inquiry.outcome, *serial);
+      if (!inquiry.doubt) return true;
     } else if (!inquiry.nearest || DistanceOf(*mismatch) < DistanceOf(inquiry.nearest->mismatch)) {
       inquiry.nearest = {order, std::move(*mismatch)};
     }
@@ -209,8 +234,10 @@ Result<std::optional<Mismatch>> SerialOracle::CompareWith(SerialOrder order, con
   }
   if (mismatch || HaveEqualTimes(raced, serial, ignored)) return mismatch;
   order.delay = kOverASecond;
-  order.pause = {};
+  order.pause = kOverAMillisecond;
   GROWLER_ASSIGN_OR_RETURN(const Known later, Recall(order, inquiry));
+  if (const std::lock_guard lock(mutex_); later)
+    tolerance_ = std::max(tolerance_, ToleranceOf(raced, serial));
   return CompareTimes(raced, serial, later ? *later : serial, ignored);
 }
 

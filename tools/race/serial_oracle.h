@@ -23,8 +23,8 @@ class SerialOracle {
     // For kRandomTimes the violation's check is the message of an error.
     Mismatch::Kind kind = Mismatch::Kind::kFacts;
     std::optional<Run> serial_run;  // If set, the violation is not the race's but this run's.
-    // If set, there is no violation: only such a file sets the run apart from a serial order.
-    std::optional<std::string> random_file;
+    // If set, there is no violation. It says what cannot be judged, and the way on.
+    std::optional<std::string> doubt;
   };
 
   // The first venue must be as the set-up left it.
@@ -36,6 +36,8 @@ class SerialOracle {
   Result<std::optional<Objection>> Assess(const Run& run, Venue& venue);
   // Has the orders whose times were compared run anew, since a coarse clock may have moved.
   void ForgetTimes();
+  // The most by which two times that follow the clock were allowed to differ.
+  Duration tolerance();
 
  private:
   using Known = std::shared_ptr<const Outcome>;  // Null if the order does not finish.
@@ -51,12 +53,13 @@ class SerialOracle {
     Venue& venue;
     bool patient = false;
     std::optional<Nearest> nearest;
-    std::optional<std::string> random_file;
+    std::optional<std::string> doubt;
     std::optional<Run> trouble;  // A serial run in which an actor hung, crashed or objected.
   };
 
   Result<std::optional<Objection>> Examine(const Run& run, Inquiry& inquiry);
-  Result<std::optional<std::size_t>> FindNewFailure(const Run& run, Inquiry& inquiry);
+  Result<std::optional<WayOfFailing>> FindNewFailure(const Run& run, Inquiry& inquiry);
+  bool IsSerialGist(const WayOfFailing& way);
   Result<bool> FitsSomeCast(const Run& run, Inquiry& inquiry);
   Result<bool> FitsAnOrder(std::vector<std::size_t> cast, const std::set<std::size_t>& ignored,
                            Inquiry& inquiry);
@@ -77,6 +80,7 @@ class SerialOracle {
   std::map<SerialOrder, Known> outcomes_;
   std::set<WayOfFailing> failures_;  // In any of those.
   std::set<SerialOrder> repeatable_;
+  Duration tolerance_{};
 };
 
 }  // namespace growler::race

@@ -23,7 +23,7 @@ std::vector<std::string> CausesOf(const Scenario& scenario, const SearchResult& 
   std::vector<std::string> causes = RefusalsIn(result);
   if (result.finding) return causes;
   causes.insert(causes.end(), result.gaps.begin(), result.gaps.end());
-  if (result.tally.random_file) causes.push_back(CauseIn(*result.tally.random_file));
+  if (result.tally.doubt) causes.push_back(*result.tally.doubt);
   if (result.tally.had_twins && scenario.search() == sim::Strategy::kExhaustive)
     causes.push_back(fmt::format("{} Take a sample with --strategy random.", kTwinsNote));
   for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
@@ -61,7 +61,7 @@ void AddScope(const Scenario& scenario, const SearchResult& result,
   if (tally.schedules == 0) return;
   if (scenario.has_check()) {
     lines.emplace_back("The check passed after each.");
-  } else if (!tally.random_file) {
+  } else if (!tally.doubt) {
     lines.emplace_back("Each had the outcome of some serial order.");
   }
   for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
@@ -73,8 +73,14 @@ void AddScope(const Scenario& scenario, const SearchResult& result,
   if (!result.waiters.empty()) {
     lines.push_back(fmt::format(
         "{} polled without giving up, and so only waited. No schedule stalls an actor for longer "
-        "than {} s while another polls (--max-wait).",
+        "than {} s (--max-wait) or 2,500 requests while another polls.",
         fmt::join(result.waiters, " and "), scenario.max_wait_seconds.value()));
+  }
+  if (result.tolerance > Duration::zero()) {
+    lines.push_back(fmt::format(
+        "It assumes that times which follow the clock are equal if within {:.1f} s. If less "
+        "matters, give a check.",
+        std::chrono::duration<double>(result.tolerance).count()));
   }
   if (tally.changed_files) {
     lines.emplace_back(
@@ -144,13 +150,6 @@ std::vector<std::string> CausesIn(const RefusalsByProgram& refusals) {
                      " Leave that call out, or send it to a server of its own.");
   }
   return causes;
-}
-
-std::string CauseIn(const std::string& random_file) {
-  return Printable(fmt::format(
-      "A run differs from a serial order only in files such as $GROWLER_WAREHOUSE/{}, which may be "
-      "results or only what a loser left behind. Give a check.",
-      random_file));
 }
 
 Verdict Inconclusive(const std::string& state, std::vector<std::string> causes) {

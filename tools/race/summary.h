@@ -17,7 +17,6 @@ bool ShowsABug(const SearchResult& result);
 Verdict Summarise(const Scenario& scenario, const SearchResult& result);
 
 std::vector<std::string> CausesIn(const RefusalsByProgram& refusals);
-std::string CauseIn(const std::string& random_file);
 
 // `state` says how far the search came.
 Verdict Inconclusive(const std::string& state, std::vector<std::string> causes);

@@ -98,7 +98,7 @@ Result<Verdict> Retrace(const Trace& trace) {
     return FailWith(ErrorCode::kInvalidArgument, *how);
   GROWLER_ASSIGN_OR_RETURN(const Finding finding, judge.Assess(std::move(run), venue));
   std::vector<std::string> causes = CausesIn(finding.refusals);
-  if (finding.random_file) causes.push_back(CauseIn(*finding.random_file));
+  if (finding.doubt) causes.push_back(*finding.doubt);
   if (finding.violation || causes.empty()) return VerdictOn(finding, *grounds);
   return Inconclusive("no violation in this schedule", std::move(causes));
 }
