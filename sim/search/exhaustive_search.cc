@@ -50,6 +50,7 @@ bool ExhaustiveSearch::Diverged() {
       "{} gives up waiting after a number of requests that differs from run to run, so not every "
       "order around that moment was tried.",
       last_raised_for_);
+  probes_ = false;
   raises_ = 0;
   bounds_ = subject_.bounds;
   RestartPass();
@@ -59,6 +60,7 @@ bool ExhaustiveSearch::Diverged() {
 void ExhaustiveSearch::ProbeFailed(const std::string& why) {
   gap_ = fmt::format("{} seemed to be waiting, but a run to make sure of that failed: {}.",
                      probe_->cutoff().name, why);
+  probes_ = false;
   BeginNextProbe();
 }
 
@@ -101,6 +103,7 @@ void ExhaustiveSearch::LearnFromProbe(const Log& log) {
         "test "
         "a longer lease or time-out, add the fault long-pause.",
         cutoff.name);
+    probes_ = false;
   } else if (result == kWaits) {
     const auto is_same = [&cutoff](const Cutoff& again) {
       return again.place == cutoff.place && again.knowledge == cutoff.knowledge;
@@ -119,9 +122,11 @@ void ExhaustiveSearch::LearnFromProbe(const Log& log) {
     bounds_.Allow(probe_->polls_needed(), probe_->steps_needed());
     RestartPass();
   } else if (result == kMissed) {
+    probes_ = false;
     gap_ = fmt::format("{} seemed to be waiting, but did not do so again in a run to make sure.",
                        cutoff.name);
   } else {
+    probes_ = false;
     gap_ = fmt::format(
         "While another actor stood still, {} neither ended nor settled down to waiting, so it was "
         "cut off after {} steps or {} repeats of a request.",
@@ -145,9 +150,8 @@ void ExhaustiveSearch::BeginNextProbe() {
   pass_ = subject_.new_chooser();
 }
 
-// With a gap, no probe can make the search complete.
 bool ExhaustiveSearch::NeedsProbe(const Cutoff& cutoff) const {
-  return !gap_ && !waits_.contains({cutoff.place, cutoff.knowledge}) &&
+  return probes_ && !waits_.contains({cutoff.place, cutoff.knowledge}) &&
          !waits_.contains({cutoff.place, std::nullopt});
 }
 

@@ -90,6 +90,7 @@ class ExhaustiveSearch {
   std::unique_ptr<ProbeChooser> probe_;
   std::deque<Suspect> suspects_;
   std::set<Wait> waits_;
+  bool probes_ = true;  // Until more of them could only cost time.
   std::size_t raises_ = 0;
   std::string last_raised_for_;
   std::optional<std::size_t> faults_covered_;

@@ -53,7 +53,7 @@ def test_results_reach_the_check():
         assert results == {"alice": {"status": 0, "output": "seen 0\\n"}}
 
     verdict = package.race(greet, setup=create_table, check=check, faults=["throttle"], jobs=1)
-    assert verdict.finished and verdict.schedules == 3
+    assert verdict.finished and verdict.schedules == 5
 
 
 def test_an_actors_assertion_is_a_violation(growler):

@@ -50,6 +50,8 @@ inline Words WordFor(const Error& error) {
     case ErrorCode::kTransactionInProgress:
       return "in-progress";
     case ErrorCode::kThrottling:
+    case ErrorCode::kProvisionedThroughputExceeded:
+    case ErrorCode::kRequestLimitExceeded:
       return "throttled";
     case ErrorCode::kInternalServerError:
       return "500";

@@ -198,7 +198,10 @@ TEST(Throttle, RefusesACallAndAppliesNothing) {
   ExpectOnly(kThrottle, {{Sends(Increment('a'))}, "a"}, {"ok => a1"}, {"throttled => a0"});
   ExpectOnly(kThrottle, {{[](Client c) { return Get(c.db, 'a'); }}}, {"0"}, {"throttled"});
   ExpectOnly(kThrottle, {{Sends(IncrementAll("ab"))}, "ab"}, {"ok => a1b1"},
-             {"cancelled(ThrottlingError,None) => a0b0"});
+             {"throttled => a0b0", "cancelled(ThrottlingError,None) => a0b0",
+              "cancelled(None,ThrottlingError) => a0b0",
+              "cancelled(ProvisionedThroughputExceeded,None) => a0b0",
+              "cancelled(None,ProvisionedThroughputExceeded) => a0b0"});
 }
 
 TEST(Throttle, LeavesAnyPartOfABatchButNeverAll) {

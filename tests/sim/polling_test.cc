@@ -94,7 +94,7 @@ TEST(PollingTest, WaitWhoseRequestsHoldTheTimeEndsClean) {
       actor.env().Sleep(1s);
     }
   };
-  const Verdict verdict = RaceAFlagWith(wait, Without());
+  const Verdict verdict = RaceAFlagWith(wait, With(Fault::kLongPause));
   EXPECT_NO_VIOLATION(verdict);
   EXPECT_THAT(verdict.report, HasSubstr("waiter was waiting for another"));
 }

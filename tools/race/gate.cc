@@ -111,7 +111,6 @@ bool Gate::Read(Connection& connection) {
     const ssize_t size = read(connection.socket.get(), buffer.data(), buffer.size());
     if (size <= 0) return size < 0 && errno == EAGAIN;
     connection.parser.Add({buffer.data(), static_cast<std::size_t>(size)});
-    if (size < std::ssize(buffer)) return true;
   }
   return false;
 }

@@ -32,9 +32,18 @@ class GatedPerformance final : public Performance {
     for (Troupe::Role& role : troupe_.roles()) Troupe::Kill(role);
   }
 
-  Status Settle() { return troupe_.Settle(); }
+  Status Settle() {
+    Status status = troupe_.Settle();
+    settled_at_ = Clock::now();
+    return status;
+  }
 
-  bool IsFresh() override { return troupe_.trouble() || troupe_.Listen(); }
+  // After a long wait, a deadline that an actor set at its start would be nearer than in other
+  // runs.
+  bool IsFresh() override {
+    constexpr std::chrono::seconds kLongWait(1);
+    return troupe_.trouble() || (Clock::now() - settled_at_ < kLongWait && troupe_.Listen());
+  }
 
   Result<Run> Play(sim::Chooser& chooser, const sim::FaultPlan& plan,
                    const sim::PollBounds& bounds) override {
@@ -241,6 +250,7 @@ class GatedPerformance final : public Performance {
   std::vector<Habits> habits_;  // By actor.
   sim::Simulation* simulation_ = nullptr;
   Status status_;
+  Clock::time_point settled_at_;
   Clock::time_point progress_at_;
   std::size_t polls_in_a_row_ = 0;
   bool had_twins_ = false;

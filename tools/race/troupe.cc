@@ -165,6 +165,9 @@ Status Troupe::Admit(Role& role, Arrival arrival) {
     return Fail(ErrorCode::kInvalidArgument, "{} sent {} outside its round", role.name(),
                 OperationOf(arrival.request));
   }
+  for (const Held& held : role.held) {
+    if (!gate.IsAwaited(held.arrival)) return GaveUpOn(role, held.arrival.request);
+  }
   const auto is_same_call = [&arrival](const Held& held) {
     return !arrival.invocation.empty() && held.arrival.invocation == arrival.invocation;
   };
