@@ -56,7 +56,7 @@ endif
 # Meson puts this archive's object into the installed library.
 holds_fmt = static and compiler.get_id() == 'gcc'
 if holds_fmt
-  fmt = static_library('fmt', 'core/model/fmt_definitions.cc', cpp_args: '-fkeep-inline-functions')
+  fmt = static_library('fmt', 'core/base/fmt_definitions.cc', cpp_args: '-fkeep-inline-functions')
   library_dependencies += declare_dependency(link_with: fmt)
 else
   library_dependencies += dependency('fmt')
@@ -77,6 +77,8 @@ library_units = {}
 binary_units = {}
 binary_dependencies = []
 generated = []
+subdir('core/base')
+subdir('core/codec')
 subdir('core/model')
 subdir('core/expression')
 subdir('core/partiql')
@@ -84,15 +86,17 @@ subdir('core/engine')
 subdir('core/wire')
 subdir('core/catalog')
 subdir('core/lake')
+subdir('core/discovery')
 subdir('store')
 subdir('sim')
 if standalone
+  subdir('tools/http')
   subdir('tools/server')
   subdir('tools/transfer')
-  subdir('tools/compare')
+  subdir('tools/diff')
   regex_sources = []
   subdir('tools/race')
-  subdir('tools/survey')
+  subdir('tools/discovery')
   # Boost.Regex is slow to compile, and these seldom change.
   binary_units += {'regex': regex_sources}
   subdir('tools/cli')

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "core/base/check.h"
 #include "core/catalog/names.h"
-#include "core/model/check.h"
 #include "fuzz/support/target.h"
 #include "store/seeded_env.h"
 #include "tools/server/sha256.h"

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "core/base/check.h"
 #include "core/catalog/metadata/avro.h"
-#include "core/model/check.h"
 #include "fuzz/support/target.h"
 
 namespace growler::fuzz {

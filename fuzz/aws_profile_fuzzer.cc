@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "fuzz/support/target.h"
-#include "store/aws_profile.h"
+#include "store/aws/aws_profile.h"
 
 void growler::fuzz::Try(std::string_view input) {
   const auto config = ParseAwsProfiles(input, AwsFile::kConfig);

@@ -8,14 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/check.h"
 #include "core/catalog/names.h"
 #include "core/catalog/rows.h"
-#include "core/model/check.h"
 #include "core/wire/wire.h"
 #include "fuzz/support/scratch_engine.h"
 #include "fuzz/support/target.h"
 #include "growler/catalog.h"
-#include "store/memory_files.h"
+#include "store/memory/memory_files.h"
 
 namespace growler::fuzz {
 namespace {

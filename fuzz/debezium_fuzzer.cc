@@ -1,12 +1,12 @@
 // An input is a feed: a JSON array of events, or else lines. Whatever ingest takes of it, the
 // changelog must add up to the number of rows, and a second run must add nothing.
 
+#include "core/base/check.h"
 #include "core/catalog/metadata/json.h"
-#include "core/model/check.h"
 #include "fuzz/support/target.h"
 #include "growler/database.h"
-#include "sim/lake/lake_client.h"
-#include "store/memory_files.h"
+#include "sim/workloads/lake/lake_client.h"
+#include "store/memory/memory_files.h"
 #include "store/seeded_env.h"
 
 namespace growler::fuzz {

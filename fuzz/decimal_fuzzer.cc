@@ -10,7 +10,7 @@
 
 #include <boost/multiprecision/cpp_int.hpp>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "fuzz/support/target.h"
 #include "growler/decimal.h"
 

@@ -8,7 +8,7 @@
 
 #include "fuzz/support/target.h"
 #include "tests/support/differential/back_end_pair.h"
-#include "tools/compare/choices.h"
+#include "tools/diff/choices.h"
 
 namespace growler::fuzz {
 namespace {

@@ -4,13 +4,13 @@
 #include <array>
 
 #include "core/catalog/operations.h"
-#include "core/lake/discovery/hudi_timeline.h"
-#include "core/lake/discovery/receiver.h"
+#include "core/discovery/hudi/hudi_timeline.h"
+#include "core/discovery/sync/receiver.h"
 #include "fuzz/support/scratch_engine.h"
 #include "fuzz/support/target.h"
-#include "store/memory_files.h"
-#include "tools/survey/configuration.h"
-#include "tools/survey/report.h"
+#include "store/memory/memory_files.h"
+#include "tools/discovery/configuration.h"
+#include "tools/discovery/report.h"
 
 namespace growler::fuzz {
 

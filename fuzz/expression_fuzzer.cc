@@ -5,15 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "core/base/check.h"
+#include "core/base/text.h"
 #include "core/expression/bind.h"
 #include "core/expression/condition.h"
 #include "core/expression/document.h"
 #include "core/expression/key_condition.h"
 #include "core/expression/lexer.h"
 #include "core/expression/update.h"
-#include "core/model/check.h"
 #include "core/model/item_rules.h"
-#include "core/model/text.h"
 #include "fuzz/support/target.h"
 
 namespace growler::fuzz {

@@ -9,14 +9,14 @@
 #include <utility>
 #include <vector>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "core/wire/flat_object.h"
 #include "fuzz/support/target.h"
 #include "store/seeded_env.h"
+#include "tools/http/request_parser.h"
 #include "tools/server/admin_routes.h"
 #include "tools/server/caller.h"
 #include "tools/server/origin_guard.h"
-#include "tools/server/request_parser.h"
 
 namespace growler::fuzz {
 namespace {

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "core/wire/wire.h"
 #include "fuzz/support/target.h"
-#include "store/temporary_directory.h"
+#include "store/os/temporary_directory.h"
 #include "tools/transfer/export_folder.h"
 #include "tools/transfer/item_reader.h"
 

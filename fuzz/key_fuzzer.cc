@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "core/engine/key_ranges.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/engine/items/key_ranges.h"
 #include "core/model/ordered_bytes.h"
 #include "fuzz/support/target.h"
 

@@ -1,10 +1,10 @@
 // An input is a lake table's ledger, settings or index, or a type and a value on two lines. What is
 // accepted must be written and read again unchanged.
 
-#include "core/lake/index_file.h"
-#include "core/lake/ledger.h"
-#include "core/lake/values.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/lake/rows/values.h"
+#include "core/lake/table/index_file.h"
+#include "core/lake/table/snapshot_state.h"
 #include "core/model/ordered_bytes.h"
 #include "fuzz/support/target.h"
 

@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/check.h"
+#include "core/base/text.h"
+#include "core/codec/base64.h"
 #include "core/expression/condition.h"
-#include "core/model/base64.h"
-#include "core/model/check.h"
-#include "core/model/text.h"
 #include "core/partiql/lowered.h"
 #include "core/partiql/parser.h"
 #include "fuzz/support/scratch_engine.h"

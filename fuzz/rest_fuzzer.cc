@@ -5,15 +5,15 @@
 #include <string>
 #include <utility>
 
+#include "core/base/check.h"
 #include "core/catalog/metadata/json.h"
 #include "core/catalog/metadata_cache.h"
 #include "core/catalog/operations.h"
 #include "core/catalog/rest/registry_routes.h"
 #include "core/catalog/rest/rest.h"
-#include "core/model/check.h"
 #include "fuzz/support/scratch_engine.h"
 #include "fuzz/support/target.h"
-#include "store/memory_files.h"
+#include "store/memory/memory_files.h"
 
 namespace growler::fuzz {
 namespace {

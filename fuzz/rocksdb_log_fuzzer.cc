@@ -10,9 +10,9 @@
 
 #include <boost/crc.hpp>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "fuzz/support/target.h"
-#include "store/rocksdb_logs.h"
+#include "store/rocksdb/rocksdb_logs.h"
 
 namespace growler::fuzz {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <zlib.h>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "fuzz/support/target.h"
-#include "tools/race/scenario_file.h"
-#include "tools/race/trace.h"
+#include "tools/race/report/trace.h"
+#include "tools/race/scenario/scenario_file.h"
 
 namespace growler::fuzz {
 namespace {

@@ -11,11 +11,11 @@
 #include <string>
 #include <vector>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "fuzz/support/target.h"
-#include "sim/catalog/checks.h"
-#include "sim/catalog/trace.h"
-#include "sim/catalog/workloads.h"
+#include "sim/workloads/catalog/checks.h"
+#include "sim/workloads/catalog/trace.h"
+#include "sim/workloads/catalog/workloads.h"
 
 namespace growler::fuzz {
 namespace {

@@ -7,12 +7,12 @@
 #include <tuple>
 #include <utility>
 
-#include "core/engine/records.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/engine/storage/records.h"
 #include "core/model/item_codec.h"
 #include "fuzz/support/target.h"
 #include "store/host_records.h"
-#include "store/memory_storage.h"
+#include "store/memory/memory_storage.h"
 
 namespace growler::fuzz {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <string>
 
+#include "core/base/check.h"
 #include "core/catalog/metadata/compression.h"
 #include "core/catalog/metadata/table_versions.h"
 #include "core/catalog/metadata/view_metadata.h"
-#include "core/model/check.h"
 #include "fuzz/support/target.h"
 #include "store/seeded_env.h"
 

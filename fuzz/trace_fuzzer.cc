@@ -5,9 +5,9 @@
 
 #include <zlib.h>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "fuzz/support/target.h"
-#include "sim/catalog/trace.h"
+#include "sim/workloads/catalog/trace.h"
 
 void growler::fuzz::Try(std::string_view input) {
   using namespace sim;

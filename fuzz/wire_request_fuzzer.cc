@@ -12,11 +12,11 @@
 #include <optional>
 #include <string>
 
-#include "core/engine/access.h"
-#include "core/engine/arn.h"
-#include "core/engine/records.h"
-#include "core/engine/schema_store.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/engine/planning/access.h"
+#include "core/engine/planning/arn.h"
+#include "core/engine/storage/records.h"
+#include "core/engine/storage/schema_store.h"
 #include "core/wire/wire.h"
 #include "fuzz/support/scratch_engine.h"
 #include "fuzz/support/target.h"

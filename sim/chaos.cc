@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
-#include "core/model/check.h"
-#include "sim/faults/cloud.h"
+#include "core/base/check.h"
+#include "sim/services/dynamodb/simulated_dynamo.h"
 
 namespace growler::sim {
 namespace {

@@ -7,14 +7,14 @@
 
 #include <fmt/format.h>
 
-#include "core/engine/access.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/engine/planning/access.h"
 #include "growler/simulator.h"
-#include "sim/fault_counts.h"
+#include "sim/actors/simulation.h"
+#include "sim/report/timeline.h"
+#include "sim/runtime/fault_counts.h"
 #include "sim/search/exhaustive_search.h"
 #include "sim/search/shrink.h"
-#include "sim/show/timeline.h"
-#include "sim/simulation.h"
 
 namespace growler::sim {
 namespace {

@@ -3,11 +3,11 @@
 #include <map>
 #include <utility>
 
-#include "core/engine/epoch_store.h"
-#include "core/engine/key_layout.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/engine/storage/epoch_store.h"
+#include "core/engine/storage/key_layout.h"
 #include "store/host_records.h"
-#include "store/rocksdb_storage.h"
+#include "store/rocksdb/rocksdb_storage.h"
 #include "store/snapshot_view.h"
 
 namespace growler {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/engine/audit.h"
+#include "core/engine/integrity_check.h"
 
 namespace growler {
 

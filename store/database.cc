@@ -1,7 +1,7 @@
 #include "growler/database.h"
 
+#include "core/base/check.h"
 #include "core/engine/engine.h"
-#include "core/model/check.h"
 #include "store/database_clock.h"
 #include "store/open_storage.h"
 

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/base/parse_number.h"
 #include "core/model/ordered_bytes.h"
-#include "core/model/parse_number.h"
 #include "core/model/storage.h"
 
 namespace growler {

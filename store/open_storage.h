@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "growler/database.h"
-#include "store/memory_storage.h"
-#include "store/rocksdb_storage.h"
+#include "store/memory/memory_storage.h"
+#include "store/rocksdb/rocksdb_storage.h"
 
 namespace growler {
 

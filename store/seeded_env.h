@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <mutex>
 
-#include "core/model/split_mix.h"
+#include "core/base/split_mix.h"
 #include "growler/env.h"
 
 namespace growler {

@@ -4,12 +4,12 @@
 #include <map>
 #include <utility>
 
-#include "core/engine/catalog_pointers.h"
-#include "core/engine/epoch_store.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/engine/storage/catalog_pointers.h"
+#include "core/engine/storage/epoch_store.h"
 #include "core/model/limits.h"
 #include "store/host_records.h"
-#include "store/memory_storage.h"
+#include "store/memory/memory_storage.h"
 #include "store/snapshot_view.h"
 
 namespace growler {

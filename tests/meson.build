@@ -11,7 +11,7 @@ subdir('core/lake')
 subdir('store')
 subdir('sim')
 suites += {'chaos': files('tools/chaos_test.cc')}
-suites += {'lanes': files('tools/lanes_test.cc')}
+suites += {'worker_pools': files('tools/worker_pools_test.cc')}
 suites += {'streams_endpoint': files('tools/streams_endpoint_test.cc')}
 
 foreach name, sources : suites

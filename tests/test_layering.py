@@ -61,7 +61,7 @@ HALF_PARSER = re.compile(
     """,
     re.VERBOSE,
 )
-MAY_HALF_PARSE = ("core/model/parse_number.h", "tools/bench/")
+MAY_HALF_PARSE = ("core/base/parse_number.h", "tools/bench/")
 COMMENT_OR_LITERAL = re.compile(
     r"""//[^\n]* | /\*.*?\*/ | R"(\w*)\(.*?\)\1" | "(\\.|[^"\\\n])*" | '(\\.|[^'\\\n])' """,
     re.VERBOSE | re.DOTALL,
@@ -145,7 +145,7 @@ def test_the_sources_keep_the_rules(folder):
         ("core/catalog/a.cc", '#include "core/engine/engine.h"', "core/catalog includes"),
         ("core/catalog/a.cc", "#include <growler/database.h>", "core/catalog includes"),
         ("core/wire/a.h", '#include "growler/catalog.h"', "core/wire includes"),
-        ("store/a.cc", '#include "sim/chooser.h"', "store includes"),
+        ("store/a.cc", '#include "sim/runtime/scheduler.h"', "store includes"),
         ("sim/a.cc", '#include "tools/cli/command.h"', "sim includes"),
         ("tools/a.cc", '#include "tests/support/results.h"', "tools includes"),
         ("include/growler/value.h", '#include "growler/remote.h"', "core/model includes"),

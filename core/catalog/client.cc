@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/model/overloaded.h"
+#include "core/base/overloaded.h"
 
 namespace growler::catalog {
 namespace {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/check.h"
+#include "core/catalog/catalog_context.h"
 #include "core/catalog/rows.h"
-#include "core/catalog/site.h"
-#include "core/model/check.h"
 
 namespace growler::catalog {
 

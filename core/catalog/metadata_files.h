@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/catalog/catalog_context.h"
 #include "core/catalog/metadata/settings.h"
-#include "core/catalog/site.h"
 
 namespace growler::catalog {
 

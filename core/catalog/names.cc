@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 
 namespace growler {
 

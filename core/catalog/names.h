@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "growler/catalog.h"
 
 namespace growler::catalog {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "core/catalog/catalog_context.h"
 #include "core/catalog/rows.h"
-#include "core/catalog/site.h"
 
 namespace growler::catalog {
 

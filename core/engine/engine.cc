@@ -4,19 +4,19 @@
 #include <new>
 #include <utility>
 
-#include "core/engine/access.h"
-#include "core/engine/catalog_pointers.h"
-#include "core/engine/change_log.h"
-#include "core/engine/chores.h"
-#include "core/engine/collection_sizes.h"
-#include "core/engine/key_layout.h"
-#include "core/engine/operations.h"
-#include "core/engine/schema_store.h"
-#include "core/engine/sequencer.h"
-#include "core/engine/staged_import.h"
-#include "core/engine/table_copy.h"
-#include "core/engine/tokens.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/engine/items/tokens.h"
+#include "core/engine/maintenance.h"
+#include "core/engine/planning/access.h"
+#include "core/engine/planning/operations.h"
+#include "core/engine/storage/catalog_pointers.h"
+#include "core/engine/storage/change_log.h"
+#include "core/engine/storage/collection_sizes.h"
+#include "core/engine/storage/key_layout.h"
+#include "core/engine/storage/schema_store.h"
+#include "core/engine/storage/sequencer.h"
+#include "core/engine/storage/staged_import.h"
+#include "core/engine/tables/table_copy.h"
 
 namespace growler::engine {
 namespace {

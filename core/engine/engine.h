@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/engine/changes.h"
-#include "core/engine/locks.h"
-#include "core/engine/statistics.h"
+#include "core/engine/planning/statistics.h"
+#include "core/engine/storage/changes.h"
+#include "core/engine/storage/locks.h"
 #include "core/expression/cache.h"
 #include "core/model/storage.h"
 #include "growler/dynamo.h"

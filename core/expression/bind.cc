@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/base/check.h"
+#include "core/base/text.h"
 #include "core/expression/lexer.h"
 #include "core/expression/operand_checks.h"
-#include "core/model/check.h"
 #include "core/model/item_rules.h"
 #include "core/model/limits.h"
-#include "core/model/text.h"
 
 namespace growler::expression {
 namespace {

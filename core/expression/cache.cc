@@ -1,7 +1,7 @@
 #include "core/expression/cache.h"
 
+#include "core/base/check.h"
 #include "core/expression/parser.h"
-#include "core/model/check.h"
 #include "core/model/limits.h"
 
 namespace growler::expression {

@@ -4,10 +4,10 @@
 #include <cstring>
 #include <optional>
 
+#include "core/base/check.h"
+#include "core/base/overloaded.h"
+#include "core/base/text.h"
 #include "core/expression/document.h"
-#include "core/model/check.h"
-#include "core/model/overloaded.h"
-#include "core/model/text.h"
 
 namespace growler::expression {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 
 namespace growler::expression {
 namespace {

@@ -6,11 +6,11 @@
 #include <set>
 #include <span>
 
+#include "core/base/check.h"
+#include "core/base/text.h"
 #include "core/expression/condition.h"
-#include "core/model/check.h"
 #include "core/model/enum_words.h"
 #include "core/model/item_rules.h"
-#include "core/model/text.h"
 
 namespace growler::expression {
 namespace {

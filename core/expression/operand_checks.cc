@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/base/check.h"
+#include "core/base/text.h"
+#include "core/codec/base64.h"
 #include "core/expression/condition.h"
-#include "core/model/base64.h"
-#include "core/model/check.h"
-#include "core/model/text.h"
 
 namespace growler::expression {
 namespace {

@@ -4,11 +4,11 @@
 #include <array>
 #include <optional>
 
+#include "core/base/check.h"
+#include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/expression/lexer.h"
-#include "core/model/check.h"
 #include "core/model/limits.h"
-#include "core/model/parse_number.h"
-#include "core/model/text.h"
 
 namespace growler::expression {
 namespace {

@@ -5,11 +5,11 @@
 #include <optional>
 #include <span>
 
+#include "core/base/check.h"
+#include "core/base/overloaded.h"
 #include "core/expression/document.h"
-#include "core/model/check.h"
 #include "core/model/item_rules.h"
 #include "core/model/limits.h"
-#include "core/model/overloaded.h"
 
 namespace growler::expression {
 namespace {

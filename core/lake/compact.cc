@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
-#include "core/lake/draft.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/lake/table/pending_snapshot.h"
 #include "core/model/limits.h"
 
 namespace growler::lake {

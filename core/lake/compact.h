@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/lake/version.h"
+#include "core/lake/table/version.h"
 
 namespace growler::lake {
 

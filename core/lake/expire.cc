@@ -7,9 +7,9 @@
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/metadata/table_versions.h"
 #include "core/catalog/operations.h"
-#include "core/lake/draft.h"
-#include "core/lake/history.h"
-#include "core/lake/retention.h"
+#include "core/lake/table/history.h"
+#include "core/lake/table/pending_snapshot.h"
+#include "core/lake/table/retention.h"
 
 namespace growler::lake {
 namespace {

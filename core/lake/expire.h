@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/lake/version.h"
+#include "core/lake/table/version.h"
 
 namespace growler::lake {
 

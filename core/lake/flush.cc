@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 
 namespace growler::lake {
 namespace {

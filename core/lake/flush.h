@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/lake/draft.h"
-#include "core/lake/key_map.h"
-#include "core/lake/source.h"
+#include "core/lake/sources/source.h"
+#include "core/lake/table/key_map.h"
+#include "core/lake/table/pending_snapshot.h"
 
 namespace growler::lake {
 

@@ -8,9 +8,9 @@
 #include "core/lake/compact.h"
 #include "core/lake/expire.h"
 #include "core/lake/flush.h"
-#include "core/lake/iceberg_json.h"
-#include "core/lake/retention.h"
-#include "core/lake/values.h"
+#include "core/lake/rows/iceberg_json.h"
+#include "core/lake/rows/values.h"
+#include "core/lake/table/retention.h"
 
 namespace growler::lake {
 namespace {

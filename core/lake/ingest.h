@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/lake/source.h"
-#include "core/lake/version.h"
+#include "core/lake/sources/source.h"
+#include "core/lake/table/version.h"
 
 namespace growler::lake {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/catalog/names.h"
-#include "core/lake/values.h"
+#include "core/lake/rows/values.h"
 
 namespace growler::lake {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/lake/version.h"
+#include "core/lake/table/version.h"
 
 namespace growler::lake {
 

@@ -6,7 +6,7 @@
 #include "core/catalog/metadata/avro.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/operations.h"
-#include "core/lake/iceberg_json.h"
+#include "core/lake/rows/iceberg_json.h"
 
 namespace growler::lake {
 namespace {

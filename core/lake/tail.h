@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/lake/history.h"
-#include "core/lake/version.h"
+#include "core/lake/table/history.h"
+#include "core/lake/table/version.h"
 
 namespace growler::lake {
 

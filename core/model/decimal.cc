@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "core/model/check.h"
-#include "core/model/parse_number.h"
+#include "core/base/check.h"
+#include "core/base/parse_number.h"
 
 namespace growler {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/model/byte_sink.h"
-#include "core/model/check.h"
+#include "core/base/byte_sink.h"
+#include "core/base/check.h"
 #include "core/model/limits.h"
 
 namespace growler {

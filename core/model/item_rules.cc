@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "core/model/base64.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/base/overloaded.h"
+#include "core/base/text.h"
+#include "core/codec/base64.h"
 #include "core/model/limits.h"
-#include "core/model/overloaded.h"
-#include "core/model/text.h"
 
 namespace growler {
 namespace {

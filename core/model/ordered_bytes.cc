@@ -3,7 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 
 namespace growler {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/model/storage.h"
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 
 namespace growler {
 

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "core/model/base64.h"
-#include "core/model/overloaded.h"
-#include "core/model/text.h"
+#include "core/base/overloaded.h"
+#include "core/base/text.h"
+#include "core/codec/base64.h"
 
 namespace growler {
 namespace {

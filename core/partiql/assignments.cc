@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "core/partiql/builder.h"
 #include "core/partiql/lexer.h"
 #include "core/partiql/literal.h"

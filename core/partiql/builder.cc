@@ -5,9 +5,9 @@
 #include <memory>
 #include <utility>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/base/parse_number.h"
 #include "core/model/limits.h"
-#include "core/model/parse_number.h"
 #include "core/partiql/lexer.h"
 #include "core/partiql/literal.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/model/check.h"
-#include "core/model/text.h"
+#include "core/base/check.h"
+#include "core/base/text.h"
 
 namespace growler::partiql {
 

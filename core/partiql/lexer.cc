@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "core/model/parse_number.h"
-#include "core/model/text.h"
+#include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/partiql/keywords.h"
 
 namespace growler::partiql {

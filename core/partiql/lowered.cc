@@ -4,9 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "core/base/check.h"
 #include "core/expression/document.h"
 #include "core/expression/operand_checks.h"
-#include "core/model/check.h"
 #include "core/model/item_rules.h"
 #include "core/partiql/builder.h"
 #include "core/partiql/literal.h"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "core/partiql/cursor.h"
 #include "core/partiql/term_parser.h"
 

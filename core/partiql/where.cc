@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "core/model/limits.h"
 #include "core/partiql/builder.h"
 #include "core/partiql/lexer.h"

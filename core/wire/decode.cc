@@ -3,16 +3,16 @@
 #include <cmath>
 #include <utility>
 
-#include "core/engine/member_rules.h"
+#include "core/base/check.h"
+#include "core/base/parse_number.h"
+#include "core/base/text.h"
+#include "core/codec/base64.h"
+#include "core/engine/planning/member_rules.h"
 #include "core/expression/bind.h"
-#include "core/model/base64.h"
-#include "core/model/check.h"
 #include "core/model/enum_words.h"
 #include "core/model/item_rules.h"
 #include "core/model/limits.h"
-#include "core/model/parse_number.h"
-#include "core/model/text.h"
-#include "core/wire/headcount.h"
+#include "core/wire/element_budget.h"
 #include "core/wire/json_reader.h"
 #include "core/wire/number_text.h"
 #include "core/wire/shapes.h"

@@ -1,5 +1,5 @@
-#include "core/model/base64.h"
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/codec/base64.h"
 #include "core/model/enum_words.h"
 #include "core/wire/json_writer.h"
 #include "core/wire/shapes.h"

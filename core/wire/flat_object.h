@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "core/wire/json_reader.h"
 
 namespace growler::wire {

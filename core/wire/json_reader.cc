@@ -8,8 +8,8 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/src.hpp>
 
-#include "core/model/byte_sink.h"
-#include "core/model/check.h"
+#include "core/base/byte_sink.h"
+#include "core/base/check.h"
 #include "core/model/item_rules.h"
 
 namespace growler::wire {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/model/byte_sink.h"
+#include "core/base/byte_sink.h"
 
 namespace growler::wire {
 

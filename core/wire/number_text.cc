@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "core/model/check.h"
-#include "core/model/parse_number.h"
+#include "core/base/check.h"
+#include "core/base/parse_number.h"
 
 namespace growler::wire {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/engine/engine.h"
-#include "store/memory_storage.h"
+#include "store/memory/memory_storage.h"
 #include "store/seeded_env.h"
 
 namespace growler::fuzz {

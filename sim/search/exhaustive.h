@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/chooser.h"
+#include "sim/runtime/scheduler.h"
 
 namespace growler::sim {
 

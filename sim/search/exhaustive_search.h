@@ -11,7 +11,7 @@
 #include <string>
 #include <utility>
 
-#include "sim/polling.h"
+#include "sim/runtime/polling.h"
 #include "sim/search/exhaustive.h"
 #include "sim/search/probe.h"
 #include "sim/search/sampling.h"

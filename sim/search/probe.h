@@ -6,8 +6,8 @@
 #include <functional>
 #include <optional>
 
-#include "sim/chooser.h"
-#include "sim/log.h"
+#include "sim/runtime/log.h"
+#include "sim/runtime/scheduler.h"
 
 namespace growler::sim {
 

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "core/model/split_mix.h"
-#include "sim/chooser.h"
+#include "core/base/split_mix.h"
+#include "sim/runtime/scheduler.h"
 
 namespace growler::sim {
 

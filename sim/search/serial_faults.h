@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "sim/chooser.h"
+#include "sim/runtime/scheduler.h"
 
 namespace growler::sim {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/chooser.h"
+#include "sim/runtime/scheduler.h"
 
 namespace growler::sim {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/lake/column_type.h"
+#include "core/lake/rows/column_type.h"
 
 extern "C" {
 

@@ -9,7 +9,7 @@
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 
-#include "core/lake/rows.h"
+#include "core/lake/rows/rows.h"
 #include "store/arrow/guard.h"
 #include "store/arrow/parquet.h"
 

@@ -9,7 +9,7 @@
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
 
-#include "core/lake/rows.h"
+#include "core/lake/rows/rows.h"
 #include "store/arrow/guard.h"
 #include "store/arrow/parquet.h"
 

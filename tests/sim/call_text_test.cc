@@ -1,4 +1,4 @@
-#include "sim/show/call_text.h"
+#include "sim/report/call_text.h"
 
 #include <string>
 #include <utility>
@@ -7,9 +7,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/model/check.h"
-#include "sim/show/timeline.h"
-#include "sim/virtual_clock.h"
+#include "core/base/check.h"
+#include "sim/report/timeline.h"
+#include "sim/runtime/virtual_clock.h"
 
 namespace growler::sim {
 namespace {

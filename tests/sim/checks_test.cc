@@ -1,5 +1,5 @@
 // The catalog's model, and the checks that no mutant is the first to fail.
-#include "sim/catalog/checks.h"
+#include "sim/workloads/catalog/checks.h"
 
 #include <memory>
 #include <optional>
@@ -9,8 +9,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/model/check.h"
-#include "sim/catalog/mutation.h"
+#include "core/base/check.h"
+#include "sim/workloads/catalog/mutation.h"
 #include "tests/support/results.h"
 
 namespace growler::sim {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "growler/simulator.h"
 #include "tests/support/results.h"
 

@@ -1,4 +1,4 @@
-#include "sim/linearizability.h"
+#include "sim/workloads/linearizability.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -9,7 +9,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/model/split_mix.h"
+#include "core/base/split_mix.h"
 
 namespace growler::sim {
 namespace {

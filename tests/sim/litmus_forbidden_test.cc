@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "sim/chaos.h"
-#include "sim/virtual_clock.h"
-#include "store/memory_storage.h"
+#include "sim/runtime/virtual_clock.h"
+#include "store/memory/memory_storage.h"
 #include "tests/sim/litmus.h"
 #include "tests/support/results.h"
 

@@ -10,11 +10,11 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "core/model/check.h"
-#include "sim/catalog/checks.h"
-#include "sim/catalog/wording.h"
+#include "core/base/check.h"
+#include "sim/report/call_text.h"
 #include "sim/search/exhaustive.h"
-#include "sim/show/call_text.h"
+#include "sim/workloads/catalog/checks.h"
+#include "sim/workloads/catalog/wording.h"
 #include "tests/support/results.h"
 
 namespace growler::sim {

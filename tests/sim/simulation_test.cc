@@ -1,5 +1,5 @@
 // The scheduler and its actors, mostly through the public interface.
-#include "sim/simulation.h"
+#include "sim/actors/simulation.h"
 
 #include <chrono>
 #include <cstdint>
@@ -16,9 +16,9 @@
 #include <gtest/gtest-spi.h>
 #include <gtest/gtest.h>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "growler/simulator_gtest.h"
-#include "sim/world.h"
+#include "sim/actors/world.h"
 #include "tests/sim/counter.h"
 #include "tests/support/results.h"
 

@@ -1,12 +1,12 @@
-#include "store/aws_settings.h"
+#include "store/aws/aws_settings.h"
 
 #include <map>
 
 #include <gtest/gtest.h>
 
 #include "growler/local_files.h"
-#include "store/aws_keyring.h"
-#include "store/temporary_directory.h"
+#include "store/aws/credentials_provider.h"
+#include "store/os/temporary_directory.h"
 #include "tests/support/results.h"
 
 namespace growler {

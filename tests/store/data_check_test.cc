@@ -10,11 +10,11 @@
 #include <gmock/gmock.h>
 
 #include "core/engine/engine.h"
-#include "core/engine/key_layout.h"
-#include "core/engine/records.h"
-#include "core/engine/staged_import.h"
+#include "core/engine/storage/key_layout.h"
+#include "core/engine/storage/records.h"
+#include "core/engine/storage/staged_import.h"
 #include "store/host_records.h"
-#include "store/memory_storage.h"
+#include "store/memory/memory_storage.h"
 #include "store/seeded_env.h"
 #include "store/snapshots.h"
 #include "tests/support/results.h"

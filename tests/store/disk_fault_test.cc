@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "store/data_check.h"
-#include "store/rocksdb_storage.h"
-#include "store/temporary_directory.h"
+#include "store/os/temporary_directory.h"
+#include "store/rocksdb/rocksdb_storage.h"
 #include "tests/support/eventually.h"
 #include "tests/support/faulty_disk.h"
 #include "tests/support/results.h"

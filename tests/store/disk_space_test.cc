@@ -4,9 +4,9 @@
 #include <string>
 
 #include "core/model/limits.h"
-#include "store/rocksdb_storage.h"
+#include "store/os/temporary_directory.h"
+#include "store/rocksdb/rocksdb_storage.h"
 #include "store/snapshots.h"
-#include "store/temporary_directory.h"
 #include "tests/support/eventually.h"
 #include "tests/support/faulty_disk.h"
 #include "tests/support/results.h"

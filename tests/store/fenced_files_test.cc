@@ -1,11 +1,10 @@
-#include "store/fenced_files.h"
-
 #include <filesystem>
 
 #include <gmock/gmock.h>
 
 #include "growler/local_files.h"
-#include "store/temporary_directory.h"
+#include "store/files/allow_listed_files.h"
+#include "store/os/temporary_directory.h"
 #include "tests/support/results.h"
 
 namespace growler {

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "growler/local_files.h"
-#include "store/memory_files.h"
-#include "store/temporary_directory.h"
+#include "store/memory/memory_files.h"
+#include "store/os/temporary_directory.h"
 #include "tests/support/results.h"
 
 namespace growler {

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "growler/local_files.h"
-#include "store/temporary_directory.h"
+#include "store/os/temporary_directory.h"
 #include "tests/support/results.h"
 
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "growler/database.h"
+#include "store/os/temporary_directory.h"
 #include "store/seeded_env.h"
-#include "store/temporary_directory.h"
 #include "tests/support/results.h"
 
 namespace growler {

@@ -1,6 +1,6 @@
 // Trees of several levels. The contract test of Storage has too few keys for those.
 
-#include "store/memory_tree.h"
+#include "store/memory/memory_tree.h"
 
 #include <algorithm>
 #include <map>
@@ -9,8 +9,8 @@
 
 #include <gtest/gtest.h>
 
-#include "core/model/split_mix.h"
-#include "store/memory_storage.h"
+#include "core/base/split_mix.h"
+#include "store/memory/memory_storage.h"
 
 namespace growler {
 namespace {

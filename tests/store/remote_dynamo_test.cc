@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "growler/remote.h"
 #include "tests/support/results.h"
 

@@ -5,8 +5,8 @@
 
 #include <gmock/gmock.h>
 
-#include "store/arrow_loader.h"
-#include "store/warehouse_files.h"
+#include "store/arrow/arrow_loader.h"
+#include "store/files/warehouse_files.h"
 #include "tests/support/results.h"
 
 namespace growler {

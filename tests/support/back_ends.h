@@ -4,9 +4,9 @@
 #include <memory>
 #include <ostream>
 
-#include "store/memory_storage.h"
-#include "store/rocksdb_storage.h"
-#include "store/temporary_directory.h"
+#include "store/memory/memory_storage.h"
+#include "store/os/temporary_directory.h"
+#include "store/rocksdb/rocksdb_storage.h"
 #include "tests/support/results.h"
 
 namespace growler {

@@ -17,7 +17,7 @@
 #include <rocksdb/env.h>
 #include <rocksdb/file_system.h>
 
-#include "core/model/split_mix.h"
+#include "core/base/split_mix.h"
 
 namespace growler {
 

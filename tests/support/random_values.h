@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "core/model/split_mix.h"
+#include "core/base/split_mix.h"
 #include "tests/support/results.h"
 
 namespace growler {

@@ -11,9 +11,9 @@
 #include <thread>
 #include <vector>
 
-#include "core/model/split_mix.h"
+#include "core/base/split_mix.h"
 #include "growler/remote.h"
-#include "sim/linearizability.h"
+#include "sim/workloads/linearizability.h"
 
 namespace growler {
 namespace {

@@ -8,9 +8,9 @@
 
 #include <gtest/gtest.h>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "core/wire/wire.h"
-#include "store/memory_storage.h"
+#include "store/memory/memory_storage.h"
 #include "store/seeded_env.h"
 #include "tests/sim/litmus.h"
 #include "tests/support/results.h"

@@ -8,10 +8,10 @@
 
 #include <benchmark/benchmark.h>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "growler/database.h"
 #include "growler/simulator.h"
-#include "store/memory_files.h"
+#include "store/memory/memory_files.h"
 
 namespace growler {
 namespace {

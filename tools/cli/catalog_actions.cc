@@ -13,8 +13,8 @@
 #include "core/catalog/names.h"
 #include "core/catalog/schemas/export.h"
 #include "growler/database.h"
-#include "store/local_path.h"
-#include "store/warehouse_files.h"
+#include "store/files/local_path.h"
+#include "store/files/warehouse_files.h"
 #include "tools/cli/catalog_store.h"
 #include "tools/cli/warehouse.h"
 

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "core/base/check.h"
+#include "core/base/text.h"
 #include "core/catalog/metadata/json.h"
-#include "core/model/check.h"
-#include "core/model/text.h"
 
 namespace growler::cli {
 namespace {

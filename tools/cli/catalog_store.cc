@@ -5,7 +5,7 @@
 #include "core/catalog/names.h"
 #include "growler/database.h"
 #include "growler/remote.h"
-#include "store/data_directory.h"
+#include "store/rocksdb/data_directory.h"
 #include "tools/cli/warehouse.h"
 
 namespace growler::cli {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "store/data_check.h"
 #include "tools/cli/catalog_output.h"
 #include "tools/cli/commands.h"

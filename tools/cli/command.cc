@@ -6,8 +6,8 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include "core/model/parse_number.h"
-#include "core/model/text.h"
+#include "core/base/parse_number.h"
+#include "core/base/text.h"
 
 namespace growler::cli {
 

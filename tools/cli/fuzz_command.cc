@@ -10,7 +10,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/printing.h"
 #include "tools/cli/progress_bar.h"
-#include "tools/compare/comparison.h"
+#include "tools/diff/comparison.h"
 
 namespace growler::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "tools/cli/commands.h"
+#include "tools/cli/discovery_actions.h"
 #include "tools/cli/lake_actions.h"
-#include "tools/cli/survey_actions.h"
 
 namespace growler::cli {
 namespace {

@@ -2,7 +2,7 @@
 #include <csignal>
 
 #include "tools/cli/commands.h"
-#include "tools/race/keeper.h"
+#include "tools/race/process/supervisor.h"
 
 int main(int argc, char** argv) {
   using namespace growler::cli;

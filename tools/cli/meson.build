@@ -5,6 +5,8 @@ cli_sources = files(
   'catalog_store.cc',
   'check_command.cc',
   'command.cc',
+  'discovery_actions.cc',
+  'discovery_plan.cc',
   'fuzz_command.cc',
   'lake_actions.cc',
   'lake_command.cc',
@@ -15,8 +17,6 @@ cli_sources = files(
   'run_files.cc',
   'serve_command.cc',
   'sim_command.cc',
-  'survey_actions.cc',
-  'survey_plan.cc',
   'transfer_commands.cc',
   'warehouse.cc',
 )

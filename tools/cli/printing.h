@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "core/model/text.h"
+#include "core/base/text.h"
 #include "core/wire/json_writer.h"
 #include "tools/transfer/file.h"
 

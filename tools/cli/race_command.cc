@@ -10,13 +10,13 @@
 
 #include <unistd.h>
 
-#include "core/model/check.h"
-#include "core/model/text.h"
-#include "store/descriptors.h"
+#include "core/base/check.h"
+#include "core/base/text.h"
+#include "store/os/descriptors.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/shell_word.h"
 #include "tools/race/report.h"
-#include "tools/race/scenario_file.h"
+#include "tools/race/scenario/scenario_file.h"
 
 namespace growler::cli {
 namespace {

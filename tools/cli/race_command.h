@@ -3,7 +3,7 @@
 #include <string>
 
 #include "tools/cli/run_files.h"
-#include "tools/race/trace.h"
+#include "tools/race/report/trace.h"
 
 namespace growler::cli {
 

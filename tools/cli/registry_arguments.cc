@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "core/base/text.h"
 #include "core/catalog/names.h"
-#include "core/model/text.h"
 
 namespace growler::cli {
 

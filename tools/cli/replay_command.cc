@@ -3,10 +3,10 @@
 #include <string>
 #include <system_error>
 
-#include "core/model/check.h"
-#include "sim/catalog/report.h"
-#include "sim/catalog/trace.h"
-#include "sim/trace_file.h"
+#include "core/base/check.h"
+#include "sim/search/trace_file.h"
+#include "sim/workloads/catalog/report.h"
+#include "sim/workloads/catalog/trace.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/race_command.h"
 #include "tools/cli/run_files.h"

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <system_error>
 
-#include "core/model/check.h"
-#include "sim/catalog/trace.h"
+#include "core/base/check.h"
+#include "sim/workloads/catalog/trace.h"
 
 namespace growler::cli {
 namespace {

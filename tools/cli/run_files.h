@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/catalog/recording.h"
+#include "sim/workloads/catalog/recording.h"
 #include "tools/cli/command.h"
 
 namespace growler::cli {

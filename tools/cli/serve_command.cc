@@ -5,17 +5,17 @@
 #include <limits>
 #include <memory>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "sim/chaos.h"
-#include "store/arrow_loader.h"
+#include "store/arrow/arrow_loader.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/warehouse.h"
+#include "tools/http/http_server.h"
 #include "tools/server/dynamo_service.h"
-#include "tools/server/http_server.h"
 #include "tools/server/log.h"
+#include "tools/server/maintenance_thread.h"
 #include "tools/server/origin_guard.h"
 #include "tools/server/token_guard.h"
-#include "tools/server/upkeep_thread.h"
 
 namespace growler::cli {
 namespace {

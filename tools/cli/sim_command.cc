@@ -14,11 +14,11 @@
 
 #include <fmt/format.h>
 
-#include "core/model/check.h"
-#include "core/model/parse_number.h"
-#include "sim/catalog/campaign.h"
-#include "sim/catalog/report.h"
-#include "sim/lake/workloads.h"
+#include "core/base/check.h"
+#include "core/base/parse_number.h"
+#include "sim/workloads/catalog/campaign.h"
+#include "sim/workloads/catalog/report.h"
+#include "sim/workloads/lake/workloads.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/progress_bar.h"
 #include "tools/cli/run_files.h"

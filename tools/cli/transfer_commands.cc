@@ -5,12 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/engine/staged_import.h"
-#include "core/model/check.h"
-#include "core/model/text.h"
+#include "core/base/check.h"
+#include "core/base/text.h"
+#include "core/engine/storage/staged_import.h"
 #include "core/wire/json_writer.h"
 #include "growler/remote.h"
-#include "store/data_directory.h"
+#include "store/rocksdb/data_directory.h"
 #include "tools/cli/catalog_output.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/progress_bar.h"

@@ -7,10 +7,10 @@
 
 #include "core/catalog/names.h"
 #include "growler/remote.h"
-#include "store/aws_settings.h"
-#include "store/fenced_files.h"
-#include "store/local_path.h"
-#include "store/warehouse_files.h"
+#include "store/aws/aws_settings.h"
+#include "store/files/allow_listed_files.h"
+#include "store/files/local_path.h"
+#include "store/files/warehouse_files.h"
 #include "tools/server/log.h"
 
 namespace growler::cli {

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "sim/search/shrink.h"
-#include "tools/race/steps.h"
+#include "tools/race/run/steps.h"
 
 namespace growler::race {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "sim/search/exhaustive_search.h"
-#include "tools/race/rehearsal.h"
+#include "tools/race/check/serial_baseline.h"
 
 namespace growler::race {
 

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "tools/race/quoting.h"
+#include "tools/race/run/quoting.h"
 
 namespace growler::race {
 

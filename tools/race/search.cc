@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "tools/race/agenda.h"
-#include "tools/race/rehearsal.h"
+#include "tools/race/check/serial_baseline.h"
 
 namespace growler::race {
 namespace {

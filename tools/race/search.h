@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/fault_counts.h"
-#include "tools/race/judge.h"
+#include "sim/runtime/fault_counts.h"
+#include "tools/race/check/checker.h"
 
 namespace growler::race {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "tools/race/quoting.h"
-#include "tools/race/telling.h"
+#include "tools/race/report/timeline.h"
+#include "tools/race/run/quoting.h"
 
 namespace growler::race {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "sim/search/shrink.h"
+#include "tools/race/report/timeline.h"
 #include "tools/race/summary.h"
-#include "tools/race/telling.h"
 
 namespace growler::race {
 namespace {

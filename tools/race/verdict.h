@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/show/timeline.h"
-#include "tools/race/trace.h"
+#include "sim/report/timeline.h"
+#include "tools/race/report/trace.h"
 
 namespace growler::race {
 

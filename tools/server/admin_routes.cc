@@ -6,8 +6,8 @@
 
 #include <fmt/chrono.h>
 
-#include "core/model/check.h"
-#include "core/model/parse_number.h"
+#include "core/base/check.h"
+#include "core/base/parse_number.h"
 #include "core/wire/flat_object.h"
 #include "core/wire/json_writer.h"
 #include "tools/server/caller.h"

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "tools/http/http.h"
 #include "tools/server/databases.h"
-#include "tools/server/http.h"
 
 namespace growler::server {
 

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "growler/remote.h"
 #include "store/host_records.h"
-#include "store/rocksdb_storage.h"
+#include "store/rocksdb/rocksdb_storage.h"
 
 namespace growler::server {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "growler/dynamo.h"
-#include "tools/server/http.h"
+#include "tools/http/http.h"
 #include "tools/server/sigv4.h"
 
 namespace growler::server {

@@ -6,10 +6,10 @@
 
 #include "growler/dynamo.h"
 #include "growler/env.h"
+#include "tools/http/http.h"
+#include "tools/http/http_server.h"
 #include "tools/server/databases.h"
 #include "tools/server/dynamo_replies.h"
-#include "tools/server/http.h"
-#include "tools/server/http_server.h"
 
 namespace growler::server {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 
 namespace growler::server {
 namespace {

@@ -15,8 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/text.h"
 #include "core/model/limits.h"
-#include "core/model/text.h"
 
 namespace growler::server {
 namespace {

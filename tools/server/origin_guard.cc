@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "tools/server/caller.h"
 
 namespace growler::server {

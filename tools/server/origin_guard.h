@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "growler/result.h"
-#include "tools/server/http.h"
+#include "tools/http/http.h"
 
 namespace growler::server {
 

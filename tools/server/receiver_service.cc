@@ -1,11 +1,11 @@
 #include "tools/server/receiver_service.h"
 
+#include "core/base/parse_number.h"
 #include "core/catalog/names.h"
 #include "core/catalog/rest/target.h"
-#include "core/lake/discovery/receiver.h"
-#include "core/lake/discovery/receiver_client.h"
-#include "core/model/parse_number.h"
-#include "store/parquet_format.h"
+#include "core/discovery/sync/receiver.h"
+#include "core/discovery/sync/receiver_client.h"
+#include "store/arrow/parquet_format.h"
 #include "tools/server/caller.h"
 #include "tools/server/sha256.h"
 

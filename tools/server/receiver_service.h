@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/catalog/rest/rest.h"
-#include "tools/server/http.h"
+#include "tools/http/http.h"
 
 namespace growler::server {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/catalog/rest/registry_routes.h"
-#include "store/memory_files.h"
+#include "store/memory/memory_files.h"
 #include "tools/server/caller.h"
 
 namespace growler::server {

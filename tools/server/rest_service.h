@@ -8,8 +8,8 @@
 
 #include "core/catalog/metadata_cache.h"
 #include "core/catalog/rest/rest.h"
+#include "tools/http/http_server.h"
 #include "tools/server/databases.h"
-#include "tools/server/http_server.h"
 #include "tools/server/receiver_service.h"
 
 namespace growler::server {

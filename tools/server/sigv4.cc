@@ -9,9 +9,9 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "core/base/check.h"
+#include "core/base/parse_number.h"
 #include "core/catalog/names.h"
-#include "core/model/check.h"
-#include "core/model/parse_number.h"
 #include "tools/server/caller.h"
 #include "tools/server/sha256.h"
 

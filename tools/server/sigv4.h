@@ -10,7 +10,7 @@
 
 #include "growler/env.h"
 #include "growler/result.h"
-#include "tools/server/http.h"
+#include "tools/http/http.h"
 
 namespace growler::server {
 

@@ -4,7 +4,7 @@
 
 #include "core/catalog/names.h"
 #include "core/catalog/rest/registry_routes.h"
-#include "core/model/base64.h"
+#include "core/codec/base64.h"
 #include "tools/server/admin_routes.h"
 #include "tools/server/caller.h"
 #include "tools/server/rest_service.h"

@@ -7,7 +7,7 @@
 #include <iconv.h>
 #include <zlib.h>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "core/model/limits.h"
 
 namespace growler::transfer {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/model/ordered_bytes.h"
-#include "core/model/text.h"
 #include "core/wire/wire.h"
 #include "tools/transfer/export_folder.h"
 #include "tools/transfer/file.h"

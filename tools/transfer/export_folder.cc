@@ -10,10 +10,10 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/uuid/detail/md5.hpp>
 
-#include "core/model/base64.h"
+#include "core/base/parse_number.h"
+#include "core/codec/base64.h"
 #include "core/model/limits.h"
 #include "core/model/ordered_bytes.h"
-#include "core/model/parse_number.h"
 #include "core/wire/flat_object.h"
 #include "core/wire/json_writer.h"
 #include "tools/transfer/file.h"

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "core/lake/debezium_source.h"
+#include "core/lake/sources/debezium_source.h"
 
 namespace growler::transfer {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 
 namespace growler::transfer {
 

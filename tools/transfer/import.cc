@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <utility>
 
-#include "core/engine/staged_import.h"
+#include "core/engine/storage/staged_import.h"
 #include "core/model/item_rules.h"
 #include "core/model/limits.h"
+#include "tools/transfer/dry_run_table.h"
 #include "tools/transfer/export_folder.h"
 #include "tools/transfer/item_reader.h"
-#include "tools/transfer/rehearsal.h"
 #include "tools/transfer/spool.h"
 
 namespace growler::transfer {

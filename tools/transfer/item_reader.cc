@@ -6,9 +6,9 @@
 #include <optional>
 #include <utility>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
+#include "core/base/text.h"
 #include "core/model/limits.h"
-#include "core/model/text.h"
 #include "core/wire/json_reader.h"
 #include "core/wire/wire.h"
 

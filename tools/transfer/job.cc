@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 
 namespace growler::transfer {
 namespace {

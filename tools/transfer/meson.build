@@ -1,5 +1,6 @@
 transfer_sources = files(
   'byte_source.cc',
+  'dry_run_table.cc',
   'export.cc',
   'export_folder.cc',
   'feed_lines.cc',
@@ -7,7 +8,6 @@ transfer_sources = files(
   'item_reader.cc',
   'job.cc',
   'output_file.cc',
-  'rehearsal.cc',
   'spool.cc',
 )
 

@@ -7,7 +7,7 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 
 namespace growler::transfer {
 

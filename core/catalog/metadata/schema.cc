@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
+#include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/metadata/values.h"
 #include "core/catalog/names.h"
-#include "core/model/parse_number.h"
-#include "core/model/text.h"
 
 namespace growler {
 namespace catalog {

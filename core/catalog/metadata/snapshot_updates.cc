@@ -7,7 +7,7 @@
 
 #include "core/catalog/metadata/commit_rules.h"
 #include "core/catalog/names.h"
-#include "core/model/base64.h"
+#include "core/codec/base64.h"
 
 namespace growler::catalog {
 namespace {

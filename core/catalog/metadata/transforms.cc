@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
+#include "core/base/parse_number.h"
 #include "core/catalog/names.h"
-#include "core/model/parse_number.h"
 
 namespace growler::catalog {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/model/parse_number.h"
+#include "core/base/parse_number.h"
 
 namespace growler::catalog::rest {
 namespace {

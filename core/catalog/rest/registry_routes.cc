@@ -6,7 +6,7 @@
 #include "core/catalog/rest/exchange.h"
 #include "core/catalog/schemas/embedded_registry.h"
 #include "core/catalog/schemas/writers.h"
-#include "core/model/base64.h"
+#include "core/codec/base64.h"
 
 namespace growler::catalog::rest {
 namespace {

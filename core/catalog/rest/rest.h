@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/catalog/site.h"
+#include "core/catalog/catalog_context.h"
 
 namespace growler::catalog::rest {
 

@@ -1,11 +1,11 @@
 #include <utility>
 
+#include "core/base/digest.h"
 #include "core/catalog/metadata/requirements.h"
 #include "core/catalog/metadata/settings.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/metadata/table_versions.h"
 #include "core/catalog/rest/exchange.h"
-#include "core/model/digest.h"
 
 namespace growler::catalog::rest {
 namespace {

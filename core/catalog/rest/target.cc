@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/names.h"
-#include "core/model/parse_number.h"
-#include "core/model/text.h"
 
 namespace growler::catalog::rest {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "core/base/digest.h"
+#include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/operations.h"
-#include "core/model/digest.h"
 #include "core/model/limits.h"
-#include "core/model/parse_number.h"
-#include "core/model/text.h"
 
 namespace growler::catalog {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "core/base/digest.h"
+#include "core/base/text.h"
 #include "core/catalog/metadata/schema.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/operations.h"
 #include "core/catalog/place.h"
 #include "core/catalog/schemas/embedded_registry.h"
 #include "core/catalog/schemas/writers.h"
-#include "core/model/digest.h"
-#include "core/model/text.h"
 
 namespace growler::catalog {
 namespace {

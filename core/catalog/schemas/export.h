@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/catalog/catalog_context.h"
 #include "core/catalog/metadata/json.h"
 #include "core/catalog/rows.h"
-#include "core/catalog/site.h"
 
 namespace growler::catalog {
 

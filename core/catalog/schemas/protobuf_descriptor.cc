@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/parse_number.h"
 #include "core/catalog/names.h"
 #include "core/catalog/schemas/writers.h"
-#include "core/model/parse_number.h"
 
 namespace growler::catalog {
 namespace {

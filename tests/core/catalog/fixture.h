@@ -11,7 +11,7 @@
 
 #include "growler/catalog.h"
 #include "growler/database.h"
-#include "store/memory_files.h"
+#include "store/memory/memory_files.h"
 #include "store/seeded_env.h"
 #include "tests/support/results.h"
 

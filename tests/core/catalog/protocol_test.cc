@@ -1,5 +1,5 @@
 // One chosen race or fault at a time. The simulator tries them in combination.
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "tests/core/catalog/fixture.h"
 
 namespace growler {

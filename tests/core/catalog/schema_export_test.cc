@@ -2,7 +2,7 @@
 #include <map>
 #include <memory>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "tests/core/catalog/fixture.h"
 
 namespace growler {

@@ -5,8 +5,8 @@
 
 #include <rocksdb/perf_context.h>
 
-#include "core/engine/persistent_map.h"
-#include "core/model/split_mix.h"
+#include "core/base/split_mix.h"
+#include "core/engine/storage/persistent_map.h"
 #include "tests/core/engine/engine_fixture.h"
 
 namespace growler {

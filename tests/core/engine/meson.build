@@ -2,10 +2,10 @@ suites += {
   'engine': files(
     'growth_test.cc',
     'item_test.cc',
+    'maintenance_test.cc',
     'query_test.cc',
     'table_test.cc',
     'transaction_test.cc',
-    'upkeep_test.cc',
   ),
 }
 suites += {'differential': files('differential_test.cc')}

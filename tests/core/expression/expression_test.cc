@@ -2,13 +2,13 @@
 #include <string>
 #include <vector>
 
+#include "core/base/check.h"
 #include "core/expression/bind.h"
 #include "core/expression/condition.h"
 #include "core/expression/document.h"
 #include "core/expression/key_condition.h"
 #include "core/expression/lexer.h"
 #include "core/expression/update.h"
-#include "core/model/check.h"
 #include "tests/support/results.h"
 
 namespace growler::expression {

@@ -1,10 +1,10 @@
-#include "core/lake/index_file.h"
+#include "core/lake/table/index_file.h"
 
 #include <array>
 
 #include <gtest/gtest.h>
 
-#include "core/lake/rows.h"
+#include "core/lake/rows/rows.h"
 #include "core/model/ordered_bytes.h"
 #include "tests/support/results.h"
 

@@ -1,5 +1,5 @@
 // Amazon's shards split and give empty pages, which Growler's own do not.
-#include "core/lake/stream_reader.h"
+#include "core/lake/sources/stream_reader.h"
 
 #include <gmock/gmock.h>
 

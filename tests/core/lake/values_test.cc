@@ -1,8 +1,8 @@
-#include "core/lake/values.h"
+#include "core/lake/rows/values.h"
 
 #include <gtest/gtest.h>
 
-#include "core/lake/keys.h"
+#include "core/lake/rows/keys.h"
 #include "tests/support/results.h"
 
 namespace growler::lake {

@@ -6,7 +6,7 @@
 #include <boost/multiprecision/cpp_int.hpp>
 #include <fmt/core.h>
 
-#include "core/model/split_mix.h"
+#include "core/base/split_mix.h"
 #include "tests/support/results.h"
 
 namespace growler {

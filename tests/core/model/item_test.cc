@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
+#include "core/codec/base64.h"
 #include "core/expression/condition.h"
-#include "core/model/base64.h"
 #include "core/model/item_codec.h"
 #include "core/model/item_rules.h"
 #include "core/model/ordered_bytes.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "tests/support/random_values.h"
 #include "tests/support/results.h"
 

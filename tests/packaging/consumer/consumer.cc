@@ -9,7 +9,7 @@
 #include <growler/remote.h>
 #include <growler/simulator.h>
 
-#if __has_include(<core/model/check.h>)
+#if __has_include(<core/base/check.h>)
 #error "Growler's private headers are on the include path"
 #endif
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "core/model/overloaded.h"
+#include "core/base/overloaded.h"
 #include "growler/dynamo.h"
 
 namespace growler::differential {

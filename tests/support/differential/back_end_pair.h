@@ -5,10 +5,10 @@
 #include <string>
 
 #include "core/engine/engine.h"
-#include "store/memory_storage.h"
-#include "store/rocksdb_storage.h"
+#include "store/memory/memory_storage.h"
+#include "store/os/temporary_directory.h"
+#include "store/rocksdb/rocksdb_storage.h"
 #include "store/seeded_env.h"
-#include "store/temporary_directory.h"
 #include "tests/support/differential/trial.h"
 
 namespace growler::differential {

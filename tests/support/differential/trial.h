@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "core/model/check.h"
+#include "core/base/check.h"
 #include "core/wire/wire.h"
 #include "tests/support/differential/answers.h"
-#include "tools/compare/random_steps.h"
-#include "tools/compare/requests.h"
+#include "tools/diff/random_steps.h"
+#include "tools/diff/requests.h"
 
 namespace growler::differential {
 

@@ -6,13 +6,13 @@
 
 #include <benchmark/benchmark.h>
 
-#include "core/engine/key_layout.h"
-#include "core/model/check.h"
-#include "core/model/split_mix.h"
+#include "core/base/check.h"
+#include "core/base/split_mix.h"
+#include "core/engine/storage/key_layout.h"
 #include "growler/database.h"
-#include "store/rocksdb_keeper.h"
-#include "store/rocksdb_storage.h"
-#include "store/temporary_directory.h"
+#include "store/os/temporary_directory.h"
+#include "store/rocksdb/rocksdb_recovery.h"
+#include "store/rocksdb/rocksdb_storage.h"
 
 namespace growler {
 namespace {

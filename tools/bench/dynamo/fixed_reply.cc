@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <string>
 
+#include "tools/http/http_server.h"
 #include "tools/server/dynamo_replies.h"
-#include "tools/server/http_server.h"
 
 namespace growler::server {
 namespace {

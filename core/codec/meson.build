@@ -1,0 +1,5 @@
+codec_sources = files(
+  'base64.cc',
+)
+
+library_units += {'codec': codec_sources}

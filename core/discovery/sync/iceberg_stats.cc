@@ -1,0 +1,94 @@
+#include <algorithm>
+
+#include "core/catalog/metadata/table_document.h"
+#include "core/discovery/sync/table_stats.h"
+#include "core/lake/table/history.h"
+
+namespace growler::lake {
+namespace {
+
+using catalog::Json;
+using catalog::MemberOf;
+
+bool IsDelta(std::string_view key) {
+  return key.starts_with("added-") || key.starts_with("deleted-") || key.starts_with("removed-");
+}
+
+TableState StateAfter(const Json& snapshot, std::int64_t time) {
+  const Json& summary = MemberOf(snapshot, "summary");
+  TableState state{time,
+                   std::string(catalog::AsText(MemberOf(summary, "operation"))),
+                   FigureOf(MemberOf(summary, "total-files-size")),
+                   FigureOf(MemberOf(summary, "total-records")),
+                   FigureOf(MemberOf(summary, "total-data-files")),
+                   Json::object()};
+  if (state.files) *state.files += FigureOf(MemberOf(summary, "total-delete-files")).value_or(0);
+  for (const auto& [key, value] : summary.items()) {
+    if (const Figure delta = FigureOf(value); delta && IsDelta(key)) state.deltas[key] = *delta;
+  }
+  return state;
+}
+
+}  // namespace
+
+Result<Json> SummarizeIceberg(std::string_view text) {
+  GROWLER_ASSIGN_OR_RETURN(const TableMetadata metadata, TableMetadata::Parse(text));
+  const catalog::TableDocument& document = catalog::TableDocument::Of(metadata);
+  Json summary{{"snapshots", Json::object()}, {"log", Json::array()}};
+  for (const catalog::SharedEntry& entry : document.snapshots) {
+    GROWLER_ASSIGN_OR_RETURN(const Json snapshot, catalog::ParseJson(entry->text));
+    Json& kept = summary["snapshots"][std::to_string(entry->snapshot_id)] = {
+        {"time", entry->time},
+        {"is-first",
+         MemberOf(snapshot, "parent-snapshot-id").is_null() && entry->sequence_number <= 1}};
+    for (const auto& [key, value] : MemberOf(snapshot, "summary").items()) {
+      if (key == "operation" || key.starts_with("total-") || IsDelta(key))
+        kept["summary"][key] = value;
+    }
+  }
+  for (const catalog::SharedEntry& entry : document.snapshot_log)
+    summary["log"].push_back({{"id", std::to_string(entry->snapshot_id)}, {"time", entry->time}});
+  if (const auto current = CurrentSnapshotId(metadata))
+    summary["current"] = std::to_string(*current);
+  return summary;
+}
+
+void AddIcebergFigures(const Json& summary, TableFigures& figures) {
+  const auto snapshot_of = [&](const Json& id) -> const Json& {
+    return MemberOf(MemberOf(summary, "snapshots"), std::string(catalog::AsText(id)).c_str());
+  };
+  // The log has rollbacks too, and may name snapshots that have expired.
+  for (const Json& entry : MemberOf(summary, "log")) {
+    const Json& snapshot = snapshot_of(MemberOf(entry, "id"));
+    if (snapshot.is_null()) continue;
+    if (figures.history.empty()) figures.history_is_whole = MemberOf(snapshot, "is-first") == true;
+    figures.history.push_back(StateAfter(snapshot, FigureOf(MemberOf(entry, "time")).value_or(0)));
+  }
+  figures.details = {{"snapshots", MemberOf(summary, "snapshots").size()},
+                     {"snapshot_id", MemberOf(summary, "current")}};
+  const Json& current = snapshot_of(MemberOf(summary, "current"));
+  if (current.is_null()) {
+    figures.bytes = figures.records = figures.files = 0;
+    return;
+  }
+  const TableState now = StateAfter(current, FigureOf(MemberOf(current, "time")).value_or(0));
+  if (figures.history.empty()) {
+    figures.history = {now};
+    figures.history_is_whole = MemberOf(current, "is-first") == true;
+  }
+  figures.bytes = now.bytes;
+  figures.records = now.records;
+  figures.files = now.files;
+  figures.last_commit = figures.history.back().time;
+  for (const auto& [key, value] : MemberOf(current, "summary").items()) {
+    if (const Figure total = FigureOf(value); total && key.starts_with("total-"))
+      figures.details[key] = *total;
+  }
+  if (!now.bytes || !now.records)
+    figures.warnings.emplace_back("its snapshot's summary lacks totals");
+  // The total counts the rows that delete files take away.
+  if (FigureOf(MemberOf(figures.details, "total-delete-files")) > 0)
+    figures.estimates.emplace("records");
+}
+
+}  // namespace growler::lake

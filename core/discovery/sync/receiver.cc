@@ -1,0 +1,187 @@
+#include "core/discovery/sync/receiver.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/catalog/metadata/compression.h"
+#include "core/catalog/rest/exchange.h"
+#include "core/discovery/hudi/hudi_records.h"
+#include "core/discovery/hudi/hudi_timeline.h"
+#include "core/discovery/sync/received.h"
+#include "core/discovery/sync/table_stats.h"
+#include "core/discovery/walk/detectors.h"
+
+namespace growler::lake {
+namespace {
+
+using catalog::Json;
+using catalog::rest::kRequest;
+using catalog::rest::Reply;
+
+// Both become part of a key, which may have 1,024.
+constexpr std::size_t kMaxNameBytes = 900;
+constexpr std::size_t kMaxInCall = 1000;
+
+Status CheckPlainName(std::string_view what, std::string_view name) {
+  if (!name.empty() && name.size() <= kMaxNameBytes && IsUtf8(name)) return {};
+  return catalog::BadArgument("{} must be UTF-8 of 1 to {} bytes", what, kMaxNameBytes);
+}
+
+Status CheckCount(std::size_t count) {
+  if (count <= kMaxInCall) return {};
+  return catalog::BadArgument("A call may name {} tables or files", kMaxInCall);
+}
+
+Result<Json> KnownTable(Received& received, const std::string& id) {
+  GROWLER_RETURN_IF_ERROR(CheckPlainName("A tableId", id));
+  GROWLER_ASSIGN_OR_RETURN(Json table, received.Table(id));
+  if (table.is_null()) return Fail(ErrorCode::kNoSuchTable, "Table {:?} is not initialized", id);
+  return table;
+}
+
+Result<Json> ListCheckpoints(Received& received, std::string_view query) {
+  GROWLER_RETURN_IF_ERROR(CheckCount(std::ranges::count(query, '&')));
+  Json checkpoints = Json::array();
+  while (!query.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(auto pair, catalog::rest::Target::Parse(
+                                            fmt::format("?{}", catalog::TakeUntil("&", query))));
+    const std::string& id = pair.query["tableIds"];
+    if (!CheckPlainName("", id)) continue;
+    GROWLER_ASSIGN_OR_RETURN(const Json table, received.Table(id));
+    if (table.is_null()) continue;
+    GROWLER_ASSIGN_OR_RETURN(const Json saved, received.Record(id, kCheckpointRecord));
+    checkpoints.push_back(
+        {{"tableId", id}, {"checkpoint", catalog::AsText(catalog::MemberOf(saved, "text"))}});
+  }
+  return Json{{"checkpoints", std::move(checkpoints)}};
+}
+
+Result<Json> DescriptionOf(const Json& table) {
+  GROWLER_RETURN_IF_ERROR(
+      CheckPlainName("A tableId", catalog::AsText(catalog::MemberOf(table, "tableId"))));
+  const Json& stated = catalog::MemberOf(table, "tableFormat");
+  GROWLER_ASSIGN_OR_RETURN(
+      const TableFormat format,
+      ParseTableFormat(stated.is_null() || stated.is_string() ? std::string(catalog::AsText(stated))
+                                                              : stated.dump()));
+  Json description{{"format", NameOf(format)}};
+  for (const char* key : {"tableName", "tableType", "lakeName", "databaseName", "tableBasePath"})
+    description[key] = catalog::AsText(catalog::MemberOf(table, key));
+  return description;
+}
+
+Result<Json> InitializeTables(Received& received, const Json& body) {
+  GROWLER_RETURN_IF_ERROR(catalog::CheckMember(body, kRequest, "tables", catalog::Kind::kArray));
+  GROWLER_RETURN_IF_ERROR(CheckCount(body.at("tables").size()));
+  Json answers = Json::array();
+  for (const Json& table : body.at("tables")) {
+    const std::string id(catalog::AsText(catalog::MemberOf(table, "tableId")));
+    const Result<Json> description = DescriptionOf(table);
+    if (description) GROWLER_RETURN_IF_ERROR(received.PutTable(id, *description));
+    answers.push_back({{"tableId", id}, {"error", description ? "" : description.error().message}});
+  }
+  return Json{{"response", std::move(answers)}};
+}
+
+Result<Json> Route(const Receiver& receiver, std::string_view method, std::string_view path,
+                   std::string_view text) {
+  Received received(receiver.site);
+  GROWLER_ASSIGN_OR_RETURN(const auto target,
+                           catalog::rest::Target::Parse(catalog::TakeUntil("?", path)));
+  if (method == "GET" && target.Fits("checkpoints")) return ListCheckpoints(received, path);
+  const bool initializes = target.Fits("initialize-tables");
+  if (method != "POST" ||
+      !(initializes || target.Fits("{id}/upload-urls") || target.Fits("{id}/checkpoint"))) {
+    return Fail(ErrorCode::kFileNotFound, "The receiver has no such route");
+  }
+  GROWLER_ASSIGN_OR_RETURN(const Json body, catalog::ParseJson(text));
+  if (initializes) return InitializeTables(received, body);
+  const std::string& id = target.segments.front();
+  GROWLER_RETURN_IF_ERROR(KnownTable(received, id));
+  if (target.segments.back() == "checkpoint") {
+    GROWLER_ASSIGN_OR_RETURN(const std::string checkpoint,
+                             catalog::TextAt(body, kRequest, "checkpoint"));
+    GROWLER_RETURN_IF_ERROR(received.PutRecord(
+        id, kCheckpointRecord,
+        {{"text", checkpoint}, {"time", receiver.site.env.Now().time_since_epoch().count()}}));
+    return Json::object();
+  }
+  GROWLER_ASSIGN_OR_RETURN(const auto names, catalog::TextsAt(body, kRequest, "commitInstants"));
+  GROWLER_RETURN_IF_ERROR(CheckCount(names.size()));
+  Json urls = Json::array();
+  for (const std::string& name : names) {
+    GROWLER_RETURN_IF_ERROR(CheckPlainName("A file's name", name));
+    urls.push_back(receiver.url_for(id, name));
+  }
+  return Json{{"uploadUrls", std::move(urls)}};
+}
+
+// `parquet` is null unless the name is a Parquet file's.
+Status ParseHudiFile(std::string_view name, std::string_view bytes, RowFormat* parquet,
+                     std::vector<HudiRecord>& records) {
+  if (parquet != nullptr) return ParseHudiHistory(bytes, *parquet, records);
+  if (name.starts_with(kHudiArchivePrefix)) return ParseHudiArchive(bytes, records);
+  const std::optional<InstantFile> file = ParseInstantFile(name);
+  if (!file || !file->completed || !AffectsFigures(file->action)) return {};
+  GROWLER_ASSIGN_OR_RETURN(Json metadata, ParseHudiMetadata(bytes));
+  records.push_back({std::string(file->time), std::string(file->action), std::move(metadata)});
+  return {};
+}
+
+Status TakeHudiFile(const Receiver& receiver, const std::string& id, std::string_view name,
+                    std::string_view bytes) {
+  Received received(receiver.site);
+  if (name == kHudiProperties) {
+    const Json zone = ParseJavaProperties(bytes)["hoodie.table.timeline.timezone"];
+    return received.PutRecord(id, kPropertiesRecord, {{"timezone", zone}});
+  }
+  RowFormat* parquet = nullptr;
+  if (name.ends_with(".parquet")) {
+    GROWLER_ASSIGN_OR_RETURN(parquet, receiver.parquet());
+  }
+  std::vector<HudiRecord> records;
+  Status sound = ParseHudiFile(name, bytes, parquet, records);
+  for (const HudiRecord& record : records) {
+    const std::string key = fmt::format("{}.{}", record.time, record.action);
+    Status kept = CheckPlainName("An instant", key);
+    if (kept && ParseInstantFile(key)) kept = received.PutRecord(id, key, record.metadata);
+    if (!kept && kept.error().code != ErrorCode::kInvalidArgument) return kept;
+    if (!kept) sound = kept;
+  }
+  // A bad file must not hold up all that follow it, so the report names it instead. An archive
+  // that has grown may have become whole.
+  if (sound && !name.starts_with(kHudiArchivePrefix)) return {};
+  return received.PutRecord(id, fmt::format("{}{}", kProblemRecord, name),
+                            sound ? Json() : Json(sound.error().message));
+}
+
+Status TakeFile(const Receiver& receiver, const std::string& id, const std::string& name,
+                std::string_view bytes) {
+  Received received(receiver.site);
+  GROWLER_ASSIGN_OR_RETURN(const Json table, KnownTable(received, id));
+  std::string plain;
+  if (catalog::HasGzipMark(bytes)) {
+    GROWLER_ASSIGN_OR_RETURN(plain, catalog::Gunzip(bytes));
+    bytes = plain;
+  }
+  if (catalog::MemberOf(table, "format") == NameOf(TableFormat::kHudi))
+    return TakeHudiFile(receiver, id, LastSegmentOf(name), bytes);
+  const Result<Json> summary = SummarizeIceberg(bytes);
+  if (!summary) return catalog::BadArgument("Cannot use {}: {}", name, summary.error().message);
+  return received.PutRecord(id, kIcebergRecord, *summary);
+}
+
+}  // namespace
+
+Reply Receiver::Answer(std::string_view method, std::string_view path,
+                       std::string_view body) const {
+  const Result<Json> answer = Route(*this, method, path, body);
+  return answer ? catalog::rest::Ok(*answer) : catalog::rest::Refusal(answer.error());
+}
+
+Reply Receiver::Take(const std::string& id, const std::string& name, std::string_view bytes) const {
+  const Status taken = TakeFile(*this, id, name, bytes);
+  return taken ? Reply() : catalog::rest::Refusal(taken.error());
+}
+
+}  // namespace growler::lake

@@ -1,0 +1,66 @@
+// A table's health, from the metadata that a receiver has. docs/discovery.md defines each figure.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/discovery/sync/received.h"
+
+namespace growler::lake {
+
+// Nothing if the metadata does not say.
+using Figure = std::optional<std::int64_t>;
+
+// The table after one commit.
+struct TableState {
+  std::int64_t time = 0;
+  std::string operation;
+  Figure bytes;
+  Figure records;
+  Figure files;
+  catalog::Json deltas;  // An Iceberg snapshot's own.
+};
+
+struct TableFigures {
+  std::string id;
+  std::string name;
+  std::string lake;
+  std::string database;
+  std::string format;
+  std::string location;
+
+  Figure bytes;
+  Figure records;
+  Figure files;
+  Figure growth;  // In bytes.
+  Figure last_commit;
+  Figure last_upload;
+  std::vector<TableState> history;  // Oldest first.
+  bool history_is_whole = true;
+  std::set<std::string>
+      estimates;  // Of "bytes", "records", "files", "growth_bytes" and "last_commit".
+  std::vector<std::string> warnings;
+  catalog::Json details;  // In the format's own terms.
+
+  [[nodiscard]] Figure mean_file_bytes() const {
+    return bytes && files > 0 ? Figure(*bytes / *files) : std::nullopt;
+  }
+};
+
+// By lake, database and name. Growth is that since `since`. Of two ids for one table, only the
+// one that was uploaded last counts.
+Result<std::vector<TableFigures>> FiguresOfAll(const catalog::Site& site, Time since);
+
+// What is kept of a metadata file.
+Result<catalog::Json> SummarizeIceberg(std::string_view text);
+void AddIcebergFigures(const catalog::Json& summary, TableFigures& figures);
+void AddHudiFigures(const Received::Records& records, TableFigures& figures);
+
+// From a number or its text. Nothing unless it is one that sums can be made of.
+Figure FigureOf(const catalog::Json& value);
+
+}  // namespace growler::lake

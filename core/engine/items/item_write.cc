@@ -1,0 +1,150 @@
+#include "core/engine/items/item_write.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/check.h"
+#include "core/engine/storage/key_rules.h"
+#include "core/expression/condition.h"
+#include "core/expression/update.h"
+#include "core/model/item_rules.h"
+#include "core/model/limits.h"
+
+namespace growler::engine {
+namespace {
+
+using expression::Op;
+
+// An item and its entry in any one local index must fit the limit together.
+bool Fits(const Table& table, const Item& item) {
+  const std::size_t bytes = SizeOf(item);
+  return bytes <= kMaxItemBytes && std::ranges::none_of(table.indexes, [&](const Index& index) {
+           return !index.global && IsIndexed(index, item) &&
+                  bytes + SizeOf(ProjectForIndex(table, index, item)) > kMaxItemBytes;
+         });
+}
+
+Status CheckLeavesKeyAlone(const expression::Expression& update, const Table& table) {
+  for (const expression::Node& action : update.root().operands) {
+    const std::string_view name = update.PathOf(action.operands.front()).front().name;
+    if (!table.key.Has(name)) continue;
+    return InvalidParameter("Cannot update attribute {}. This attribute is part of the key", name);
+  }
+  return {};
+}
+
+// The index key attributes that the update sets to values given in the request.
+Item IndexKeysSetBy(const expression::Expression& update, const Table& table) {
+  Item keys;
+  for (const expression::Node& action : update.root().operands) {
+    const expression::Path& path = update.PathOf(action.operands.front());
+    const Value* value = action.op == Op::kSet ? update.ValueOf(action.operands[1]) : nullptr;
+    const auto is_keyed_by_it = [&path](const Index& index) { return index.key.Has(path[0].name); };
+    if (value == nullptr || std::ranges::none_of(table.indexes, is_keyed_by_it)) continue;
+    keys.Set(std::string(path.front().name), *value);
+  }
+  return keys;
+}
+
+// What is wrong with a write whatever is stored, and so comes before its condition.
+Status CheckBeforeLoading(const ItemWrite& write, const Table& table) {
+  if (write.kind == ItemWrite::Kind::kPut) {
+    GROWLER_RETURN_IF_ERROR(CheckIndexKeys(table, Item(), *write.subject));
+    return Fits(table, *write.subject) ? Status() : ItemTooLarge();
+  }
+  if (!write.update) return {};
+  if (BytesToSet(*write.update) > kMaxItemBytes) return expression::UpdatedItemTooLarge();
+  return CheckIndexKeys(table, Item(), IndexKeysSetBy(*write.update, table), WrittenBy::kUpdate);
+}
+
+// Whether nothing depends on the item that a put replaces, so that it need not be read. A plan made
+// without locks is its caller's to look at, and must say what was there.
+bool IsBlindPut(const ItemWrite& write, const Table& table, const View& view) {
+  return write.kind == ItemWrite::Kind::kPut && !write.condition && !write.reply_needs_before &&
+         view.locks != nullptr && table.AllIndexes().empty() && table.OpenLogs().empty();
+}
+
+bool OnlyTakesAway(const expression::Expression& update) {
+  return std::ranges::all_of(update.root().operands, [](const expression::Node& action) {
+    return action.op == Op::kRemove || action.op == Op::kDelete;
+  });
+}
+
+Status ApplyUpdateTo(const ItemWrite& write, AppliedWrite& applied) {
+  ItemChange& change = applied.change;
+  const Item& start = change.before ? *change.before : *write.subject;
+  if (!write.update) {
+    change.after = start;
+    return {};
+  }
+  // Unlike an expression, AttributeUpdates that only delete do not create the item.
+  if (write.from_attribute_updates && !change.before && OnlyTakesAway(*write.update)) return {};
+  Result<expression::Updated> updated = ApplyUpdate(*write.update, start);
+  if (!updated) {
+    const bool reworded = write.from_attribute_updates &&
+                          updated.error().message == expression::WrongType().value().message;
+    return reworded ? Invalid("Type mismatch for attribute to update")
+                    : Failure(std::move(updated.error()));
+  }
+  GROWLER_RETURN_IF_ERROR(ValidateItem(updated->item));
+  if (!Fits(*change.table, updated->item)) return expression::UpdatedItemTooLarge();
+  GROWLER_RETURN_IF_ERROR(CheckIndexKeys(*change.table, start, updated->item, WrittenBy::kUpdate));
+  change.after = std::move(updated->item);
+  applied.written = std::move(updated->written);
+  return {};
+}
+
+}  // namespace
+
+Failure ItemTooLarge() { return Invalid("Item size has exceeded the maximum allowed size"); }
+
+Status CheckShape(const ItemWrite& write, const Table& table) {
+  return write.kind == ItemWrite::Kind::kPut ? CheckItemShape(table, *write.subject)
+                                             : CheckKeyShape({&table}, *write.subject);
+}
+
+Result<std::string> Locate(const ItemWrite& write, const Table& table) {
+  GROWLER_RETURN_IF_ERROR(CheckKeyValues(table.key, *write.subject));
+  if (write.kind == ItemWrite::Kind::kPut) {
+    GROWLER_RETURN_IF_ERROR(CheckIndexKeysNotEmpty(table, *write.subject, WrittenBy::kPut));
+  }
+  if (write.update) {
+    GROWLER_RETURN_IF_ERROR(CheckLeavesKeyAlone(*write.update, table));
+    GROWLER_RETURN_IF_ERROR(CheckKeysAreScalars(table, *write.update));
+    GROWLER_RETURN_IF_ERROR(
+        CheckIndexKeysNotEmpty(table, IndexKeysSetBy(*write.update, table), WrittenBy::kUpdate));
+  }
+  return Keyspace{&table}.StoredKey(*write.subject);
+}
+
+Result<AppliedWrite> Apply(const ItemWrite& write, TableRef table, std::string key,
+                           const View& view) {
+  GROWLER_RETURN_IF_ERROR(CheckBeforeLoading(write, *table));
+  if (IsBlindPut(write, *table, view)) {
+    return AppliedWrite{{std::move(table), std::move(key), std::nullopt, *write.subject}};
+  }
+  GROWLER_ASSIGN_OR_RETURN(std::optional<Item> before, view.Load(key));
+  const Item nothing;
+  if (write.condition && !Holds(*write.condition, before ? *before : nothing)) {
+    return Failure(Error{.code = ErrorCode::kConditionalCheckFailed,
+                         .message = "The conditional request failed",
+                         .item = write.return_item_on_failure ? std::move(before) : std::nullopt});
+  }
+
+  AppliedWrite applied{{std::move(table), std::move(key), std::move(before)}};
+  if (write.kind == ItemWrite::Kind::kPut) applied.change.after = *write.subject;
+  if (write.kind == ItemWrite::Kind::kCheck) applied.change.after = applied.change.before;
+  if (write.kind == ItemWrite::Kind::kUpdate)
+    GROWLER_RETURN_IF_ERROR(ApplyUpdateTo(write, applied));
+  return applied;
+}
+
+Result<AppliedWrite> PlanAlone(const ItemWrite& write, const View& view) {
+  GROWLER_ASSIGN_OR_RETURN(TableRef table, view.FindTable(write.table));
+  GROWLER_RETURN_IF_ERROR(CheckShape(write, *table));
+  GROWLER_ASSIGN_OR_RETURN(std::string key, Locate(write, *table));
+  view.Lock(std::array{std::string_view(key)});
+  return Apply(write, std::move(table), std::move(key), view);
+}
+
+}  // namespace growler::engine

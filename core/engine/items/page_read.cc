@@ -1,0 +1,200 @@
+#include "core/engine/items/page_read.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/check.h"
+#include "core/base/text.h"
+#include "core/engine/items/key_ranges.h"
+#include "core/engine/storage/key_rules.h"
+#include "core/expression/condition.h"
+#include "core/expression/document.h"
+#include "core/expression/legacy.h"
+#include "core/model/enum_words.h"
+#include "core/model/item_rules.h"
+#include "core/model/limits.h"
+
+namespace growler::engine {
+namespace {
+
+// A huge filter over a megabyte of tiny items would take hours, so such a page ends early.
+constexpr std::size_t kMaxPageWork = 1024 * kMiB;
+
+std::size_t RoundUpToBlock(std::size_t bytes) {
+  return (bytes + kReadBlockBytes - 1) / kReadBlockBytes * kReadBlockBytes;
+}
+
+// What one item may cost, in bytes looked at.
+std::size_t WorkOf(const std::optional<expression::Expression>& expression) {
+  constexpr std::size_t kOperandWork = 32;
+  if (!expression) return 0;
+  std::size_t work = kOperandWork * (expression->paths.size() + expression->values.size());
+  for (const Value* value : expression->values) work += SizeOf(*value);
+  return work;
+}
+
+class PageFiller {
+ public:
+  PageFiller(const PageRead& read, const View& view)
+      : read_(read),
+        view_(view),
+        fetch_(read.NeedsTable()),
+        item_work_(WorkOf(read.filter) + WorkOf(read.projection)) {
+    if (read.projection) projector_.emplace(read.projection->paths);
+  }
+
+  // Returns whether there is room for more. Limits count what is read, before the filter.
+  Result<bool> Add(Item item) {
+    bytes_ += SizeOf(item);
+    if (fetch_) {
+      const std::string key = Keyspace{read_.keyspace.table}.StoredKey(item);
+      GROWLER_ASSIGN_OR_RETURN(std::optional<Item> whole, view_.Load(key));
+      if (!whole)
+        return Fail(ErrorCode::kCorruption, "A local index lists an item that is not stored");
+      item = std::move(*whole);
+      fetched_bytes_ += RoundUpToBlock(SizeOf(item));
+    }
+    work_ += item_work_;
+    const bool full = ++page_.scanned_count == read_.limit || PageBytes() >= kMaxPageBytes ||
+                      work_ >= kMaxPageWork;
+    if (full) page_.last_evaluated_key = read_.keyspace.KeyOf(item);
+    if (!read_.filter || Holds(*read_.filter, item)) {
+      ++page_.count;
+      if (read_.select != Select::kCount) page_.items.push_back(Selected(std::move(item)));
+    }
+    return !full;
+  }
+
+  Page Finish() {
+    if (Meter* meter = read_.meter) {
+      meter->Read(read_.table_name, read_.keyspace.index, bytes_, read_.consistent);
+      if (fetched_bytes_ > 0)
+        meter->Read(read_.table_name, nullptr, fetched_bytes_, read_.consistent);
+    }
+    if (read_.page_bytes != nullptr) *read_.page_bytes = PageBytes();
+    return std::move(page_);
+  }
+
+ private:
+  [[nodiscard]] std::size_t PageBytes() const {
+    return (read_.page_bytes != nullptr ? *read_.page_bytes : 0) + bytes_ + fetched_bytes_;
+  }
+
+  [[nodiscard]] Item Selected(Item item) const {
+    if (projector_) return projector_->Project(item);
+    return item;
+  }
+
+  const PageRead& read_;
+  const View& view_;
+  bool fetch_;
+  std::size_t item_work_;
+  std::size_t work_ = 0;
+  std::optional<expression::Projector> projector_;
+  std::size_t bytes_ = 0;
+  std::size_t fetched_bytes_ = 0;  // Each fetch from the table counts in whole blocks.
+  Page page_;
+};
+
+}  // namespace
+
+Failure StillBackfilling(const Index& index) {
+  return Invalid("Cannot read from backfilling global secondary index: {}", index.name);
+}
+
+Failure InvalidStart(const Error& fault) {
+  return Invalid("The provided starting key is invalid: {}", fault.message);
+}
+
+Status PageRead::Lower(const Comparisons& legacy_filter, const Enum<ConditionalOperator>& joiner,
+                       const AttributesToGet& attributes, Wording wording) {
+  GROWLER_ASSIGN_OR_RETURN(filter, expression::Lower(legacy_filter, joiner, wording));
+  GROWLER_ASSIGN_OR_RETURN(projection, expression::Lower(attributes));
+  projects_by_legacy_list = attributes.has_value();
+  return {};
+}
+
+Status PageRead::CheckSelect(bool has_index) const {
+  if (projection && select.is_set() && select != Select::kSpecificAttributes) {
+    return Invalid("Cannot specify the {} when choosing to get {}",
+                   projects_by_legacy_list ? "AttributesToGet" : "ProjectionExpression",
+                   select == Select::kCount ? "only the Count" : Spell(select));
+  }
+  if (!projection && select == Select::kSpecificAttributes) {
+    return Invalid(
+        "Must specify the AttributesToGet or ProjectionExpression when choosing to get "
+        "SPECIFIC_ATTRIBUTES");
+  }
+  if (!has_index && select == Select::kAllProjectedAttributes) {
+    return Invalid("ALL_PROJECTED_ATTRIBUTES can be used only when Querying using an IndexName");
+  }
+  return {};
+}
+
+Status PageRead::Open(const Table& table, const std::optional<std::string>& index,
+                      bool consistent_read) {
+  keyspace = {&table, index ? table.FindIndex(*index) : nullptr};
+  consistent = consistent_read;
+  if (projection) GROWLER_RETURN_IF_ERROR(CheckKeysAreScalars(table, *projection));
+  if (filter) GROWLER_RETURN_IF_ERROR(CheckKeysAreScalars(table, *filter));
+  if (!index) return {};
+  if (table.FindVectorIndex(*index) != nullptr) {
+    return Invalid("{} operation not supported on this index type", operation);
+  }
+  if (keyspace.index == nullptr) {
+    return Invalid("The table does not have the specified index: {}", *index);
+  }
+  if (!keyspace.index->global) return {};
+  if (keyspace.index->filling) return StillBackfilling(*keyspace.index);
+  if (consistent_read)
+    return Invalid("Consistent reads are not supported on global secondary indexes");
+  if (select == Select::kAllAttributes && keyspace.index->projection != ProjectionType::kAll) {
+    return InvalidParameter(
+        "Select type ALL_ATTRIBUTES is not supported for global secondary index {} because its "
+        "projection type is not ALL",
+        *index);
+  }
+  const std::vector<std::string_view> missing = Unprojected(projection);
+  if (missing.empty()) return {};
+  return InvalidParameter("Global secondary index {} does not project [{}]", *index,
+                          JoinWithCommas(missing, std::identity()));
+}
+
+std::vector<std::string_view> PageRead::Unprojected(
+    const std::optional<expression::Expression>& expression) const {
+  std::vector<std::string_view> names;
+  if (!expression || keyspace.index == nullptr) return names;
+  std::set<std::string_view> seen;
+  for (const expression::Path& path : expression->paths) {
+    const std::string_view name = path.front().name;
+    if (!keyspace.table->Projects(*keyspace.index, name) && seen.insert(name).second) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+bool PageRead::NeedsTable() const {
+  const Index* index = keyspace.index;
+  if (index == nullptr || index->global || index->projection == ProjectionType::kAll) return false;
+  return select == Select::kAllAttributes || !Unprojected(projection).empty();
+}
+
+Result<std::string> PageRead::LocateStart(const Item& key) const {
+  Status valid = CheckKeyShape(keyspace, key);
+  if (valid) valid = CheckKeyValues(keyspace.table->key, key);
+  if (valid) valid = CheckKeyValues(keyspace.key(), key);
+  if (!valid) return InvalidStart(valid.error());
+  return keyspace.StoredKey(key);
+}
+
+Result<Page> PageRead::Fill(KeyRange range, const std::optional<std::string>& start,
+                            Direction direction, const View& view) const {
+  if (start) range = RestOf(std::move(range), *start, direction);
+  PageFiller filler(*this, view);
+  GROWLER_RETURN_IF_ERROR(ScanItems(view.storage, range, direction,
+                                    [&filler](Item item) { return filler.Add(std::move(item)); }));
+  return filler.Finish();
+}
+
+}  // namespace growler::engine

@@ -1,0 +1,165 @@
+// The checks of a write that need no table, which make an ItemWrite of it.
+
+#include <algorithm>
+#include <concepts>
+
+#include "core/base/check.h"
+#include "core/engine/items/item_write.h"
+#include "core/engine/planning/member_rules.h"
+#include "core/expression/bind.h"
+#include "core/expression/legacy.h"
+#include "core/model/item_rules.h"
+#include "core/model/limits.h"
+
+namespace growler::engine {
+namespace {
+
+template <typename T>
+concept Updates = std::same_as<T, UpdateItemRequest>;
+
+ItemWrite WriteOf(const PutItemRequest& put) {
+  return {ItemWrite::Kind::kPut, put.table, &put.item};
+}
+ItemWrite WriteOf(const UpdateItemRequest& update) {
+  return {ItemWrite::Kind::kUpdate, update.table, &update.key};
+}
+ItemWrite WriteOf(const DeleteItemRequest& removal) {
+  return {ItemWrite::Kind::kDelete, removal.table, &removal.key};
+}
+ItemWrite WriteOf(const ConditionCheck& check) {
+  return {ItemWrite::Kind::kCheck, check.table, &check.key};
+}
+
+Status CheckSubject(const ItemWrite& write, Wording wording) {
+  if (write.kind != ItemWrite::Kind::kPut) return ValidateItem(*write.subject, wording);
+  GROWLER_RETURN_IF_ERROR(ValidateItem(*write.subject, Wording::kOlder));
+  return SizeOf(*write.subject) > kMaxItemBytes ? ItemTooLarge() : Status();
+}
+
+template <typename TypedRequest>
+Status BindExpressions(const TypedRequest& request, const View& view, Wording wording,
+                       ItemWrite& write) {
+  using expression::Grammar;
+  write.return_item_on_failure = request.return_on_failure == ReturnOnFailure::kAllOld;
+  const expression::Parameter condition{"ConditionExpression", Grammar::kCondition,
+                                        request.condition, write.condition};
+  if constexpr (Updates<TypedRequest>) {
+    return Bind(view.expressions, request.names, request.values,
+                {{"UpdateExpression", Grammar::kUpdate, request.update, write.update}, condition},
+                wording);
+  } else {
+    return Bind(view.expressions, request.names, request.values, {condition}, wording);
+  }
+}
+
+template <typename TypedRequest>
+bool HasLegacyParameters(const TypedRequest& request) {
+  if constexpr (Updates<TypedRequest>) {
+    if (request.attribute_updates) return true;
+  }
+  return request.expected || request.conditional_operator.is_set();
+}
+
+bool HasLegacyParameters(const ConditionCheck& /*check*/) { return false; }
+
+template <typename TypedRequest>
+Status LowerLegacyParameters(const TypedRequest& request, Wording wording, ItemWrite& write) {
+  const expression::Given expected{"Expected", request.expected.has_value()};
+  const expression::Given joiner{"ConditionalOperator", request.conditional_operator.is_set()};
+  const expression::Given condition{"ConditionExpression", request.condition.has_value()};
+  if constexpr (Updates<TypedRequest>) {
+    write.from_attribute_updates = request.attribute_updates.has_value();
+    GROWLER_RETURN_IF_ERROR(expression::CheckOneStyle(
+        {{"AttributeUpdates", write.from_attribute_updates}, expected, joiner},
+        {{"UpdateExpression", request.update.has_value()}, condition}));
+    GROWLER_ASSIGN_OR_RETURN(write.update, expression::Lower(request.attribute_updates, wording));
+  } else {
+    GROWLER_RETURN_IF_ERROR(expression::CheckOneStyle({expected, joiner}, {condition}));
+  }
+  GROWLER_ASSIGN_OR_RETURN(
+      write.condition, expression::Lower(request.expected, request.conditional_operator, wording));
+  return {};
+}
+
+template <typename TypedRequest>
+Result<ItemWrite> PrepareInWording(const TypedRequest& request, const View& view, Wording wording) {
+  const ReturnValues wanted = request.return_values.value().value_or(ReturnValues::kNone);
+  if (!Updates<TypedRequest> && wanted != ReturnValues::kNone && wanted != ReturnValues::kAllOld) {
+    GROWLER_RETURN_IF_ERROR(
+        InWording(wording, Invalid("ReturnValues can only be ALL_OLD or NONE")));
+  }
+  ItemWrite write = WriteOf(request);
+  GROWLER_RETURN_IF_ERROR(CheckSubject(write, wording));
+  if (HasLegacyParameters(request)) {
+    GROWLER_RETURN_IF_ERROR(LowerLegacyParameters(request, wording, write));
+  }
+  // A put keeps the older wording for values that have no expression, as it does for its item.
+  const bool stray_values = !request.condition && !request.values.empty();
+  if (write.kind == ItemWrite::Kind::kPut && stray_values) wording = Wording::kOlder;
+  GROWLER_RETURN_IF_ERROR(BindExpressions(request, view, wording, write));
+  return write;
+}
+
+// The current validator cannot read a request this deep, and leaves it to the older one.
+bool IsBeyondCurrentValidator(const auto& request) {
+  constexpr int kReadableNesting = 63;
+  const auto too_deep = [](const Value& value) { return NestingOf(value) > kReadableNesting; };
+  const auto expects_too_deep = [&](const auto& entry) {
+    return entry.second.value && too_deep(*entry.second.value);
+  };
+  return std::ranges::any_of(*WriteOf(request).subject, too_deep, &Attribute::value) ||
+         std::ranges::any_of(request.values, too_deep, &Attribute::value) ||
+         (request.expected && std::ranges::any_of(*request.expected, expects_too_deep));
+}
+
+Result<ItemWrite> PrepareAlone(const auto& request, const View& view) {
+  GROWLER_RETURN_IF_ERROR(CheckMembers(request));
+  Result<ItemWrite> write = PrepareInWording(request, view, Wording::kCounted);
+  if (!write && IsBeyondCurrentValidator(request)) {
+    write = PrepareInWording(request, view, Wording::kOlder);
+  }
+  return write;
+}
+
+Result<ItemWrite> PrepareInTransaction(const auto& action, const View& view) {
+  if (HasLegacyParameters(action)) {
+    return Invalid("A transaction cannot have Expected, ConditionalOperator or AttributeUpdates");
+  }
+  // An item is checked before its action's expressions, and a key after them.
+  ItemWrite write = WriteOf(action);
+  const bool is_put = write.kind == ItemWrite::Kind::kPut;
+  if (is_put) GROWLER_RETURN_IF_ERROR(CheckSubject(write, Wording::kOlder));
+  GROWLER_RETURN_IF_ERROR(BindExpressions(action, view, Wording::kOlder, write));
+  if (!is_put) GROWLER_RETURN_IF_ERROR(CheckSubject(write, Wording::kOlder));
+  return write;
+}
+
+}  // namespace
+
+Result<ItemWrite> Prepare(const PutItemRequest& request, const View& view) {
+  return PrepareAlone(request, view);
+}
+
+Result<ItemWrite> Prepare(const UpdateItemRequest& request, const View& view) {
+  return PrepareAlone(request, view);
+}
+
+Result<ItemWrite> Prepare(const DeleteItemRequest& request, const View& view) {
+  return PrepareAlone(request, view);
+}
+
+Result<ItemWrite> PrepareAction(const TransactAction& action, const View& view) {
+  return std::visit([&view](const auto& typed) { return PrepareInTransaction(typed, view); },
+                    action);
+}
+
+Result<ItemWrite> Prepare(std::string_view table, const BatchWrite& request) {
+  const auto* put = std::get_if<BatchPut>(&request);
+  ItemWrite write = put != nullptr ? ItemWrite{ItemWrite::Kind::kPut, table, &put->item}
+                                   : ItemWrite{ItemWrite::Kind::kDelete, table,
+                                               &std::get<BatchDelete>(request).key};
+  GROWLER_RETURN_IF_ERROR(CheckSubject(write, Wording::kOlder));
+  return write;
+}
+
+}  // namespace growler::engine

@@ -1,0 +1,43 @@
+// What a table demands of the key attributes in a request.
+#pragma once
+
+#include <cstdint>
+
+#include "core/engine/storage/key_layout.h"
+#include "core/expression/tree.h"
+#include "growler/result.h"
+
+namespace growler::engine {
+
+// Shape and values are separate checks, because a transaction is cancelled by a fault in the first
+// and refused as invalid for one in the second.
+
+// `key` has the attributes of the keyspace's key, with their types, and no others.
+Status CheckKeyShape(const Keyspace& keyspace, const Item& key);
+// `item` has the attributes of the table's key, with their types.
+Status CheckItemShape(const Table& table, const Item& item);
+// Those attributes of `key` that `item` has are neither empty nor too long.
+Status CheckKeyValues(const KeySchema& key, const Item& item);
+
+Failure KeyMismatch();
+
+// Both checks of a request's Key, and then where the item is stored.
+Result<std::string> LocateKey(const Table& table, const Item& key);
+
+// Refuses a path that goes into a key attribute of the table or of an index.
+Status CheckKeysAreScalars(const Table& table, const expression::Expression& expression);
+
+// The faults of index keys are worded by the kind of write.
+enum class WrittenBy : std::uint8_t { kPut, kUpdate };
+
+// Checks the index key attributes that `after` has, unless `before` had the same value: an item
+// older than an index may break that index's rules, and must stay writable.
+Status CheckIndexKeys(const Table& table, const Item& before, const Item& after,
+                      WrittenBy writer = WrittenBy::kPut);
+// The part of that which makes a transaction invalid, and does not merely cancel it.
+Status CheckIndexKeysNotEmpty(const Table& table, const Item& item, WrittenBy writer);
+
+// Whether the item has all of the index's key attributes, each one valid.
+bool IsIndexed(const Index& index, const Item& item);
+
+}  // namespace growler::engine

@@ -1,0 +1,193 @@
+// GetShardIterator and GetRecords.
+
+#include <algorithm>
+
+#include "core/base/check.h"
+#include "core/engine/planning/arn.h"
+#include "core/engine/planning/constraints.h"
+#include "core/engine/planning/operations.h"
+#include "core/engine/storage/sequencer.h"
+#include "core/engine/streams/streams.h"
+#include "core/model/item_rules.h"
+#include "core/model/limits.h"
+#include "core/model/ordered_bytes.h"
+
+namespace growler::engine {
+namespace {
+
+constexpr std::chrono::minutes kIteratorLifetime{15};
+constexpr std::chrono::seconds kClockTolerance{1};
+constexpr std::int64_t kMaxRecordsPerPage = 1000;
+constexpr std::size_t kMaxIteratorLength = 2048;
+constexpr std::size_t kMinSequenceLength = 21;
+constexpr std::size_t kMaxSequenceLength = 40;
+
+// The server keeps nothing about an iterator, so one outlives a restart.
+struct ShardIterator {
+  std::string_view arn;
+  std::uint64_t next = 0;  // The lowest sequence number that is still to be read.
+  Time issued_at;
+
+  [[nodiscard]] std::string Text(const Epochs& epochs) const {
+    return fmt::format("{}|{}|{}", arn, epochs.PositionOf(next).Text(),
+                       StreamPosition{.sequence = FirstSequenceAt(issued_at)}.Text());
+  }
+
+  static Result<ShardIterator> Parse(std::string_view text, const Epochs& epochs) {
+    const std::size_t first = text.find('|');
+    const std::size_t second = text.rfind('|');
+    const auto next = StreamPosition::Parse(text.substr(first + 1, second - first - 1));
+    const auto issued = StreamPosition::Parse(text.substr(second + 1));
+    if (first == second || !next || !issued || !epochs.IsPossible(*next)) {
+      return Invalid("Invalid ShardIterator");
+    }
+    return ShardIterator{text.substr(0, first), epochs.AfterUndone(*next).value_or(next->sequence),
+                         TimeOfSequence(issued->sequence)};
+  }
+};
+
+Status CheckNotTrimmed(std::uint64_t position, const StreamRef& stream, const View& view) {
+  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t start, stream.Start(view));
+  if (position >= start) return {};
+  return Fail(ErrorCode::kTrimmedDataAccess,
+              "The operation attempted to read past the oldest stream record in a shard.");
+}
+
+Status CheckIteratorFields(const GetShardIteratorRequest& request) {
+  Constraints constraints;
+  constraints.Text(request.arn, "streamArn", kMinArnLength, kMaxArnLength)
+      .Text(request.shard_id, "shardId", kMinShardIdLength, kMaxShardIdLength)
+      .Present(request.type.is_set(), "shardIteratorType")
+      .Known(request.type, "shardIteratorType");
+  if (request.sequence_number) {
+    constraints.Text(*request.sequence_number, "sequenceNumber", kMinSequenceLength,
+                     kMaxSequenceLength);
+  }
+  GROWLER_RETURN_IF_ERROR(constraints.Check());
+  const bool by_number = request.type == IteratorType::kAtSequenceNumber ||
+                         request.type == IteratorType::kAfterSequenceNumber;
+  if (by_number != request.sequence_number.has_value()) {
+    return Invalid(
+        "Must either specify (1) AT_SEQUENCE_NUMBER or AFTER_SEQUENCE_NUMBER and a SequenceNumber "
+        "or (2) another ShardIteratorType and no SequenceNumber");
+  }
+  if ((request.type == IteratorType::kAtTimestamp) == request.timestamp.has_value()) return {};
+  return Invalid(
+      "A Timestamp must be given with AT_TIMESTAMP, and with no other ShardIteratorType");
+}
+
+Result<std::uint64_t> StartOf(const GetShardIteratorRequest& request, const StreamRef& stream,
+                              const View& view) {
+  const StoredLog records = stream.Records();
+  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t horizon, stream.Start(view));
+  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t last,
+                           records.LastBelow(view.storage, StoredLog::kEnd));
+  if (request.timestamp) {
+    if (*request.timestamp > view.env.Now())
+      return Invalid("The Timestamp must not be in the future");
+    return std::max(horizon, FirstSequenceAt(*request.timestamp));
+  }
+  if (!request.sequence_number)
+    return request.type == IteratorType::kLatest ? std::max(last + 1, horizon) : horizon;
+
+  const std::uint64_t first = FirstSequenceAt(stream.log->opened_at);
+  const Epochs& epochs = view.schema.epochs;
+  const std::optional<StreamPosition> position = StreamPosition::Parse(*request.sequence_number);
+  const std::optional<std::uint64_t> resumed =
+      position ? epochs.AfterUndone(*position) : std::nullopt;
+  if (!position || !epochs.IsPossible(*position) || resumed.value_or(position->sequence) < first ||
+      (!resumed && position->sequence > std::max(horizon, last))) {
+    return Invalid("Invalid SequenceNumber: {} is not in the range of shard {}",
+                   *request.sequence_number, request.shard_id);
+  }
+  if (resumed && request.type == IteratorType::kAtSequenceNumber) {
+    return Invalid("Invalid SequenceNumber: a restore has undone the record {}",
+                   *request.sequence_number);
+  }
+  const std::uint64_t start = resumed.value_or(
+      position->sequence + (request.type == IteratorType::kAfterSequenceNumber ? 1 : 0));
+  GROWLER_RETURN_IF_ERROR(CheckNotTrimmed(start, stream, view));
+  return start;
+}
+
+StreamRecord ToStreamRecord(const StreamRef& stream, StreamPosition position, LogRecord record) {
+  const std::uint64_t sequence = position.sequence;
+  const std::uint64_t origin =
+      HashBytes(stream.table->uuid) + stream.log->id + (std::uint64_t{position.epoch} << 32);
+  std::size_t bytes = SizeOf(record.keys);
+  if (record.old_image) bytes += SizeOf(*record.old_image);
+  if (record.new_image) bytes += SizeOf(*record.new_image);
+  StreamRecord out{
+      .event_id = fmt::format("{:016x}{:016x}", origin, sequence),
+      .event_name = record.event,
+      .change = {.sequence_number = position.Text(),
+                 .created_at = std::chrono::floor<std::chrono::seconds>(TimeOfSequence(sequence)),
+                 .keys = std::move(record.keys),
+                 .old_image = std::move(record.old_image),
+                 .new_image = std::move(record.new_image),
+                 .size_bytes = static_cast<std::int64_t>(bytes),
+                 .view_type = stream.log->view_type},
+      .event_version = "1.1",
+      .event_source = "aws:dynamodb",
+      .region = std::string(kRegion),
+  };
+  if (record.expired) out.identity = Identity{"Service", "dynamodb.amazonaws.com"};
+  return out;
+}
+
+}  // namespace
+
+PlanFor<GetShardIteratorRequest> PlanOperation(const GetShardIteratorRequest& request,
+                                               const View& view) {
+  GROWLER_RETURN_IF_ERROR(CheckIteratorFields(request));
+  GROWLER_ASSIGN_OR_RETURN(const StreamRef stream, FindStream(request.arn, view));
+  if (request.shard_id != stream.ShardId()) {
+    return Fail(ErrorCode::kResourceNotFound, "Requested resource not found: Shard does not exist");
+  }
+  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t start, StartOf(request, stream, view));
+  const std::string arn = SummaryOf(*stream.table, *stream.log).arn;
+  return Planned<GetShardIteratorResponse>{
+      {ShardIterator{arn, start, view.env.Now()}.Text(view.schema.epochs)}};
+}
+
+PlanFor<GetRecordsRequest> PlanOperation(const GetRecordsRequest& request, const View& view) {
+  GROWLER_RETURN_IF_ERROR(Constraints()
+                              .Text(request.iterator, "shardIterator", 1, kMaxIteratorLength)
+                              .Number(request.limit, "limit", 1, kMaxRecordsPerPage)
+                              .Check());
+  const Epochs& epochs = view.schema.epochs;
+  GROWLER_ASSIGN_OR_RETURN(ShardIterator iterator, ShardIterator::Parse(request.iterator, epochs));
+  const Time now = view.env.Now();
+  // One from the future was given out before a snapshot was restored, and would last too long.
+  if (now - iterator.issued_at > kIteratorLifetime || iterator.issued_at > now + kClockTolerance) {
+    return Fail(ErrorCode::kExpiredIterator,
+                "Iterator expired. A shard iterator can be used for 15 minutes");
+  }
+  GROWLER_ASSIGN_OR_RETURN(const StreamRef stream, FindStream(iterator.arn, view));
+  const StoredLog records = stream.Records();
+  GROWLER_RETURN_IF_ERROR(CheckNotTrimmed(iterator.next, stream, view));
+
+  GetRecordsResponse response;
+  std::size_t bytes = 0;
+  bool full = false;
+  const auto add = [&](std::uint64_t sequence, LogRecord stored) -> Result<bool> {
+    StreamRecord record = ToStreamRecord(stream, epochs.PositionOf(sequence), std::move(stored));
+    bytes += static_cast<std::size_t>(record.change.size_bytes);
+    full = bytes > kMaxPageBytes ||
+           std::ssize(response.records) == request.limit.value_or(kMaxRecordsPerPage);
+    if (full) return false;
+    response.records.push_back(std::move(record));
+    iterator.next = sequence + 1;
+    return true;
+  };
+  // A stream closes under its table's lock, so by then none of its records is on its way.
+  const bool closed = stream.log->closed_at.has_value();
+  GROWLER_RETURN_IF_ERROR(records.Read(view.storage, iterator.next,
+                                       closed ? StoredLog::kEnd : view.settled_below,
+                                       Direction::kForward, add));
+  iterator.issued_at = now;
+  if (full || !closed) response.next_iterator = iterator.Text(epochs);
+  return Planned<GetRecordsResponse>{std::move(response)};
+}
+
+}  // namespace growler::engine

@@ -1,0 +1,36 @@
+// Naming and finding streams. A stream has one shard, which closes when the stream is turned off.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/engine/planning/plan_context.h"
+#include "core/engine/storage/change_log.h"
+#include "growler/stream_requests.h"
+
+namespace growler::engine {
+
+struct StreamRef {
+  TableRef table;
+  const ChangeLog* log = nullptr;  // The table's stream.
+
+  // The lowest sequence number that can still be read from.
+  Result<std::uint64_t> Start(const View& view) const;
+  [[nodiscard]] std::string ShardId() const;
+  [[nodiscard]] StoredLog Records() const { return {*table, *log}; }
+};
+
+StreamSummary SummaryOf(const Table& table, const ChangeLog& stream);
+
+Result<StreamRef> FindStream(std::string_view arn, const View& view);
+
+// A stream's name holds the time when it opened, so that time is moved on until the name is new.
+Result<ChangeLog> NewStream(std::uint64_t id, StreamViewType view_type, const Table& table,
+                            const View& view);
+
+inline constexpr std::size_t kMinShardIdLength = 28;
+inline constexpr std::size_t kMaxShardIdLength = 65;
+
+}  // namespace growler::engine

@@ -1,0 +1,20 @@
+// Finding what a restore starts from.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/engine/planning/plan_context.h"
+#include "growler/backup_requests.h"
+
+namespace growler::engine {
+
+Result<TableRef> FindBackup(const std::string& arn, const View& view);
+BackupDetails DetailsOf(const Table& backup);
+
+// Backup operations have an error of their own for a missing table.
+Result<TableRef> FindTableToBackUp(std::string_view name, const View& view);
+
+RecoveryDescription RecoveryOf(const Table& table, Time now);
+
+}  // namespace growler::engine

@@ -1,0 +1,133 @@
+#include "core/engine/tables/create_table.h"
+
+#include "core/base/check.h"
+#include "core/engine/planning/arn.h"
+#include "core/engine/planning/operations.h"
+#include "core/engine/streams/streams.h"
+#include "core/engine/tables/describe_table.h"
+#include "core/engine/tables/policies.h"
+#include "core/engine/tables/provision.h"
+#include "core/engine/tables/resources.h"
+#include "core/engine/tables/table_rules.h"
+#include "core/engine/tables/tags.h"
+
+namespace growler::engine {
+namespace {
+
+Status CheckFields(const CreateTableRequest& request) {
+  GROWLER_RETURN_IF_ERROR(CheckTableName(request.table));
+  Constraints constraints;
+  Constrain(constraints, request.attributes);
+  Constrain(constraints, request.key_schema, 2, "keySchema");
+  constraints.Known(request.billing_mode, "billingMode");
+  Constrain(constraints, request.throughput, "provisionedThroughput");
+  for (std::size_t i = 0; i < request.global_indexes.size(); ++i) {
+    Constrain(constraints, request.global_indexes[i], /*global=*/true,
+              fmt::format("globalSecondaryIndexes.{}.member", i + 1));
+  }
+  for (std::size_t i = 0; i < request.local_indexes.size(); ++i) {
+    Constrain(constraints, request.local_indexes[i], /*global=*/false,
+              fmt::format("localSecondaryIndexes.{}.member", i + 1));
+  }
+  for (std::size_t i = 0; i < request.vector_indexes.size(); ++i) {
+    Constrain(constraints, request.vector_indexes[i],
+              fmt::format("vectorIndexes.{}.member", i + 1));
+  }
+  Constrain(constraints, request.stream);
+  Constrain(constraints, request.encryption, "sSESpecification");
+  return constraints.Check();
+}
+
+Result<KeySchema> MakeTableKey(const CreateTableRequest& request) {
+  if (request.key_schema.size() > request.attributes.size()) {
+    return Invalid("Invalid KeySchema: Some index key attribute have no definition");
+  }
+  GROWLER_ASSIGN_OR_RETURN(KeySchema key, MakeKeySchema(request.key_schema, request.attributes));
+  if (key.partition_size > 1) {
+    return Invalid("Invalid KeySchema: The second KeySchemaElement is not a RANGE key type");
+  }
+  return key;
+}
+
+Status CheckAllDefinitionsUsed(const CreateTableRequest& request, const Table& table) {
+  const std::vector<KeyAttribute> used = table.KeyAttributes();
+  if (used.size() == request.attributes.size()) return {};
+  if (table.AllIndexes().empty()) {
+    return InvalidParameter(
+        "Number of attributes in KeySchema does not exactly match number of attributes defined in "
+        "AttributeDefinitions");
+  }
+  const auto name_of = [](const auto& attribute) { return attribute.name; };
+  return InvalidParameter(
+      "Some AttributeDefinitions are not used. AttributeDefinitions: [{}], keys used: [{}]",
+      JoinWithCommas(request.attributes, name_of), JoinWithCommas(used, name_of));
+}
+
+Status AddSettings(const CreateTableRequest& request, std::uint64_t stream_id, const View& view,
+                   Table& table) {
+  if (const auto& stream = request.stream) {
+    const std::optional<StreamViewType> type = stream->view_type.value();
+    if (stream->enabled != type.has_value()) {
+      return InvalidParameter("Table is being created with a stream {}",
+                              type ? "disabled, UpdateViewType should not be specified"
+                                   : "enabled, UpdateViewType is required");
+    }
+    if (type) {
+      GROWLER_ASSIGN_OR_RETURN(table.stream, NewStream(stream_id, *type, table, view));
+    }
+  }
+  GROWLER_ASSIGN_OR_RETURN(table.encryption_key, EncryptionKeyOf(request.encryption));
+  GROWLER_RETURN_IF_ERROR(CheckTableClass(request.table_class));
+  if (request.table_class.is_set()) table.table_class = {request.table_class};
+  GROWLER_RETURN_IF_ERROR(AddTags(request.tags, table.tags));
+  if (!request.resource_policy) return {};
+  return SetPolicy(*request.resource_policy, view.env, table.policy);
+}
+
+}  // namespace
+
+Result<Table> MakeTable(const CreateTableRequest& request, const View& view) {
+  GROWLER_RETURN_IF_ERROR(CheckFields(request));
+  const Schema& schema = view.schema;
+  std::uint64_t next_id = schema.next_id;
+  Table table{
+      .database_id = schema.database_id,
+      .id = next_id++,
+      .name = std::string(TableNameIn(request.table)),
+      .billing_mode = request.billing_mode.value().value_or(BillingMode::kProvisioned),
+      .deletion_protection = request.deletion_protection,
+  };
+  GROWLER_RETURN_IF_ERROR(
+      Provisioner(table.provision, table.billing_mode, "")
+          .Start(request.throughput, request.on_demand_limit, request.warm_throughput));
+  GROWLER_RETURN_IF_ERROR(CheckDefinedOnce(request.attributes));
+  GROWLER_ASSIGN_OR_RETURN(table.key, MakeTableKey(request));
+  for (const IndexDefinition& index : request.local_indexes) {
+    GROWLER_RETURN_IF_ERROR(
+        AddIndex(table, next_id++, index, /*global=*/false, request.attributes));
+  }
+  for (const IndexDefinition& index : request.global_indexes) {
+    GROWLER_RETURN_IF_ERROR(AddIndex(table, next_id++, index, /*global=*/true, request.attributes));
+  }
+  for (const VectorIndexDefinition& index : request.vector_indexes) {
+    GROWLER_RETURN_IF_ERROR(AddVectorIndex(table, next_id++, index, request.attributes));
+  }
+  GROWLER_RETURN_IF_ERROR(CheckAllDefinitionsUsed(request, table));
+  GROWLER_RETURN_IF_ERROR(AddSettings(request, next_id, view, table));
+  table.uuid = view.env.NewUuid();
+  table.created_at = view.env.Now();
+  if (table.billing_mode == BillingMode::kPayPerRequest) table.on_demand_since = table.created_at;
+  return table;
+}
+
+PlanFor<CreateTableRequest> PlanOperation(const CreateTableRequest& request, const View& view) {
+  GROWLER_ASSIGN_OR_RETURN(Table table, MakeTable(request, view));
+  if (view.schema.tables.contains(table.name)) {
+    return Fail(ErrorCode::kResourceInUse, "Table already exists: {}", table.name);
+  }
+  TableDescription description = Describe(table, TableStatus::kCreating, view);
+  return Planned<CreateTableResponse>{{std::move(description)},
+                                      Redefine(nullptr, std::move(table))};
+}
+
+}  // namespace growler::engine

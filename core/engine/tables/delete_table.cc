@@ -1,0 +1,25 @@
+#include "core/base/check.h"
+#include "core/engine/planning/constraints.h"
+#include "core/engine/planning/operations.h"
+#include "core/engine/tables/describe_table.h"
+#include "core/engine/tables/resources.h"
+
+namespace growler::engine {
+
+PlanFor<DeleteTableRequest> PlanOperation(const DeleteTableRequest& request, const View& view) {
+  GROWLER_RETURN_IF_ERROR(CheckTableName(request.table));
+  GROWLER_ASSIGN_OR_RETURN(TableRef table, view.FindTableToManage(request.table));
+  if (table->deletion_protection) {
+    return Invalid(
+        "Resource cannot be deleted as it is currently protected against deletion. Disable "
+        "deletion protection first.");
+  }
+  if (HasIndexFilling(*table)) {
+    return InUse("Cannot delete table while indexes are being created, updated, or deleted.");
+  }
+  TableDescription description = Describe(*table, TableStatus::kDeleting, view);
+  return Planned<DeleteTableResponse>{{std::move(description)},
+                                      {.table = TableChange{std::move(table), nullptr}}};
+}
+
+}  // namespace growler::engine

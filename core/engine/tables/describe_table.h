@@ -1,0 +1,21 @@
+// Definitions in the forms that requests and responses give them.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/engine/planning/plan_context.h"
+
+namespace growler::engine {
+
+// `status` is that of the table and of its indexes, but for one that is being filled.
+TableDescription Describe(const Table& table, TableStatus status, const View& view);
+
+std::vector<KeyElement> ElementsOf(const KeySchema& key);
+std::vector<AttributeDefinition> AttributesOf(const Table& table);
+IndexDefinition DefinitionOf(const Index& index);
+VectorIndexDefinition VectorDefinitionOf(const Index& index);
+std::optional<OnDemandLimit> LimitOf(const Provision& provision);
+TimeToLiveDescription TimeToLiveOf(const Table& table);
+
+}  // namespace growler::engine

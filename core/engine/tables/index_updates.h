@@ -1,0 +1,17 @@
+// UpdateTable's changes to global and vector indexes.
+#pragma once
+
+#include "core/engine/planning/constraints.h"
+#include "core/engine/planning/plan_context.h"
+
+namespace growler::engine {
+
+void ConstrainIndexUpdates(Constraints& constraints, const UpdateTableRequest& request);
+
+// How many indexes the request creates or deletes.
+std::size_t IndexesAddedOrDeleted(const UpdateTableRequest& request);
+
+// `table` has its new billing mode already.
+Status ChangeIndexes(const UpdateTableRequest& request, const View& view, Table& table);
+
+}  // namespace growler::engine

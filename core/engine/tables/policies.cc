@@ -1,0 +1,92 @@
+#include "core/engine/tables/policies.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/check.h"
+#include "core/base/parse_number.h"
+#include "core/engine/planning/operations.h"
+#include "core/engine/tables/resources.h"
+#include "core/model/limits.h"
+
+namespace growler::engine {
+namespace {
+
+constexpr std::size_t kMaxPolicyBytes = 20 * kKiB;
+
+Failure BadPolicy(std::string_view why) {
+  return InvalidParameter("Invalid policy document: {}", why);
+}
+
+Status CheckPolicyStatement(const nlohmann::json& statement) {
+  for (const std::string field : {"Effect", "Principal", "Action", "Resource"}) {
+    if (statement.contains(field) || statement.contains("Not" + field)) continue;
+    return BadPolicy("Missing required field " + field);
+  }
+  const auto effect = statement.find("Effect");
+  if (effect != statement.end() && (*effect == "Allow" || *effect == "Deny")) return {};
+  return BadPolicy("Effect must be Allow or Deny");
+}
+
+Status CheckPolicy(const std::string& document) {
+  if (document.size() > kMaxPolicyBytes)
+    return InvalidParameter("Maximum policy size of {} bytes exceeded", kMaxPolicyBytes);
+  const auto policy = nlohmann::json::parse(document, nullptr, /*allow_exceptions=*/false);
+  if (!policy.is_object()) return BadPolicy("This policy contains invalid Json");
+  const auto statements = policy.find("Statement");
+  if (statements == policy.end() || statements->empty())
+    return BadPolicy("Could not parse the policy: Statement is empty!");
+  if (!statements->is_array()) return CheckPolicyStatement(*statements);
+  for (const auto& statement : *statements)
+    GROWLER_RETURN_IF_ERROR(CheckPolicyStatement(statement));
+  return {};
+}
+
+Failure NoPolicy(const std::string& arn) {
+  return Fail(ErrorCode::kPolicyNotFound,
+              "Resource-based policy not found for the provided ResourceArn: {}", arn);
+}
+
+}  // namespace
+
+Status SetPolicy(const std::string& document, Env& env, Policy& policy) {
+  GROWLER_RETURN_IF_ERROR(CheckPolicy(document));
+  if (document == policy.document) return {};
+  // As on AWS it is the time, but it must differ from the last even if the clock has not moved.
+  const auto last = policy.revision.empty() ? 0 : ParseNumber<std::int64_t>(policy.revision);
+  if (!last) return Fail(ErrorCode::kCorruption, "A stored policy's revision is not a number");
+  policy = {document, std::to_string(
+                          std::max<std::int64_t>(env.Now().time_since_epoch().count(), *last + 1))};
+  return {};
+}
+
+PlanFor<PutResourcePolicyRequest> PlanOperation(const PutResourcePolicyRequest& request,
+                                                const View& view) {
+  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, view));
+  Policy& policy = resource.policy();
+  const std::string revision = policy.revision.empty() ? "NO_POLICY" : policy.revision;
+  GROWLER_RETURN_IF_ERROR(SetPolicy(request.policy, view.env, policy));
+  if (request.expected_revision.value_or(revision) != revision) return NoPolicy(request.arn);
+  return Planned<PolicyResponse>{{policy.revision}, resource.Changes()};
+}
+
+PlanFor<GetResourcePolicyRequest> PlanOperation(const GetResourcePolicyRequest& request,
+                                                const View& view) {
+  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, view));
+  const Policy& policy = resource.policy();
+  if (policy.revision.empty()) return NoPolicy(request.arn);
+  return Planned<PolicyResponse>{{policy.revision, policy.document}};
+}
+
+PlanFor<DeleteResourcePolicyRequest> PlanOperation(const DeleteResourcePolicyRequest& request,
+                                                   const View& view) {
+  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, view));
+  const std::string revision = std::exchange(resource.policy(), {}).revision;
+  if (request.expected_revision && (revision.empty() || revision != request.expected_revision)) {
+    return NoPolicy(request.arn);
+  }
+  return Planned<PolicyResponse>{{revision}, resource.Changes()};
+}
+
+}  // namespace growler::engine

@@ -1,0 +1,52 @@
+#include "core/engine/tables/resources.h"
+
+#include <algorithm>
+
+#include "core/base/check.h"
+#include "core/engine/planning/arn.h"
+#include "core/engine/planning/constraints.h"
+#include "core/engine/streams/streams.h"
+
+namespace growler::engine {
+
+ChangeSet Redefine(TableRef before, Table after) {
+  return {.table = TableChange{std::move(before), std::make_shared<const Table>(std::move(after))}};
+}
+
+bool HasIndexFilling(const Table& table) {
+  const auto is_filling = [](const Index& index) { return index.filling.has_value(); };
+  return std::ranges::any_of(table.indexes, is_filling) ||
+         std::ranges::any_of(table.vector_indexes, is_filling);
+}
+
+Failure InUse(std::string_view why) {
+  return Fail(ErrorCode::kResourceInUse, "Attempt to change a resource which is still in use: {}",
+              why);
+}
+
+Result<Resource> Resource::Find(const std::string& arn, const View& view) {
+  constexpr std::size_t kMaxLength = 1283;
+  GROWLER_RETURN_IF_ERROR(Constraints().Text(arn, "resourceArn", 1, kMaxLength).Check());
+  if (!arn.starts_with("arn:")) return InvalidParameter("ARNs must start with 'arn:': {}", arn);
+  const std::optional<Arn> parts = ParseArn(arn);
+  if (!parts) return InvalidParameter("Provided Arn is not a DynamoDB resource arn: {}", arn);
+  const bool is_stream = parts->kind == "stream";
+  if (!is_stream && !parts->kind.empty()) {
+    return InvalidParameter(
+        "Invalid resource arn provided, only table or stream is accepted. Provided resource arn: "
+        "{}",
+        arn);
+  }
+  const Result<TableRef> table = view.FindTable(parts->table);
+  if (table && !is_stream) return Resource(*table, is_stream);
+  if (table) {
+    const Result<StreamRef> stream = FindStream(arn, view);
+    if (stream && !stream->log->closed_at) return Resource(*table, is_stream);
+  }
+  // AWS does not tell what another account lacks.
+  if (parts->account != kAccount) return Fail(ErrorCode::kAccessDenied, "Access is denied");
+  return Fail(ErrorCode::kResourceNotFound,
+              "Requested resource not found: ResourceArn: {} not found", arn);
+}
+
+}  // namespace growler::engine

@@ -1,0 +1,44 @@
+// What the planners that change a definition share.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/engine/planning/plan_context.h"
+#include "core/engine/storage/changes.h"
+
+namespace growler::engine {
+
+// `before` is null for a new table or backup.
+ChangeSet Redefine(TableRef before, Table after);
+
+// Whether a global or vector index is still being created.
+bool HasIndexFilling(const Table& table);
+
+// A ResourceInUseException.
+Failure InUse(std::string_view why);
+
+// What takes tags and a policy: a table or its open stream. Changes go to a copy of the definition.
+class Resource {
+ public:
+  static Result<Resource> Find(const std::string& arn, const View& view);
+
+  std::vector<Tag>& tags() {
+    return is_stream_ && edited_.stream ? edited_.stream->tags : edited_.tags;
+  }
+  Policy& policy() {
+    return is_stream_ && edited_.stream ? edited_.stream->policy : edited_.policy;
+  }
+  [[nodiscard]] ChangeSet Changes() const { return Redefine(stored_, edited_); }
+
+ private:
+  Resource(TableRef table, bool is_stream)
+      : stored_(std::move(table)), edited_(*stored_), is_stream_(is_stream) {}
+
+  TableRef stored_;
+  Table edited_;
+  bool is_stream_;
+};
+
+}  // namespace growler::engine

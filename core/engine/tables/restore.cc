@@ -1,0 +1,171 @@
+// RestoreTableFromBackup and RestoreTableToPointInTime.
+
+#include <algorithm>
+
+#include "core/base/check.h"
+#include "core/engine/planning/arn.h"
+#include "core/engine/planning/constraints.h"
+#include "core/engine/planning/operations.h"
+#include "core/engine/tables/backups.h"
+#include "core/engine/tables/create_table.h"
+#include "core/engine/tables/describe_table.h"
+
+namespace growler::engine {
+namespace {
+
+bool SameShape(const Projection& left, const Projection& right) {
+  return left.type == right.type &&
+         std::ranges::is_permutation(left.non_key_attributes, right.non_key_attributes);
+}
+
+bool SameShape(const IndexDefinition& left, const IndexDefinition& right) {
+  return left.key_schema == right.key_schema;
+}
+
+bool SameShape(const VectorIndexDefinition& left, const VectorIndexDefinition& right) {
+  return left.attribute.name == right.attribute.name && left.dimensions == right.dimensions &&
+         left.distance == right.distance && left.search_schema == right.search_schema;
+}
+
+// An override can leave indexes out, and cannot add any.
+template <typename Definition>
+Status Override(std::vector<Definition>& indexes,
+                const std::optional<std::vector<Definition>>& wanted) {
+  if (!wanted) return {};
+  for (const Definition& index : *wanted) {
+    const auto old = std::ranges::find(indexes, index.name, &Definition::name);
+    if (old != indexes.end() && SameShape(*old, index) &&
+        SameShape(old->projection, index.projection))
+      continue;
+    return Invalid(
+        "Invalid Request: Index {} does not match a secondary index that existed in the source "
+        "table "
+        "and cannot be created during the restore operation",
+        index.name);
+  }
+  indexes = *wanted;
+  return {};
+}
+
+Status OverrideCapacity(const Table& source, const RestoreOverrides& overrides,
+                        CreateTableRequest& request) {
+  request.billing_mode =
+      overrides.billing_mode.is_set() ? overrides.billing_mode : source.billing_mode;
+  request.throughput = overrides.throughput;
+  request.on_demand_limit = overrides.on_demand_limit;
+  if (request.billing_mode == BillingMode::kPayPerRequest && overrides.throughput) {
+    return Invalid("Invalid Request: Cannot override ProvisionedThroughput {}",
+                   overrides.billing_mode.is_set()
+                       ? "if BillingMode is overridden to PAY_PER_REQUEST"
+                       : "unless BillingMode is PROVISIONED");
+  }
+  if (overrides.billing_mode == BillingMode::kProvisioned && !overrides.throughput) {
+    return Invalid(
+        "Invalid Request: Must override ProvisionedThroughput if BillingMode is overridden to "
+        "PROVISIONED");
+  }
+  const ThroughputDescription& units = source.provision.throughput;
+  if (request.billing_mode == BillingMode::kProvisioned) {
+    request.throughput =
+        overrides.throughput.value_or(Throughput{units.read_units, units.write_units});
+  } else if (!overrides.on_demand_limit) {
+    request.on_demand_limit = LimitOf(source.provision);
+  }
+  for (IndexDefinition& index : request.global_indexes) {
+    if (request.billing_mode == source.billing_mode) continue;
+    index.throughput.reset();
+    index.on_demand_limit.reset();
+  }
+  return {};
+}
+
+// As on AWS, it has no tags, stream, time to live, policy or protection.
+Result<CreateTableRequest> RequestToRecreate(const Table& source,
+                                             const RestoreOverrides& overrides) {
+  CreateTableRequest request{.key_schema = ElementsOf(source.key),
+                             .encryption = overrides.encryption};
+  for (const Index& index : source.indexes) {
+    (index.global ? request.global_indexes : request.local_indexes).push_back(DefinitionOf(index));
+  }
+  for (const Index& index : source.vector_indexes)
+    request.vector_indexes.push_back(VectorDefinitionOf(index));
+  if (!overrides.encryption && !source.encryption_key.empty()) {
+    request.encryption = {true, EncryptionType::kKms, source.encryption_key};
+  }
+  if (source.table_class) request.table_class = source.table_class->table_class;
+  GROWLER_RETURN_IF_ERROR(OverrideCapacity(source, overrides, request));
+  GROWLER_RETURN_IF_ERROR(Override(request.global_indexes, overrides.global_indexes));
+  GROWLER_RETURN_IF_ERROR(Override(request.local_indexes, overrides.local_indexes));
+  GROWLER_RETURN_IF_ERROR(Override(request.vector_indexes, overrides.vector_indexes));
+
+  Table kept = source;
+  const auto left_out_of = [](const auto& definitions, const Index& index) {
+    return std::ranges::none_of(definitions,
+                                [&index](const auto& each) { return each.name == index.name; });
+  };
+  std::erase_if(kept.indexes, [&](const Index& index) {
+    return left_out_of(index.global ? request.global_indexes : request.local_indexes, index);
+  });
+  std::erase_if(kept.vector_indexes,
+                [&](const Index& index) { return left_out_of(request.vector_indexes, index); });
+  request.attributes = AttributesOf(kept);
+  return request;
+}
+
+PlanFor<CreateTableRequest> PlanRestore(const std::string& name, const TableRef& source,
+                                        const RestoreOverrides& overrides, RestoreSummary summary,
+                                        const View& view) {
+  GROWLER_ASSIGN_OR_RETURN(CreateTableRequest request, RequestToRecreate(*source, overrides));
+  request.table = name;
+  GROWLER_ASSIGN_OR_RETURN(Table table, MakeTable(request, view));
+  if (view.schema.tables.contains(name))
+    return Fail(ErrorCode::kTableAlreadyExists, "Table already exists: {}", name);
+  summary.table_arn = ToString(Arn{source->name});
+  table.restore = summary;
+  TableDescription description = Describe(table, TableStatus::kCreating, view);
+  TableChange change{.after = std::make_shared<const Table>(std::move(table)), .source = source};
+  if (!source->backup) change.source_time = summary.restored_to;
+  summary.in_progress = true;
+  description.restore = std::move(summary);
+  return Planned<CreateTableResponse>{{std::move(description)}, {.table = std::move(change)}};
+}
+
+}  // namespace
+
+PlanFor<RestoreTableFromBackupRequest> PlanOperation(const RestoreTableFromBackupRequest& request,
+                                                     const View& view) {
+  GROWLER_RETURN_IF_ERROR(Constraints().Name(request.table, "targetTableName").Check());
+  GROWLER_ASSIGN_OR_RETURN(const TableRef backup, FindBackup(request.backup_arn, view));
+  const BackupDetails details = DetailsOf(*backup);
+  return PlanRestore(request.table, backup, request.overrides,
+                     {.backup_arn = details.arn, .restored_to = details.created_at}, view);
+}
+
+PlanFor<RestoreTableToPointInTimeRequest> PlanOperation(
+    const RestoreTableToPointInTimeRequest& request, const View& view) {
+  GROWLER_RETURN_IF_ERROR(Constraints().Name(request.table, "targetTableName").Check());
+  if (request.source_table.has_value() == request.source_arn.has_value()) {
+    return Invalid("Invalid Request: Must provide exactly one of: sourceTableArn, sourceTableName");
+  }
+  if (request.time.has_value() == request.use_latest_time) {
+    return Invalid(
+        "Invalid Request: Either one of RestoreDateTime or UseLatestRestorableTime must be "
+        "specified, but not both");
+  }
+  const std::string name = request.source_table.value_or(request.source_arn.value_or(""));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef source, FindTableToBackUp(name, view));
+  if (!source->recovery) {
+    return Fail(ErrorCode::kPointInTimeRecoveryUnavailable,
+                "Point in time recovery is not enabled for table '{}'", source->name);
+  }
+  const Time now = view.env.Now();
+  const Time time = request.time.value_or(now);
+  if (time < RecoveryOf(*source, now).earliest || time > now) {
+    return Fail(
+        ErrorCode::kInvalidRestoreTime,
+        "RestoreDateTime must be between EarliestRestorableDateTime and LatestRestorableDateTime");
+  }
+  return PlanRestore(request.table, source, request.overrides, {.restored_to = time}, view);
+}
+
+}  // namespace growler::engine

@@ -1,0 +1,54 @@
+// The setting. chores.cc deletes the items.
+
+#include "core/base/check.h"
+#include "core/engine/planning/constraints.h"
+#include "core/engine/planning/operations.h"
+#include "core/engine/tables/describe_table.h"
+#include "core/engine/tables/resources.h"
+
+namespace growler::engine {
+
+PlanFor<UpdateTimeToLiveRequest> PlanOperation(const UpdateTimeToLiveRequest& request,
+                                               const View& view) {
+  constexpr std::size_t kMaxAttributeLength = 255;
+  constexpr std::chrono::hours kSwitchInterval{1};
+  const auto& [enabled, attribute] = request.specification;
+  GROWLER_RETURN_IF_ERROR(CheckTableName(request.table));
+  GROWLER_RETURN_IF_ERROR(
+      Constraints()
+          .Text(attribute, "timeToLiveSpecification.attributeName", 1, kMaxAttributeLength)
+          .Check());
+  GROWLER_ASSIGN_OR_RETURN(const TableRef before, view.FindTableToManage(request.table));
+  if (const std::string current = TimeToLiveOf(*before).attribute;
+      before->expiry && current != attribute) {
+    return Invalid("TimeToLive is active on a different AttributeName: current AttributeName is {}",
+                   current);
+  }
+  if (enabled == before->expiry.has_value())
+    return Invalid("TimeToLive is already {}", enabled ? "enabled" : "disabled");
+  const Time now = view.env.Now();
+  if (before->expiry_switched_at > now - kSwitchInterval) {
+    return Invalid("Time to live has been modified multiple times within a fixed interval");
+  }
+
+  Table table = *before;
+  table.expiry_switched_at = now;
+  table.expiry.reset();
+  if (enabled) {
+    table.expiry = Index{.id = view.schema.next_id,
+                         .key = {{{attribute, Type::kNumber}}, 0},
+                         .projection = ProjectionType::kKeysOnly,
+                         .filling = Filling()};
+  }
+  return Planned<UpdateTimeToLiveResponse>{{request.specification},
+                                           Redefine(before, std::move(table))};
+}
+
+PlanFor<DescribeTimeToLiveRequest> PlanOperation(const DescribeTimeToLiveRequest& request,
+                                                 const View& view) {
+  GROWLER_RETURN_IF_ERROR(CheckTableName(request.table));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef table, view.FindTableToManage(request.table));
+  return Planned<DescribeTimeToLiveResponse>{{TimeToLiveOf(*table)}};
+}
+
+}  // namespace growler::engine

@@ -1,0 +1,180 @@
+#include <algorithm>
+#include <array>
+
+#include "core/base/check.h"
+#include "core/engine/planning/operations.h"
+#include "core/engine/storage/vectors.h"
+#include "core/engine/streams/streams.h"
+#include "core/engine/tables/describe_table.h"
+#include "core/engine/tables/index_updates.h"
+#include "core/engine/tables/provision.h"
+#include "core/engine/tables/resources.h"
+#include "core/engine/tables/table_rules.h"
+
+namespace growler::engine {
+namespace {
+
+Status CheckFields(const UpdateTableRequest& request) {
+  GROWLER_RETURN_IF_ERROR(CheckTableName(request.table));
+  Constraints constraints;
+  Constrain(constraints, request.attributes);
+  constraints.Known(request.billing_mode, "billingMode");
+  Constrain(constraints, request.throughput, "provisionedThroughput");
+  ConstrainIndexUpdates(constraints, request);
+  Constrain(constraints, request.stream);
+  Constrain(constraints, request.encryption, "sSESpecification");
+  GROWLER_RETURN_IF_ERROR(constraints.Check());
+  return CheckTableClass(request.table_class);
+}
+
+// AWS takes one kind of change at a time, with few exceptions.
+Status CheckCombination(const UpdateTableRequest& request) {
+  const auto solitary = std::to_array<std::pair<bool, std::string_view>>({
+      {request.encryption.has_value(), "Server-Side Encryption modification"},
+      {request.table_class.is_set(), "TableClass modification"},
+      {request.deletion_protection.has_value(), "DeletionProtection modification"},
+      {request.warm_throughput.has_value(), "WarmThroughput"},
+  });
+  const bool indexes =
+      !request.global_index_updates.empty() || !request.vector_index_updates.empty();
+  const bool others = request.billing_mode.is_set() || request.throughput || request.stream ||
+                      request.on_demand_limit || indexes;
+  const auto kinds = std::ranges::count_if(solitary, [](const auto& kind) { return kind.first; }) +
+                     (others ? 1 : 0);
+  if (kinds == 0) {
+    return Invalid(
+        "At least one of ProvisionedThroughput, BillingMode, UpdateStreamEnabled, "
+        "GlobalSecondaryIndexUpdates, SSESpecification, ReplicaUpdates, MultiAccountReplicaReady, "
+        "ReplicaTransitRoleArn, MultiRegionConsistency, DeletionProtectionEnabled, "
+        "OnDemandThroughput, WarmThroughput or TableClass is required");
+  }
+  for (const auto& [given, name] : solitary) {
+    if (given && kinds > 1)
+      return InvalidParameter("{} must be the only operation in the request", name);
+  }
+  const bool adds_or_deletes = IndexesAddedOrDeleted(request) > 0;
+  if (request.on_demand_limit && (request.stream || adds_or_deletes)) {
+    return InvalidParameter(
+        "OnDemandThroughput can only be combined with BillingMode in an UpdateTable request");
+  }
+  if (request.throughput && request.stream)
+    return InvalidParameter("You cannot modify stream status while updating table IOPS");
+  if (adds_or_deletes && (request.throughput || request.stream)) {
+    return InvalidParameter("You cannot create or delete index while {}",
+                            request.stream ? "changing stream status" : "updating table IOPS");
+  }
+  return {};
+}
+
+Status ChangeCapacity(const UpdateTableRequest& request, Time now, Table& table) {
+  if (request.billing_mode == BillingMode::kProvisioned && !request.throughput) {
+    return InvalidParameter(
+        "ProvisionedThroughput must be specified when BillingMode is PROVISIONED");
+  }
+  const BillingMode mode = request.billing_mode.value().value_or(table.billing_mode);
+  Provisioner provisioner(table.provision, mode, "");
+  if (mode != table.billing_mode) {
+    if (!table.vector_indexes.empty()) GROWLER_RETURN_IF_ERROR(CheckVectorsAllowed(mode));
+    table.billing_mode = mode;
+    if (mode == BillingMode::kPayPerRequest) table.on_demand_since = now;
+    provisioner.FollowMode();
+    for (Index& index : table.indexes) {
+      if (index.global) Provisioner(index.provision, mode, index.name).FollowMode();
+    }
+  }
+  if (request.throughput)
+    GROWLER_RETURN_IF_ERROR(provisioner.ChangeThroughput(*request.throughput, now));
+  GROWLER_RETURN_IF_ERROR(provisioner.ChangeLimit(request.on_demand_limit, /*may_lift=*/true));
+  return provisioner.RaiseWarm(request.warm_throughput, kWarmCannotFall);
+}
+
+// A table that turns provisioned must give each of its global indexes a throughput too.
+Status CheckIndexesProvisioned(const Table& table) {
+  if (table.billing_mode != BillingMode::kProvisioned) return {};
+  for (const Index& index : table.indexes) {
+    if (!index.global || index.provision.throughput.read_units > 0) continue;
+    return InvalidParameter("ProvisionedThroughput must be specified for index: {}", index.name);
+  }
+  return {};
+}
+
+Status ChangeStream(const StreamSpecification& stream, const View& view, Table& table) {
+  const std::optional<StreamViewType> type = stream.view_type.value();
+  if (stream.enabled != type.has_value()) {
+    return InvalidParameter("If stream is being {}",
+                            type ? "disabled, then UpdateViewType must not be specified"
+                                 : "enabled then UpdateViewType is required");
+  }
+  if (stream.enabled == table.is_streaming()) {
+    return Invalid("Table {}: TableName: {}",
+                   type ? "already has an enabled stream" : "has no stream to disable", table.name);
+  }
+  if (type) {
+    GROWLER_ASSIGN_OR_RETURN(table.stream, NewStream(view.schema.next_id, *type, table, view));
+  } else if (table.stream) {
+    table.stream->closed_at = view.env.Now();
+  }
+  return {};
+}
+
+Status ChangeSettings(const UpdateTableRequest& request, const View& view, Table& table) {
+  table.deletion_protection = request.deletion_protection.value_or(table.deletion_protection);
+  if (request.table_class.is_set() &&
+      (table.table_class || request.table_class != TableClass::kStandard)) {
+    table.table_class = {request.table_class, view.env.Now()};
+  }
+  if (request.encryption) {
+    GROWLER_ASSIGN_OR_RETURN(std::string key, EncryptionKeyOf(request.encryption));
+    if (key.empty() && table.encryption_key.empty())
+      return InvalidParameter("Table is already encrypted by default");
+    if (request.encryption->key_id == table.encryption_key) {
+      return InvalidParameter(
+          "Table is already encrypted with given KMSMasterKeyId. Use KMSMasterKeyId parameter if "
+          "you "
+          "want to change Master Key");
+    }
+    table.encryption_key = std::move(key);
+  }
+  return request.stream ? ChangeStream(*request.stream, view, table) : Status();
+}
+
+// The reply shows the start of what AWS would do in the background.
+TableDescription DescribeUpdate(const UpdateTableRequest& request, const Table& before,
+                                const Table& after, const View& view) {
+  TableDescription description = Describe(after, TableStatus::kActive, view);
+  const bool at_once = request.deletion_protection || request.encryption ||
+                       request.warm_throughput ||
+                       (request.on_demand_limit && !request.billing_mode.is_set());
+  if (!at_once) description.status = TableStatus::kUpdating;
+  if (IndexesAddedOrDeleted(request) == 0) return description;
+  const TableDescription old = Describe(before, TableStatus::kDeleting, view);
+  for (const IndexDescription& index : old.global_indexes) {
+    if (after.FindIndex(index.name) == nullptr) description.global_indexes.push_back(index);
+  }
+  for (const VectorIndexDescription& index : old.vector_indexes) {
+    if (after.FindVectorIndex(index.definition.name) == nullptr)
+      description.vector_indexes.push_back(index);
+  }
+  return description;
+}
+
+}  // namespace
+
+PlanFor<UpdateTableRequest> PlanOperation(const UpdateTableRequest& request, const View& view) {
+  GROWLER_RETURN_IF_ERROR(CheckFields(request));
+  GROWLER_RETURN_IF_ERROR(CheckCombination(request));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef before, view.FindTableToManage(request.table));
+  if (IndexesAddedOrDeleted(request) == 0 && !request.deletion_protection &&
+      Describe(*before, TableStatus::kActive, view).status == TableStatus::kUpdating) {
+    return InUse(fmt::format("Table is being updated: {}", before->name));
+  }
+  Table table = *before;
+  GROWLER_RETURN_IF_ERROR(ChangeCapacity(request, view.env.Now(), table));
+  GROWLER_RETURN_IF_ERROR(ChangeIndexes(request, view, table));
+  GROWLER_RETURN_IF_ERROR(CheckIndexesProvisioned(table));
+  GROWLER_RETURN_IF_ERROR(ChangeSettings(request, view, table));
+  TableDescription description = DescribeUpdate(request, *before, table, view);
+  return Planned<UpdateTableResponse>{{std::move(description)}, Redefine(before, std::move(table))};
+}
+
+}  // namespace growler::engine

@@ -1,0 +1,118 @@
+#include "core/lake/rows/calendar.h"
+
+#include <chrono>
+
+#include <fmt/core.h>
+
+namespace growler::lake {
+namespace {
+
+constexpr std::int64_t kMicrosInSecond = 1'000'000;
+constexpr std::int64_t kFirstDay = -719'528;
+constexpr std::int64_t kLastDay = 2'932'896;
+
+// After a mistake it gives only zeros.
+class MomentReader {
+ public:
+  explicit MomentReader(std::string_view text) : rest_(text) {}
+
+  [[nodiscard]] bool read_all() const { return sound_ && rest_.empty(); }
+
+  std::int64_t Days() {
+    const std::chrono::year year(Digits(4, 9999));
+    const std::chrono::month month(static_cast<unsigned>(After("-").Digits(2, 12)));
+    const std::chrono::day day(static_cast<unsigned>(After("-").Digits(2, 31)));
+    sound_ &= (year / month / day).ok();
+    return sound_ ? std::chrono::sys_days(year / month / day).time_since_epoch().count() : 0;
+  }
+
+  std::int64_t TimeOfDay() {
+    std::int64_t micros = Minutes() * 60 * kMicrosInSecond;
+    if (Skip(":")) micros += Digits(2, 59) * kMicrosInSecond;
+    if (!Skip(".")) return micros;
+    std::int64_t worth = kMicrosInSecond;
+    do {
+      worth /= 10;
+      micros += worth * Digits(1, worth > 0 ? 9 : 0);
+    } while (sound_ && !rest_.empty() && IsDigit(rest_.front()));
+    return micros;
+  }
+
+  std::int64_t Offset() {
+    if (Skip("Zz")) return 0;
+    const std::int64_t sign = rest_.starts_with('-') ? -1 : 1;
+    return sign * After("+-").Minutes() * 60 * kMicrosInSecond;
+  }
+
+  MomentReader& After(std::string_view one_of) {
+    sound_ &= Skip(one_of);
+    return *this;
+  }
+
+ private:
+  static bool IsDigit(char letter) { return letter >= '0' && letter <= '9'; }
+
+  bool Skip(std::string_view one_of) {
+    if (rest_.empty() || one_of.find(rest_.front()) == std::string_view::npos) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  std::int64_t Minutes() {
+    const std::int64_t hours = Digits(2, 23);
+    return (hours * 60) + After(":").Digits(2, 59);
+  }
+
+  int Digits(int count, int most) {
+    int number = 0;
+    for (; count > 0; --count) {
+      sound_ &= !rest_.empty() && IsDigit(rest_.front());
+      if (!sound_) return 0;
+      number = (number * 10) + (rest_.front() - '0');
+      rest_.remove_prefix(1);
+    }
+    sound_ &= number <= most;
+    return number;
+  }
+
+  std::string_view rest_;
+  bool sound_ = true;
+};
+
+std::string FormatDay(std::int64_t days) {
+  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days))};
+  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
+                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+}
+
+std::string FormatTimeOfDay(std::int64_t micros) {
+  const std::int64_t seconds = micros / kMicrosInSecond;
+  return fmt::format("{:02}:{:02}:{:02}.{:06}", seconds / 3600, seconds / 60 % 60, seconds % 60,
+                     micros % kMicrosInSecond);
+}
+
+}  // namespace
+
+std::optional<std::int64_t> ParseMoment(std::string_view text, TypeKind kind) {
+  MomentReader reader(text);
+  std::int64_t moment = kind == TypeKind::kTime ? reader.TimeOfDay() : reader.Days();
+  if (kind == TypeKind::kTimestamp || kind == TypeKind::kTimestampTz) {
+    moment = (moment * kMicrosInDay) + reader.After("Tt ").TimeOfDay();
+  }
+  if (kind == TypeKind::kTimestampTz) moment -= reader.Offset();
+  return reader.read_all() ? std::optional(moment) : std::nullopt;
+}
+
+std::string FormatMoment(std::int64_t moment, TypeKind kind) {
+  if (kind == TypeKind::kTime) return FormatTimeOfDay(moment);
+  const std::int64_t micros = ((moment % kMicrosInDay) + kMicrosInDay) % kMicrosInDay;
+  const std::int64_t days = kind == TypeKind::kDate
+                                ? moment
+                                : (moment / kMicrosInDay) - (moment % kMicrosInDay < 0 ? 1 : 0);
+  if (days < kFirstDay || days > kLastDay) return std::to_string(moment);
+  if (kind == TypeKind::kDate) return FormatDay(days);
+  return fmt::format("{}T{}{}", FormatDay(days), FormatTimeOfDay(micros),
+                     kind == TypeKind::kTimestampTz ? "+00:00" : "");
+}
+
+}  // namespace growler::lake

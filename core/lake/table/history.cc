@@ -1,0 +1,122 @@
+#include "core/lake/table/history.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "core/base/parse_number.h"
+#include "core/catalog/metadata/table_document.h"
+
+namespace growler::lake {
+namespace {
+
+using catalog::AsInteger;
+using catalog::AsText;
+using catalog::Json;
+using catalog::MemberOf;
+using catalog::TableDocument;
+
+constexpr std::int64_t kMaxOrdinal = std::int64_t{1} << 61;  // So that no sum overflows.
+
+// 0 if it is absent, and if it is malformed, which the snapshot then notes.
+std::int64_t CountIn(const Json& summary, const char* key, Snapshot& snapshot) {
+  const Json& text = MemberOf(summary, key);
+  if (text.is_null()) return 0;
+  const std::int64_t count = ParseNumber<std::int64_t>(AsText(text)).value_or(-1);
+  if (count >= 0 && count <= kMaxOrdinal) return count;
+  snapshot.malformed = fmt::format("{} is {}, which is no count", key, catalog::Dump(text));
+  return 0;
+}
+
+Snapshot SnapshotOfEntry(const catalog::Entry& entry) {
+  const Json json = catalog::ParseJson(entry.text).value_or(Json());
+  const Json& summary = MemberOf(json, "summary");
+  Snapshot snapshot{.id = entry.snapshot_id,
+                    .parent_id = entry.parent_id,
+                    .sequence_number = entry.sequence_number,
+                    .time = entry.time,
+                    .schema_id = AsInteger(MemberOf(json, "schema-id")),
+                    .manifest_list = std::string(AsText(MemberOf(json, "manifest-list"))),
+                    .operation = std::string(AsText(MemberOf(summary, "operation"))),
+                    .ledger = std::string(AsText(MemberOf(summary, kLedgerKey)))};
+  const auto count = [&](const char* key) { return CountIn(summary, key, snapshot); };
+  if (snapshot.ledger.empty()) {
+    snapshot.changes = snapshot.operation == "append" ? count("added-records") : 0;
+    snapshot.first_ordinal = std::max<std::int64_t>(0, count("total-records") - snapshot.changes);
+  } else {
+    snapshot.first_ordinal = count(kFirstOrdinalKey);
+    snapshot.changes = count(kChangesKey);
+    snapshot.reused = {count(kReusedFromKey), count(kReusedToKey)};
+  }
+  return snapshot;
+}
+
+}  // namespace
+
+std::optional<std::int64_t> CurrentSnapshotId(const TableMetadata& metadata) {
+  return AsInteger(MemberOf(TableDocument::Of(metadata).Ref("main"), "snapshot-id"));
+}
+
+std::optional<Snapshot> CurrentSnapshot(const TableMetadata& metadata) {
+  const std::optional<std::int64_t> id = CurrentSnapshotId(metadata);
+  for (const catalog::SharedEntry& entry : TableDocument::Of(metadata).snapshots) {
+    if (entry->snapshot_id == id) return SnapshotOfEntry(*entry);
+  }
+  return std::nullopt;
+}
+
+std::vector<Snapshot> AllSnapshots(const TableMetadata& metadata) {
+  std::vector<Snapshot> snapshots;
+  for (const catalog::SharedEntry& entry : TableDocument::Of(metadata).snapshots) {
+    snapshots.push_back(SnapshotOfEntry(*entry));
+  }
+  return snapshots;
+}
+
+std::vector<Snapshot> Ancestry(const TableMetadata& metadata, std::optional<std::int64_t> stop) {
+  std::map<std::int64_t, const catalog::Entry*> unvisited;
+  for (const catalog::SharedEntry& entry : TableDocument::Of(metadata).snapshots) {
+    unvisited[entry->snapshot_id] = entry.get();
+  }
+  std::vector<Snapshot> line;
+  for (auto id = CurrentSnapshotId(metadata); id && id != stop && unvisited.contains(*id);) {
+    id = line.emplace_back(SnapshotOfEntry(*unvisited.extract(*id).mapped())).parent_id;
+  }
+  std::ranges::reverse(line);
+  return line;
+}
+
+OrdinalRange ReusedOrdinals(const TableMetadata& metadata) {
+  const TableDocument& table = TableDocument::Of(metadata);
+  const std::vector<Snapshot> line = Ancestry(metadata);
+  const Snapshot oldest = line.empty() ? Snapshot() : line.front();
+  const Snapshot current = line.empty() ? Snapshot() : line.back();
+  OrdinalRange range = current.reused;
+  const auto add = [&range](std::int64_t from, std::int64_t to) {
+    range = {range.empty() ? from : std::min(range.from, from), std::max(range.to, to)};
+  };
+  std::set<std::int64_t> ancestors;
+  for (const Snapshot& snapshot : line) ancestors.insert(snapshot.id);
+  std::set<std::int64_t> once_current;
+  for (const catalog::SharedEntry& entry : table.snapshot_log)
+    once_current.insert(entry->snapshot_id);
+
+  // Of the commits after the current one, those that have expired.
+  std::int64_t unknown =
+      AsInteger(MemberOf(table.head, "last-sequence-number")).value_or(0) - current.sequence_number;
+  for (const catalog::SharedEntry& entry : table.snapshots) {
+    if (entry->sequence_number > current.sequence_number) --unknown;
+    if (ancestors.contains(entry->snapshot_id) || entry->sequence_number < oldest.sequence_number)
+      continue;
+    const Snapshot undone = SnapshotOfEntry(*entry);
+    if (undone.changes > 0 && (!undone.ledger.empty() || once_current.contains(undone.id)))
+      add(undone.first_ordinal + 1, std::min(undone.first_ordinal + undone.changes, kMaxOrdinal));
+  }
+  if (unknown > 0)
+    add(std::min(current.first_ordinal + current.changes + 1, kMaxOrdinal), kMaxOrdinal);
+  return range;
+}
+
+}  // namespace growler::lake

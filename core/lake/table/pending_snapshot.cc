@@ -1,0 +1,286 @@
+#include "core/lake/table/pending_snapshot.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/base/parse_number.h"
+#include "core/catalog/metadata/schema.h"
+#include "core/catalog/metadata/table_document.h"
+#include "core/catalog/metadata/table_versions.h"
+#include "core/catalog/operations.h"
+#include "core/lake/rows/iceberg_json.h"
+#include "core/lake/table/history.h"
+
+namespace growler::lake {
+namespace {
+
+using catalog::Json;
+using catalog::MemberOf;
+using catalog::TableDocument;
+
+// A dropped or renamed table's folder may hold another's files too.
+std::string NamePrefixOf(const TableMetadata& table) { return table.uuid().substr(0, 8) + '-'; }
+
+// What a draft depends on. Other properties may change, and snapshots expire, in the meantime.
+Json FootingOf(const TableMetadata& metadata) {
+  const Json& head = TableDocument::Of(metadata).head;
+  Json footing{CurrentSnapshotId(metadata).value_or(catalog::kNoSnapshotId),
+               MemberOf(MemberOf(head, "properties"), kSettingsProperty),
+               MemberOf(head, "schemas")};
+  for (const char* key : {"table-uuid", "format-version", "last-sequence-number", "last-column-id",
+                          "current-schema-id", "default-spec-id"}) {
+    footing.push_back(MemberOf(head, key));
+  }
+  return footing;
+}
+
+Json SummaryOf(const Manifest& data, const Manifest& deletes, std::int64_t changes) {
+  const bool takes = data.removed.files + deletes.removed.files + deletes.added.files > 0;
+  const char* taking = data.added.files > 0 ? "overwrite" : "delete";
+  const char* change = changes > 0 ? taking : "replace";
+  Json summary{{"operation", takes ? change : "append"}};
+  for (const auto& [key, count] : std::initializer_list<std::pair<const char*, std::int64_t>>{
+           {"added-data-files", data.added.files},
+           {"added-records", data.added.rows},
+           {"added-delete-files", deletes.added.files},
+           {"added-position-deletes", deletes.added.rows},
+           {"added-files-size", data.added.size + deletes.added.size},
+           {"deleted-data-files", data.removed.files},
+           {"deleted-records", data.removed.rows},
+           {"removed-delete-files", deletes.removed.files},
+           {"removed-position-deletes", deletes.removed.rows},
+           {"removed-files-size", data.removed.size + deletes.removed.size}}) {
+    if (count > 0) summary[key] = std::to_string(count);
+  }
+  const auto total = [](const Manifest& manifest, std::int64_t Amount::* member) {
+    return manifest.existing.*member + manifest.added.*member;
+  };
+  summary["total-data-files"] = std::to_string(total(data, &Amount::files));
+  summary["total-records"] = std::to_string(total(data, &Amount::rows));
+  summary["total-delete-files"] = std::to_string(total(deletes, &Amount::files));
+  summary["total-position-deletes"] = std::to_string(total(deletes, &Amount::rows));
+  summary["total-equality-deletes"] = "0";
+  summary["total-files-size"] =
+      std::to_string(total(data, &Amount::size) + total(deletes, &Amount::size));
+  summary[kChangesKey] = std::to_string(changes);
+  return summary;
+}
+
+// The next snapshot carries it on, since those that were rolled back will expire.
+void AddReusedOrdinals(const TableMetadata& base, std::int64_t sequence_number, Json& summary) {
+  const Snapshot parent = CurrentSnapshot(base).value_or(Snapshot());
+  const bool follows_directly = parent.sequence_number == sequence_number - 1;
+  const OrdinalRange reused = follows_directly ? parent.reused : ReusedOrdinals(base);
+  if (reused.empty()) return;
+  summary[kReusedFromKey] = std::to_string(reused.from);
+  summary[kReusedToKey] = std::to_string(reused.to);
+}
+
+// Also gives the id of the schema that they leave current.
+Json LayoutUpdates(const Version& base, const Layout& layout, std::int64_t& schema_id) {
+  const TableDocument& document = TableDocument::Of(base.table.metadata);
+  Json updates = Json::array();
+  if (layout.settings != base.layout.settings) {
+    updates.push_back(
+        {{"action", "set-properties"},
+         {"updates", Properties{{kSettingsProperty, FormatSettings(layout.settings)}}}});
+  }
+  schema_id = document.head.at("current-schema-id").get<std::int64_t>();
+  if (layout.fields == base.layout.fields) return updates;
+  const Json schema = SchemaOf(layout, *document.current_schema());
+  Json schemas = document.head.at("schemas");
+  schema_id = catalog::PlaceSchema(schema, schemas).id;
+  updates.push_back({{"action", "add-schema"}, {"schema", schema}});
+  updates.push_back({{"action", "set-current-schema"}, {"schema-id", -1}});
+  return updates;
+}
+
+}  // namespace
+
+void Changelog::Add(std::string_view kind, std::string_view row) {
+  scratch_.clear();
+  AppendCell(scratch_, kind);
+  AppendCell(scratch_, BytesOf(first_ordinal_ + static_cast<std::int64_t>(rows_.size())));
+  if (!schema_id_.empty()) AppendCell(scratch_, schema_id_);
+  rows_.Add(scratch_ += row);
+}
+
+Draft::Draft(const Lake& lake, const Version& base, const Layout& layout)
+    : lake_(lake), base_(base), layout_(layout), next_(*base.ledger) {
+  const TableMetadata& metadata = base.table.metadata;
+  const Json& last = TableDocument::Of(metadata).head.at("last-sequence-number");
+  snapshot_ = {.id = static_cast<std::int64_t>(lake.site.env.Random() >> 1U),
+               .sequence_number = last.get<std::int64_t>() + 1,
+               .parent_id = CurrentSnapshotId(metadata)};
+  stem_ = fmt::format("{}{:08}-{:016x}", NamePrefixOf(metadata), snapshot_.sequence_number,
+                      snapshot_.id);
+  next_.changelogs.clear();
+}
+
+Result<std::string> Draft::AddData(const Bucket& bucket, const DataFile& file) {
+  FileRecord record = file.record;
+  if (!file.key_index.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(record.key_index, WriteExtra("keys", file.key_index));
+  }
+  for (const auto& [id, bytes] : file.indexes) {
+    GROWLER_ASSIGN_OR_RETURN(record.indexes[id], WriteExtra("index", bytes));
+  }
+  return Place(bucket, std::move(record), file.bytes);
+}
+
+Status Draft::AddDeletes(const Bucket& bucket, Deletions deletions) {
+  Rows rows;
+  std::string row;
+  for (auto& [url, positions] : deletions) {
+    std::ranges::sort(positions);
+    for (const std::int64_t position : positions) {
+      PackRow(std::array<Cell, 2>{url, BytesOf(position)}, row);
+      rows.Add(row);
+    }
+  }
+  if (rows.size() == 0) return {};
+  GROWLER_ASSIGN_OR_RETURN(const auto bytes, lake_.format.Encode(DeleteFields(), rows.Views(),
+                                                                 RowFormat::Packing::kLeast));
+  const FileRecord record{
+      .deletes = true, .rows = static_cast<std::int64_t>(rows.size()), .size = std::ssize(bytes)};
+  GROWLER_RETURN_IF_ERROR(Place(bucket, record, bytes));
+  return {};
+}
+
+void Draft::Remove(const Bucket& bucket, const FileRecord& file) {
+  removed_[bucket].push_back(file);
+  std::erase_if(next_.files[bucket], [&](const FileRecord& live) { return live.url == file.url; });
+  if (next_.files[bucket].empty()) next_.files.erase(bucket);
+}
+
+Status Draft::ExportSchema() {
+  const Json& current = *TableDocument::Of(base_.table.metadata).current_schema();
+  GROWLER_ASSIGN_OR_RETURN(
+      stamp_, catalog::ExportAhead(
+                  lake_.site, base_.table,
+                  layout_.fields == base_.layout.fields ? current : SchemaOf(layout_, current)));
+  return {};
+}
+
+Status Draft::AddChangelog(const Changelog& changelog) {
+  if (changelog.rows().size() == 0) return {};
+  GROWLER_ASSIGN_OR_RETURN(
+      const std::string bytes,
+      lake_.format.Encode(ChangelogFields(layout_.fields, !stamp_.value().id.empty()),
+                          changelog.rows().Views(), RowFormat::Packing::kLeast));
+  GROWLER_ASSIGN_OR_RETURN(std::string name, WriteExtra("changelog.parquet", bytes));
+  next_.changelogs.push_back(std::move(name));
+  next_.next_ordinal += static_cast<std::int64_t>(changelog.rows().size());
+  return {};
+}
+
+Result<Version> Draft::Finish(const Status& prepared) {
+  Result<Table> table = prepared ? Commit() : Failure(prepared.error());
+  if (!table) {
+    if (table.error().outcome_unknown()) return Failure(table.error());
+    for (const std::string& url : written_) std::ignore = lake_.site.files.Delete(url);
+    return Failure(table.error());
+  }
+  GROWLER_ASSIGN_OR_RETURN(Version version, VersionWithoutLedger(std::move(*table)));
+  version.ledger = std::make_shared<Ledger>(std::move(next_));
+  return version;
+}
+
+std::string Draft::NewName(std::string_view ending) {
+  return fmt::format("{}-{}.{}", stem_, written_.size(), ending);
+}
+
+Status Draft::Write(std::string url, std::string_view bytes) {
+  return lake_.site.files.Create(written_.emplace_back(std::move(url)), bytes);
+}
+
+Result<std::string> Draft::WriteExtra(std::string_view ending, std::string_view bytes) {
+  std::string name = NewName(ending);
+  GROWLER_RETURN_IF_ERROR(Write(base_.Extra(name), bytes));
+  return name;
+}
+
+Result<std::string> Draft::Place(const Bucket& bucket, FileRecord record, std::string_view bytes) {
+  record.url = fmt::format("{}/data/{}", base_.table.metadata.location(),
+                           NewName(record.deletes ? "deletes.parquet" : "parquet"));
+  record.snapshot_id = snapshot_.id;
+  record.sequence_number = snapshot_.sequence_number;
+  GROWLER_RETURN_IF_ERROR(Write(record.url, bytes));
+  return next_.files[bucket].emplace_back(std::move(record)).url;
+}
+
+void Draft::NameChangelogs() {
+  const TableDocument& table = TableDocument::Of(base_.table.metadata);
+  for (auto& [bucket, files] : next_.files) {
+    for (FileRecord& file : files) {
+      if (file.snapshot_id != snapshot_.id) {
+        if (!table.HasSnapshot(file.snapshot_id)) file.changelog.clear();
+      } else if (!file.deletes && !next_.changelogs.empty()) {
+        file.changelog = next_.changelogs.back();
+      }
+    }
+  }
+}
+
+Result<Table> Draft::Commit() {
+  const TableMetadata& metadata = base_.table.metadata;
+  Json updates = LayoutUpdates(base_, layout_, snapshot_.schema_id);
+  NameChangelogs();
+  GROWLER_ASSIGN_OR_RETURN(const auto ledger, WriteExtra("ledger.json", FormatLedger(next_)));
+  const std::string folder = metadata.location() + "/metadata/";
+  std::array manifests{ManifestOf(false, next_.files, removed_, layout_, snapshot_),
+                       ManifestOf(true, next_.files, removed_, layout_, snapshot_)};
+  for (Manifest& manifest : manifests) {
+    manifest.url = folder + NewName("manifest.avro");
+    if (!manifest.empty()) GROWLER_RETURN_IF_ERROR(Write(manifest.url, manifest.bytes));
+  }
+  const std::string list = folder + NewName("list.avro");
+  GROWLER_RETURN_IF_ERROR(Write(list, ManifestListOf(manifests, snapshot_)));
+
+  const std::int64_t first_ordinal = base_.ledger->next_ordinal;
+  Json summary = SummaryOf(manifests[0], manifests[1], next_.next_ordinal - first_ordinal);
+  summary[kLedgerKey] = base_.Extra(ledger);
+  summary[kFirstOrdinalKey] = std::to_string(first_ordinal);
+  AddReusedOrdinals(metadata, snapshot_.sequence_number, summary);
+  const Json& updated = TableDocument::Of(metadata).head.at("last-updated-ms");
+  const std::int64_t now = lake_.site.env.Now().time_since_epoch().count();
+  Json snapshot{{"snapshot-id", snapshot_.id},
+                {"sequence-number", snapshot_.sequence_number},
+                {"timestamp-ms", std::max(now, updated.get<std::int64_t>())},
+                {"schema-id", snapshot_.schema_id},
+                {"manifest-list", list},
+                {"summary", std::move(summary)}};
+  if (snapshot_.parent_id) snapshot["parent-snapshot-id"] = *snapshot_.parent_id;
+  updates.push_back({{"action", "add-snapshot"}, {"snapshot", std::move(snapshot)}});
+
+  const auto update = [&](const Table& current) -> Result<std::optional<TableMetadata>> {
+    if (FootingOf(current.metadata) != FootingOf(metadata)) {
+      return Fail(ErrorCode::kCommitFailed, "Other writers keep changing {}",
+                  ToString(lake_.table));
+    }
+    Json ref = TableDocument::Of(current.metadata).Ref("main");  // It may say how much to keep.
+    ref.update({{"action", "set-snapshot-ref"},
+                {"ref-name", "main"},
+                {"type", "branch"},
+                {"snapshot-id", snapshot_.id}});
+    Json all = updates;
+    all.push_back(std::move(ref));
+    return catalog::NextMetadataFrom(all, current, lake_.site.env);
+  };
+  const catalog::TableChange change{.name = lake_.table, .update = update, .stamp = stamp_};
+  GROWLER_ASSIGN_OR_RETURN(auto tables, catalog::CommitTables(lake_.site, {&change, 1}));
+  return std::move(tables.front());
+}
+
+std::optional<std::int64_t> SequenceNumberIn(std::string_view url, const TableMetadata& table) {
+  constexpr std::size_t kIdDigits = 16;
+  const std::string prefix = NamePrefixOf(table);
+  std::string_view name = url.substr(url.rfind('/') + 1);
+  if (!name.starts_with(prefix)) return std::nullopt;
+  name.remove_prefix(prefix.size());
+  const auto number = ParseNumber<std::int64_t>(catalog::TakeUntil("-", name));
+  return name.find('-') == kIdDigits ? number : std::nullopt;
+}
+
+}  // namespace growler::lake

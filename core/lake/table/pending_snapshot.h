@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/catalog/rows.h"
+#include "core/lake/table/data_file.h"
+#include "core/lake/table/manifests.h"
+#include "core/lake/table/version.h"
+
+namespace growler::lake {
+
+// The changes of one changelog file, in order.
+class Changelog {
+ public:
+  Changelog(std::int64_t first_ordinal, std::string schema_id)
+      : first_ordinal_(first_ordinal), schema_id_(std::move(schema_id)) {}
+
+  // For about as many changes as that.
+  void Reserve(const Rows& rows) { rows_.Reserve(rows.bytes() + (rows.size() * 16)); }
+  // `kind` is +I, -U, +U or -D.
+  void Add(std::string_view kind, std::string_view row);
+  [[nodiscard]] const Rows& rows() const { return rows_; }
+
+ private:
+  std::int64_t first_ordinal_;
+  std::string schema_id_;
+  Rows rows_;
+  std::string scratch_;
+};
+
+// The rows to delete, by their data file's URL.
+using Deletions = std::map<std::string, std::vector<std::uint32_t>, std::less<>>;
+
+// The next snapshot, while its files are written.
+//
+// It can only follow its base directly, and its files' names hold its sequence number. So once the
+// table has reached that number, a file that no snapshot names will never be named.
+class Draft {
+ public:
+  // `layout` is the base's, or has grown from it. The three must outlive the draft.
+  Draft(const Lake& lake, const Version& base, const Layout& layout);
+
+  // Gives the file's URL.
+  Result<std::string> AddData(const Bucket& bucket, const DataFile& file);
+  Status AddDeletes(const Bucket& bucket, Deletions deletions);
+  void Remove(const Bucket& bucket, const FileRecord& file);
+
+  // Exports the layout's schema if that is due. Call it before there is a changelog.
+  Status ExportSchema();
+  [[nodiscard]] Changelog NewChangelog() const { return {next_.next_ordinal, stamp_.value().id}; }
+  Status AddChangelog(const Changelog& changelog);
+  Positions& positions() { return next_.positions; }
+
+  // Commits if `prepared`, and deletes the files if no commit can have landed. kCommitFailed if
+  // the table has moved on from the base.
+  Result<Version> Finish(const Status& prepared);
+
+ private:
+  std::string NewName(std::string_view ending);
+  Status Write(std::string url, std::string_view bytes);
+  Result<std::string> WriteExtra(std::string_view ending, std::string_view bytes);
+  Result<std::string> Place(const Bucket& bucket, FileRecord record, std::string_view bytes);
+  void NameChangelogs();
+  Result<Table> Commit();
+
+  const Lake& lake_;
+  const Version& base_;
+  const Layout& layout_;
+  SnapshotNumbers snapshot_;
+  std::string stem_;
+  std::optional<catalog::Stamp> stamp_;
+  Ledger next_;
+  FilesByBucket removed_;
+  std::vector<std::string> written_;
+};
+
+// The sequence number in the name of a file that a draft of this table wrote.
+std::optional<std::int64_t> SequenceNumberIn(std::string_view url, const TableMetadata& table);
+
+}  // namespace growler::lake

@@ -1,0 +1,54 @@
+// What a snapshot holds besides what Iceberg has fields for. Its summary names this file.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/lake/rows/keys.h"
+
+namespace growler::lake {
+
+// A data file or a file of position deletes.
+struct FileRecord {
+  std::string url;
+  bool deletes = false;
+  std::int64_t rows = 0;
+  std::int64_t size = 0;
+  std::int64_t plain_size = 0;  // Of its rows in memory.
+  std::int64_t snapshot_id = 0;
+  std::int64_t sequence_number = 0;
+  // Of the first key column, as BoundOf gives them. Both are empty if they are not known.
+  std::string lower;
+  std::string upper;
+
+  // A data file's extra files, by their names in the table's folder of extras.
+  std::string changelog;  // Empty after a compaction, and once it has expired.
+  std::string key_index;
+  std::map<std::int32_t, std::string> indexes;  // By the column's id.
+};
+
+using FilesByBucket = std::map<Bucket, std::vector<FileRecord>>;
+// How far each source has been read, in its own terms.
+using Positions = Properties;
+
+struct Ledger {
+  FilesByBucket files;                  // All that are live, oldest first.
+  std::vector<std::string> changelogs;  // This snapshot's own, in order.
+  Positions positions;
+  std::int64_t next_ordinal = 0;
+
+  [[nodiscard]] std::span<const FileRecord> In(const Bucket& bucket) const;
+};
+
+// Fills `numbers` from a position that is just so many, with spaces between.
+Status ParsePosition(std::string_view name, std::string_view text,
+                     std::span<std::uint64_t> numbers);
+
+std::string FormatLedger(const Ledger& ledger);
+Result<Ledger> ParseLedger(std::string_view text);
+
+}  // namespace growler::lake

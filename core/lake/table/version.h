@@ -1,0 +1,65 @@
+// A lake table at one moment, and reading its files.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/catalog/catalog_context.h"
+#include "core/lake/table/index_file.h"
+#include "core/lake/table/snapshot_state.h"
+
+namespace growler::lake {
+
+// All that an operation on a lake table stands on.
+struct Lake {
+  catalog::Site site;
+  RowFormat& format;
+  TableName table;
+};
+
+struct Version {
+  Table table;
+  Layout layout;
+  std::shared_ptr<const Ledger> ledger;
+  std::string extras;  // The folder of the ledgers, changelogs and indexes.
+
+  [[nodiscard]] std::string Extra(std::string_view name) const;
+};
+
+// Fails unless ingest made the table, and nobody else has changed its rows or its partitions.
+Result<Version> LoadVersion(const Lake& lake);
+// Leaves the ledger empty.
+Result<Version> VersionWithoutLedger(Table table);
+Result<Ledger> ReadLedger(const Lake& lake, const std::string& url);
+
+// Runs `attempt`, which loads the table if it must, until it does not lose to another writer.
+Status UntilSettled(const Lake& lake, const std::function<Status()>& attempt);
+
+// The columns of a file of position deletes, and of a changelog, which has schema ids if `stamped`.
+std::vector<Field> DeleteFields();
+std::vector<Field> ChangelogFields(std::span<const Field> columns, bool stamped);
+
+// The rows at `positions`, which ascend, or all rows if there are none.
+Result<Rows> ReadRows(const Lake& lake, const std::string& url, std::span<const Field> fields,
+                      std::span<const std::uint32_t> positions = {});
+// A data file's, which must have as many as its record says.
+Result<Rows> ReadAllRows(const Lake& lake, const Layout& layout, const FileRecord& file);
+Result<IndexFile> ReadIndex(const Lake& lake, const Version& version, const std::string& name);
+// The URLs that manifest lists or manifests have in the field with that id.
+Result<std::vector<std::string>> NamedIn(const Lake& lake, const std::vector<std::string>& files,
+                                         std::int64_t field);
+
+// Which rows of each data file have been deleted, by its URL.
+using DeadRows = std::map<std::string, std::vector<bool>, std::less<>>;
+
+// Marks them in the data files that `dead` has.
+Status ReadDeletes(const Lake& lake, const FileRecord& deletes, DeadRows& dead);
+Result<DeadRows> DeadRowsOf(const Lake& lake, std::span<const FileRecord> bucket);
+
+}  // namespace growler::lake

@@ -1,0 +1,119 @@
+// What happened in a run, as data. Text is made from it only when a run is shown.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "growler/dynamo.h"
+#include "growler/env.h"
+#include "sim/runtime/anomaly.h"
+#include "sim/runtime/footprint.h"
+
+namespace growler::sim {
+
+// Operations are numbered from 0 across all actors.
+using OperationId = std::size_t;
+
+// One call by one actor, or half of a slow one. Nothing else happens during a step.
+struct Step {
+  ActorId actor;
+  std::optional<OperationId> operation;  // The one that the call belongs to.
+  Time at;
+  std::vector<Anomaly> anomalies;
+  std::optional<ErrorCode> error;  // Of a reply from DynamoDB.
+  bool wrote = false;              // Whether the request changed an item or a table.
+  // 0 if the step made progress. Or else how often its request has been repeated since one did.
+  std::size_t polls = 0;
+};
+
+// A point at which an actor had to let another move, having passed one of the PollBounds.
+struct Cutoff {
+  std::size_t step;  // The one that it could not take.
+  ActorId actor;
+  std::size_t owner;
+  std::string name;         // The owner's.
+  std::string place;        // The actor, and how many writes into its program it was.
+  std::uint64_t knowledge;  // See PollTracker.
+  bool watches_clock;
+};
+
+// The steps from `begin` up to but not including `end`. One operation came before another in real
+// time if its end is no later than the other's begin.
+struct Span {
+  ActorId actor;
+  std::optional<std::size_t> begin;  // Empty if the operation never made a call.
+  std::optional<std::size_t> end;    // Empty if it never returned.
+};
+
+struct DynamoCall {
+  enum class Phase : std::uint8_t { kSent, kResent, kLanded, kFinished };
+
+  Request request;
+  std::optional<Result<Response>> reply;  // Empty while the call is under way.
+  Phase phase;
+};
+
+struct FileCall {
+  enum class Kind : std::uint8_t { kRead, kCreate, kList, kDelete };
+
+  Kind kind;
+  std::string url;
+  std::optional<ErrorCode> error;
+};
+
+struct SleepCall {
+  Duration duration;
+};
+
+struct ClockCall {
+  Duration since_start;
+};
+
+// A program is started, and runs up to its first request.
+struct StartCall {};
+
+using Call = std::variant<std::monostate, DynamoCall, FileCall, SleepCall, ClockCall, StartCall>;
+
+// The requests, replies and rows of a run. Copying them is dear, so only a run that is to be shown
+// has a story.
+struct Story {
+  struct Row {
+    std::string table;
+    Item item;
+    bool deleted = false;
+  };
+
+  struct Scene {
+    Call call;
+    std::vector<Row> changes;
+  };
+
+  std::map<std::string, std::vector<std::string>, std::less<>> key_attributes;  // By table.
+  std::vector<Row> before;
+  std::vector<Scene> scenes;  // One for each step.
+};
+
+struct Log {
+  struct Exception {
+    std::size_t step;
+    std::string what;
+  };
+
+  std::vector<std::string> actors;  // Their names, by ActorId. A late request is an actor too.
+  std::vector<Step> steps;
+  std::vector<Span> operations;        // By OperationId.
+  std::optional<Exception> exception;  // The first that ended an actor.
+  bool finished = true;                // False if the actors ran out of steps.
+  std::vector<Cutoff> cutoffs;         // The first for each place and knowledge.
+  std::size_t changes = 0;             // Steps that wrote anything, or had a fault.
+  std::size_t owners = 0;              // Of the actors: see Candidate::owner.
+  bool misused = false;                // Whether an actor was called from outside its body.
+  std::optional<Story> story;
+};
+
+}  // namespace growler::sim

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "sim/runtime/anomaly.h"
+#include "sim/runtime/footprint.h"
+
+namespace growler::sim {
+
+// An actor that could take the next step.
+struct Candidate {
+  ActorId id = 0;
+  std::uint32_t key = 0;  // A hash of its name, which means the same in any run.
+  bool polling = false;   // It seems only to be waiting for another. Never true of all.
+  std::size_t polls = 0;  // Of its last step, unless the state has changed since.
+  // The user's actor that it belongs to, which may have several. A late request has none.
+  std::optional<std::size_t> owner;
+};
+
+// One uncertain thing. Its options are numbered from 0, and 0 is always the plainest.
+struct Question {
+  // Traces store these numbers.
+  enum class Kind : std::uint8_t {
+    kNextActor,  // Who takes the next step. The other kinds are asked within a step.
+    kAnomaly,    // Whether something goes wrong. Option i > 0 is anomalies[i - 1].
+    kDetail,     // How it goes wrong: how stale a read is, which items are applied so far.
+    kNuance,     // What a small run can mostly do without: a tick of the clock, an error's name.
+  };
+
+  Kind kind;
+  std::size_t options;
+  std::span<const Candidate> candidates;  // kNextActor: one for each option.
+  std::span<const Anomaly> anomalies;
+  bool is_tick = false;  // Exhaustive search leaves these at 0.
+};
+
+// An answer, in terms that keep their meaning when the choices around it are edited.
+struct Choice {
+  Question::Kind kind;
+  std::uint32_t value;  // An actor's key, an Anomaly, or the number of the option.
+
+  bool operator==(const Choice&) const = default;
+};
+
+// A whole run. An anomaly that did not happen leaves no entry.
+using Choices = std::vector<Choice>;
+
+// Settles everything that is uncertain in one run, so that the run is its list of choices.
+class Chooser {
+ public:
+  virtual ~Chooser() = default;
+
+  std::size_t Choose(const Question& question);
+
+  // Whether to work out each step's effects, and pass them to Observe as the step ends.
+  [[nodiscard]] virtual bool observes() const { return false; }
+  virtual void Observe(const Effects& /*effects*/) {}
+
+  // Every answer so far.
+  [[nodiscard]] const Choices& choices() const { return choices_; }
+
+ protected:
+  // Stays with the actor that took the last step, for as long as that is fair.
+  [[nodiscard]] std::size_t PlainestActor(std::span<const Candidate> candidates) const;
+  void Forget();
+
+ private:
+  // Less than question.options.
+  virtual std::size_t Answer(const Question& question) = 0;
+
+  Choices choices_;
+  ActorId last_actor_ = 0;
+};
+
+// Follows a list of choices as far as it fits: it skips the steps of actors that cannot move, and
+// gives the plainest answer where the list has none. The run was exact if choices() equals the
+// list.
+class ReplayChooser final : public Chooser {
+ public:
+  explicit ReplayChooser(Choices script = {}) : script_(std::move(script)) {}
+
+ private:
+  std::size_t Answer(const Question& question) override;
+  std::size_t NextActor(std::span<const Candidate> candidates);
+
+  Choices script_;
+  std::size_t next_ = 0;
+  Choices step_;  // The unused answers of the step under way.
+};
+
+}  // namespace growler::sim

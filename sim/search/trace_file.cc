@@ -1,0 +1,75 @@
+#include "sim/search/trace_file.h"
+
+#include <algorithm>
+
+#include <zlib.h>
+
+#include "core/base/check.h"
+#include "sim/search/trace.pb.h"
+
+namespace growler::sim {
+namespace {
+
+constexpr std::string_view kMagic = "growler trace ";
+constexpr std::string_view kFormat = "1 ";
+
+std::string ChecksumLine(std::string_view body) {
+  return fmt::format("{:08x}\n",
+                     crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+}
+
+Failure NoTrace(std::string why) { return FailWith(ErrorCode::kInvalidArgument, std::move(why)); }
+
+}  // namespace
+
+traced::Trace NewTraceMessage(const FaultPlan& plan, const Choices& choices) {
+  traced::Trace message;
+  message.set_release(GROWLER_VERSION);
+  message.set_faults(Spell(plan.faults));
+  message.set_max_faults(plan.max_faults);
+  for (const auto& [kind, value] : choices) {
+    traced::Choice& choice = *message.add_choices();
+    choice.set_kind(static_cast<std::uint32_t>(kind));
+    choice.set_value(value);
+  }
+  return message;
+}
+
+std::string TraceFileOf(const traced::Trace& message) {
+  const std::string body = message.SerializeAsString();
+  return fmt::format("{}{}{}{}", kMagic, kFormat, ChecksumLine(body), body);
+}
+
+Result<traced::Trace> MessageInTraceFile(std::string_view bytes) {
+  const auto take = [&bytes](std::string_view prefix) {
+    const bool found = bytes.starts_with(prefix);
+    if (found) bytes.remove_prefix(prefix.size());
+    return found;
+  };
+  if (bytes.size() > kMaxTraceBytes) {
+    return NoTrace(
+        fmt::format("it is larger than any trace, which may have {} MB", kMaxTraceBytes >> 20U));
+  }
+  if (!take(kMagic)) return NoTrace("it does not begin as a trace does");
+  if (!take(kFormat)) return NoTrace("its format is not that of this release");
+  const std::string_view body = bytes.substr(std::min(bytes.size(), ChecksumLine("").size()));
+  traced::Trace message;
+  if (!take(ChecksumLine(body)) ||
+      !message.ParseFromArray(body.data(), static_cast<int>(body.size()))) {
+    return NoTrace("it is damaged: it was cut short, or its bytes were changed");
+  }
+  return message;
+}
+
+Result<Choices> ChoicesIn(const traced::Trace& message) {
+  Choices choices;
+  choices.reserve(message.choices_size());
+  for (const traced::Choice& choice : message.choices()) {
+    if (choice.kind() > static_cast<std::uint32_t>(Question::Kind::kNuance))
+      return NoTrace("it has a choice that this release does not know");
+    choices.push_back({static_cast<Question::Kind>(choice.kind()), choice.value()});
+  }
+  return choices;
+}
+
+}  // namespace growler::sim

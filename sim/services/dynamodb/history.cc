@@ -1,0 +1,83 @@
+#include "sim/services/dynamodb/history.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/engine/storage/key_layout.h"
+
+namespace growler::sim {
+
+using engine::ItemChange;
+using engine::Mutation;
+
+void Lag::Add(const std::string& lane, std::vector<Mutation> undo, bool matters) {
+  if (!matters && !lanes_.contains(lane)) return;
+  auto& [mutations, cuts] = lanes_[lane];
+  if (matters) cuts.push_back(mutations.size());
+  std::ranges::move(undo, std::back_inserter(mutations));
+}
+
+PastView Lag::Choose(const StorageReader& present, Dice& dice, bool must_lag) const {
+  PastView view(present);
+  // Picking the first lane that lags makes each view come about in just one way.
+  const std::size_t first = must_lag ? dice.Detail(lanes_.size()) : 0;
+  std::size_t number = 0;
+  for (const auto& [name, lane] : lanes_) {
+    if (number++ < first) continue;
+    const std::size_t least = std::exchange(must_lag, false) ? 1 : 0;
+    const std::size_t missed = least + dice.Detail(lane.cuts.size() + 1 - least);
+    if (missed == 0) continue;
+    for (std::size_t i = lane.undo.size(); i-- > lane.cuts[lane.cuts.size() - missed];) {
+      view.PutBack(lane.undo[i]);
+    }
+  }
+  return view;
+}
+
+void History::Add(ItemChange change, Time now) {
+  std::swap(change.before, change.after);
+  writes_.push_back({std::move(change), now});
+}
+
+void History::Forget(Time time, std::size_t kept) {
+  for (; !writes_.empty() && (writes_.size() > kept || writes_.front().at < time); ++forgotten_)
+    writes_.pop_front();
+}
+
+Lag History::LagOf(const Reader& reader) const {
+  const auto is_read = [&reader](const Mutation& undo) { return reader.reads.Covers(undo.key); };
+  Lag lag;
+  for (std::size_t at = std::max(reader.since, forgotten_); at < end(); ++at) {
+    const ItemChange& change = writes_[at - forgotten_].undo;
+    if (reader.index.empty() && !reader.reads.Covers(change.key)) continue;
+    if (!reader.may_lag(change.table->name)) continue;
+    std::vector<Mutation> undo;
+    if (const engine::Index* index = change.table->FindIndex(reader.index)) {
+      undo = IndexMutations(change, *index);
+    }
+    if (reader.unit == Unit::kIndexEntry) {
+      for (const Mutation& entry : undo) lag.Add(entry.key, {entry}, is_read(entry));
+      continue;
+    }
+    undo.push_back(ItemMutation(change).value());
+    const bool matters = std::ranges::any_of(undo, is_read);
+    lag.Add(reader.unit == Unit::kItem ? change.key : PartitionOf(change), std::move(undo),
+            matters);
+  }
+  return lag;
+}
+
+std::string PartitionOf(const ItemChange& change) {
+  return engine::Keyspace{change.table.get()}.PartitionPrefix(change.before ? *change.before
+                                                                            : change.after.value());
+}
+
+std::vector<std::string> KeysWrittenBy(const ItemChange& change) {
+  std::vector<std::string> keys{change.key};
+  for (const engine::Index* index : change.table->AllIndexes()) {
+    for (Mutation& entry : IndexMutations(change, *index)) keys.push_back(std::move(entry.key));
+  }
+  return keys;
+}
+
+}  // namespace growler::sim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+
+#include "core/engine/engine.h"
+#include "sim/runtime/fault_injector.h"
+#include "sim/services/dynamodb/history.h"
+
+namespace growler::sim {
+
+// The true state of a simulated DynamoDB. Everything that the fault model reads or writes goes
+// through here, so that the search learns of it and later reads can miss it.
+class Ledger {
+ public:
+  using Observer = std::function<void(const engine::ItemChange&)>;
+
+  // `storage` is the engine's. Nothing else may write to the engine.
+  Ledger(engine::Engine& engine, const StorageReader& storage, Env& clock, Dice& dice)
+      : engine_(engine), storage_(storage), visible_(storage), clock_(clock), dice_(dice) {}
+
+  // The observer hears of each item that changes.
+  void Watch(Observer observer) { observer_ = std::move(observer); }
+
+  engine::Plan PlanOn(const StorageReader& view, const Request& request);
+  engine::Plan PlanNow(const Request& request) { return PlanOn(storage(), request); }
+  Status Commit(engine::ChangeSet changes);
+
+  // Keeps a committed change from all reads, until the keys that it wrote are revealed. Nothing may
+  // write to its item meanwhile.
+  void Hide(engine::ItemChange change);
+  void Reveal(const std::vector<std::string>& stored_keys);
+
+  [[nodiscard]] bool IsGlobalIndex(std::string_view table, std::string_view index) const;
+  [[nodiscard]] const StorageReader& storage() const {
+    return visible_.is_present() ? storage_ : visible_;
+  }
+  History& history() { return history_; }
+  Env& clock() { return clock_; }
+  Dice& dice() { return dice_; }
+
+ private:
+  engine::Engine& engine_;
+  const StorageReader& storage_;
+  PastView visible_;  // Without what is hidden.
+  Env& clock_;
+  Dice& dice_;
+  History history_;
+  Observer observer_;
+};
+
+// Whether committing would change an item or a table.
+bool ChangesAnything(const engine::ChangeSet& changes);
+
+// Whether the reads are of a change log.
+bool ReadsLog(const engine::Footprint& reads);
+
+// In Effects, what stands for the definitions of all tables.
+inline std::string SchemaName() { return Unstored("schema"); }
+
+}  // namespace growler::sim

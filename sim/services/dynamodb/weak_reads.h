@@ -1,0 +1,28 @@
+// Which reads may show the past, and how.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "sim/services/dynamodb/tracked_engine.h"
+
+namespace growler::sim {
+
+struct WeakRead {
+  Anomaly anomaly;
+  Lag lag;
+};
+
+// What an eventually consistent read may miss. Nothing if it is strong, or can miss nothing.
+std::optional<WeakRead> StalenessOf(const Request& request, const engine::Plan& plan,
+                                    Ledger& ledger);
+
+// Whether the read takes several items from a table, one after another. Even if it is strong, it is
+// no snapshot.
+bool ReadsItemByItem(const Request& request, const Ledger& ledger);
+
+// What such a read may miss, if it began when the history ended at `since`.
+Lag LagSince(std::size_t since, const Request& request, const engine::Footprint& reads,
+             const History& history);
+
+}  // namespace growler::sim

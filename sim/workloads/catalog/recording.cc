@@ -1,0 +1,202 @@
+#include "sim/workloads/catalog/recording.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "core/base/check.h"
+#include "sim/search/exhaustive.h"
+#include "sim/search/shrink.h"
+#include "sim/workloads/catalog/checks.h"
+#include "sim/workloads/catalog/wording.h"
+
+namespace growler::sim {
+namespace {
+
+class Minimiser {
+ public:
+  Minimiser(Runner& runner, Recording failing, const std::string& check)
+      : runner_(runner), best_(std::move(failing)), check_(check) {}
+
+  Recording Run() && {
+    DropWhatIsNotNeeded();
+    do {
+      best_.choices = Shrink(
+          best_.choices, [this](const Choices& edited) { return Retry(best_.scenario, edited); });
+    } while (DropWhatIsNotNeeded());
+    return std::move(best_);
+  }
+
+ private:
+  // Up to this many operations, a smaller scenario that does not fail in the same schedule is
+  // searched for one in which it does.
+  static constexpr std::size_t kMaxSearched = 5;
+  static constexpr int kMaxSearchRuns = 2000;
+
+  bool Fails(const Scenario& scenario, const FaultPlan& plan, Chooser& chooser) {
+    const Result<CatalogRun> run = runner_.Run(scenario, plan, chooser);
+    const std::optional<Violation> violation = run ? Check(*run) : std::nullopt;
+    return violation && (violation->check == check_ || check_ == kLinearizability);
+  }
+
+  std::optional<Choices> Retry(const Scenario& scenario, const Choices& choices) {
+    ReplayChooser chooser(choices);
+    if (!Fails(scenario, best_.plan, chooser)) return std::nullopt;
+    return chooser.choices();
+  }
+
+  std::optional<Choices> Search(const Scenario& scenario, std::size_t max_faults) {
+    FaultPlan plan{.max_faults = max_faults};
+    for (const Choice& choice : best_.choices) {
+      if (choice.kind == Question::Kind::kAnomaly)
+        plan.faults.insert(FaultOf(static_cast<Anomaly>(choice.value)));
+    }
+    ExhaustiveChooser chooser;
+    for (int runs = 0; runs < kMaxSearchRuns; ++runs) {
+      if (Fails(scenario, plan, chooser)) return Retry(scenario, chooser.choices());
+      if (!chooser.Advance()) break;
+    }
+    return std::nullopt;
+  }
+
+  // The choices, less the steps of some operations of one actor.
+  Choices ChoicesWithout(ActorId actor, std::size_t begin, std::size_t end) {
+    ReplayChooser chooser(best_.choices);
+    const Result<CatalogRun> run = runner_.Run(best_.scenario, best_.plan, chooser);
+    if (!run) return best_.choices;
+    std::vector<Choices> steps = StepsOf(chooser.choices());
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      const std::optional<OperationId> id = run->log.steps[i].operation;
+      if (!id || run->log.operations[*id].actor != actor) continue;
+      if (begin <= run->events[*id].position && run->events[*id].position < end) steps[i].clear();
+    }
+    return Joined(steps);
+  }
+
+  // Adopts the scenario if it fails in that schedule, or in another that a short search finds.
+  bool Adopt(Scenario smaller, const Choices& schedule) {
+    std::erase_if(smaller.scripts, [](const Script& script) { return script.operations.empty(); });
+    if (smaller.scripts.empty()) return false;
+    std::optional<Choices> choices = Retry(smaller, schedule);
+    const std::size_t faults = FaultsIn(best_.choices);
+    if (!choices && OperationsIn(smaller) <= kMaxSearched) choices = Search(smaller, faults);
+    if (!choices) return false;
+    best_.scenario = std::move(smaller);
+    best_.choices = std::move(*choices);
+    return true;
+  }
+
+  bool Drop(Scenario smaller, ActorId actor, std::size_t begin, std::size_t end) {
+    std::vector<Operation>& operations = smaller.scripts[actor].operations;
+    operations.erase(operations.begin() + static_cast<std::ptrdiff_t>(begin),
+                     operations.begin() + static_cast<std::ptrdiff_t>(end));
+    return Adopt(std::move(smaller), ChoicesWithout(actor, begin, end));
+  }
+
+  // An operation that only provides a table or a namespace need not race.
+  bool MoveToSetUp(ActorId actor) {
+    Scenario smaller = best_.scenario;
+    const Operation& first = best_.scenario.scripts[actor].operations.front();
+    if (first.verb == Verb::kDropNamespace || smaller.set_up.size() == kMaxScriptLength) {
+      return false;
+    }
+    smaller.set_up.push_back(first);
+    return Drop(std::move(smaller), actor, 0, 1);
+  }
+
+  bool Merge(ActorId first, ActorId second) {
+    Scenario smaller = best_.scenario;
+    std::ranges::move(std::exchange(smaller.scripts[second].operations, {}),
+                      std::back_inserter(smaller.scripts[first].operations));
+    return Adopt(std::move(smaller), best_.choices);
+  }
+
+  bool Rearrange() {
+    const std::size_t actors = best_.scenario.scripts.size();
+    for (ActorId actor = 0; actor < actors; ++actor) {
+      if (MoveToSetUp(actor)) return true;
+      for (ActorId other = 0; other < actors && OperationsIn(best_.scenario) <= kMaxSearched;
+           ++other) {
+        if (other != actor && Merge(actor, other)) return true;
+      }
+    }
+    return false;
+  }
+
+  // A fault may only have served to bring about an order that can also come about without it.
+  bool DropFaults() {
+    if (OperationsIn(best_.scenario) > kMaxSearched) return false;
+    for (std::size_t faults = 0; faults < FaultsIn(best_.choices); ++faults) {
+      if (std::optional<Choices> choices = Search(best_.scenario, faults)) {
+        best_.choices = std::move(*choices);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  bool DropWhatIsNotNeeded() {
+    const std::vector<Script>& scripts = best_.scenario.scripts;
+    bool dropped = false;
+    for (ActorId actor = scripts.size(); actor-- > 0;) {
+      dropped |= Drop(best_.scenario, actor, 0, scripts[actor].operations.size());
+    }
+    for (ActorId actor = scripts.size(); actor-- > 0;) {
+      for (std::size_t at = scripts[actor].operations.size(); at-- > 0;) {
+        if (scripts[actor].operations.size() > 1) {
+          dropped |= Drop(best_.scenario, actor, at, at + 1);
+        }
+      }
+    }
+    return DropFaults() || dropped || Rearrange();
+  }
+
+  Runner& runner_;
+  Recording best_;
+  const std::string& check_;
+};
+
+std::vector<std::string> NotesOn(const Recording& recording, const Log& log) {
+  std::vector<std::string> notes{
+      "v1 stands for a UUID, f1 for a file, and {bob1} for what holds Bob's first write."};
+  if (log.actors.back() == kProbe) {
+    notes.emplace_back("The probe comes after the race, to see that the catalog still works.");
+  }
+  if (const Mutant* mutant = recording.subject.mutant) {
+    notes.push_back(fmt::format("Mutant {}: {}.", mutant->name, mutant->summary));
+  }
+  if (recording.subject.protocol == Protocol::kIcebergJava) {
+    notes.emplace_back("The calls are those of Iceberg's DynamoDbCatalog for Java.");
+  }
+  notes.push_back("Run again: " + recording.origin);
+  return notes;
+}
+
+}  // namespace
+
+Result<Retelling> Retell(Runner& runner, Recording recording) {
+  ReplayChooser chooser(recording.choices);
+  GROWLER_ASSIGN_OR_RETURN(const CatalogRun run, runner.Run(recording.scenario, recording.plan,
+                                                            chooser, Narration::kFull));
+  recording.choices = chooser.choices();
+  const std::optional<Violation> violation = Check(run);
+  const OperationWords words{
+      .operation = [&run](OperationId id) { return Describe(run.events[id].operation); },
+      .result =
+          [&run](OperationId id) {
+            const CatalogEvent& event = run.events[id];
+            return Describe(event.operation) + ' ' + Describe(event, event.outcome);
+          }};
+  Timeline timeline = TimelineOf(run.log, violation, CatalogVocabulary(), words);
+  timeline.notes = NotesOn(recording, run.log);
+  return Retelling{std::move(recording), violation ? std::optional(violation->check) : std::nullopt,
+                   std::move(timeline)};
+}
+
+Recording Minimise(Runner& runner, Recording failing, const std::string& check) {
+  return Minimiser(runner, std::move(failing), check).Run();
+}
+
+}  // namespace growler::sim

@@ -1,0 +1,180 @@
+// Mistakes that the author of a lake table could make.
+#include <array>
+#include <set>
+
+#include "core/base/check.h"
+#include "core/catalog/rows.h"
+#include "core/lake/table/snapshot_state.h"
+#include "sim/workloads/catalog/mutation.h"
+#include "sim/workloads/lake/workloads.h"
+
+namespace growler::sim {
+namespace {
+
+bool IsLedger(std::string_view url) { return url.ends_with(".ledger.json"); }
+
+void CommitBlindly(Request& request) {
+  if (auto* update = std::get_if<UpdateItemRequest>(&request))
+    ReplaceCondition(*update, std::nullopt);
+}
+
+void RegisterBlindly(Actions& actions) {
+  for (TransactAction& action : actions) {
+    std::visit([](auto& write) { ReplaceCondition(write, std::nullopt); }, action);
+  }
+}
+
+class PositionApart final : public Mutation {
+ public:
+  using Mutation::Mutation;
+
+ private:
+  Status Create(std::string_view url, std::string_view contents) override {
+    if (!IsLedger(url)) return Mutation::Create(url, contents);
+    lake::Ledger ledger = lake::ParseLedger(contents).value();
+    if (!ledger.positions.empty()) std::swap(ledger.positions, earlier_);
+    return Mutation::Create(url, lake::FormatLedger(ledger));
+  }
+
+  lake::Positions earlier_;
+};
+
+// Remembers the ledgers that the actor reads.
+class WatchingLedgers : public Mutation {
+ public:
+  using Mutation::Mutation;
+
+ protected:
+  Result<std::string> Read(std::string_view url) override {
+    GROWLER_ASSIGN_OR_RETURN(std::string text, Mutation::Read(url));
+    if (!IsLedger(url)) return text;
+    latest_ = text;
+    if (first_.empty()) first_ = text;
+    folder_ = url.substr(0, url.rfind('/') + 1);
+    return text;
+  }
+
+  std::string first_;
+  std::string latest_;
+  std::string folder_;
+};
+
+class StaleDeletes final : public WatchingLedgers {
+ public:
+  using WatchingLedgers::WatchingLedgers;
+
+ private:
+  Result<std::string> Read(std::string_view url) override {
+    const bool is_new = url.ends_with(".deletes.parquet") && first_.find(url) == std::string::npos;
+    return is_new ? std::string() : WatchingLedgers::Read(url);
+  }
+};
+
+class CompactChangelogs final : public WatchingLedgers {
+ public:
+  using WatchingLedgers::WatchingLedgers;
+
+ private:
+  Status Create(std::string_view url, std::string_view contents) override {
+    if (IsLedger(url)) {
+      const lake::Ledger before = lake::ParseLedger(latest_).value();
+      for (const std::string& name : before.changelogs)
+        GROWLER_RETURN_IF_ERROR(Delete(folder_ + name));
+    }
+    return Mutation::Create(url, contents);
+  }
+};
+
+class EagerCleanUp final : public WatchingLedgers {
+ public:
+  using WatchingLedgers::WatchingLedgers;
+
+ private:
+  Result<std::vector<std::string>> List(std::string_view folder) override {
+    GROWLER_ASSIGN_OR_RETURN(std::vector<std::string> urls, Mutation::List(folder));
+    for (const std::string& url : urls) {
+      if (folder.ends_with("/data") && latest_.find(url) == std::string::npos)
+        GROWLER_RETURN_IF_ERROR(Delete(url));
+    }
+    return urls;
+  }
+};
+
+// Holds an export back until the commit that needs it has been sent.
+class LateExport final : public Mutation {
+ public:
+  using Mutation::Mutation;
+
+ private:
+  static bool IsExport(const Request& request) {
+    const auto* transaction = std::get_if<TransactWriteItemsRequest>(&request);
+    if (transaction == nullptr) return false;
+    const auto* put = std::get_if<PutItemRequest>(&transaction->actions.front());
+    return put != nullptr && put->table.ends_with(catalog::kViewsEnding);
+  }
+
+  Result<Response> Call(const Request& request) override {
+    if (IsExport(request)) {
+      held_ = request;
+      return TransactWriteItemsResponse();
+    }
+    Result<Response> reply = Mutation::Call(request);
+    if (held_ && IsWrite(request))
+      std::ignore = Mutation::Call(*std::exchange(held_, std::nullopt));
+    return reply;
+  }
+
+  std::optional<Request> held_;
+};
+
+// Writes the first id that it has seen into every changelog.
+class CachedSchemaId final : public Mutation {
+ public:
+  using Mutation::Mutation;
+
+ private:
+  Status Create(std::string_view url, std::string_view contents) override {
+    if (!url.ends_with(".changelog.parquet")) return Mutation::Create(url, contents);
+    std::string file;
+    lake::AppendCell(file, lake::TakeCell(contents));
+    while (!contents.empty()) {
+      std::string_view row = lake::TakeCell(contents).value();
+      std::vector<lake::Cell> cells;
+      while (!row.empty()) cells.push_back(lake::TakeCell(row));
+      constexpr std::size_t kPlace = 2;
+      if (first_.empty()) first_ = cells.at(kPlace).value_or("");
+      cells[kPlace] = first_;
+      std::string packed;
+      lake::PackRow(cells, packed);
+      lake::AppendCell(file, packed);
+    }
+    return Mutation::Create(url, file);
+  }
+
+  std::string first_;
+};
+
+constexpr auto kLakeMutants = std::to_array<LakeMutant>({
+    {"lake-blind-commit", "Ingest commits without a condition", LakeRole::kIngester,
+     Mutate<Editing<CommitBlindly>>},
+    {"lake-late-position", "Ingest stores the source's position a commit after the data",
+     LakeRole::kIngester, Mutate<PositionApart>},
+    {"lake-stale-deletes", "Compaction overlooks the deletes that came while it ran",
+     LakeRole::kCompactor, Mutate<StaleDeletes>},
+    {"lake-compact-changelogs", "Compaction deletes a changelog with its data file",
+     LakeRole::kCompactor, Mutate<CompactChangelogs>},
+    {"lake-eager-clean-up", "Expiry deletes the files of a commit that is on its way",
+     LakeRole::kExpirer, Mutate<EagerCleanUp>},
+    {"lake-late-export", "A schema change is committed before it is exported", LakeRole::kAlterer,
+     Mutate<LateExport>},
+    {"lake-cached-schema-id", "Ingest stamps every change with the id that it began with",
+     LakeRole::kIngester, Mutate<CachedSchemaId>},
+    {"lake-blind-register", "Discovery registers without a condition", LakeRole::kRegistrar,
+     Mutate<Editing<InTransactions<RegisterBlindly>>>},
+});
+
+}  // namespace
+
+std::span<const LakeMutant> LakeMutants() { return kLakeMutants; }
+
+}  // namespace growler::sim

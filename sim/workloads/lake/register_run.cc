@@ -1,0 +1,110 @@
+#include "sim/workloads/lake/register_run.h"
+
+#include <algorithm>
+
+#include "core/catalog/client.h"
+#include "core/catalog/metadata/table_versions.h"
+#include "core/catalog/operations.h"
+#include "core/discovery/iceberg/register.h"
+#include "sim/workloads/lake/copying_actor.h"
+#include "sim/workloads/lake/lake_client.h"
+
+namespace growler::sim {
+namespace {
+
+constexpr const char* kNeverBackwards = "the pointer never moves backwards";
+constexpr const char* kCommitKept = "a commit through the catalog is kept";
+constexpr const char* kCatchesUp = "a last run finds the highest version";
+constexpr const char* kOutsideTable = "sim://outside/db/found";
+constexpr int kOutsideVersions = 4;
+
+// For a folder that has only files.
+class FlatFolders final : public lake::Folders {
+ public:
+  explicit FlatFolders(Files& files) : files_(files) {}
+
+  Result<std::string> Read(std::string_view url) override { return files_.Read(url); }
+  Result<lake::FolderListing> Open(std::string_view folder, Times /*times*/) override {
+    GROWLER_ASSIGN_OR_RETURN(const std::vector<std::string> urls, files_.List(folder));
+    lake::FolderListing listing;
+    for (const std::string& url : urls)
+      listing.entries.push_back({std::string(lake::LastSegmentOf(url))});
+    return listing;
+  }
+
+ private:
+  Files& files_;
+};
+
+TableName FoundName() { return lake::CatalogNameFor(kOutsideTable, ""); }
+
+Status DiscoverAndRegister(const catalog::Site& site) {
+  FlatFolders folders(site.files);
+  GROWLER_ASSIGN_OR_RETURN(const auto pointer, FindIcebergPointer(folders, kOutsideTable, ""));
+  if (pointer) GROWLER_RETURN_IF_ERROR(RegisterFound(site, FoundName(), *pointer));
+  return {};
+}
+
+// As Hadoop's tables commit: by making the next file.
+Status WriteOutside(const catalog::Site& site) {
+  GROWLER_ASSIGN_OR_RETURN(
+      const TableMetadata metadata,
+      catalog::FirstMetadata(Schema::Of({{"id", "long"}}).value(), kOutsideTable, {}, site.env));
+  for (int version = 1; version <= kOutsideVersions; ++version) {
+    GROWLER_RETURN_IF_ERROR(site.files.Create(
+        fmt::format("{}/metadata/v{}.metadata.json", kOutsideTable, version), metadata.ToJson()));
+  }
+  return {};
+}
+
+Status CommitInside(const catalog::Site& site) {
+  GROWLER_ASSIGN_OR_RETURN(const Table base, LoadTable(site, FoundName()));
+  GROWLER_ASSIGN_OR_RETURN(const auto next, base.metadata.WithProperties({{{"committed", "yes"}}}));
+  GROWLER_RETURN_IF_ERROR(CommitTable(site, base, next));
+  return {};
+}
+
+catalog::Pointer HeldPointer(const catalog::Site& site) {
+  return PointerOf(catalog::Client(site).Read(catalog::KeyOf(FoundName())).value());
+}
+
+}  // namespace
+
+void RunRegisterWorkload(Race& race, const LakeWorkload& workload, const LakeMutant* mutant,
+                         MemoryFiles::State start) {
+  MemoryFiles files(std::move(start));
+  SeededEnv env(2);
+  bool committed = false;
+  std::int64_t highest = 0;
+  SpawnParts(race, workload, mutant, files, [&](const LakeWorkload::Part& part, Actor& actor) {
+    const LakeClient client(actor.dynamo(), actor.files(), actor.env());
+    const catalog::Site& site = client.lake().site;
+    if (part.role == LakeRole::kOutsideWriter) std::ignore = WriteOutside(site);
+    for (int round = 0; round < 3; ++round) {
+      if (part.role == LakeRole::kRegistrar) std::ignore = DiscoverAndRegister(site);
+      if (part.role == LakeRole::kAlterer && !committed) committed = CommitInside(site).has_value();
+    }
+  });
+  race.Always(kNeverBackwards, [&](Dynamo& dynamo) {
+    const catalog::Pointer held = HeldPointer(LakeClient(dynamo, files, env).lake().site);
+    if (held.location.empty() || !held.previous_location.empty()) return true;
+    const std::string_view name = lake::LastSegmentOf(held.location);
+    return !name.starts_with('v') ||
+           std::exchange(highest, lake::VersionInName(name)) <= lake::VersionInName(name);
+  });
+  race.Run([&](Dynamo& dynamo) {
+    const LakeClient client(dynamo, files, env);
+    const catalog::Site& site = client.lake().site;
+    const Status last = DiscoverAndRegister(site);
+    const Result<Table> table = LoadTable(site, FoundName());
+    race.Require(!committed || (table && table->metadata.properties().contains("committed")),
+                 kCommitKept);
+    if (!HeldPointer(site).previous_location.empty()) return;
+    FlatFolders folders(files);
+    const auto pointer = FindIcebergPointer(folders, kOutsideTable, "").value();
+    race.Require(!pointer || (last && table && table->metadata_location == pointer->location),
+                 kCatchesUp);
+  });
+}
+
+}  // namespace growler::sim

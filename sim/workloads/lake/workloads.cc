@@ -1,0 +1,195 @@
+#include "sim/workloads/lake/workloads.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/base/check.h"
+#include "core/lake/compact.h"
+#include "core/lake/expire.h"
+#include "core/lake/lookup.h"
+#include "sim/workloads/lake/copying_actor.h"
+#include "sim/workloads/lake/feeds.h"
+#include "sim/workloads/lake/lake_client.h"
+#include "sim/workloads/lake/register_run.h"
+#include "sim/workloads/lake/schema_run.h"
+#include "store/memory/memory_files.h"
+#include "store/seeded_env.h"
+
+namespace growler::sim {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+constexpr const char* kNothingLost = "an ingest that succeeded left its feed's rows";
+constexpr const char* kResumes = "a second run succeeds";
+constexpr const char* kChangesOnce = "tail gives each change once, in order";
+constexpr const char* kRowsRight = "the rows are those of a plain replay";
+constexpr const char* kIndexesRight = "get finds each row";
+constexpr const char* kConsumerRight = "what a consumer saw is the start of the changelog";
+
+bool EndsWith(const Texts& whole, const Texts& end) {
+  return std::ranges::mismatch(end.rbegin(), end.rend(), whole.rbegin(), whole.rend()).in1 ==
+         end.rend();
+}
+
+Texts OfShard(Texts texts, const std::string& shard) {
+  std::erase_if(texts, [&](const std::string& text) {
+    return text.find(fmt::format("_source_table={};", shard)) == std::string::npos;
+  });
+  return texts;
+}
+
+class LakeRun {
+ public:
+  LakeRun(Race& race, const LakeWorkload& workload, MemoryFiles::State files)
+      : race_(race), workload_(workload), files_(std::move(files)) {}
+
+  void Run(const LakeMutant* mutant) {
+    for (const LakeWorkload::Part& part : workload_.parts) {
+      if (part.role == LakeRole::kIngester) feeds_[part.shard] = FeedOfShard(part.shard);
+      expires_ |= part.role == LakeRole::kExpirer;
+    }
+    SpawnParts(race_, workload_, mutant, files_,
+               [this](const LakeWorkload::Part& part, Actor& actor) { Play(part, actor); });
+    race_.Run([this](Dynamo& dynamo) {
+      if (const char* promise = BrokenPromise(dynamo)) race_.Require(false, promise);
+    });
+  }
+
+ private:
+  void Play(const LakeWorkload::Part& part, Actor& actor) {
+    LakeClient client(actor.dynamo(), actor.files(), actor.env());
+    if (part.role == LakeRole::kIngester) {
+      if (client.Ingest(feeds_[part.shard].lines, SimulatedIngest())) ingested_.insert(part.shard);
+    } else if (part.role == LakeRole::kCompactor) {
+      std::ignore = lake::Compact(client.lake(), lake::Effort::kAll);
+    } else if (part.role == LakeRole::kExpirer) {
+      for (int round = 0; round < 3; ++round) std::ignore = lake::Expire(client.lake(), 1);
+    } else {
+      lake::Tail tail(client.lake(), {});
+      for (int round = 0; round < 6; ++round) std::ignore = LakeClient::Poll(tail, consumed_);
+    }
+  }
+
+  // The first promise that is broken, or null. Each feed is ingested again on the way.
+  const char* BrokenPromise(Dynamo& dynamo) {
+    SeededEnv env(2);
+    LakeClient client(dynamo, files_, env);
+    const Texts after_race = client.LiveRows().value_or(Texts());
+    for (const std::string& shard : ingested_) {
+      if (OfShard(after_race, shard) != Sorted(feeds_[shard].rows)) return kNothingLost;
+    }
+    for (const auto& [shard, feed] : feeds_) {
+      if (!client.Ingest(feed.lines, SimulatedIngest())) return kResumes;
+    }
+    lake::Tail tail(client.lake(), {lake::TailStart::Kind::kOldest});
+    Texts changes;
+    if (!LakeClient::Poll(tail, changes)) return kChangesOnce;
+    const Texts rows = client.LiveRows().value_or(Texts());
+    for (const auto& [shard, feed] : feeds_) {
+      const Texts own = OfShard(changes, shard);
+      if (expires_ ? !EndsWith(feed.changes, own) : own != feed.changes) return kChangesOnce;
+      if (OfShard(rows, shard) != Sorted(feed.rows)) return kRowsRight;
+    }
+    const Texts& all = expires_ ? feeds_.begin()->second.changes : changes;
+    if (std::ranges::mismatch(consumed_, all).in1 != consumed_.end()) return kConsumerRight;
+    return Looked(client, "id") == rows && Looked(client, "v") == rows ? nullptr : kIndexesRight;
+  }
+
+  static Texts Sorted(Texts texts) {
+    std::ranges::sort(texts);
+    return texts;
+  }
+
+  static Texts Looked(LakeClient& client, const std::string& column) {
+    constexpr int kHighest = 11;
+    Texts rows;
+    for (int value = 1; value <= kHighest; ++value) {
+      const auto found = lake::Lookup(client.lake(), {{column, std::to_string(value)}});
+      for (std::size_t i = 0; found && i < found->rows.size(); ++i) {
+        rows.push_back(TextOfRow(found->rows[i], found->fields));
+      }
+    }
+    return Sorted(std::move(rows));
+  }
+
+  Race& race_;
+  const LakeWorkload& workload_;
+  MemoryFiles files_;
+  std::map<std::string, SimulatedFeed> feeds_;  // By shard.
+  bool expires_ = false;                        // Then there is one feed.
+  std::set<std::string> ingested_;
+  Texts consumed_;
+};
+
+}  // namespace
+
+std::span<const LakeWorkload> LakeWorkloads() {
+  using enum LakeRole;
+  using enum LakeWorkload::Subject;
+  static const std::vector<LakeWorkload> workloads{
+      {"lake-same-feed",
+       "Two ingesters make one table from one feed, and a consumer follows",
+       {{"alice", kIngester}, {"bob", kIngester}, {"carol", kConsumer}}},
+      {"lake-shards",
+       "Two ingesters add columns and rows from a shard each",
+       {{"alice", kIngester}, {"bob", kIngester, "b"}, {"carol", kConsumer}}},
+      {"lake-compact",
+       "An ingester, two compactions and a consumer",
+       {{"alice", kIngester}, {"bob", kCompactor}, {"carol", kCompactor}, {"dave", kConsumer}},
+       4},
+      {"lake-expire",
+       "An ingester, a compaction, expiry and a consumer",
+       {{"alice", kIngester}, {"bob", kCompactor}, {"carol", kExpirer}, {"dave", kConsumer}},
+       4},
+      {"lake-schema-changes",
+       "Schema changes, one of them not exported, race ingest while the registry fails",
+       {{"alice", kIngester}, {"bob", kAlterer}, {"carol", kNonExporter}, {"dave", kOutage}},
+       2,
+       kSchemas},
+      {"lake-schema-drop",
+       "A rename and a drop race a schema change and ingest while the registry fails",
+       {{"alice", kIngester},
+        {"bob", kAlterer},
+        {"carol", kRenamer},
+        {"dave", kDropper},
+        {"erin", kOutage},
+        {"frank", kConsumer}},
+       2,
+       kSchemas},
+      {"lake-schema-create",
+       "Two ingesters make one table and export its schemas while the registry fails",
+       {{"alice", kIngester}, {"bob", kIngester, "b"}, {"carol", kOutage}},
+       0,
+       kSchemas},
+      {"lake-register",
+       "Two discoveries register a table that grows, and a commit goes through the catalog",
+       {{"alice", kOutsideWriter}, {"bob", kRegistrar}, {"carol", kRegistrar}, {"dave", kAlterer}},
+       0,
+       kPointer}};
+  return workloads;
+}
+
+Verdict ExploreLake(const LakeWorkload& workload, const LakeMutant* mutant, Options options) {
+  using enum LakeWorkload::Subject;
+  MemoryFiles::State start;
+  options.set_up = [&](Dynamo& dynamo, Files& files) -> Status {
+    MemoryFiles copy;
+    CopiedFiles copied(files, copy);
+    SeededEnv env(1);
+    GROWLER_RETURN_IF_ERROR(Catalog(dynamo, copied, env).Initialize());
+    GROWLER_RETURN_IF_ERROR(LakeClient(dynamo, copied, env)
+                                .Ingest(FeedOfShard("a", workload.events_before).lines,
+                                        SimulatedIngest(workload.subject == kSchemas)));
+    start = copy.Save();
+    return {};
+  };
+  return Explore(options, [&](Race& race) {
+    if (workload.subject == kRows) LakeRun(race, workload, start).Run(mutant);
+    if (workload.subject == kSchemas) RunSchemaWorkload(race, workload, mutant, start);
+    if (workload.subject == kPointer) RunRegisterWorkload(race, workload, mutant, start);
+  });
+}
+
+}  // namespace growler::sim

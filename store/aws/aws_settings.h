@@ -1,0 +1,71 @@
+// The region, endpoint and credentials that AWS's variables and profile files name.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "growler/result.h"
+#include "store/aws/aws_profile.h"
+
+namespace growler {
+
+inline constexpr std::string_view kDefaultAwsRegion = "us-east-1";
+
+struct AwsCredentials {
+  std::string access_key;
+  std::string secret_key;
+  std::string session_token;
+
+  bool operator==(const AwsCredentials&) const = default;
+};
+
+// Each call reads the files afresh.
+class AwsSettings {
+ public:
+  // Gives a variable's value, or null.
+  using Variables = std::function<const char*(const char* name)>;
+
+  AwsSettings();
+  explicit AwsSettings(Variables variables) : variables_(std::move(variables)) {}
+
+  // These two are empty if nothing names one. `service` is as in AWS_ENDPOINT_URL_DYNAMODB.
+  [[nodiscard]] Result<std::string> Region() const;
+  [[nodiscard]] Result<std::string> Endpoint(std::string_view service) const;
+
+  // kAccessDenied if no keys are set, or only a way to fetch some. Other codes mean a mistake.
+  [[nodiscard]] Result<AwsCredentials> Credentials() const;
+  // Whether keys are set, or a profile has been chosen by name.
+  [[nodiscard]] bool NamesCredentials() const;
+
+ private:
+  struct Profile {
+    std::string name;
+    AwsProfile credentials;
+    AwsProfile config;
+
+    // From either file. Empty if neither has it.
+    [[nodiscard]] std::string Setting(std::string_view key) const;
+  };
+
+  [[nodiscard]] std::string FirstOf(std::initializer_list<const char*> variables) const;
+  [[nodiscard]] std::string ChosenProfile() const;
+  [[nodiscard]] Result<AwsProfiles> ReadFile(AwsFile kind) const;
+  [[nodiscard]] Result<Profile> ReadProfile() const;
+  [[nodiscard]] Result<std::string> EndpointIn(const Profile& profile,
+                                               std::string_view service) const;
+
+  Variables variables_;
+};
+
+// It becomes part of a host's name and of each signature, so this refuses all but letters, digits
+// and hyphens.
+Status CheckAwsRegion(std::string_view region);
+
+// Amazon DynamoDB's URL in a region, which must be spelt like one of Amazon's.
+Result<std::string> DynamoUrlIn(std::string_view region);
+Result<std::string> DynamoStreamsUrlIn(std::string_view region);
+
+}  // namespace growler

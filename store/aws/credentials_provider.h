@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "growler/result.h"
+#include "store/aws/aws_settings.h"
+
+namespace growler {
+
+// For a Growler server. The secret key is `token`, or else $GROWLER_TOKEN, or else a dummy.
+AwsCredentials GrowlerCredentials(std::string access_key, std::string token);
+
+// The keys to sign with. Not thread-safe.
+class AwsKeyring {
+ public:
+  explicit AwsKeyring(AwsCredentials keys) : keys_(std::move(keys)) {}
+  // Those of the settings. Only a server on this machine gets dummy keys for want of any.
+  static Result<AwsKeyring> Find(const AwsSettings& settings, bool loopback);
+
+  // Reads the settings again at most once a second, since temporary keys are rotated in a file.
+  const AwsCredentials& Current();
+
+ private:
+  AwsKeyring(AwsCredentials keys, std::optional<AwsSettings> source)
+      : keys_(std::move(keys)), source_(std::move(source)) {}
+
+  AwsCredentials keys_;
+  std::optional<AwsSettings> source_;
+  std::chrono::steady_clock::time_point read_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace growler

@@ -1,0 +1,126 @@
+#include <mutex>
+#include <utility>
+
+#include <zlib.h>
+
+#include "core/base/check.h"
+#include "core/wire/wire.h"
+#include "growler/remote.h"
+#include "store/aws/credentials_provider.h"
+#include "store/http/http_client.h"
+
+namespace growler {
+namespace {
+
+constexpr int kHttpOk = 200;
+
+bool IsIntact(const HttpAnswer& answer) {
+  const auto* bytes = reinterpret_cast<const Bytef*>(answer.body.data());
+  return !answer.amz_crc32 ||
+         *answer.amz_crc32 == std::to_string(crc32_z(0, bytes, answer.body.size()));
+}
+
+struct Endpoints {
+  std::string dynamo;
+  std::string streams;
+};
+
+class RemoteDynamo final : public Dynamo {
+ public:
+  RemoteDynamo(Endpoints endpoints, std::unique_ptr<HttpClient> http, AwsKeyring keyring)
+      : endpoints_(std::move(endpoints)), http_(std::move(http)), keyring_(std::move(keyring)) {}
+
+  Result<Response> Call(const Request& request) override {
+    const std::string_view prefix = wire::TargetPrefixOf(OperationOf(request));
+    const std::string& url =
+        prefix.starts_with("DynamoDBStreams") ? endpoints_.streams : endpoints_.dynamo;
+    const std::string body = wire::EncodeRequest(request);
+    const AwsCredentials keys = Keys();
+    HttpCall call{"POST",
+                  url,
+                  {fmt::format("Content-Type: {}", wire::kContentType),
+                   fmt::format("X-Amz-Target: {}{}", prefix, OperationOf(request))},
+                  body,
+                  keys.access_key,
+                  keys.secret_key};
+    if (!keys.session_token.empty())
+      call.headers.push_back("X-Amz-Security-Token: " + keys.session_token);
+    GROWLER_ASSIGN_OR_RETURN(const HttpAnswer answer, http_->Send(call, url));
+    if (!IsIntact(answer)) return NoUsableReply(url, "its x-amz-crc32 does not match");
+    if (answer.status != kHttpOk) return Failure(wire::DecodeError(answer.status, answer.body));
+    Result<Response> response = wire::DecodeResponse(request, answer.body);
+    if (!response) return NoUsableReply(url, response.error().message);
+    return response;
+  }
+
+ private:
+  AwsCredentials Keys() {
+    const std::lock_guard lock(mutex_);
+    return keyring_.Current();
+  }
+
+  Endpoints endpoints_;
+  std::unique_ptr<HttpClient> http_;
+  std::mutex mutex_;
+  AwsKeyring keyring_;
+};
+
+Result<std::unique_ptr<HttpClient>> SigningClient(std::string_view region, Duration timeout) {
+  GROWLER_RETURN_IF_ERROR(CheckAwsRegion(region));
+  return HttpClient::Create(
+      {timeout, fmt::format("aws:amz:{}:dynamodb", region.empty() ? kDefaultAwsRegion : region)});
+}
+
+Result<Endpoints> EndpointsIn(const AwsSettings& settings, const std::string& region) {
+  Endpoints endpoints;
+  GROWLER_ASSIGN_OR_RETURN(endpoints.dynamo, settings.Endpoint("DYNAMODB"));
+  GROWLER_ASSIGN_OR_RETURN(endpoints.streams, settings.Endpoint("DYNAMODB_STREAMS"));
+  // AWS's SDKs would ask Amazon, which cannot have the streams of tables that are elsewhere.
+  if (endpoints.streams.empty()) endpoints.streams = endpoints.dynamo;
+  if (!endpoints.dynamo.empty()) return endpoints;
+  if (region.empty()) {
+    return Fail(ErrorCode::kInvalidArgument,
+                "No AWS region is set: give one, or set AWS_REGION or the profile's region");
+  }
+  GROWLER_ASSIGN_OR_RETURN(endpoints.dynamo, DynamoUrlIn(region));
+  if (endpoints.streams.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(endpoints.streams, DynamoStreamsUrlIn(region));
+  }
+  return endpoints;
+}
+
+Result<AwsKeyring> KeyringFor(const Endpoints& endpoints, const AwsSettings& settings,
+                              const std::string& token) {
+  GROWLER_ASSIGN_OR_RETURN(const bool local_dynamo, IsLoopbackUrl(endpoints.dynamo));
+  GROWLER_ASSIGN_OR_RETURN(const bool local_streams, IsLoopbackUrl(endpoints.streams));
+  if (!token.empty() || (local_dynamo && local_streams && !settings.NamesCredentials()))
+    return AwsKeyring(GrowlerCredentials(ConnectOptions().access_key, token));
+  return AwsKeyring::Find(settings, /*loopback=*/false);
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Dynamo>> Connect(const std::string& url, const ConnectOptions& options) {
+  GROWLER_ASSIGN_OR_RETURN(auto http, SigningClient("", options.timeout));
+  GROWLER_RETURN_IF_ERROR(IsLoopbackUrl(url));  // It checks the URL.
+  return std::make_unique<RemoteDynamo>(
+      Endpoints{url, url}, std::move(http),
+      AwsKeyring(GrowlerCredentials(options.access_key, options.token)));
+}
+
+Result<std::unique_ptr<Dynamo>> ConnectToAws(const AwsOptions& options) {
+  const AwsSettings settings;
+  std::string region = options.region;
+  if (region.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(region, settings.Region());
+  }
+  Endpoints endpoints{options.endpoint, options.endpoint};
+  if (options.endpoint.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(endpoints, EndpointsIn(settings, region));
+  }
+  GROWLER_ASSIGN_OR_RETURN(auto http, SigningClient(region, options.timeout));
+  GROWLER_ASSIGN_OR_RETURN(AwsKeyring keyring, KeyringFor(endpoints, settings, options.token));
+  return std::make_unique<RemoteDynamo>(std::move(endpoints), std::move(http), std::move(keyring));
+}
+
+}  // namespace growler

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "core/catalog/names.h"
+#include "core/catalog/rest/target.h"
+#include "core/discovery/sync/receiver.h"
+#include "core/discovery/sync/receiver_client.h"
+#include "store/arrow/parquet_format.h"
+
+namespace growler::survey {
+
+// To a receiver in this process.
+class LocalTransport final : public lake::Transport {
+ public:
+  explicit LocalTransport(const catalog::Site& site)
+      : receiver_{site, LoadParquet, [](const std::string& id, const std::string& name) {
+                    return catalog::rest::Escape(id) + '/' + catalog::rest::Escape(name);
+                  }} {}
+
+  Result<catalog::rest::Reply> Call(const std::string& path, std::string_view body) override {
+    return receiver_.Answer(body.empty() ? "GET" : "POST", path, body);
+  }
+
+  Result<catalog::rest::Reply> Put(const std::string& url, std::string_view bytes) override {
+    GROWLER_ASSIGN_OR_RETURN(const auto target, catalog::rest::Target::Parse(url));
+    return receiver_.Take(target.segments.front(), target.segments.back(), bytes);
+  }
+
+ private:
+  lake::Receiver receiver_;
+};
+
+}  // namespace growler::survey

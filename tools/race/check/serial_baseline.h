@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "tools/race/check/checker.h"
+#include "tools/race/run/stable_keys.h"
+
+namespace growler::race {
+
+// What two runs without a race, in opposite orders, show about the actors.
+struct Rehearsal {
+  std::vector<Finding>
+      findings;  // One for each run, but for those in which an actor waits in vain.
+  StableKeys keys;
+  Gating gating;           // For races.
+  sim::PollBounds bounds;  // With room for all that the actors did here.
+  std::size_t steps = 0;
+};
+
+// An error if an actor never calls its endpoint.
+Result<Rehearsal> Rehearse(const Grounds& grounds, Judge& judge);
+
+}  // namespace growler::race

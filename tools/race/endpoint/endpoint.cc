@@ -1,0 +1,164 @@
+#include "tools/race/endpoint/endpoint.h"
+
+#include <array>
+#include <optional>
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include "core/model/limits.h"
+#include "core/wire/wire.h"
+#include "tools/server/dynamo_replies.h"
+
+namespace growler::race {
+namespace {
+
+constexpr std::size_t kMaxGateConnections = 256;
+constexpr std::size_t kMaxHeldBytes = 64 * kMiB;
+
+// All replies have one request id, which a program may print.
+server::DynamoReplies Replies() { return server::DynamoReplies(0); }
+
+// Nothing if DynamoDB would have refused it too.
+std::optional<std::string> UnservedPartOf(const server::HttpRequest& http, const Error& error) {
+  constexpr std::string_view kNotImplemented = "Growler does not implement ";
+  if (error.message.starts_with(kNotImplemented))
+    return error.message.substr(kNotImplemented.size());
+  if (error.code != ErrorCode::kUnknownOperation) return std::nullopt;
+  // A signature's scope ends with the service.
+  const std::string_view signature = http.Header("Authorization");
+  const std::size_t end = signature.find("/aws4_request");
+  if (end == std::string_view::npos) return "a request that is not DynamoDB's";
+  const std::size_t begin = signature.substr(0, end).rfind('/') + 1;
+  return fmt::format("a request to {}", signature.substr(begin, end - begin));
+}
+
+}  // namespace
+
+Gate::Gate(Descriptor listener, std::string address)
+    : listener_(std::move(listener)), address_(std::move(address)) {}
+
+Result<std::unique_ptr<Gate>> Gate::Open() {
+  Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  socklen_t size = sizeof address;
+  const int on = 1;
+  if (!listener.is_open() ||
+      setsockopt(listener.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 ||
+      bind(listener.get(), generic, size) != 0 || listen(listener.get(), SOMAXCONN) != 0 ||
+      getsockname(listener.get(), generic, &size) != 0) {
+    return SystemFailure("listen on 127.0.0.1");
+  }
+  return std::unique_ptr<Gate>(
+      new Gate(std::move(listener), fmt::format("127.0.0.1:{}", ntohs(address.sin_port))));
+}
+
+void Gate::AddTo(Watch& watch) const {
+  watch.Add(listener_);
+  for (const auto& [id, connection] : connections_)
+    watch.Add(connection.socket, connection.unsent.empty() ? POLLIN : POLLIN | POLLOUT);
+}
+
+std::vector<Arrival> Gate::Receive(const Watch& watch) {
+  if (watch.MayBeReady(listener_)) Accept();
+  std::vector<Arrival> arrivals;
+  for (auto entry = connections_.begin(); entry != connections_.end();) {
+    auto& [id, connection] = *entry;
+    const bool open = !watch.MayBeReady(connection.socket) || Read(connection);
+    Parse(id, connection, arrivals);
+    entry = open && Flush(connection) ? std::next(entry) : connections_.erase(entry);
+  }
+  return arrivals;
+}
+
+void Gate::Answer(const Arrival& arrival, Result<Response> reply) {
+  const auto found = connections_.find(arrival.connection);
+  if (found == connections_.end()) return;
+  Connection& connection = found->second;
+  const server::HttpResponse response = Replies().To(arrival.request, std::move(reply), address_);
+  connection.held = false;
+  if (!response.hang_up) Queue(connection, response);
+  if (response.hang_up || !Flush(connection)) connections_.erase(found);
+}
+
+void Gate::HangUpAll() {
+  Accept();
+  connections_.clear();
+}
+
+void Gate::Accept() {
+  for (;;) {
+    Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    if (!socket.is_open()) return;
+    if (connections_.size() < kMaxGateConnections) {
+      connections_[++accepted_].socket = std::move(socket);
+    } else {
+      NoteRefusal(fmt::format("more than {} connections at once", kMaxGateConnections));
+    }
+  }
+}
+
+void Gate::NoteRefusal(std::string what) {
+  constexpr std::size_t kMostKept = 10;
+  if (refusals_.size() < kMostKept) refusals_.insert(std::move(what));
+}
+
+bool Gate::Read(Connection& connection) {
+  std::array<char, 64 * kKiB> buffer;
+  while (connection.parser.held_bytes() < kMaxHeldBytes) {
+    const ssize_t size = read(connection.socket.get(), buffer.data(), buffer.size());
+    if (size <= 0) return size < 0 && errno == EAGAIN;
+    connection.parser.Add({buffer.data(), static_cast<std::size_t>(size)});
+  }
+  return false;
+}
+
+bool Gate::Flush(Connection& connection) {
+  std::string& unsent = connection.unsent;
+  while (!unsent.empty()) {
+    const ssize_t size = send(connection.socket.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
+    if (size < 0) return errno == EAGAIN;
+    unsent.erase(0, size);
+  }
+  return !connection.closing;
+}
+
+void Gate::Parse(std::uint64_t id, Connection& connection, std::vector<Arrival>& arrivals) {
+  using enum server::RequestParser::Progress;
+  while (!connection.held && !connection.closing) {
+    const server::RequestParser::Progress progress = connection.parser.Parse();
+    if (progress == kNeedMore) return;
+    if (progress == kNeedContinue) {
+      connection.unsent += "HTTP/1.1 100 Continue\r\n\r\n";
+      continue;
+    }
+    ++calls_;
+    if (progress == kRefused) {
+      connection.closing = true;
+      const auto& [status, cause] = connection.parser.refusal();
+      NoteRefusal(fmt::format("a request ({})", cause));
+      Queue(connection, Replies().Refusal(status, cause));
+      return;
+    }
+    const server::HttpRequest& http = connection.parser.request();
+    Result<Request> request = wire::DecodeRequest(http.Header("X-Amz-Target"), http.body);
+    connection.held = request.has_value();
+    if (request) {
+      arrivals.push_back(
+          {id, std::move(*request), std::string(http.Header("amz-sdk-invocation-id"))});
+    } else {
+      if (auto unserved = UnservedPartOf(http, request.error())) NoteRefusal(std::move(*unserved));
+      Queue(connection, Replies().Of(request.error()));
+    }
+  }
+}
+
+void Gate::Queue(Connection& connection, const server::HttpResponse& response) {
+  connection.closing = connection.closing || !connection.parser.keep_alive();
+  connection.unsent +=
+      FormatResponse(response, !connection.closing, connection.parser.request().method != "HEAD");
+}
+
+}  // namespace growler::race

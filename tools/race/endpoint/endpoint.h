@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "growler/dynamo.h"
+#include "tools/http/request_parser.h"
+#include "tools/race/process/descriptor.h"
+
+namespace growler::race {
+
+// What AWS would have served and Growler did not, each as in "a request to sqs".
+using Refusals = std::set<std::string>;
+
+struct Arrival {
+  std::uint64_t connection = 0;
+  Request request;
+  std::string invocation;  // What an SDK's attempts at one call have in common, if it says.
+};
+
+// One program's DynamoDB endpoint, which holds each request until it is told the reply. It never
+// waits.
+class Gate {
+ public:
+  static Result<std::unique_ptr<Gate>> Open();
+
+  [[nodiscard]] std::string url() const { return "http://" + address_; }
+  // All requests so far, also those that were not DynamoDB's.
+  [[nodiscard]] std::uint64_t calls() const { return calls_; }
+
+  Refusals TakeRefusals() { return std::exchange(refusals_, {}); }
+
+  void AddTo(Watch& watch) const;
+  // The requests that have come since the last call. It refuses malformed ones itself.
+  std::vector<Arrival> Receive(const Watch& watch);
+  // Whether, as of Receive, the client still waits.
+  [[nodiscard]] bool IsAwaited(const Arrival& arrival) const {
+    return connections_.contains(arrival.connection);
+  }
+  // For kNoReply it hangs up.
+  void Answer(const Arrival& arrival, Result<Response> reply);
+  void HangUpAll();
+
+ private:
+  struct Connection {
+    Descriptor socket;
+    server::RequestParser parser;
+    std::string unsent;
+    bool held = false;
+    bool closing = false;  // Once all is sent.
+  };
+
+  Gate(Descriptor listener, std::string address);
+
+  void Accept();
+  void NoteRefusal(std::string what);
+  // These two return whether the connection goes on.
+  static bool Read(Connection& connection);
+  static bool Flush(Connection& connection);
+  void Parse(std::uint64_t id, Connection& connection, std::vector<Arrival>& arrivals);
+  static void Queue(Connection& connection, const server::HttpResponse& response);
+
+  Descriptor listener_;
+  std::string address_;
+  std::map<std::uint64_t, Connection> connections_;
+  std::uint64_t accepted_ = 0;
+  std::uint64_t calls_ = 0;
+  Refusals refusals_;
+};
+
+}  // namespace growler::race

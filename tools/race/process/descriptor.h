@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <cerrno>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "core/base/check.h"
+
+namespace growler::race {
+
+// Owns a file descriptor, or none.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (is_open()) close(number_);
+  }
+
+  [[nodiscard]] int get() const { return number_; }
+  [[nodiscard]] bool is_open() const { return number_ >= 0; }
+  void Close() { *this = Descriptor(); }
+
+ private:
+  int number_ = -1;
+};
+
+// Which of some descriptors are ready, so that the others need no system call.
+class Watch {
+ public:
+  void Add(const Descriptor& descriptor, short events = POLLIN) {
+    if (descriptor.is_open()) watched_.push_back({descriptor.get(), events, 0});
+  }
+  void Wait(int milliseconds) { poll(watched_.data(), watched_.size(), milliseconds); }
+
+  // One that was not watched may be.
+  [[nodiscard]] bool MayBeReady(const Descriptor& descriptor) const {
+    const auto found = std::ranges::find(watched_, descriptor.get(), &pollfd::fd);
+    return descriptor.is_open() && (found == watched_.end() || found->revents != 0);
+  }
+
+ private:
+  std::vector<pollfd> watched_;
+};
+
+inline Failure SystemFailure(std::string_view action, int code = errno) {
+  return Fail(ErrorCode::kIo, "cannot {}: {}", action, std::generic_category().message(code));
+}
+
+}  // namespace growler::race

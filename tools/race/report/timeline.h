@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/report/timeline.h"
+#include "tools/race/check/checker.h"
+
+namespace growler::race {
+
+// With ids numbered, and with how each actor ended.
+sim::Timeline TimelineOf(const Finding& finding, const Scenario& scenario, const Ids& ids);
+
+inline constexpr const char* kTwinsNote =
+    "An actor had like requests in flight at once. Growler cannot tell those apart, so it may miss "
+    "an order, and a replay may differ.";
+
+std::string RefusalText(const std::string& program, const std::string& what);
+
+// What any verdict on the scenario takes for granted.
+std::vector<std::string> AssumptionsOf(const Scenario& scenario);
+
+}  // namespace growler::race

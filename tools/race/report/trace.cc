@@ -1,0 +1,120 @@
+#include "tools/race/report/trace.h"
+
+#include <algorithm>
+#include <set>
+
+#include "sim/search/trace.pb.h"
+#include "sim/search/trace_file.h"
+#include "tools/race/run/quoting.h"
+
+namespace growler::race {
+namespace {
+
+void WriteProgram(const Program& program, traced::Program& to) {
+  to.set_name(program.name);
+  to.set_command(program.command);
+  to.set_long_lived(program.long_lived.value());
+  to.set_settle_milliseconds(program.settle_milliseconds.value_or(0));
+  for (const std::string& name : program.after) to.add_after(name);
+  to.set_may_fail(program.may_fail.value_or(false));
+}
+
+Program ReadProgram(const traced::Program& from) {
+  return {from.name(),
+          from.command(),
+          from.long_lived(),
+          from.settle_milliseconds(),
+          {from.after().begin(), from.after().end()},
+          from.may_fail()};
+}
+
+Result<Scenario> ReadScenario(const traced::Trace& message) {
+  const traced::ProgramRace& race = message.programs();
+  Scenario scenario{.directory = race.directory(),
+                    .setup = race.setup(),
+                    .check = ReadProgram(race.check()),
+                    .masks = {race.masks().begin(), race.masks().end()},
+                    .faults = message.faults(),
+                    .max_faults = message.max_faults(),
+                    .timeout_seconds = race.timeout_seconds(),
+                    .max_polls = race.max_polls()};
+  for (const traced::Program& actor : race.actors()) {
+    if (scenario.actors.size() <= kMaxActors) scenario.actors.push_back(ReadProgram(actor));
+  }
+  return Complete(std::move(scenario));
+}
+
+}  // namespace
+
+std::string Encode(const Trace& trace) {
+  const Scenario& scenario = trace.scenario;
+  traced::Trace message = sim::NewTraceMessage(scenario.plan(), trace.choices);
+  traced::ProgramRace& race = *message.mutable_programs();
+  race.set_directory(scenario.directory);
+  race.set_setup(scenario.setup);
+  for (const Program& actor : scenario.actors) WriteProgram(actor, *race.add_actors());
+  WriteProgram(scenario.check, *race.mutable_check());
+  for (const std::string& mask : scenario.masks) race.add_masks(mask);
+  race.set_timeout_seconds(scenario.timeout_seconds.value());
+  race.set_max_polls(scenario.max_polls.value());
+  for (const std::size_t actor : trace.gating.order.value_or(SerialOrder()).actors)
+    race.add_serial_order(static_cast<std::uint32_t>(actor));
+  for (const auto& [outline, request] : trace.steps) {
+    message.add_steps(outline);
+    race.add_requests(request);
+  }
+  race.set_endless(trace.endless);
+  race.set_starts_are_steps(trace.gating.starts);
+  race.set_descriptions_are_steps(trace.gating.descriptions);
+  return sim::TraceFileOf(message);
+}
+
+Result<std::optional<Trace>> DecodeTrace(std::string_view bytes) {
+  GROWLER_ASSIGN_OR_RETURN(const traced::Trace message, sim::MessageInTraceFile(bytes));
+  if (!message.has_programs()) return std::optional<Trace>();
+  const traced::ProgramRace& race = message.programs();
+  Trace trace{
+      .gating = {.starts = race.starts_are_steps(), .descriptions = race.descriptions_are_steps()},
+      .endless = race.endless()};
+  GROWLER_ASSIGN_OR_RETURN(trace.scenario, ReadScenario(message));
+  GROWLER_ASSIGN_OR_RETURN(trace.choices, sim::ChoicesIn(message));
+  const std::vector<std::size_t> order(race.serial_order().begin(), race.serial_order().end());
+  const std::set<std::size_t> cast(order.begin(), order.end());
+  const std::size_t actors = trace.scenario.actors.size();
+  const bool has_each_once =
+      order.size() == actors && cast.size() == actors && *cast.rbegin() < actors;
+  if (message.steps_size() != race.requests_size() || (!order.empty() && !has_each_once))
+    return Fail(ErrorCode::kInvalidArgument, "its parts do not fit each other");
+  if (!order.empty()) trace.gating.order = {order};
+  for (int step = 0; step < message.steps_size(); ++step)
+    trace.steps.push_back({message.steps(step), race.requests(step)});
+  return std::optional(std::move(trace));
+}
+
+std::optional<std::string> Divergence(const Trace& trace, const Run& run, const Ids& ids) {
+  const std::vector<StepWords> steps = WordsOfSteps(run, ids);
+  const auto agree = [](const StepWords& then, const StepWords& now) {
+    return then.outline == now.outline && (then.request.empty() || then.request == now.request);
+  };
+  const auto [then, now] = std::ranges::mismatch(trace.steps, steps, agree);
+  if (then == trace.steps.end() && (now == steps.end() || trace.endless)) return std::nullopt;
+  const bool in_detail =
+      then != trace.steps.end() && now != steps.end() && then->outline == now->outline;
+  const auto say = [in_detail](auto step, auto end) {
+    return step == end ? "no such step" : Printable(in_detail ? step->request : step->outline);
+  };
+  std::string text =
+      fmt::format("it diverges at step {}.\n  Recorded: {}\n  Now:      {}",
+                  now - steps.begin() + 1, say(then, trace.steps.end()), say(now, steps.end()));
+  for (std::size_t actor = 0; actor < run.parts.size(); ++actor) {
+    const Part& part = run.parts[actor];
+    if (!part.ending || part.succeeded()) continue;
+    text += fmt::format("\n  {} exited with {}", trace.scenario.actors[actor].name,
+                        part.ending->status);
+    if (const std::string message = MessageOf(*part.ending); !message.empty())
+      text += ": " + Printable(message);
+  }
+  return text;
+}
+
+}  // namespace growler::race

@@ -1,0 +1,117 @@
+#include "tools/race/run/actor_process.h"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <string_view>
+
+#include <boost/algorithm/string/trim.hpp>
+
+#include "core/base/parse_number.h"
+#include "tools/race/process/environment.h"
+
+namespace growler::race {
+namespace {
+
+constexpr std::string_view kReadyReport = "growler: ready";
+constexpr std::string_view kDoneReport = "growler: done ";
+constexpr std::string_view kViolationWord = "violation";
+
+std::atomic<bool> interrupted = false;
+
+std::string KeptPartOf(std::string_view text) {
+  return std::string(text.substr(text.size() - std::min(text.size(), Child::kKeptBytes)));
+}
+
+}  // namespace
+
+Guest::Guest(Program program, Launch launch, std::unique_ptr<Gate> gate)
+    : program_(std::move(program)), launch_(std::move(launch)), gate_(std::move(gate)) {}
+
+Result<std::unique_ptr<Guest>> Guest::Open(Program program, Launch launch,
+                                           std::map<std::string, std::string> variables) {
+  GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Gate> gate, Gate::Open());
+  launch.command = program.command;
+  launch.with_input = program.long_lived.value();
+  variables["GROWLER_ACTOR"] = program.name;
+  launch.environment = EnvironmentFor(gate->url(), variables);
+  return std::unique_ptr<Guest>(new Guest(std::move(program), std::move(launch), std::move(gate)));
+}
+
+Status Guest::Begin() {
+  ending_.reset();
+  calls_before_ = gate_->calls();
+  if (ready_) {
+    child_->Send("run\n");
+  } else {
+    gate_->HangUpAll();
+    GROWLER_ASSIGN_OR_RETURN(child_, Child::Start(launch_));
+  }
+  in_round_ = true;
+  return {};
+}
+
+void Guest::Pump(const Watch& watch) {
+  if (!child_) return;
+  child_->Pump(watch);
+  if (in_round_ && *program_.long_lived) LookForReport();
+  if (!child_->status()) return;
+  if (in_round_) End(*child_->status(), child_->output().size());
+  child_.reset();
+  ready_ = false;
+}
+
+void Guest::Kill() {
+  if (!in_round_) return;
+  child_->Kill();
+  Pump();
+}
+
+void Guest::AddTo(Watch& watch) const {
+  if (child_) child_->AddTo(watch);  // First, so that its end is not seen before its last request.
+  gate_->AddTo(watch);
+}
+
+// The report may follow output that did not end its line.
+void Guest::LookForReport() {
+  const std::string_view report = ready_ ? kDoneReport : kReadyReport;
+  const std::string& output = child_->output();
+  const std::size_t begin = output.find(report);
+  const std::size_t end = output.find('\n', begin);
+  if (end == std::string::npos) return;
+  const std::string word = boost::trim_copy(
+      output.substr(begin + report.size(), end - begin - report.size()), std::locale::classic());
+  const bool was_ready = std::exchange(ready_, true);
+  End(was_ready ? ParseNumber<int>(word).value_or(1) : 0, begin);
+  ending_->objects = word.starts_with(kViolationWord);
+  if (!was_ready) refused_at_start_ = ending_->refusals;
+}
+
+void Guest::End(int status, std::size_t output_bytes) {
+  ending_ = {.status = status,
+             .output = KeptPartOf(std::string_view(child_->output()).substr(0, output_bytes)),
+             .errors = KeptPartOf(child_->errors()),
+             .calls = gate_->calls() - calls_before_,
+             .refusals = gate_->TakeRefusals(),
+             .signal = child_->signal(),
+             .truncated = output_bytes > Child::kKeptBytes};
+  ending_->refusals.insert(refused_at_start_.begin(), refused_at_start_.end());
+  child_->output().clear();
+  child_->errors().clear();
+  in_round_ = false;
+}
+
+Result<Watch> AwaitNews(std::span<Guest* const> guests, Clock::time_point deadline) {
+  // A signal wakes only one thread.
+  constexpr Duration kLongestWait(50);
+  Watch watch;
+  for (const Guest* guest : guests) guest->AddTo(watch);
+  const Duration left = std::chrono::ceil<Duration>(deadline - Clock::now());
+  watch.Wait(static_cast<int>(std::clamp(left, Duration(0), kLongestWait).count()));
+  if (interrupted) return Fail(ErrorCode::kIo, "interrupted");
+  return watch;
+}
+
+void Interrupt() { interrupted = true; }
+
+}  // namespace growler::race

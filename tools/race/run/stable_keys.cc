@@ -1,0 +1,53 @@
+#include "tools/race/run/stable_keys.h"
+
+#include <algorithm>
+
+#include "core/engine/storage/key_layout.h"
+#include "sim/runtime/fault_injector.h"
+
+namespace growler::race {
+namespace {
+
+std::set<std::string> NamesIn(const sim::Effects& effects) {
+  std::set<std::string> names(effects.reads.begin(), effects.reads.end());
+  names.insert(effects.writes.begin(), effects.writes.end());
+  return names;
+}
+
+// The start that it shares with all keys of its table or index.
+std::string KeyspaceOf(const std::string& key) {
+  return key.substr(0, engine::PrefixOf(0, engine::RecordKind::kItem, 0).size());
+}
+
+}  // namespace
+
+StableKeys::StableKeys(const sim::Effects& one, const sim::Effects& other) {
+  std::ranges::set_intersection(NamesIn(one), NamesIn(other), std::inserter(keys_, keys_.end()));
+  for (const KeyRange& range : one.ranges) {
+    if (std::ranges::count(other.ranges, range) > 0) ranges_.emplace(range.begin, range.end);
+  }
+}
+
+sim::Effects StableKeys::Blurred(sim::Effects effects) const {
+  for (std::vector<std::string>* names : {&effects.reads, &effects.writes}) {
+    for (std::string& name : *names) name = BlurredName(name);
+  }
+  for (KeyRange& range : effects.ranges) {
+    effects.reads.push_back(KeyspaceOf(range.begin));  // Any new key may lie in it.
+    if (!ranges_.contains({range.begin, range.end}))
+      range = KeyRange::WithPrefix(KeyspaceOf(range.begin));
+  }
+  return effects;
+}
+
+std::string StableKeys::BlurredName(const std::string& name) const {
+  if (const std::string log = sim::Unstored("log"); name.starts_with(log)) {
+    const std::string partition = name.substr(log.size());
+    const auto key = keys_.lower_bound(partition);
+    return key != keys_.end() && key->starts_with(partition) ? name : log + KeyspaceOf(partition);
+  }
+  if (name.starts_with(sim::Unstored("token"))) return sim::Unstored("token");
+  return name.starts_with(sim::Unstored("")) || keys_.contains(name) ? name : KeyspaceOf(name);
+}
+
+}  // namespace growler::race

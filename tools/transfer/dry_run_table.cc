@@ -1,0 +1,47 @@
+#include "tools/transfer/dry_run_table.h"
+
+#include <utility>
+
+#include "core/base/check.h"
+
+namespace growler::transfer {
+namespace {
+
+std::vector<IndexDefinition> DefinitionsOf(const std::vector<IndexDescription>& indexes) {
+  std::vector<IndexDefinition> definitions;
+  definitions.reserve(indexes.size());
+  for (const IndexDescription& index : indexes) {
+    definitions.push_back({index.name, index.key_schema, index.projection});
+  }
+  return definitions;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Rehearsal>> Rehearsal::Of(const TableDescription& table, Env& env) {
+  CreateTableRequest twin{.table = table.name,
+                          .attributes = table.attributes,
+                          .key_schema = table.key_schema,
+                          .global_indexes = DefinitionsOf(table.global_indexes),
+                          .local_indexes = DefinitionsOf(table.local_indexes),
+                          .billing_mode = BillingMode::kPayPerRequest};
+  for (const VectorIndexDescription& index : table.vector_indexes) {
+    twin.vector_indexes.push_back(index.definition);
+  }
+  std::unique_ptr<Rehearsal> rehearsal(new Rehearsal());
+  rehearsal->table_ = table.name;
+  GROWLER_ASSIGN_OR_RETURN(rehearsal->engine_, engine::Engine::Open(rehearsal->storage_, env));
+  if (const auto created = rehearsal->engine_->CreateTable(std::move(twin)); !created) {
+    return Fail(created.error().code, "Cannot check items against the definition of {}: {}",
+                table.name, created.error().message);
+  }
+  return rehearsal;
+}
+
+Status Rehearsal::Put(Item item) {
+  GROWLER_RETURN_IF_ERROR(
+      engine_->PlanOn(storage_, PutItemRequest{.table = table_, .item = std::move(item)}).reply);
+  return {};
+}
+
+}  // namespace growler::transfer
