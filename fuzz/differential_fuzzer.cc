@@ -13,7 +13,7 @@
 namespace growler::fuzz {
 namespace {
 
-class ByteChoices final : public compare::Choices {
+class ByteChoices final : public diff::Choices {
  public:
   explicit ByteChoices(std::string_view bytes) : bytes_(bytes) {}
 

@@ -21,8 +21,8 @@ void Try(std::string_view input) {
   const std::size_t kind = static_cast<unsigned char>(input.front()) % 8;
   input.remove_prefix(1);
   if (kind >= kNames.size()) {
-    survey::Configuration configuration;
-    std::ignore = ReadConfiguration(std::string(input), survey::Part::kWhole, configuration);
+    discovery::Configuration configuration;
+    std::ignore = ReadConfiguration(std::string(input), discovery::Part::kWhole, configuration);
     std::ignore = lake::Checkpoint::Parse(input).ToJson();
     if (const auto file = lake::ParseInstantFile(input))
       std::ignore = lake::MillisOfInstant(file->time);
@@ -31,15 +31,15 @@ void Try(std::string_view input) {
   ScratchEngine scratch({}, /*seed=*/1);
   MemoryFiles none;
   const CatalogOptions options;
-  const catalog::Site site{*scratch.engine, none, scratch.env, options};
-  const lake::Receiver receiver{site};
+  const catalog::CatalogContext context{*scratch.engine, none, scratch.env, options};
+  const lake::Receiver receiver{context};
   const std::string body = fmt::format(R"({{"tables":[{{"tableId":"t","tableFormat":"{}"}}]}})",
                                        kind == 3 ? "ICEBERG" : "HUDI");
   GROWLER_CHECK(receiver.Answer("POST", "initialize-tables", body).status == 200);
   std::ignore = receiver.Take("t", kNames.front(), "");
   const catalog::rest::Reply reply = receiver.Take("t", kNames.at(kind), input);
   if (reply.status >= 500) Report("a server error", reply.body);
-  const survey::Report report{lake::FiguresOfAll(site, Time()).value()};
+  const discovery::Report report{lake::StatsOfAll(context, Time()).value()};
   GROWLER_CHECK(catalog::Json::accept(ReportAsJson(report)));
   GROWLER_CHECK(ReportAsPage(report).find("<script") == std::string::npos);
 }

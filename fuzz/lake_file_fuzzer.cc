@@ -1,5 +1,5 @@
-// An input is a lake table's ledger, settings or index, or a type and a value on two lines. What is
-// accepted must be written and read again unchanged.
+// An input is a lake table's snapshot state, settings or index, or a type and a value on two lines.
+// What is accepted must be written and read again unchanged.
 
 #include "core/base/check.h"
 #include "core/lake/rows/values.h"
@@ -44,9 +44,9 @@ void TryAsValue(std::string_view input) {
 }  // namespace
 
 void Try(std::string_view input) {
-  if (const Result<Ledger> ledger = ParseLedger(input)) {
-    const std::string text = FormatLedger(*ledger);
-    GROWLER_CHECK(FormatLedger(ParseLedger(text).value()) == text);
+  if (const Result<SnapshotState> state = ParseSnapshotState(input)) {
+    const std::string text = FormatSnapshotState(*state);
+    GROWLER_CHECK(FormatSnapshotState(ParseSnapshotState(text).value()) == text);
   }
   if (const Result<Settings> settings = ParseSettings(input)) {
     GROWLER_CHECK(ParseSettings(FormatSettings(*settings)).value() == *settings);

@@ -85,8 +85,8 @@ class Service {
   MemoryFiles files_;
   CatalogOptions options_{.warehouse = "/warehouse"};
   catalog::MetadataCache cache_;
-  catalog::Site plain_{*scratch_.engine, files_, scratch_.env, options_};
-  catalog::Site cached_{*scratch_.engine, files_, scratch_.env, options_, &cache_};
+  catalog::CatalogContext plain_{*scratch_.engine, files_, scratch_.env, options_};
+  catalog::CatalogContext cached_{*scratch_.engine, files_, scratch_.env, options_, &cache_};
 };
 
 Contents Opening() {

@@ -1,6 +1,6 @@
-// An input picks a scenario, and then answers the simulator's questions: who moves next, and what
-// goes wrong. A violation is minimised, shown, and saved as violation.trace for `growler replay`.
-// GROWLER_FUZZ_MUTANT names a mutant to put in the place of the catalog.
+// An input picks a scenario, and then answers the simulator's choice points: who moves next, and
+// what goes wrong. A violation is minimised, shown, and saved as violation.trace for `growler
+// replay`. GROWLER_FUZZ_MUTANT names a mutant to put in the place of the catalog.
 
 #include <algorithm>
 #include <cstdio>
@@ -23,20 +23,20 @@ namespace {
 using namespace sim;
 
 // Once the bytes are used up it gives the plainest answers, so every run ends.
-class ByteChooser final : public Chooser {
+class ByteScheduler final : public Scheduler {
  public:
-  explicit ByteChooser(std::string_view bytes) : bytes_(bytes) {}
+  explicit ByteScheduler(std::string_view bytes) : bytes_(bytes) {}
 
  private:
-  std::size_t Answer(const Question& question) override {
-    if (question.options == 1) return 0;
-    if (question.kind == Question::Kind::kNextActor && bytes_.empty())
-      return PlainestActor(question.candidates);
-    if (question.kind != Question::Kind::kAnomaly) return TakeBelow(question.options, bytes_);
+  std::size_t Answer(const ChoicePoint& point) override {
+    if (point.options == 1) return 0;
+    if (point.kind == ChoicePoint::Kind::kNextActor && bytes_.empty())
+      return PlainestActor(point.candidates);
+    if (point.kind != ChoicePoint::Kind::kAnomaly) return TakeBelow(point.options, bytes_);
     // Most bytes mean no fault, or the first steps would use up all that a run may have.
     constexpr std::size_t kFirstFaulty = 208;
     const std::size_t byte = TakeBelow(256, bytes_);
-    return byte < kFirstFaulty ? 0 : 1 + (byte % question.anomalies.size());
+    return byte < kFirstFaulty ? 0 : 1 + (byte % point.anomalies.size());
   }
 
   std::string_view bytes_;
@@ -77,12 +77,12 @@ void Try(std::string_view input) {
   static Runner runner(Store::kMemory, kSubject);
 
   const Scenario scenario = TakeScenario(input);
-  ByteChooser chooser(input);
-  const std::optional<Violation> violation = Check(runner.Run(scenario, kPlan, chooser).value());
+  ByteScheduler scheduler(input);
+  const std::optional<Violation> violation = Check(runner.Run(scenario, kPlan, scheduler).value());
   if (!violation) return;
-  const Recording found{kSubject, kPlan, scenario, chooser.choices(),
+  const Recording found{kSubject, kPlan, scenario, scheduler.schedule(),
                         "growler replay violation.trace"};
-  const Retelling least = Retell(runner, Minimise(runner, found, violation->check)).value();
+  const ReplayedRun least = Replay(runner, Minimise(runner, found, violation->check)).value();
   std::ofstream("violation.trace", std::ios::binary) << Encode(TraceOf(least));
   Report(least.check.value(), ToText(least.timeline));
 }

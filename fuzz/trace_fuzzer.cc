@@ -16,9 +16,9 @@ void growler::fuzz::Try(std::string_view input) {
   const auto trace = DecodeTrace(fmt::format("growler trace 1 {:08x}\n{}", checksum, input));
   if (!trace) return;
   Runner runner(Store::kMemory, trace->recording.subject);
-  const auto run = Retell(runner, trace->recording);
+  const auto run = Replay(runner, trace->recording);
   if (!run) return;
   const Trace saved = DecodeTrace(Encode(TraceOf(*run))).value();
-  GROWLER_CHECK(!Divergence(saved, Retell(runner, saved.recording).value()));
+  GROWLER_CHECK(!Divergence(saved, Replay(runner, saved.recording).value()));
   GROWLER_CHECK(!ToPage(run->timeline).empty());
 }

@@ -1,7 +1,7 @@
 // An input is a series of lines, which run against one small database:
 //   OPERATION JSON    a request
 //   Reply JSON        what a remote endpoint might answer to the request before
-//   Wait HOURS        the clock moves on, and upkeep runs
+//   Wait HOURS        the clock moves on, and maintenance runs
 // Everything that crosses the wire must read back, and only a write that succeeds may change what
 // is stored.
 
@@ -95,7 +95,7 @@ class Session {
     std::uint16_t hours = 0;
     std::from_chars(text.begin(), text.end(), hours);
     scratch_.env.Sleep(std::chrono::hours(hours));
-    GROWLER_CHECK(scratch_.engine->Upkeep(engine::Engine::Pace::kAtOnce));
+    GROWLER_CHECK(scratch_.engine->Maintain(engine::Engine::Pace::kAtOnce));
   }
 
   void ReadReply(std::string_view body) const {

@@ -18,9 +18,9 @@ constexpr Duration kSlowCall = 50ms;
 constexpr Duration kLongestLag = 2s;
 constexpr std::uint64_t kMaxOvertakers = 3;  // Of a late request.
 
-RandomChooser::Odds OddsOf(const ChaosOptions& options) {
+RandomScheduler::Odds OddsOf(const ChaosOptions& options) {
   constexpr std::uint64_t kViewsAreLikelier = 8;
-  RandomChooser::Odds odds{};
+  RandomScheduler::Odds odds{};
   odds.fill(options.odds);
   for (const Fault fault : {Fault::kStaleRead, Fault::kIndexLag, Fault::kSlowTransaction}) {
     odds.at(static_cast<std::size_t>(fault)) =
@@ -46,40 +46,40 @@ class Clock final : public Env {
   std::optional<Time> held_;
 };
 
-class CloudInRealTime final : public Chaos {
+class RealTimeChaos final : public Chaos {
  public:
-  CloudInRealTime(const Storage& storage, std::unique_ptr<Clock> clock,
-                  std::unique_ptr<engine::Engine> engine, ChaosOptions options)
+  RealTimeChaos(const Storage& storage, std::unique_ptr<Clock> clock,
+                std::unique_ptr<engine::Engine> engine, ChaosOptions options)
       : clock_(std::move(clock)),
         engine_(std::move(engine)),
         options_(std::move(options)),
-        chooser_(0, {}),
-        dice_(chooser_, options_.plan),
-        cloud_(*engine_, storage, *clock_, dice_) {
-    cloud_.StoreTransactionsWhole();
+        scheduler_(0, {}),
+        injector_(scheduler_, options_.plan),
+        dynamo_(*engine_, storage, *clock_, injector_) {
+    dynamo_.StoreTransactionsWhole();
   }
 
   Result<Response> Call(const Request& request) override {
     std::unique_lock lock(mutex_);
     LandWhatIsDue();
     const std::uint64_t number = ++requests_;
-    cloud_.Settle(clock_->Now() - kLongestLag);
-    Delivery delivery = Step(number, 0, request, [&] { return cloud_.Send(number, request); });
+    dynamo_.Settle(clock_->Now() - kLongestLag);
+    Delivery delivery = Step(number, 0, request, [&] { return dynamo_.Send(number, request); });
     if (delivery.kind == Delivery::Kind::kDelayed) {
       const std::uint64_t overtakers = SplitMix(SeedOf(number, 1)).Below(kMaxOvertakers + 1);
       late_.push_back({request, number, number + overtakers, clock_->Now() + kLongestLag});
     }
-    if (delivery.kind != Delivery::Kind::kOngoing) return std::move(delivery.reply);
+    if (delivery.kind != Delivery::Kind::kInFlight) return std::move(delivery.reply);
     lock.unlock();
     clock_->Sleep(kSlowCall);
     lock.lock();
-    return Step(number, 1, request, [&] { return cloud_.Finish(number, delivery.ticket); }).reply;
+    return Step(number, 1, request, [&] { return dynamo_.Finish(number, delivery.ticket); }).reply;
   }
 
-  Result<bool> Upkeep(engine::Engine::Pace pace) override {
+  Result<bool> Maintain(engine::Engine::Pace pace) override {
     const std::lock_guard lock(mutex_);
     LandWhatIsDue();
-    return engine_->Upkeep(pace);
+    return engine_->Maintain(pace);
   }
 
  private:
@@ -95,9 +95,9 @@ class CloudInRealTime final : public Chaos {
   }
 
   Delivery Step(std::uint64_t number, std::uint64_t step, const Request& request, auto deliver) {
-    chooser_ = RandomChooser(SeedOf(number, step), OddsOf(options_));
+    scheduler_ = RandomScheduler(SeedOf(number, step), OddsOf(options_));
     Delivery delivery = deliver();
-    for (const Anomaly anomaly : dice_.EndStep()) {
+    for (const Anomaly anomaly : injector_.EndStep()) {
       options_.log(
           fmt::format("request {} ({}): {}", number, OperationOf(request), Describe(anomaly)));
     }
@@ -114,9 +114,9 @@ class CloudInRealTime final : public Chaos {
       options_.log(fmt::format("request {} ({}) lands before request {}", late.number,
                                OperationOf(late.request), requests_ + 1));
       Step(late.number, 2, late.request, [&] {
-        const Delivery landed = cloud_.Land(late.number, late.request);
-        return landed.kind == Delivery::Kind::kOngoing ? cloud_.Finish(late.number, landed.ticket)
-                                                       : landed;
+        const Delivery landed = dynamo_.Land(late.number, late.request);
+        return landed.kind == Delivery::Kind::kInFlight ? dynamo_.Finish(late.number, landed.ticket)
+                                                        : landed;
       });
       return true;
     });
@@ -126,10 +126,10 @@ class CloudInRealTime final : public Chaos {
   std::unique_ptr<Clock> clock_;
   std::unique_ptr<engine::Engine> engine_;
   ChaosOptions options_;
-  std::mutex mutex_;  // Guards the rest, and makes the cloud the engine's only user.
-  RandomChooser chooser_;
-  Dice dice_;
-  Cloud cloud_;
+  std::mutex mutex_;  // Guards the rest, and makes the simulated DynamoDB the engine's only user.
+  RandomScheduler scheduler_;
+  FaultInjector injector_;
+  SimulatedDynamo dynamo_;
   std::uint64_t requests_ = 0;
   std::list<Late> late_;
 };
@@ -141,7 +141,7 @@ Result<std::unique_ptr<Chaos>> Chaos::Open(Storage& storage, Env& env, std::uint
   auto clock = std::make_unique<Clock>(env);
   GROWLER_ASSIGN_OR_RETURN(auto engine, engine::Engine::Open(storage, *clock, database_id));
   GROWLER_RETURN_IF_ERROR(engine->SettleImport());  // The fault model does not use Call.
-  return std::unique_ptr<Chaos>(std::make_unique<CloudInRealTime>(
+  return std::unique_ptr<Chaos>(std::make_unique<RealTimeChaos>(
       storage, std::move(clock), std::move(engine), std::move(options)));
 }
 

@@ -30,7 +30,7 @@ class Chaos : public Dynamo {
                                              ChaosOptions options);
 
   // The engine's. No call may be running, since a slow one has planned its writes already.
-  virtual Result<bool> Upkeep(engine::Engine::Pace pace) = 0;
+  virtual Result<bool> Maintain(engine::Engine::Pace pace) = 0;
 };
 
 }  // namespace growler::sim

@@ -182,10 +182,10 @@ class Explorer {
   }
 
  private:
-  Result<Trial> RunOnce(Chooser& chooser, const FaultPlan& plan,
-                        Narration narration = Narration::kNone) {
+  Result<Trial> RunOnce(Scheduler& scheduler, const FaultPlan& plan,
+                        LogLevel level = LogLevel::kNone) {
     GROWLER_ASSIGN_OR_RETURN(const Backend backend, world_->Reset());
-    Simulation simulation(backend, chooser, plan, stacks_, narration);
+    Simulation simulation(backend, scheduler, plan, stacks_, level);
     OneRace race(simulation, backend.engine);
     simulation.Pace({.bounds = bounds_, .clock_reads_wait = true});
     scenario_(race);
@@ -196,8 +196,8 @@ class Explorer {
     return std::move(race).Finish();
   }
 
-  Result<Trial> RunCounted(Chooser& chooser, const FaultPlan& plan) {
-    GROWLER_ASSIGN_OR_RETURN(Trial trial, RunOnce(chooser, plan));
+  Result<Trial> RunCounted(Scheduler& scheduler, const FaultPlan& plan) {
+    GROWLER_ASSIGN_OR_RETURN(Trial trial, RunOnce(scheduler, plan));
     ++runs_;
     counts_.Add(trial.log);
     for (const Step& step : trial.log.steps) {
@@ -211,12 +211,13 @@ class Explorer {
     ExhaustiveSearch search({plan_, bounds_});
     while (!search.finished() && runs_ < options_.max_runs) {
       bounds_ = search.bounds();
-      Chooser& chooser = search.chooser();
-      GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunCounted(chooser, search.plan()));
+      Scheduler& scheduler = search.scheduler();
+      GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunCounted(scheduler, search.plan()));
       // A probe spends on one actor the steps that the others may need.
       const bool ran_out = search.phase() == ExhaustiveSearch::Phase::kProbe && trial.violation &&
                            trial.violation->check == kProgressCheck;
-      if (trial.violation && !ran_out) return Violated(chooser.choices(), trial.violation->check);
+      if (trial.violation && !ran_out)
+        return Violated(scheduler.schedule(), trial.violation->check);
       if (!search.Advance(trial.log)) return FailWith(ErrorCode::kInvalidArgument, kNotRepeatable);
     }
     if (!search.finished() || search.gap()) return Inconclusive(search);
@@ -229,18 +230,18 @@ class Explorer {
   }
 
   Result<Verdict> Sample() {
-    ReplayChooser plainest;
+    ReplayScheduler plainest;
     GROWLER_ASSIGN_OR_RETURN(const Trial plain, RunOnce(plainest, plan_));
     if (plain.violation) {
       runs_ = 1;
-      return Violated(plainest.choices(), plain.violation->check);
+      return Violated(plainest.schedule(), plain.violation->check);
     }
     bounds_.Allow(0, plain.log.steps.size());
     while (runs_ < options_.max_runs) {
-      const std::unique_ptr<Chooser> chooser =
-          SamplingChooser(options_.strategy, options_.seed + runs_, plan_, plain.log.steps.size());
-      GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunCounted(*chooser, plan_));
-      if (trial.violation) return Violated(chooser->choices(), trial.violation->check);
+      const std::unique_ptr<Scheduler> scheduler = SamplingScheduler(
+          options_.strategy, options_.seed + runs_, plan_, plain.log.steps.size());
+      GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunCounted(*scheduler, plan_));
+      if (trial.violation) return Violated(scheduler->schedule(), trial.violation->check);
     }
     return Clean("a sample of schedules");
   }
@@ -275,17 +276,18 @@ class Explorer {
     return {.kind = Verdict::Kind::kInconclusive, .runs = runs_, .report = std::move(report)};
   }
 
-  Result<Verdict> Violated(const Choices& choices, const std::string& claim) {
-    ReplayChooser smallest(Shrink(choices, [&](const Choices& edited) -> std::optional<Choices> {
-      ReplayChooser chooser(edited);
-      const Result<Trial> trial = RunOnce(chooser, plan_);
-      if (!trial || !trial->violation || trial->violation->check != claim) return std::nullopt;
-      return chooser.choices();
-    }));
-    GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunOnce(smallest, plan_, Narration::kFull));
+  Result<Verdict> Violated(const Schedule& schedule, const std::string& claim) {
+    ReplayScheduler smallest(
+        Shrink(schedule, [&](const Schedule& edited) -> std::optional<Schedule> {
+          ReplayScheduler scheduler(edited);
+          const Result<Trial> trial = RunOnce(scheduler, plan_);
+          if (!trial || !trial->violation || trial->violation->check != claim) return std::nullopt;
+          return scheduler.schedule();
+        }));
+    GROWLER_ASSIGN_OR_RETURN(const Trial trial, RunOnce(smallest, plan_, LogLevel::kFull));
     if (!trial.violation) return FailWith(ErrorCode::kInvalidArgument, kNotRepeatable);
     const Timeline timeline =
-        TimelineOf(trial.log, trial.violation, PlainVocabulary(trial.log.story.value()));
+        TimelineOf(trial.log, trial.violation, PlainVocabulary(trial.log.details.value()));
     return Verdict{Verdict::Kind::kViolation, claim, runs_, ToText(timeline), ToPage(timeline)};
   }
 

@@ -13,33 +13,33 @@
 namespace growler {
 namespace {
 
-using engine::Audit;
 using engine::FirstKeyIn;
 using engine::ForEachRecord;
+using engine::IntegrityCheck;
 using engine::KeyInHex;
 
 constexpr std::size_t kIdBytes = sizeof(std::uint32_t);
 
-Status RefuseAnyIn(const StorageReader& storage, const KeyRange& range, Audit& audit) {
+Status RefuseAnyIn(const StorageReader& storage, const KeyRange& range, IntegrityCheck& integrity) {
   GROWLER_ASSIGN_OR_RETURN(const std::string key, FirstKeyIn(storage, range));
-  if (!key.empty()) audit.AddProblem("nothing owns the record at " + KeyInHex(key));
+  if (!key.empty()) integrity.AddProblem("nothing owns the record at " + KeyInHex(key));
   return {};
 }
 
 // What a snapshot covers: the engine's records and the clock.
-Status CheckContents(const StorageReader& storage, std::uint32_t id, Audit& audit) {
+Status CheckContents(const StorageReader& storage, std::uint32_t id, IntegrityCheck& integrity) {
   using engine::PrefixOf;
   using engine::RecordKind;
-  GROWLER_RETURN_IF_ERROR(engine::AuditDatabase(storage, id, audit));
+  GROWLER_RETURN_IF_ERROR(engine::CheckDatabase(storage, id, integrity));
   const std::string clock = HostPrefix(id, HostRecord::kClock);
-  if (!LoadNumber<std::int64_t>(storage, clock)) audit.AddProblem("the clock cannot be read");
+  if (!LoadNumber<std::int64_t>(storage, clock)) integrity.AddProblem("the clock cannot be read");
   GROWLER_RETURN_IF_ERROR(
-      RefuseAnyIn(storage, {DatabasePrefix(id), PrefixOf(id, RecordKind::kCounters)}, audit));
-  return RefuseAnyIn(storage, {engine::EpochsKey(id) + '\0', clock}, audit);
+      RefuseAnyIn(storage, {DatabasePrefix(id), PrefixOf(id, RecordKind::kCounters)}, integrity));
+  return RefuseAnyIn(storage, {engine::EpochsKey(id) + '\0', clock}, integrity);
 }
 
 Status CheckSnapshots(const StorageReader& storage, std::uint32_t id, DataCheck& check) {
-  Audit& audit = check.audit;
+  IntegrityCheck& integrity = check.integrity;
   const std::string names = HostPrefix(id, HostRecord::kSnapshotName);
   const std::string copies = HostPrefix(id, HostRecord::kSnapshotEntry);
   KeyRange rest = KeyRange::WithPrefix(copies);
@@ -47,23 +47,23 @@ Status CheckSnapshots(const StorageReader& storage, std::uint32_t id, DataCheck&
     ++check.snapshots;
     const std::string name(key.substr(names.size()));
     const KeyRange copy = KeyRange::WithPrefix(copies + name + '\0');
-    GROWLER_RETURN_IF_ERROR(RefuseAnyIn(storage, {rest.begin, copy.begin}, audit));
+    GROWLER_RETURN_IF_ERROR(RefuseAnyIn(storage, {rest.begin, copy.begin}, integrity));
     rest.begin = copy.end;
-    Audit inner;
+    IntegrityCheck inner;
     GROWLER_RETURN_IF_ERROR(CheckContents(SnapshotView(storage, copy.begin, 0), 0, inner));
     for (const std::string& problem : inner.problems) {
-      audit.AddProblem(fmt::format("snapshot {}: {}", name, problem));
+      integrity.AddProblem(fmt::format("snapshot {}: {}", name, problem));
     }
-    audit.problem_count += inner.problem_count - inner.problems.size();
+    integrity.problem_count += inner.problem_count - inner.problems.size();
     return {};
   };
   GROWLER_RETURN_IF_ERROR(ForEachRecord(storage, KeyRange::WithPrefix(names), check_snapshot));
-  return RefuseAnyIn(storage, rest, audit);
+  return RefuseAnyIn(storage, rest, integrity);
 }
 
 // By database id. The common database has the empty key.
 Result<std::map<std::uint32_t, std::string>> AccessKeysIn(const StorageReader& storage,
-                                                          Audit& audit) {
+                                                          IntegrityCheck& integrity) {
   std::map<std::uint32_t, std::string> keys{{0, ""}};
   const std::string counter = HostPrefix(0, HostRecord::kAccessKey);
   const std::uint32_t last = LoadNumber<std::uint32_t>(storage, counter).value_or(0);
@@ -72,7 +72,8 @@ Result<std::map<std::uint32_t, std::string>> AccessKeysIn(const StorageReader& s
         const std::string_view access_key = key.substr(counter.size());
         const std::uint32_t id = LoadNumber<std::uint32_t>(storage, std::string(key)).value_or(0);
         if (id > last || !keys.emplace(id, access_key).second) {
-          audit.AddProblem(fmt::format("the access key {} has no database of its own", access_key));
+          integrity.AddProblem(
+              fmt::format("the access key {} has no database of its own", access_key));
         }
         return Status();
       }));
@@ -82,20 +83,20 @@ Result<std::map<std::uint32_t, std::string>> AccessKeysIn(const StorageReader& s
 }  // namespace
 
 Status CheckRecords(const StorageReader& storage, DataCheck& check) {
-  Audit& audit = check.audit;
-  GROWLER_ASSIGN_OR_RETURN(const auto access_keys, AccessKeysIn(storage, audit));
+  IntegrityCheck& integrity = check.integrity;
+  GROWLER_ASSIGN_OR_RETURN(const auto access_keys, AccessKeysIn(storage, integrity));
   KeyRange rest{"", std::string(kIdBytes + 1, '\xff')};
   for (const auto& [id, access_key] : access_keys) {
-    GROWLER_RETURN_IF_ERROR(RefuseAnyIn(storage, {rest.begin, DatabasePrefix(id)}, audit));
+    GROWLER_RETURN_IF_ERROR(RefuseAnyIn(storage, {rest.begin, DatabasePrefix(id)}, integrity));
     const HostRecord last_kind = id == 0 ? HostRecord::kAccessKey : HostRecord::kSnapshotEntry;
     rest.begin = KeyRange::WithPrefix(HostPrefix(id, last_kind)).end;
     ++check.databases;
-    audit.place = id == 0 ? "" : fmt::format("access key {}: ", access_key);
-    GROWLER_RETURN_IF_ERROR(CheckContents(storage, id, audit));
+    integrity.place = id == 0 ? "" : fmt::format("access key {}: ", access_key);
+    GROWLER_RETURN_IF_ERROR(CheckContents(storage, id, integrity));
     GROWLER_RETURN_IF_ERROR(CheckSnapshots(storage, id, check));
-    audit.place.clear();
+    integrity.place.clear();
   }
-  return RefuseAnyIn(storage, rest, audit);
+  return RefuseAnyIn(storage, rest, integrity);
 }
 
 Result<DataCheck> CheckDataDirectory(const std::string& directory) {
@@ -103,14 +104,14 @@ Result<DataCheck> CheckDataDirectory(const std::string& directory) {
   const Result<InspectedStorage> storage = InspectRocksDbStorage(directory);
   if (storage) check.closed_cleanly = storage->closed_cleanly;
   if (storage && !storage->log_before_gap.empty()) {
-    check.audit.AddUnfinished(fmt::format(
+    check.integrity.AddUnfinished(fmt::format(
         "{} has lost its end, as after a loss of power; the writes in later logs will be undone",
         storage->log_before_gap));
   }
   const Status read = storage ? CheckRecords(*storage->contents, check) : Failure(storage.error());
   if (read) return check;
   if (read.error().code != ErrorCode::kCorruption) return Failure(read.error());
-  check.audit.AddProblem(read.error().message);
+  check.integrity.AddProblem(read.error().message);
   return check;
 }
 

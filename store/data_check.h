@@ -11,7 +11,7 @@ struct DataCheck {
   bool closed_cleanly = false;
   std::uint64_t databases = 0;
   std::uint64_t snapshots = 0;
-  engine::Audit audit;  // Its counts leave out the snapshots' contents.
+  engine::IntegrityCheck integrity;  // Its counts leave out the snapshots' contents.
 };
 
 // Verifies the files of a data directory and every record in them, and changes nothing. Damage is a

@@ -31,7 +31,7 @@ Database::~Database() = default;
 Result<Response> Database::Call(const Request& request) { return parts_->engine->Call(request); }
 
 Status Database::Sweep() {
-  GROWLER_RETURN_IF_ERROR(parts_->engine->Upkeep(engine::Engine::Pace::kAtOnce));
+  GROWLER_RETURN_IF_ERROR(parts_->engine->Maintain(engine::Engine::Pace::kAtOnce));
   return {};
 }
 

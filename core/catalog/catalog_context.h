@@ -7,7 +7,7 @@ namespace growler::catalog {
 class MetadataCache;
 
 // All that an operation of the catalog stands on.
-struct Site {
+struct CatalogContext {
   Dynamo& dynamo;
   Files& files;
   Env& env;

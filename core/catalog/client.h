@@ -48,8 +48,8 @@ auto RetryRaces(Env& env, const Attempt& attempt) -> decltype(attempt()) {
 // that gets no verdict therefore gives kOutcomeUnknown, even if every error seen was a throttle.
 class Client {
  public:
-  explicit Client(const Site& site)
-      : dynamo_(&site.dynamo), env_(&site.env), table_(site.options.dynamo_table) {}
+  explicit Client(const CatalogContext& context)
+      : dynamo_(&context.dynamo), env_(&context.env), table_(context.options.dynamo_table) {}
 
   // Creates the table if it is missing, and describes it once it is ready.
   Result<TableDescription> Ensure(CreateTableRequest definition);

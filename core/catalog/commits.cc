@@ -14,18 +14,19 @@
 namespace growler::catalog {
 namespace {
 
-void TidyAfterCommit(const Site& site, const TableMetadata& base, const TableMetadata& next) {
+void TidyAfterCommit(const CatalogContext& context, const TableMetadata& base,
+                     const TableMetadata& next) {
   // The base itself stays cached, for a load that read the pointer just before the swap.
   const Entries& log = TableDocument::Of(base).metadata_log;
-  if (site.cache != nullptr && !log.empty()) site.cache->Forget(log.back()->metadata_file);
+  if (context.cache != nullptr && !log.empty()) context.cache->Forget(log.back()->metadata_file);
   for (const std::string& location : ObsoleteLocations(base, next)) {
-    std::ignore = site.files.Delete(location);  // The commit stands, whatever is left over.
+    std::ignore = context.files.Delete(location);  // The commit stands, whatever is left over.
   }
 }
 
 // Reading first refuses a stale base for certain, however long ago it went stale.
-Result<Row> ReadBase(const Site& site, const Table& base) {
-  GROWLER_ASSIGN_OR_RETURN(Row row, Client(site).Read(KeyOf(base.name)));
+Result<Row> ReadBase(const CatalogContext& context, const Table& base) {
+  GROWLER_ASSIGN_OR_RETURN(Row row, Client(context).Read(KeyOf(base.name)));
   if (!row.exists()) return NoSuchTable(base.name);
   if (const std::string current = PointerOf(row).location; current != base.metadata_location) {
     return StaleBase(base.name, base.metadata_location, current);
@@ -36,7 +37,7 @@ Result<Row> ReadBase(const Site& site, const Table& base) {
 // One table's part in a commit. Each attempt fills it in afresh.
 struct Share {
   const TableChange* change;
-  DraftFile draft;
+  PendingMetadataFile pending;
   Place place;  // Only its `table`, unless the change creates it.
   std::optional<Table> base;
   std::optional<TableMetadata> next;
@@ -45,19 +46,21 @@ struct Share {
 
 class Transaction {
  public:
-  Transaction(const Site& site, std::span<const TableChange> changes) : site_(site) {
-    for (const TableChange& change : changes) shares_.push_back({&change, DraftFile(site)});
+  Transaction(const CatalogContext& context, std::span<const TableChange> changes)
+      : context_(context) {
+    for (const TableChange& change : changes)
+      shares_.push_back({&change, PendingMetadataFile(context)});
   }
 
   Result<std::vector<Table>> Run() {
-    const Status outcome = RetryRaces(site_.env, [this] { return Attempt(); });
-    for (Share& share : shares_) std::ignore = share.draft.Finish(outcome);
+    const Status outcome = RetryRaces(context_.env, [this] { return Attempt(); });
+    for (Share& share : shares_) std::ignore = share.pending.Finish(outcome);
     GROWLER_RETURN_IF_ERROR(outcome);
     std::vector<Table> tables;
     tables.reserve(shares_.size());
     for (const Share& share : shares_) {
-      if (share.base && share.next) TidyAfterCommit(site_, share.base->metadata, *share.next);
-      tables.push_back(share.next ? Table{share.change->name, share.draft.location(), *share.next,
+      if (share.base && share.next) TidyAfterCommit(context_, share.base->metadata, *share.next);
+      tables.push_back(share.next ? Table{share.change->name, share.pending.location(), *share.next,
                                           share.stamp.id}
                                   : share.base.value());
     }
@@ -66,7 +69,7 @@ class Transaction {
 
  private:
   Status Attempt() {
-    for (Share& share : shares_) share.draft.Discard();
+    for (Share& share : shares_) share.pending.Discard();
     GROWLER_RETURN_IF_ERROR(ReadRows());
     for (Share& share : shares_) GROWLER_RETURN_IF_ERROR(Decide(share));
     if (std::ranges::none_of(shares_, [](const Share& share) { return share.next.has_value(); })) {
@@ -75,14 +78,15 @@ class Transaction {
     for (Share& share : shares_) {
       if (!share.next) continue;
       GROWLER_RETURN_IF_ERROR(
-          share.draft.Write(*share.next, share.base ? share.base->metadata_location : ""));
+          share.pending.Write(*share.next, share.base ? share.base->metadata_location : ""));
     }
     for (Share& share : shares_) {
       if (share.next) GROWLER_RETURN_IF_ERROR(Export(share));
     }
     const Share& first = shares_.front();
     if (shares_.size() > 1 || !first.base) return WriteRows();
-    return Swap(site_, first.change->name, first.place.table, first.draft.location(), first.stamp);
+    return Swap(context_, first.change->name, first.place.table, first.pending.location(),
+                first.stamp);
   }
 
   Status ReadRows() {
@@ -106,7 +110,7 @@ class Transaction {
   Status Decide(Share& share) {
     const TableChange& change = *share.change;
     if (!change.create) {
-      GROWLER_ASSIGN_OR_RETURN(share.base, TableAt(site_, change.name, share.place.table));
+      GROWLER_ASSIGN_OR_RETURN(share.base, TableAt(context_, change.name, share.place.table));
       GROWLER_ASSIGN_OR_RETURN(share.next, change.update(*share.base));
       return {};
     }
@@ -114,7 +118,8 @@ class Transaction {
       return Fail(ErrorCode::kCommitFailed, "Requirement failed: table already exists");
     }
     GROWLER_RETURN_IF_ERROR(share.place.CheckFreeFor(Relation::kTable));
-    GROWLER_ASSIGN_OR_RETURN(const std::string location, share.place.Location("", site_.options));
+    GROWLER_ASSIGN_OR_RETURN(const std::string location,
+                             share.place.Location("", context_.options));
     GROWLER_ASSIGN_OR_RETURN(share.next, change.create(location));
     return {};
   }
@@ -130,7 +135,7 @@ class Transaction {
       share.stamp = *ahead;
       return {};
     }
-    GROWLER_ASSIGN_OR_RETURN(share.stamp, StampFor(site_, share.place.table, next));
+    GROWLER_ASSIGN_OR_RETURN(share.stamp, StampFor(context_, share.place.table, next));
     return {};
   }
 
@@ -146,10 +151,11 @@ class Transaction {
       if (!share.next) {
         actions.emplace_back(RequireUnchanged(row));
       } else if (share.base) {
-        actions.emplace_back(SwapLocation(row, share.draft.location(), share.stamp, site_.env));
+        actions.emplace_back(
+            SwapLocation(row, share.pending.location(), share.stamp, context_.env));
       } else {
         actions.emplace_back(Insert(
-            row.key, NewTableAttributes(share.draft.location(), "", share.stamp), site_.env));
+            row.key, NewTableAttributes(share.pending.location(), "", share.stamp), context_.env));
         Entrance& entrance = entrances[share.change->name.parent];
         entrance.parent = &share.place.parent;
         entrance.keys.push_back(row.key);
@@ -158,44 +164,46 @@ class Transaction {
     for (const auto& [name, entrance] : entrances) {
       GROWLER_RETURN_IF_ERROR(CheckMarkerFits(entrance.keys));
       GROWLER_RETURN_IF_ERROR(client_.AwaitMarkedChildren(*entrance.parent));
-      actions.emplace_back(RecordMove(*entrance.parent, entrance.keys, nullptr, site_.env));
+      actions.emplace_back(RecordMove(*entrance.parent, entrance.keys, nullptr, context_.env));
     }
     return client_.Transact(std::move(actions));
   }
 
-  const Site& site_;
-  Client client_{site_};
+  const CatalogContext& context_;
+  Client client_{context_};
   std::vector<Share> shares_;
 };
 
 }  // namespace
 
-Result<Table> CommitTable(const Site& site, const Table& base, const TableMetadata& metadata) {
+Result<Table> CommitTable(const CatalogContext& context, const Table& base,
+                          const TableMetadata& metadata) {
   GROWLER_RETURN_IF_ERROR(CheckName(base.name));
-  GROWLER_ASSIGN_OR_RETURN(TableMetadata next, NextMetadata(base, metadata, site.env));
-  DraftFile draft(site);
+  GROWLER_ASSIGN_OR_RETURN(TableMetadata next, NextMetadata(base, metadata, context.env));
+  PendingMetadataFile pending(context);
   Stamp stamp;
-  const Status outcome = RetryRaces(site.env, [&]() -> Status {
-    GROWLER_ASSIGN_OR_RETURN(const Row row, ReadBase(site, base));
-    if (draft.location().empty())
-      GROWLER_RETURN_IF_ERROR(draft.Write(next, base.metadata_location));
-    GROWLER_ASSIGN_OR_RETURN(stamp, StampFor(site, row, Exportable::Of(next)));
-    return Swap(site, base.name, row, draft.location(), stamp);
+  const Status outcome = RetryRaces(context.env, [&]() -> Status {
+    GROWLER_ASSIGN_OR_RETURN(const Row row, ReadBase(context, base));
+    if (pending.location().empty())
+      GROWLER_RETURN_IF_ERROR(pending.Write(next, base.metadata_location));
+    GROWLER_ASSIGN_OR_RETURN(stamp, StampFor(context, row, Exportable::Of(next)));
+    return Swap(context, base.name, row, pending.location(), stamp);
   });
-  GROWLER_RETURN_IF_ERROR(draft.Finish(outcome));
-  TidyAfterCommit(site, base.metadata, next);
-  return Table{base.name, draft.location(), std::move(next), stamp.id};
+  GROWLER_RETURN_IF_ERROR(pending.Finish(outcome));
+  TidyAfterCommit(context, base.metadata, next);
+  return Table{base.name, pending.location(), std::move(next), stamp.id};
 }
 
-Result<Stamp> ExportAhead(const Site& site, const Table& base, const Json& schema) {
+Result<Stamp> ExportAhead(const CatalogContext& context, const Table& base, const Json& schema) {
   Exportable next = Exportable::Of(base.metadata);
   next.schema = &schema;
   if (next.digest().empty()) return Stamp();
-  GROWLER_ASSIGN_OR_RETURN(const Row row, ReadBase(site, base));
-  return StampFor(site, row, next);
+  GROWLER_ASSIGN_OR_RETURN(const Row row, ReadBase(context, base));
+  return StampFor(context, row, next);
 }
 
-Result<std::vector<Table>> CommitTables(const Site& site, std::span<const TableChange> changes) {
+Result<std::vector<Table>> CommitTables(const CatalogContext& context,
+                                        std::span<const TableChange> changes) {
   if (changes.size() > kMaxTablesInCommit) {
     return BadArgument("A transaction may change {} tables, but this one has {}",
                        kMaxTablesInCommit, changes.size());
@@ -207,7 +215,7 @@ Result<std::vector<Table>> CommitTables(const Site& site, std::span<const TableC
     return BadArgument("A transaction may name a table once, but has {} twice",
                        ToString(change.name));
   }
-  return Transaction(site, changes).Run();
+  return Transaction(context, changes).Run();
 }
 
 }  // namespace growler::catalog

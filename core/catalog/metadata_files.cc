@@ -59,37 +59,38 @@ Result<T> Opened(Result<T> result, std::string_view location) {
 
 }  // namespace
 
-Result<TableMetadata> ReadMetadata(const Site& site, std::string_view location) {
-  if (auto known = site.cache != nullptr ? site.cache->Find(location) : std::nullopt) {
+Result<TableMetadata> ReadMetadata(const CatalogContext& context, std::string_view location) {
+  if (auto known = context.cache != nullptr ? context.cache->Find(location) : std::nullopt) {
     // Somebody may have deleted the file, or edited it by hand.
-    GROWLER_ASSIGN_OR_RETURN(const std::size_t size, Opened(site.files.SizeOf(location), location));
+    GROWLER_ASSIGN_OR_RETURN(const std::size_t size,
+                             Opened(context.files.SizeOf(location), location));
     if (size == known->size) return std::move(known->metadata);
   }
-  GROWLER_ASSIGN_OR_RETURN(std::string bytes, Opened(site.files.Read(location), location));
+  GROWLER_ASSIGN_OR_RETURN(std::string bytes, Opened(context.files.Read(location), location));
   const std::size_t size = bytes.size();
   GROWLER_ASSIGN_OR_RETURN(TableMetadata metadata,
                            Decode(location, std::move(bytes), TableMetadata::Parse));
-  if (site.cache != nullptr) site.cache->Put(location, {metadata, size});
+  if (context.cache != nullptr) context.cache->Put(location, {metadata, size});
   return metadata;
 }
 
-Result<Json> ReadViewMetadata(const Site& site, std::string_view location) {
-  GROWLER_ASSIGN_OR_RETURN(std::string bytes, Opened(site.files.Read(location), location));
+Result<Json> ReadViewMetadata(const CatalogContext& context, std::string_view location) {
+  GROWLER_ASSIGN_OR_RETURN(std::string bytes, Opened(context.files.Read(location), location));
   return Decode(location, std::move(bytes), ParseViewMetadata);
 }
 
-Status DraftFile::Write(const TableMetadata& metadata, std::string_view previous) {
+Status PendingMetadataFile::Write(const TableMetadata& metadata, std::string_view previous) {
   const TableDocument& document = TableDocument::Of(metadata);
   GROWLER_RETURN_IF_ERROR(CheckExtent(document.extent()));
   GROWLER_ASSIGN_OR_RETURN(const WriteSettings settings,
                            WriteSettingsOf(document.head, /*gzip_by_default=*/false));
   GROWLER_ASSIGN_OR_RETURN(const std::size_t size, Store(settings, metadata.ToJson(), previous));
   // At once, or a load that follows the swap closely would parse the file.
-  if (site_->cache != nullptr) site_->cache->Put(location_, {metadata, size});
+  if (context_->cache != nullptr) context_->cache->Put(location_, {metadata, size});
   return {};
 }
 
-Status DraftFile::WriteView(const Json& view, std::string_view previous) {
+Status PendingMetadataFile::WriteView(const Json& view, std::string_view previous) {
   std::string text = view.dump();
   GROWLER_RETURN_IF_ERROR(CheckExtent(ExtentOf(text)));
   GROWLER_ASSIGN_OR_RETURN(const WriteSettings settings,
@@ -98,30 +99,31 @@ Status DraftFile::WriteView(const Json& view, std::string_view previous) {
   return {};
 }
 
-Status DraftFile::Finish(Status outcome) {
+Status PendingMetadataFile::Finish(Status outcome) {
   if (!outcome && !outcome.error().outcome_unknown()) Discard();
   return outcome;
 }
 
-Result<std::size_t> DraftFile::Store(const WriteSettings& settings, std::string contents,
-                                     std::string_view previous) {
+Result<std::size_t> PendingMetadataFile::Store(const WriteSettings& settings, std::string contents,
+                                               std::string_view previous) {
   Discard();
-  std::string location = fmt::format("{}/{:05}-{}{}{}", settings.folder, NumberAfter(previous),
-                                     site_->env.NewUuid(), settings.gzip ? ".gz" : "", kExtension);
+  std::string location =
+      fmt::format("{}/{:05}-{}{}{}", settings.folder, NumberAfter(previous),
+                  context_->env.NewUuid(), settings.gzip ? ".gz" : "", kExtension);
   GROWLER_RETURN_IF_ERROR(CheckLocation(location));
   if (settings.gzip) {
     GROWLER_ASSIGN_OR_RETURN(contents, Gzip(contents));
   }
-  GROWLER_RETURN_IF_ERROR(site_->files.Create(location, contents));
+  GROWLER_RETURN_IF_ERROR(context_->files.Create(location, contents));
   location_ = std::move(location);
   return contents.size();
 }
 
-void DraftFile::Discard() {
+void PendingMetadataFile::Discard() {
   if (location_.empty()) return;
   // A file that cannot be deleted is only litter, and the caller has a better error to report.
-  std::ignore = site_->files.Delete(location_);
-  if (site_->cache != nullptr) site_->cache->Forget(location_);
+  std::ignore = context_->files.Delete(location_);
+  if (context_->cache != nullptr) context_->cache->Forget(location_);
   location_.clear();
 }
 

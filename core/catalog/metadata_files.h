@@ -10,13 +10,13 @@
 namespace growler::catalog {
 
 // kInvalidArgument if the file is not metadata of that kind.
-Result<TableMetadata> ReadMetadata(const Site& site, std::string_view location);
-Result<Json> ReadViewMetadata(const Site& site, std::string_view location);
+Result<TableMetadata> ReadMetadata(const CatalogContext& context, std::string_view location);
+Result<Json> ReadViewMetadata(const CatalogContext& context, std::string_view location);
 
 // The metadata file that one create or commit has written, and that nothing names yet.
-class DraftFile {
+class PendingMetadataFile {
  public:
-  explicit DraftFile(const Site& site) : site_(&site) {}
+  explicit PendingMetadataFile(const CatalogContext& context) : context_(&context) {}
 
   // Each writes the file that follows `previous`, which is empty for the first. That replaces the
   // draft, if there is one: no request that names it may still land.
@@ -33,7 +33,7 @@ class DraftFile {
   Result<std::size_t> Store(const WriteSettings& settings, std::string contents,
                             std::string_view previous);
 
-  const Site* site_;
+  const CatalogContext* context_;
   std::string location_;
 };
 

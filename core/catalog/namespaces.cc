@@ -70,63 +70,65 @@ Status TryDropNamespace(Client& client, const Namespace& name) {
 
 }  // namespace
 
-Status Initialize(const Site& site) {
-  Client client(site);
+Status Initialize(const CatalogContext& context) {
+  Client client(context);
   const CreateTableRequest wanted = CatalogTableDefinition();
   GROWLER_ASSIGN_OR_RETURN(const TableDescription table, client.Ensure(wanted));
   if (!Matches(table, wanted)) {
     return BadArgument(
         "DynamoDB table {} is not an Iceberg catalog: that needs the string keys identifier and "
         "namespace, and the index namespace-identifier",
-        site.options.dynamo_table);
+        context.options.dynamo_table);
   }
   GROWLER_ASSIGN_OR_RETURN(const TableDescription views, client.Ensure(ViewsTableDefinition()));
   if (Matches(views, ViewsTableDefinition())) return {};
   return BadArgument(
       "DynamoDB table {}{} cannot hold the catalog's views: that needs the string keys namespace "
       "and view_identifier",
-      site.options.dynamo_table, kViewsEnding);
+      context.options.dynamo_table, kViewsEnding);
 }
 
-Status CreateNamespace(const Site& site, const Namespace& name, const Properties& properties) {
+Status CreateNamespace(const CatalogContext& context, const Namespace& name,
+                       const Properties& properties) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
   GROWLER_RETURN_IF_ERROR(CheckProperties(properties));
   GROWLER_RETURN_IF_ERROR(CheckLocationProperty(properties, kDefaultLocation));
   GROWLER_RETURN_IF_ERROR(CheckNamespaceFits(properties));
-  Client client(site);
-  return RetryRaces(site.env, [&] { return TryCreateNamespace(client, name, properties); });
+  Client client(context);
+  return RetryRaces(context.env, [&] { return TryCreateNamespace(client, name, properties); });
 }
 
-Status EnsureNamespace(const Site& site, const Namespace& name) {
+Status EnsureNamespace(const CatalogContext& context, const Namespace& name) {
   Namespace levels;
   for (const std::string& level : name) {
     levels.push_back(level);
-    Status made = CreateNamespace(site, levels, {});
+    Status made = CreateNamespace(context, levels, {});
     if (!made && made.error().code != ErrorCode::kAlreadyExists) return made;
   }
   return {};
 }
 
-Result<Properties> LoadNamespace(const Site& site, const Namespace& name) {
+Result<Properties> LoadNamespace(const CatalogContext& context, const Namespace& name) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  Client client(site);
+  Client client(context);
   GROWLER_ASSIGN_OR_RETURN(const Row row, ReadNamespace(client, name));
   return PropertiesOf(row);
 }
 
-Result<Properties> UpdateNamespace(const Site& site, const Namespace& name,
+Result<Properties> UpdateNamespace(const CatalogContext& context, const Namespace& name,
                                    const PropertyChanges& changes) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
   GROWLER_RETURN_IF_ERROR(CheckChanges(changes));
   GROWLER_RETURN_IF_ERROR(CheckLocationProperty(changes.set, kDefaultLocation));
-  Client client(site);
-  return RetryRaces(site.env, [&] { return TryUpdateNamespace(client, site.env, name, changes); });
+  Client client(context);
+  return RetryRaces(context.env,
+                    [&] { return TryUpdateNamespace(client, context.env, name, changes); });
 }
 
-Status DropNamespace(const Site& site, const Namespace& name) {
+Status DropNamespace(const CatalogContext& context, const Namespace& name) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  Client client(site);
-  return RetryRaces(site.env, [&] { return TryDropNamespace(client, name); });
+  Client client(context);
+  return RetryRaces(context.env, [&] { return TryDropNamespace(client, name); });
 }
 
 }  // namespace growler::catalog

@@ -21,15 +21,16 @@ struct Place;
 
 // namespaces.cc
 
-Status Initialize(const Site& site);
-Status CreateNamespace(const Site& site, const Namespace& name, const Properties& properties);
+Status Initialize(const CatalogContext& context);
+Status CreateNamespace(const CatalogContext& context, const Namespace& name,
+                       const Properties& properties);
 // Makes each of its levels that is missing.
-Status EnsureNamespace(const Site& site, const Namespace& name);
-Result<Properties> LoadNamespace(const Site& site, const Namespace& name);
+Status EnsureNamespace(const CatalogContext& context, const Namespace& name);
+Result<Properties> LoadNamespace(const CatalogContext& context, const Namespace& name);
 // Returns the properties as they were before.
-Result<Properties> UpdateNamespace(const Site& site, const Namespace& name,
+Result<Properties> UpdateNamespace(const CatalogContext& context, const Namespace& name,
                                    const PropertyChanges& changes);
-Status DropNamespace(const Site& site, const Namespace& name);
+Status DropNamespace(const CatalogContext& context, const Namespace& name);
 
 // listings.cc
 
@@ -43,18 +44,21 @@ struct Listing {
   std::string next;                // Empty on the last page.
 };
 
-Result<Listing> ListNamespaces(const Site& site, const Namespace& parent, const Paging& paging);
-Result<Listing> ListRelations(const Site& site, Relation relation, const Namespace& parent,
-                              const Paging& paging);
+Result<Listing> ListNamespaces(const CatalogContext& context, const Namespace& parent,
+                               const Paging& paging);
+Result<Listing> ListRelations(const CatalogContext& context, Relation relation,
+                              const Namespace& parent, const Paging& paging);
 
 // relations.cc
 
-Status CheckExists(const Site& site, Relation relation, const TableName& name);
+Status CheckExists(const CatalogContext& context, Relation relation, const TableName& name);
 // Where a table of that name would go, if the name is free.
-Result<std::string> Stage(const Site& site, const TableName& name, std::string_view requested);
-Status Rename(const Site& site, Relation relation, const TableName& from, const TableName& to);
+Result<std::string> Stage(const CatalogContext& context, const TableName& name,
+                          std::string_view requested);
+Status Rename(const CatalogContext& context, Relation relation, const TableName& from,
+              const TableName& to);
 // Returns the last metadata file.
-Result<std::string> Drop(const Site& site, Relation relation, const TableName& name);
+Result<std::string> Drop(const CatalogContext& context, Relation relation, const TableName& name);
 
 // tables.cc
 
@@ -63,22 +67,23 @@ template <typename Metadata>
 using MakeFirst = std::function<Result<Metadata>(std::string_view location)>;
 
 // `requested` is the table's location, or empty for the usual one.
-Result<Table> CreateTable(const Site& site, const TableName& name, std::string_view requested,
-                          const MakeFirst<TableMetadata>& make);
+Result<Table> CreateTable(const CatalogContext& context, const TableName& name,
+                          std::string_view requested, const MakeFirst<TableMetadata>& make);
 enum class IfTaken : std::uint8_t { kFail, kOverwrite };
-Result<Table> RegisterTable(const Site& site, const TableName& name, const std::string& location,
-                            IfTaken if_taken);
+Result<Table> RegisterTable(const CatalogContext& context, const TableName& name,
+                            const std::string& location, IfTaken if_taken);
 // A property of the item that RegisterAt writes, which outlasts the table's file.
 inline constexpr const char* kTableUuid = "table_uuid";
 // Adds or overwrites, if `place` is still as it was read. Or else LostRace().
-Status RegisterAt(const Site& site, const Place& place, const std::string& location);
-Result<Table> LoadTable(const Site& site, const TableName& name);
+Status RegisterAt(const CatalogContext& context, const Place& place, const std::string& location);
+Result<Table> LoadTable(const CatalogContext& context, const TableName& name);
 // Drops it, and returns it as it last was.
-Result<Table> UnregisterTable(const Site& site, const TableName& name);
+Result<Table> UnregisterTable(const CatalogContext& context, const TableName& name);
 
 // commits.cc
 
-Result<Table> CommitTable(const Site& site, const Table& base, const TableMetadata& metadata);
+Result<Table> CommitTable(const CatalogContext& context, const Table& base,
+                          const TableMetadata& metadata);
 
 // A transaction reads three items for each table that it creates, and DynamoDB allows 100.
 inline constexpr std::size_t kMaxTablesInCommit = 32;
@@ -95,10 +100,11 @@ struct TableChange {
 
 // For a commit whose files must hold the id: exports `schema`, which is to follow `base`.
 // kCommitFailed if the table has moved on.
-Result<Stamp> ExportAhead(const Site& site, const Table& base, const Json& schema);
+Result<Stamp> ExportAhead(const CatalogContext& context, const Table& base, const Json& schema);
 
 // All or none, each on top of what is current at that moment.
-Result<std::vector<Table>> CommitTables(const Site& site, std::span<const TableChange> changes);
+Result<std::vector<Table>> CommitTables(const CatalogContext& context,
+                                        std::span<const TableChange> changes);
 
 // views.cc
 
@@ -107,16 +113,17 @@ struct View {
   Json metadata;
 };
 
-Result<View> CreateView(const Site& site, const TableName& name, std::string_view requested,
-                        const MakeFirst<Json>& make);
-Result<View> RegisterView(const Site& site, const TableName& name, const std::string& location);
-Result<View> LoadView(const Site& site, const TableName& name);
-Result<View> CommitView(const Site& site, const TableName& name,
+Result<View> CreateView(const CatalogContext& context, const TableName& name,
+                        std::string_view requested, const MakeFirst<Json>& make);
+Result<View> RegisterView(const CatalogContext& context, const TableName& name,
+                          const std::string& location);
+Result<View> LoadView(const CatalogContext& context, const TableName& name);
+Result<View> CommitView(const CatalogContext& context, const TableName& name,
                         const std::function<Result<std::optional<Json>>(const Json& base)>& update);
 
 // purge.cc
 
 // Deletes the files of a dropped table, by following its manifests. Returns why any were left.
-std::vector<std::string> Purge(const Site& site, const std::string& metadata_location);
+std::vector<std::string> Purge(const CatalogContext& context, const std::string& metadata_location);
 
 }  // namespace growler::catalog

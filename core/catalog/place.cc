@@ -15,8 +15,8 @@ Place Place::Of(const TableName& name, std::span<Row> rows) {
   return {name, std::move(rows[0]), std::move(rows[1]), std::move(rows[2])};
 }
 
-Result<Place> Place::Read(const Site& site, const TableName& name) {
-  GROWLER_ASSIGN_OR_RETURN(std::vector<Row> rows, Client(site).ReadTogether(KeysFor(name)));
+Result<Place> Place::Read(const CatalogContext& context, const TableName& name) {
+  GROWLER_ASSIGN_OR_RETURN(std::vector<Row> rows, Client(context).ReadTogether(KeysFor(name)));
   return Of(name, rows);
 }
 
@@ -54,21 +54,21 @@ std::vector<TransactAction> Departure(const Row& row, const Row& parent, Env& en
   return actions;
 }
 
-Status DropRow(const Site& site, const Row& row, const Row& parent) {
-  GROWLER_RETURN_IF_ERROR(CheckDropReportable(site, row));
-  GROWLER_RETURN_IF_ERROR(Client(site).Transact(Departure(row, parent, site.env)));
-  ReportDrop(site, row);
+Status DropRow(const CatalogContext& context, const Row& row, const Row& parent) {
+  GROWLER_RETURN_IF_ERROR(CheckDropReportable(context, row));
+  GROWLER_RETURN_IF_ERROR(Client(context).Transact(Departure(row, parent, context.env)));
+  ReportDrop(context, row);
   return {};
 }
 
-Failure Unreadable(const Site& site, Relation relation, const Row& row, Error error) {
+Failure Unreadable(const CatalogContext& context, Relation relation, const Row& row, Error error) {
   const Pointer pointer = PointerOf(row);
   if (pointer.location.empty()) {
     return Fail(ErrorCode::kCorruption, "{} {} has no metadata_location", NounFor(relation),
                 NameAt(row.key));
   }
   if (error.code == ErrorCode::kFileNotFound) {
-    GROWLER_ASSIGN_OR_RETURN(const Row now, Client(site).Read(row.key));
+    GROWLER_ASSIGN_OR_RETURN(const Row now, Client(context).Read(row.key));
     return PointerOf(now).version == pointer.version ? Failure(std::move(error)) : LostRace();
   }
   // The caller's argument was fine: it is what the catalog points at that is not.
@@ -77,11 +77,11 @@ Failure Unreadable(const Site& site, Relation relation, const Row& row, Error er
               error.message);
 }
 
-Result<Table> TableAt(const Site& site, const TableName& name, const Row& row) {
+Result<Table> TableAt(const CatalogContext& context, const TableName& name, const Row& row) {
   if (!row.exists()) return NoSuchTable(name);
   std::string location = PointerOf(row).location;
-  Result<TableMetadata> metadata = ReadMetadata(site, location);
-  if (!metadata) return Unreadable(site, Relation::kTable, row, std::move(metadata.error()));
+  Result<TableMetadata> metadata = ReadMetadata(context, location);
+  if (!metadata) return Unreadable(context, Relation::kTable, row, std::move(metadata.error()));
   std::string schema_id = SchemaIdIn(row, Exportable::Of(*metadata));
   return Table{name, std::move(location), std::move(*metadata), std::move(schema_id)};
 }

@@ -17,7 +17,7 @@ struct Place {
   static std::vector<Item> KeysFor(const TableName& name);
   // From the rows that were read for those keys.
   static Place Of(const TableName& name, std::span<Row> rows);
-  static Result<Place> Read(const Site& site, const TableName& name);
+  static Result<Place> Read(const CatalogContext& context, const TableName& name);
 
   [[nodiscard]] const Row& row(Relation relation) const {
     return relation == Relation::kTable ? table : view;
@@ -37,13 +37,13 @@ struct Place {
 // The actions that take a table or a view out of its namespace.
 std::vector<TransactAction> Departure(const Row& row, const Row& parent, Env& env);
 // Does only that, and tells the schema registry.
-Status DropRow(const Site& site, const Row& row, const Row& parent);
+Status DropRow(const CatalogContext& context, const Row& row, const Row& parent);
 
 // What to make of a failure to read the file that `row` points at. LostRace() if the row has moved
 // on since, for then a commit or a purge may have deleted the file.
-Failure Unreadable(const Site& site, Relation relation, const Row& row, Error error);
+Failure Unreadable(const CatalogContext& context, Relation relation, const Row& row, Error error);
 
 // The table that a row points at, or kNoSuchTable.
-Result<Table> TableAt(const Site& site, const TableName& name, const Row& row);
+Result<Table> TableAt(const CatalogContext& context, const TableName& name, const Row& row);
 
 }  // namespace growler::catalog

@@ -89,11 +89,12 @@ class Purger {
 
 }  // namespace
 
-std::vector<std::string> Purge(const Site& site, const std::string& metadata_location) {
-  const Result<TableMetadata> metadata = ReadMetadata(site, metadata_location);
+std::vector<std::string> Purge(const CatalogContext& context,
+                               const std::string& metadata_location) {
+  const Result<TableMetadata> metadata = ReadMetadata(context, metadata_location);
   if (!metadata) return {metadata.error().message};
-  if (site.cache != nullptr) site.cache->Forget(metadata_location);
-  return Purger(site.files).Run(TableDocument::Of(*metadata), metadata_location);
+  if (context.cache != nullptr) context.cache->Forget(metadata_location);
+  return Purger(context.files).Run(TableDocument::Of(*metadata), metadata_location);
 }
 
 }  // namespace growler::catalog

@@ -5,8 +5,9 @@
 namespace growler::catalog {
 namespace {
 
-Status TryRename(const Site& site, Relation relation, const TableName& from, const TableName& to) {
-  Client client(site);
+Status TryRename(const CatalogContext& context, Relation relation, const TableName& from,
+                 const TableName& to) {
+  Client client(context);
   std::vector<Item> keys = Place::KeysFor(to);
   keys.insert(keys.end(), {KeyOf(from, relation), KeyOf(from.parent)});
   GROWLER_ASSIGN_OR_RETURN(std::vector<Row> rows, client.ReadTogether(keys));
@@ -25,46 +26,48 @@ Status TryRename(const Site& site, Relation relation, const TableName& from, con
   if (from.parent != to.parent) {
     if (!place.parent.exists()) return NoSuchNamespace(to.parent);
     return client.Enter(place.parent, target, properties, nullptr,
-                        Departure(source, old_parent, site.env));
+                        Departure(source, old_parent, context.env));
   }
   if (place.parent.exists()) {
     const Row* leaving = relation == Relation::kTable ? &source : nullptr;
     return client.Enter(place.parent, target, properties, leaving, {Remove(source)});
   }
   // Java left it without a namespace, so there is nowhere to record the move.
-  return client.Transact({Remove(source), Insert(target.key, properties, site.env)});
+  return client.Transact({Remove(source), Insert(target.key, properties, context.env)});
 }
 
 }  // namespace
 
-Status CheckExists(const Site& site, Relation relation, const TableName& name) {
+Status CheckExists(const CatalogContext& context, Relation relation, const TableName& name) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  GROWLER_ASSIGN_OR_RETURN(const Row row, Client(site).Read(KeyOf(name, relation)));
+  GROWLER_ASSIGN_OR_RETURN(const Row row, Client(context).Read(KeyOf(name, relation)));
   if (!row.exists()) return NoSuch(relation, name);
   return {};
 }
 
-Result<std::string> Stage(const Site& site, const TableName& name, std::string_view requested) {
+Result<std::string> Stage(const CatalogContext& context, const TableName& name,
+                          std::string_view requested) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(site, name));
+  GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(context, name));
   GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
-  return place.Location(requested, site.options);
+  return place.Location(requested, context.options);
 }
 
-Status Rename(const Site& site, Relation relation, const TableName& from, const TableName& to) {
+Status Rename(const CatalogContext& context, Relation relation, const TableName& from,
+              const TableName& to) {
   GROWLER_RETURN_IF_ERROR(CheckName(from));
   GROWLER_RETURN_IF_ERROR(CheckName(to));
-  return RetryRaces(site.env, [&] { return TryRename(site, relation, from, to); });
+  return RetryRaces(context.env, [&] { return TryRename(context, relation, from, to); });
 }
 
-Result<std::string> Drop(const Site& site, Relation relation, const TableName& name) {
+Result<std::string> Drop(const CatalogContext& context, Relation relation, const TableName& name) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  Client client(site);
-  return RetryRaces(site.env, [&]() -> Result<std::string> {
+  Client client(context);
+  return RetryRaces(context.env, [&]() -> Result<std::string> {
     GROWLER_ASSIGN_OR_RETURN(const auto rows,
                              client.ReadTogether({KeyOf(name, relation), KeyOf(name.parent)}));
     if (!rows[0].exists()) return NoSuch(relation, name);
-    GROWLER_RETURN_IF_ERROR(DropRow(site, rows[0], rows[1]));
+    GROWLER_RETURN_IF_ERROR(DropRow(context, rows[0], rows[1]));
     return PointerOf(rows[0]).location;
   });
 }

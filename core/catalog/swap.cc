@@ -18,8 +18,8 @@ enum class Fate : std::uint8_t { kLanded, kLost, kUnclear };
 // names the winner. Registering a file starts another line, which says nothing about this one.
 class Inquiry {
  public:
-  Inquiry(Client& client, const Site& site, Pointer before, std::string_view location)
-      : client_(&client), site_(&site), before_(std::move(before)), location_(location) {}
+  Inquiry(Client& client, const CatalogContext& context, Pointer before, std::string_view location)
+      : client_(&client), context_(&context), before_(std::move(before)), location_(location) {}
 
   Fate Run(const TableName& name) {
     const Result<Row> table = client_->Read(KeyOf(name));
@@ -46,7 +46,7 @@ class Inquiry {
       if (fate != Fate::kUnclear) return fate;
     }
     for (const Pointer& witness : witnesses) {
-      const Result<TableMetadata> metadata = ReadMetadata(*site_, witness.location);
+      const Result<TableMetadata> metadata = ReadMetadata(*context_, witness.location);
       const Fate fate = metadata ? Judge(witness, EarlierLocations(*metadata)) : Fate::kUnclear;
       if (fate != Fate::kUnclear) return fate;
     }
@@ -63,20 +63,20 @@ class Inquiry {
   }
 
   Client* client_;
-  const Site* site_;
+  const CatalogContext* context_;
   Pointer before_;
   std::string_view location_;
 };
 
 }  // namespace
 
-Status Swap(const Site& site, const TableName& name, const Row& row, const std::string& location,
-            const Stamp& stamp) {
-  Client client(site);
-  Status swapped = client.Update(SwapLocation(row, location, stamp, site.env));
+Status Swap(const CatalogContext& context, const TableName& name, const Row& row,
+            const std::string& location, const Stamp& stamp) {
+  Client client(context);
+  Status swapped = client.Update(SwapLocation(row, location, stamp, context.env));
   if (swapped || swapped.error().code != ErrorCode::kConditionalCheckFailed) return swapped;
 
-  const Fate fate = Inquiry(client, site, PointerOf(row), location).Run(name);
+  const Fate fate = Inquiry(client, context, PointerOf(row), location).Run(name);
   if (fate == Fate::kLanded) return {};
   if (fate == Fate::kLost) return LostRace();
   return Fail(ErrorCode::kOutcomeUnknown,

@@ -10,18 +10,18 @@ namespace growler::catalog {
 namespace {
 
 // To a commit that is in doubt, this looks like a drop and a registration.
-Status OverwriteTable(const Site& site, const Place& place, const Item& properties) {
-  std::vector<TransactAction> actions{Overwrite(place.table, properties, site.env)};
+Status OverwriteTable(const CatalogContext& context, const Place& place, const Item& properties) {
+  std::vector<TransactAction> actions{Overwrite(place.table, properties, context.env)};
   if (place.parent.exists()) {
-    actions.emplace_back(RecordMove(place.parent, {}, &place.table, site.env));
+    actions.emplace_back(RecordMove(place.parent, {}, &place.table, context.env));
   }
-  return Client(site).Transact(std::move(actions));
+  return Client(context).Transact(std::move(actions));
 }
 
-Result<TableMetadata> ReadRegistrable(const Site& site, const std::string& location) {
+Result<TableMetadata> ReadRegistrable(const CatalogContext& context, const std::string& location) {
   GROWLER_RETURN_IF_ERROR(CheckLocation(location));
-  if (site.cache != nullptr) site.cache->Forget(location);
-  GROWLER_ASSIGN_OR_RETURN(TableMetadata metadata, ReadMetadata(site, location));
+  if (context.cache != nullptr) context.cache->Forget(location);
+  GROWLER_ASSIGN_OR_RETURN(TableMetadata metadata, ReadMetadata(context, location));
   if (const Status sound = CheckSound(TableDocument::Of(metadata)); !sound) {
     return BadArgument("Cannot use {}: {}", location, sound.error().message);
   }
@@ -29,79 +29,81 @@ Result<TableMetadata> ReadRegistrable(const Site& site, const std::string& locat
 }
 
 // Gives the schema's id.
-Result<std::string> TakePlace(const Site& site, const Place& place, const std::string& location,
-                              const TableMetadata& metadata, const Properties& more = {}) {
+Result<std::string> TakePlace(const CatalogContext& context, const Place& place,
+                              const std::string& location, const TableMetadata& metadata,
+                              const Properties& more = {}) {
   if (!place.table.exists()) GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
   GROWLER_ASSIGN_OR_RETURN(const Stamp stamp,
-                           StampFor(site, place.table, Exportable::Of(metadata)));
-  Item properties = NewTableAttributes(location, site.env.NewUuid(), stamp);
+                           StampFor(context, place.table, Exportable::Of(metadata)));
+  Item properties = NewTableAttributes(location, context.env.NewUuid(), stamp);
   for (const Attribute& attribute : ToAttributes(more))
     properties.Set(attribute.name, attribute.value);
   GROWLER_RETURN_IF_ERROR(place.table.exists()
-                              ? OverwriteTable(site, place, properties)
-                              : Client(site).Enter(place.parent, place.table, properties));
-  if (StampOf(place.table).subject != stamp.subject) ReportDrop(site, place.table);
+                              ? OverwriteTable(context, place, properties)
+                              : Client(context).Enter(place.parent, place.table, properties));
+  if (StampOf(place.table).subject != stamp.subject) ReportDrop(context, place.table);
   return stamp.id;
 }
 
 }  // namespace
 
-Result<Table> CreateTable(const Site& site, const TableName& name, std::string_view requested,
-                          const MakeFirst<TableMetadata>& make) {
+Result<Table> CreateTable(const CatalogContext& context, const TableName& name,
+                          std::string_view requested, const MakeFirst<TableMetadata>& make) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  DraftFile draft(site);
+  PendingMetadataFile pending(context);
   std::optional<TableMetadata> metadata;
   Stamp stamp;
-  const Status outcome = RetryRaces(site.env, [&]() -> Status {
-    GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(site, name));
+  const Status outcome = RetryRaces(context.env, [&]() -> Status {
+    GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(context, name));
     GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
-    GROWLER_ASSIGN_OR_RETURN(const std::string location, place.Location(requested, site.options));
+    GROWLER_ASSIGN_OR_RETURN(const std::string location,
+                             place.Location(requested, context.options));
     // The race that was lost may have been to a change of default_location.
     if (!metadata || metadata->location() != location) {
       GROWLER_ASSIGN_OR_RETURN(metadata, make(location));
-      GROWLER_RETURN_IF_ERROR(draft.Write(*metadata, ""));
-      GROWLER_ASSIGN_OR_RETURN(stamp, StampFor(site, place.table, Exportable::Of(*metadata)));
+      GROWLER_RETURN_IF_ERROR(pending.Write(*metadata, ""));
+      GROWLER_ASSIGN_OR_RETURN(stamp, StampFor(context, place.table, Exportable::Of(*metadata)));
     }
-    return Client(site).Enter(place.parent, place.table,
-                              NewTableAttributes(draft.location(), "", stamp));
+    return Client(context).Enter(place.parent, place.table,
+                                 NewTableAttributes(pending.location(), "", stamp));
   });
-  GROWLER_RETURN_IF_ERROR(draft.Finish(outcome));
-  return Table{name, draft.location(), std::move(metadata).value(), stamp.id};
+  GROWLER_RETURN_IF_ERROR(pending.Finish(outcome));
+  return Table{name, pending.location(), std::move(metadata).value(), stamp.id};
 }
 
-Result<Table> RegisterTable(const Site& site, const TableName& name, const std::string& location,
-                            IfTaken if_taken) {
+Result<Table> RegisterTable(const CatalogContext& context, const TableName& name,
+                            const std::string& location, IfTaken if_taken) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  GROWLER_ASSIGN_OR_RETURN(const TableMetadata metadata, ReadRegistrable(site, location));
-  return RetryRaces(site.env, [&]() -> Result<Table> {
-    GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(site, name));
+  GROWLER_ASSIGN_OR_RETURN(const TableMetadata metadata, ReadRegistrable(context, location));
+  return RetryRaces(context.env, [&]() -> Result<Table> {
+    GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(context, name));
     if (if_taken == IfTaken::kFail) GROWLER_RETURN_IF_ERROR(place.CheckFreeFor(Relation::kTable));
-    GROWLER_ASSIGN_OR_RETURN(std::string schema_id, TakePlace(site, place, location, metadata));
+    GROWLER_ASSIGN_OR_RETURN(std::string schema_id, TakePlace(context, place, location, metadata));
     return Table{name, location, metadata, std::move(schema_id)};
   });
 }
 
-Status RegisterAt(const Site& site, const Place& place, const std::string& location) {
-  GROWLER_ASSIGN_OR_RETURN(const TableMetadata metadata, ReadRegistrable(site, location));
+Status RegisterAt(const CatalogContext& context, const Place& place, const std::string& location) {
+  GROWLER_ASSIGN_OR_RETURN(const TableMetadata metadata, ReadRegistrable(context, location));
   GROWLER_RETURN_IF_ERROR(
-      TakePlace(site, place, location, metadata, {{kTableUuid, metadata.uuid()}}));
+      TakePlace(context, place, location, metadata, {{kTableUuid, metadata.uuid()}}));
   return {};
 }
 
-Result<Table> LoadTable(const Site& site, const TableName& name) {
+Result<Table> LoadTable(const CatalogContext& context, const TableName& name) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  return RetryRaces(site.env, [&]() -> Result<Table> {
-    GROWLER_ASSIGN_OR_RETURN(const Row row, Client(site).Read(KeyOf(name)));
-    return TableAt(site, name, row);
+  return RetryRaces(context.env, [&]() -> Result<Table> {
+    GROWLER_ASSIGN_OR_RETURN(const Row row, Client(context).Read(KeyOf(name)));
+    return TableAt(context, name, row);
   });
 }
 
-Result<Table> UnregisterTable(const Site& site, const TableName& name) {
+Result<Table> UnregisterTable(const CatalogContext& context, const TableName& name) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  return RetryRaces(site.env, [&]() -> Result<Table> {
-    GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(site, name));
-    GROWLER_ASSIGN_OR_RETURN(Table table, TableAt(site, name, place.table));
-    GROWLER_RETURN_IF_ERROR(DropRow(site, place.table, place.parent));
+  return RetryRaces(context.env, [&]() -> Result<Table> {
+    GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(context, name));
+    GROWLER_ASSIGN_OR_RETURN(Table table, TableAt(context, name, place.table));
+    GROWLER_RETURN_IF_ERROR(DropRow(context, place.table, place.parent));
     return table;
   });
 }

@@ -25,7 +25,7 @@ constexpr std::chrono::minutes kTokenSweepInterval{10};
 
 class RecordingReader final : public StorageReader {
  public:
-  RecordingReader(const StorageReader& inner, Footprint& reads) : inner_(inner), reads_(reads) {}
+  RecordingReader(const StorageReader& inner, ReadSet& reads) : inner_(inner), reads_(reads) {}
 
   Result<std::optional<std::string>> Get(std::string_view key) const override {
     // A size is an estimate, which ties no two requests together.
@@ -40,7 +40,7 @@ class RecordingReader final : public StorageReader {
 
  private:
   const StorageReader& inner_;
-  Footprint& reads_;
+  ReadSet& reads_;
 };
 
 bool IsTransaction(const Request& request) {
@@ -50,11 +50,11 @@ bool IsTransaction(const Request& request) {
 
 // Items of tiny values take fifty times their size in memory. Planning writes nothing, so it can be
 // given up at any point.
-Plan PlanIfMemoryAllows(const Request& request, const View& view) {
+Plan PlanIfMemoryAllows(const Request& request, const PlanContext& context) {
   try {
     return std::visit(
-        [&view](const auto& typed) -> Plan {
-          auto planned = PlanOperation(typed, view);
+        [&context](const auto& typed) -> Plan {
+          auto planned = PlanOperation(typed, context);
           if (!planned) return {Failure(std::move(planned.error()))};
           return {Response(std::move(planned->response)), std::move(planned->changes)};
         },
@@ -82,7 +82,7 @@ Status UnlessDiskRefused(const Result<T>& done) {
 
 }  // namespace
 
-bool Footprint::Covers(std::string_view key) const {
+bool ReadSet::Covers(std::string_view key) const {
   return std::ranges::find(keys, key) != keys.end() ||
          std::ranges::any_of(ranges, [key](const KeyRange& range) { return range.Contains(key); });
 }
@@ -108,7 +108,8 @@ Result<std::unique_ptr<Engine>> Engine::Open(Storage& storage, Env& env, std::ui
   GROWLER_RETURN_IF_ERROR(UnlessDiskRefused(engine->SettleImport()));
   if (options.backfill_in_background) return engine;
   for (const auto& [name, table] : schema->tables) {
-    GROWLER_RETURN_IF_ERROR(UnlessDiskRefused(engine->chores_->FillIndexes(name, Pace::kAtOnce)));
+    GROWLER_RETURN_IF_ERROR(
+        UnlessDiskRefused(engine->maintenance_->BackfillIndexes(name, Pace::kAtOnce)));
   }
   return engine;
 }
@@ -118,7 +119,7 @@ Status Engine::Reload() {
   GROWLER_ASSIGN_OR_RETURN(const std::uint64_t last_sequence, LastSequenceIn(schema, storage_));
   schema_ = std::make_shared<const Schema>(std::move(schema));
   sequencer_->ContinueAfter(last_sequence);
-  chores_ = std::make_unique<Chores>(*this);
+  maintenance_ = std::make_unique<Maintenance>(*this);
   statistics_.Clear();
   tokens_swept_at_ = Time();
   return {};
@@ -157,9 +158,9 @@ Result<Response> Engine::Run(const Request& request, const Access& access) {
   return std::move(plan.reply);
 }
 
-Plan Engine::PlanOn(const StorageReader& view, const Request& request) {
-  Footprint reads;
-  Plan plan = PlanWith(request, *CurrentSchema(), RecordingReader(view, reads), nullptr,
+Plan Engine::PlanOn(const StorageReader& context, const Request& request) {
+  ReadSet reads;
+  Plan plan = PlanWith(request, *CurrentSchema(), RecordingReader(context, reads), nullptr,
                        sequencer_->SettledBelow());
   plan.reads = std::move(reads);
   return plan;
@@ -169,12 +170,12 @@ Status Engine::Commit(const ChangeSet& changes) {
   if (!changes.table) return InDoubtIfFailed(CommitItems(changes));
   GROWLER_RETURN_IF_ERROR(InDoubtIfFailed(CommitTable(*changes.table, nullptr)));
   if (const TableRef& table = changes.table->after) {
-    GROWLER_RETURN_IF_ERROR(chores_->FillIndexes(table->name, Pace::kAtOnce));
+    GROWLER_RETURN_IF_ERROR(maintenance_->BackfillIndexes(table->name, Pace::kAtOnce));
   }
   return {};
 }
 
-Result<bool> Engine::Upkeep(Pace pace) { return chores_->DoAll(pace); }
+Result<bool> Engine::Maintain(Pace pace) { return maintenance_->DoAll(pace); }
 
 std::shared_ptr<const Schema> Engine::CurrentSchema() const {
   const std::shared_lock lock(schema_mutex_);
@@ -206,7 +207,7 @@ Result<Response> Engine::ChangeTable(const Request& request, std::string_view ta
   GROWLER_RETURN_IF_ERROR(InDoubtIfFailed(CommitTable(*plan.changes.table, &*locks)));
   locks.reset();
   const Pace pace = options_.backfill_in_background ? Pace::kBackground : Pace::kAtOnce;
-  if (const Result<bool> filled = chores_->FillIndexes(table, pace); !filled) {
+  if (const Result<bool> filled = maintenance_->BackfillIndexes(table, pace); !filled) {
     return FailWith(ErrorCode::kInternalServerError, filled.error().message);
   }
   return std::move(plan.reply);
@@ -214,9 +215,9 @@ Result<Response> Engine::ChangeTable(const Request& request, std::string_view ta
 
 Plan Engine::PlanWith(const Request& request, const Schema& schema, const StorageReader& reader,
                       Locks::Holder* locks, std::uint64_t settled_below) {
-  const View view{schema,      reader, env_,          expressions_,
-                  statistics_, locks,  settled_below, options_.index_delay};
-  Plan plan = PlanIfMemoryAllows(request, view);
+  const PlanContext context{schema,      reader, env_,          expressions_,
+                            statistics_, locks,  settled_below, options_.index_delay};
+  Plan plan = PlanIfMemoryAllows(request, context);
   if (plan.changes.items.empty()) return plan;
   if (Status fits = CollectionSizes::Check(storage_, plan.changes, IsTransaction(request)); !fits) {
     plan = {Failure(std::move(fits.error()))};

@@ -21,12 +21,12 @@
 namespace growler::engine {
 
 struct Access;
-class Chores;
+class Maintenance;
 class CollectionSizes;
 class Sequencer;
 
 // The stored keys and ranges that a reply depends on.
-struct Footprint {
+struct ReadSet {
   std::vector<std::string> keys;  // In the order of reading, which is that of the request.
   std::vector<KeyRange> ranges;
 
@@ -37,13 +37,14 @@ struct Footprint {
 struct Plan {
   Result<Response> reply;  // Holds once the changes are committed.
   ChangeSet changes;       // Empty if the reply is an error.
-  Footprint reads;
+  ReadSet reads;
 };
 
 struct Options {
-  // A request that adds an index to a large table returns before it is full, and Upkeep goes on.
+  // A request that adds an index to a large table returns before it is full, and Maintain goes on.
   bool backfill_in_background = false;
-  // An index that is added to a table stays CREATING at least this long, until Upkeep finishes it.
+  // An index that is added to a table stays CREATING at least this long, until Maintain finishes
+  // it.
   Duration index_delay{};
 };
 
@@ -68,12 +69,12 @@ class Engine final : public Dynamo {
 
   // The two halves of Call, for a caller that puts time or another view between them. They take no
   // locks on items or tables, so the caller must be the only writer.
-  Plan PlanOn(const StorageReader& view, const Request& request);
+  Plan PlanOn(const StorageReader& context, const Request& request);
   Status Commit(const ChangeSet& changes);
 
   // Fills new indexes, deletes expired items and trims change logs: all that is due, or at the
   // background pace a slice of it. Returns whether more is waiting. Safe beside Call.
-  Result<bool> Upkeep(Pace pace);
+  Result<bool> Maintain(Pace pace);
 
   [[nodiscard]] std::shared_ptr<const Schema> CurrentSchema() const;
 
@@ -81,7 +82,7 @@ class Engine final : public Dynamo {
   Status Reload();
 
  private:
-  friend class Chores;
+  friend class Maintenance;
 
   Engine(Storage& storage, Env& env, std::uint32_t database_id, Options options);
 
@@ -102,7 +103,7 @@ class Engine final : public Dynamo {
   Locks locks_;
   std::unique_ptr<Sequencer> sequencer_;
   std::unique_ptr<CollectionSizes> collections_;
-  std::unique_ptr<Chores> chores_;
+  std::unique_ptr<Maintenance> maintenance_;
   expression::Cache expressions_;
   Statistics statistics_;
   std::atomic<Time> tokens_swept_at_;

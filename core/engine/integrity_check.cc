@@ -15,20 +15,20 @@
 namespace growler::engine {
 namespace {
 
-class DatabaseAudit {
+class DatabaseCheck {
  public:
-  DatabaseAudit(const StorageReader& storage, std::uint32_t database_id, Audit& audit)
-      : storage_(storage), database_id_(database_id), audit_(audit) {}
+  DatabaseCheck(const StorageReader& storage, std::uint32_t database_id, IntegrityCheck& integrity)
+      : storage_(storage), database_id_(database_id), integrity_(integrity) {}
 
   Status Run() {
     GROWLER_ASSIGN_OR_RETURN(const auto counter, storage_.Get(Prefix(RecordKind::kCounters)));
     const Result<std::uint64_t> next_id = counter ? DecodeCountersRecord(*counter) : 1;
-    if (!next_id) audit_.AddProblem("the counter of ids cannot be read");
+    if (!next_id) integrity_.AddProblem("the counter of ids cannot be read");
     next_id_ = next_id.value_or(UINT64_MAX);
     GROWLER_ASSIGN_OR_RETURN(const std::string stray,
                              FirstKeyIn(storage_, {Prefix(RecordKind::kCounters) + '\0',
                                                    All(RecordKind::kCounters).end}));
-    if (!stray.empty()) audit_.AddProblem("nothing owns the record at " + KeyInHex(stray));
+    if (!stray.empty()) integrity_.AddProblem("nothing owns the record at " + KeyInHex(stray));
     for (const RecordKind kind :
          {RecordKind::kTable, RecordKind::kBackup, RecordKind::kClosedStream}) {
       GROWLER_RETURN_IF_ERROR(ForEachRecord(
@@ -41,13 +41,13 @@ class DatabaseAudit {
     GROWLER_RETURN_IF_ERROR(
         ForEachRecord(storage_, All(RecordKind::kToken), [&](auto key, auto record) {
           if (!DecodeTokenRecord(record)) {
-            audit_.AddProblem(
+            integrity_.AddProblem(
                 fmt::format("the transaction token at {} cannot be read", KeyInHex(key)));
           }
           return Status();
         }));
     GROWLER_ASSIGN_OR_RETURN(const auto epochs, storage_.Get(EpochsKey(database_id_)));
-    if (epochs && !DecodeEpochsRecord(*epochs)) audit_.AddProblem("the epochs cannot be read");
+    if (epochs && !DecodeEpochsRecord(*epochs)) integrity_.AddProblem("the epochs cannot be read");
     return PendingImport();
   }
 
@@ -64,41 +64,42 @@ class DatabaseAudit {
   Status Definition(std::string_view key, std::string_view record) {
     const Result<Table> table = DecodeTableRecord(database_id_, record);
     if (!table || PlaceOf(*table) != key) {
-      audit_.AddProblem(fmt::format("the definition at {} {}", KeyInHex(key),
-                                    table ? "belongs elsewhere" : "cannot be read"));
+      integrity_.AddProblem(fmt::format("the definition at {} {}", KeyInHex(key),
+                                        table ? "belongs elsewhere" : "cannot be read"));
       return {};
     }
     if (KindOf(key) == RecordKind::kClosedStream) {
       Own(*table, table->stream->id, {RecordKind::kLogRecord});
-      return AuditLog(storage_, *table, *table->stream, audit_);
+      return CheckLog(storage_, *table, *table->stream, integrity_);
     }
     if (table->backup) {  // It describes indexes and logs, and has neither.
-      ++audit_.backups;
+      ++integrity_.backups;
       Own(*table, table->id, {RecordKind::kItem});
-      return AuditTable(storage_,
-                        {.database_id = database_id_,
-                         .id = table->id,
-                         .name = table->name,
-                         .key = table->key,
-                         .backup = table->backup},
-                        audit_);
+      return CheckTableRecords(storage_,
+                               {.database_id = database_id_,
+                                .id = table->id,
+                                .name = table->name,
+                                .key = table->key,
+                                .backup = table->backup},
+                               integrity_);
     }
-    ++audit_.tables;
+    ++integrity_.tables;
     Own(*table, table->id, {RecordKind::kItem, RecordKind::kCollectionSize});
     for (const Index* index : table->AllIndexes())
       Own(*table, index->id, {RecordKind::kIndexEntry});
-    GROWLER_RETURN_IF_ERROR(AuditTable(storage_, *table, audit_));
+    GROWLER_RETURN_IF_ERROR(CheckTableRecords(storage_, *table, integrity_));
     for (const ChangeLog* log : table->OpenLogs()) {
       Own(*table, log->id, {RecordKind::kLogRecord});
-      GROWLER_RETURN_IF_ERROR(AuditLog(storage_, *table, *log, audit_));
+      GROWLER_RETURN_IF_ERROR(CheckLog(storage_, *table, *log, integrity_));
     }
     return {};
   }
 
   void Own(const Table& table, std::uint64_t id, std::initializer_list<RecordKind> kinds) {
     if (!ids_.insert(id).second || id >= next_id_) {
-      audit_.AddProblem(fmt::format("table {} uses the id {}, which {}", table.name, id,
-                                    id >= next_id_ ? "has not been given out" : "has another use"));
+      integrity_.AddProblem(
+          fmt::format("table {} uses the id {}, which {}", table.name, id,
+                      id >= next_id_ ? "has not been given out" : "has another use"));
     }
     for (const RecordKind kind : kinds) owned_.insert(PrefixOf(database_id_, kind, id));
   }
@@ -112,9 +113,9 @@ class DatabaseAudit {
       rest.begin = KeyRange::WithPrefix(prefix).end;
       if (owned_.contains(prefix)) continue;
       if (prefix < first_unused || kind == RecordKind::kLogRecord) {
-        audit_.AddProblem(fmt::format("nothing owns the records under {}", KeyInHex(prefix)));
+        integrity_.AddProblem(fmt::format("nothing owns the records under {}", KeyInHex(prefix)));
       } else if (kind == RecordKind::kItem) {
-        audit_.AddUnfinished("a backup or a restore was cut short, and will be undone");
+        integrity_.AddUnfinished("a backup or a restore was cut short, and will be undone");
       }
     }
   }
@@ -125,14 +126,14 @@ class DatabaseAudit {
     GROWLER_ASSIGN_OR_RETURN(const std::string staged,
                              FirstKeyIn(storage_, All(RecordKind::kStagedImport)));
     if (staged.empty()) return {};
-    audit_.AddUnfinished(
+    integrity_.AddUnfinished(
         table ? fmt::format("an import into {} was cut short, and will be finished", *table)
               : "an import was cut short, and will be undone");
     const KeyRange items{PrefixOf(database_id_, RecordKind::kStagedImport, 1),
                          All(RecordKind::kStagedImport).end};
     return ForEachRecord(storage_, items, [&](auto key, auto record) {
       if (!DecodeItemRecord(record)) {
-        audit_.AddProblem(fmt::format("the imported item at {} cannot be read", KeyInHex(key)));
+        integrity_.AddProblem(fmt::format("the imported item at {} cannot be read", KeyInHex(key)));
       }
       return Status();
     });
@@ -140,7 +141,7 @@ class DatabaseAudit {
 
   const StorageReader& storage_;
   std::uint32_t database_id_;
-  Audit& audit_;
+  IntegrityCheck& integrity_;
   std::uint64_t next_id_ = 1;
   std::set<std::uint64_t> ids_;
   std::set<std::string> owned_;  // Prefixes.
@@ -148,16 +149,17 @@ class DatabaseAudit {
 
 }  // namespace
 
-void Audit::AddUnfinished(std::string_view text) {
+void IntegrityCheck::AddUnfinished(std::string_view text) {
   unfinished.push_back(place + std::string(text));
 }
 
-void Audit::AddProblem(std::string_view text) {
+void IntegrityCheck::AddProblem(std::string_view text) {
   if (++problem_count <= kMaxListed) problems.push_back(place + std::string(text));
 }
 
-Status AuditDatabase(const StorageReader& storage, std::uint32_t database_id, Audit& audit) {
-  return DatabaseAudit(storage, database_id, audit).Run();
+Status CheckDatabase(const StorageReader& storage, std::uint32_t database_id,
+                     IntegrityCheck& integrity) {
+  return DatabaseCheck(storage, database_id, integrity).Run();
 }
 
 Status ForEachRecord(

@@ -12,7 +12,7 @@
 
 namespace growler::engine {
 
-struct Audit {
+struct IntegrityCheck {
   static constexpr std::size_t kMaxListed = 100;
 
   std::uint64_t tables = 0;
@@ -31,14 +31,17 @@ struct Audit {
   void AddProblem(std::string_view text);
 };
 
-// Adds to `audit`. An error is the storage's own: a bad record is a problem, and the work goes on.
-Status AuditDatabase(const StorageReader& storage, std::uint32_t database_id, Audit& audit);
+// Adds to `integrity`. An error is the storage's own: a bad record is a problem, and the work goes
+// on.
+Status CheckDatabase(const StorageReader& storage, std::uint32_t database_id,
+                     IntegrityCheck& integrity);
 
 // Its parts. The table's items against their keys, its indexes and its collection sizes:
-Status AuditTable(const StorageReader& storage, const Table& table, Audit& audit);
+Status CheckTableRecords(const StorageReader& storage, const Table& table,
+                         IntegrityCheck& integrity);
 // Each item's records follow from one another, and those of an open log lead to the stored item.
-Status AuditLog(const StorageReader& storage, const Table& table, const ChangeLog& log,
-                Audit& audit);
+Status CheckLog(const StorageReader& storage, const Table& table, const ChangeLog& log,
+                IntegrityCheck& integrity);
 
 // As Scan, forwards, with a visitor that can fail.
 Status ForEachRecord(

@@ -27,12 +27,12 @@ struct LoggedState {
 
 }  // namespace
 
-Status AuditLog(const StorageReader& storage, const Table& table, const ChangeLog& log,
-                Audit& audit) {
+Status CheckLog(const StorageReader& storage, const Table& table, const ChangeLog& log,
+                IntegrityCheck& integrity) {
   const bool is_stream = table.stream && table.stream->id == log.id;
   const auto problem = [&](std::string_view text, std::string_view key) {
-    audit.AddProblem(fmt::format("table {}: its {} {} {}", table.name,
-                                 is_stream ? "stream" : "recovery log", text, KeyInHex(key)));
+    integrity.AddProblem(fmt::format("table {}: its {} {} {}", table.name,
+                                     is_stream ? "stream" : "recovery log", text, KeyInHex(key)));
   };
   const Keyspace items{&table};
   const KeyRange range = StoredLog(table, log).AllKeys();
@@ -40,7 +40,7 @@ Status AuditLog(const StorageReader& storage, const Table& table, const ChangeLo
   std::map<std::string, LoggedState> latest;  // By the item's stored key.
   GROWLER_RETURN_IF_ERROR(ForEachRecord(storage, range, [&](auto key, auto bytes) -> Status {
     if (key == trim_mark && DecodeCountersRecord(bytes)) return {};
-    ++audit.log_records;
+    ++integrity.log_records;
     const Result<LogRecord> record = DecodeLogRecord(bytes);
     if (!record || key.size() != trim_mark.size() || !CheckKeyShape(items, record->keys)) {
       problem("has a record that cannot be read, at", key);

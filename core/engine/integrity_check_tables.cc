@@ -13,13 +13,13 @@
 namespace growler::engine {
 namespace {
 
-class TableAudit {
+class TableCheck {
  public:
-  TableAudit(const StorageReader& storage, const Table& table, Audit& audit)
+  TableCheck(const StorageReader& storage, const Table& table, IntegrityCheck& integrity)
       : storage_(storage),
         table_(std::make_shared<const Table>(table)),
         items_{table_.get()},
-        audit_(audit) {}
+        integrity_(integrity) {}
 
   Status Run() {
     GROWLER_RETURN_IF_ERROR(
@@ -33,9 +33,9 @@ class TableAudit {
 
  private:
   void Problem(std::string_view text) {
-    audit_.AddProblem(table_->backup ? fmt::format("backup {} of {}: {}", table_->backup->name,
-                                                   table_->name, text)
-                                     : fmt::format("table {}: {}", table_->name, text));
+    integrity_.AddProblem(table_->backup ? fmt::format("backup {} of {}: {}", table_->backup->name,
+                                                       table_->name, text)
+                                         : fmt::format("table {}: {}", table_->name, text));
   }
 
   static std::string Named(const Index& index) {
@@ -55,7 +55,7 @@ class TableAudit {
   }
 
   Status CheckItem(std::string_view key, std::string_view record) {
-    ++audit_.items;
+    ++integrity_.items;
     const std::optional<Item> item = Decode(record);
     if (!item || items_.StoredKey(*item) != key) {
       Problem(fmt::format("the item at {} {}", KeyInHex(key),
@@ -66,7 +66,7 @@ class TableAudit {
       for (const Mutation& entry : EntryOf(item, *index)) {
         GROWLER_ASSIGN_OR_RETURN(const auto stored, storage_.Get(entry.key));
         if (stored) ++matched_[index->id];
-        if (stored == entry.value || (!stored && index->filling)) continue;
+        if (stored == entry.value || (!stored && index->backfill)) continue;
         Problem(fmt::format("{} {} the item {}", Named(*index), stored ? "disagrees with" : "lacks",
                             ToString(items_.KeyOf(*item))));
       }
@@ -76,13 +76,13 @@ class TableAudit {
 
   // Each entry that an item accounts for has been seen, so only a surplus needs a second look.
   Status FindStrayEntries(const Index& index) {
-    if (index.filling) {
-      audit_.AddUnfinished(
+    if (index.backfill) {
+      integrity_.AddUnfinished(
           fmt::format("{} of {} is not yet full, and will be filled", Named(index), table_->name));
     }
     const KeyRange entries = KeyRange::WithPrefix(Keyspace{table_.get(), &index}.Prefix());
     GROWLER_ASSIGN_OR_RETURN(const std::uint64_t count, Count(entries));
-    audit_.index_entries += count;
+    integrity_.index_entries += count;
     if (count == matched_[index.id]) return {};
     return ForEachRecord(storage_, entries, [&](auto key, auto record) -> Status {
       std::optional<Item> item = Decode(record);
@@ -145,7 +145,7 @@ class TableAudit {
   const StorageReader& storage_;
   TableRef table_;
   Keyspace items_;
-  Audit& audit_;
+  IntegrityCheck& integrity_;
   std::map<std::uint64_t, std::uint64_t> matched_;  // By index id: the entries that items led to.
   std::string collection_;
   std::int64_t collection_bytes_ = 0;
@@ -154,8 +154,9 @@ class TableAudit {
 
 }  // namespace
 
-Status AuditTable(const StorageReader& storage, const Table& table, Audit& audit) {
-  return TableAudit(storage, table, audit).Run();
+Status CheckTableRecords(const StorageReader& storage, const Table& table,
+                         IntegrityCheck& integrity) {
+  return TableCheck(storage, table, integrity).Run();
 }
 
 }  // namespace growler::engine

@@ -27,9 +27,9 @@ constexpr std::chrono::minutes kExpiryGrace{1};
 constexpr std::chrono::years kOldestExpiry{5};
 constexpr std::chrono::minutes kTrimInterval{10};
 
-const Index* IndexToFill(const Table& table, Env& env) {
+const Index* IndexToBackfill(const Table& table, Env& env) {
   for (const Index* index : table.AllIndexes()) {
-    if (index->filling && index->filling->not_done_before <= env.Now()) return index;
+    if (index->backfill && index->backfill->not_done_before <= env.Now()) return index;
   }
   return nullptr;
 }
@@ -64,12 +64,12 @@ Result<std::vector<ItemChange>> LockAndLoad(const TableRef& table,
 
 }  // namespace
 
-Result<bool> Chores::DoAll(Pace pace) {
+Result<bool> Maintenance::DoAll(Pace pace) {
   bool more = false;
   const std::shared_ptr<const Schema> schema = engine_.CurrentSchema();
   for (const auto& [name, table] : schema->tables) {
-    if (IndexToFill(*table, engine_.env_) == nullptr) continue;
-    GROWLER_ASSIGN_OR_RETURN(const bool unfilled, FillIndexes(name, pace));
+    if (IndexToBackfill(*table, engine_.env_) == nullptr) continue;
+    GROWLER_ASSIGN_OR_RETURN(const bool unfilled, BackfillIndexes(name, pace));
     more = more || unfilled;
   }
   const std::lock_guard lock(sweep_mutex_);
@@ -78,23 +78,23 @@ Result<bool> Chores::DoAll(Pace pace) {
   return more || undeleted;
 }
 
-Result<bool> Chores::FillIndexes(std::string_view table, Pace pace) {
+Result<bool> Maintenance::BackfillIndexes(std::string_view table, Pace pace) {
   for (int chunks = 0; pace == Pace::kAtOnce || chunks++ < kChunksPerSlice;) {
     const TableRef current = TableNamed(table);
-    if (!current || IndexToFill(*current, engine_.env_) == nullptr) return false;
-    GROWLER_RETURN_IF_ERROR(FillChunk(table));
+    if (!current || IndexToBackfill(*current, engine_.env_) == nullptr) return false;
+    GROWLER_RETURN_IF_ERROR(BackfillChunk(table));
   }
   return true;
 }
 
 // Writers have kept the index up since it was defined, so only older items can be missing from it.
 // Each is read again under its lock, or a writer's newer entry could be replaced by a stale one.
-Status Chores::FillChunk(std::string_view table_name) {
+Status Maintenance::BackfillChunk(std::string_view table_name) {
   const std::lock_guard lock(fill_mutex_);
   std::optional<Locks::Holder> locks(std::in_place, engine_.locks_);
   locks->ShareTables(std::array{table_name});
   const TableRef table = TableNamed(table_name);
-  const Index* index = table ? IndexToFill(*table, engine_.env_) : nullptr;
+  const Index* index = table ? IndexToBackfill(*table, engine_.env_) : nullptr;
   if (index == nullptr) return {};
 
   KeyRange rest = KeyRange::WithPrefix(Keyspace{table.get()}.Prefix());
@@ -123,14 +123,14 @@ Status Chores::FillChunk(std::string_view table_name) {
   return MarkFull(table_name, index->id);
 }
 
-Status Chores::MarkFull(std::string_view table_name, std::uint64_t index_id) {
+Status Maintenance::MarkFull(std::string_view table_name, std::uint64_t index_id) {
   Locks::Holder locks(engine_.locks_);
   locks.OwnDefinitions();
   const TableRef before = TableNamed(table_name);
   if (!before) return {};
   Table after = *before;
   const auto mark = [index_id](Index& index) {
-    if (index.id == index_id) index.filling.reset();
+    if (index.id == index_id) index.backfill.reset();
   };
   std::ranges::for_each(after.indexes, mark);
   std::ranges::for_each(after.vector_indexes, mark);
@@ -138,7 +138,7 @@ Status Chores::MarkFull(std::string_view table_name, std::uint64_t index_id) {
   return engine_.CommitTable({before, std::make_shared<const Table>(std::move(after))}, &locks);
 }
 
-Result<bool> Chores::Expire(Pace pace) {
+Result<bool> Maintenance::Expire(Pace pace) {
   const Time now = engine_.env_.Now();
   if (pace == Pace::kAtOnce) {
     for (bool more = true; more;) {
@@ -159,7 +159,7 @@ Result<bool> Chores::Expire(Pace pace) {
   return false;
 }
 
-Status Chores::FindExpired(Time now) {
+Status Maintenance::FindExpired(Time now) {
   expired_.clear();
   // When the clock jumps by years, what fell due on the way is not too old.
   oldest_expiry_ = EpochSeconds(std::min(swept_at_, now) - kOldestExpiry);
@@ -179,7 +179,7 @@ Status Chores::FindExpired(Time now) {
   return {};
 }
 
-Status Chores::DeleteExpiredChunk(Time now) {
+Status Maintenance::DeleteExpiredChunk(Time now) {
   const std::string name = expired_.front().table;
   std::vector<std::string> keys;
   for (; !expired_.empty() && expired_.front().table == name && keys.size() < kChunkItems;
@@ -204,7 +204,7 @@ Status Chores::DeleteExpiredChunk(Time now) {
   return engine_.CommitItems(changes);
 }
 
-Status Chores::Trim(Pace pace) {
+Status Maintenance::Trim(Pace pace) {
   const Time now = engine_.env_.Now();
   if (pace == Pace::kBackground && now - trimmed_at_ < kTrimInterval) return {};
   trimmed_at_ = now;
@@ -225,7 +225,7 @@ Status Chores::Trim(Pace pace) {
   return {};
 }
 
-TableRef Chores::TableNamed(std::string_view name) const {
+TableRef Maintenance::TableNamed(std::string_view name) const {
   const std::shared_ptr<const Schema> schema = engine_.CurrentSchema();
   const auto found = schema->tables.find(name);
   return found == schema->tables.end() ? nullptr : found->second;

@@ -15,13 +15,13 @@ namespace growler::engine {
 // What DynamoDB does without being asked: it fills new indexes, deletes expired items and trims
 // logs. The work goes in chunks that lock items as any writer does, so requests go on beside it.
 // Thread-safe. Call it with no lock held.
-class Chores {
+class Maintenance {
  public:
-  explicit Chores(Engine& engine) : engine_(engine), swept_at_(engine.env_.Now()) {}
+  explicit Maintenance(Engine& engine) : engine_(engine), swept_at_(engine.env_.Now()) {}
 
   // These return whether more is waiting.
   Result<bool> DoAll(Engine::Pace pace);
-  Result<bool> FillIndexes(std::string_view table, Engine::Pace pace);
+  Result<bool> BackfillIndexes(std::string_view table, Engine::Pace pace);
 
  private:
   struct Expired {
@@ -29,7 +29,7 @@ class Chores {
     std::string key;
   };
 
-  Status FillChunk(std::string_view table_name);
+  Status BackfillChunk(std::string_view table_name);
   Status MarkFull(std::string_view table_name, std::uint64_t index_id);
 
   Result<bool> Expire(Engine::Pace pace);

@@ -13,16 +13,16 @@ namespace {
 
 // As rows are in memory. It bounds one file, and one commit.
 constexpr std::int64_t kFullSize = 96 * kMiB;
-constexpr std::int64_t kCrumbSize = 256 * kKiB;
-constexpr std::int64_t kCrumbDeletes = 1000;
-constexpr std::ptrdiff_t kManyCrumbs = 50;
+constexpr std::int64_t kSmallFileSize = 256 * kKiB;
+constexpr std::int64_t kSmallFileDeletes = 1000;
+constexpr std::ptrdiff_t kManySmallFiles = 50;
 
-bool IsCrumb(const FileRecord& file) {
-  return file.deletes ? file.rows < kCrumbDeletes : file.plain_size < kCrumbSize;
+bool IsSmallFile(const FileRecord& file) {
+  return file.deletes ? file.rows < kSmallFileDeletes : file.plain_size < kSmallFileSize;
 }
 
-bool HasManyCrumbs(std::span<const FileRecord> files) {
-  return std::ranges::count_if(files, IsCrumb) > kManyCrumbs;
+bool HasManySmallFiles(std::span<const FileRecord> files) {
+  return std::ranges::count_if(files, IsSmallFile) > kManySmallFiles;
 }
 
 // Some data files of one bucket, as one.
@@ -40,7 +40,7 @@ struct Merge {
 
 class Compactor {
  public:
-  Compactor(const Lake& lake, Effort effort) : lake_(lake), effort_(effort) {}
+  Compactor(const LakeContext& lake, Effort effort) : lake_(lake), effort_(effort) {}
 
   Result<Compaction> Run() {
     while (!done_) GROWLER_RETURN_IF_ERROR(UntilSettled(lake_, [this] { return Step(); }));
@@ -50,34 +50,35 @@ class Compactor {
  private:
   Status Step() {
     GROWLER_ASSIGN_OR_RETURN(const Version base, LoadVersion(lake_));
-    if (!newest_) newest_ = NewestIn(*base.ledger);
+    if (!newest_) newest_ = NewestIn(*base.state);
     // After a lost race a merge still holds, unless its inputs have gone.
-    std::erase_if(merges_, [&](const Merge& merge) { return !IsLive(merge, *base.ledger); });
+    std::erase_if(merges_, [&](const Merge& merge) { return !IsLive(merge, *base.state); });
     if (merges_.empty()) GROWLER_RETURN_IF_ERROR(Plan(base));
     done_ = merges_.empty();
     return done_ ? Status() : Commit(base);
   }
 
-  static std::int64_t NewestIn(const Ledger& ledger) {
+  static std::int64_t NewestIn(const SnapshotState& state) {
     std::int64_t newest = 0;
-    for (const auto& [bucket, files] : ledger.files) {
+    for (const auto& [bucket, files] : state.files) {
       for (const FileRecord& file : files) newest = std::max(newest, file.sequence_number);
     }
     return newest;
   }
 
-  static bool IsLive(const Merge& merge, const Ledger& ledger) {
+  static bool IsLive(const Merge& merge, const SnapshotState& state) {
     std::set<std::string_view> live;
-    for (const FileRecord& file : ledger.In(merge.bucket)) live.insert(file.url);
+    for (const FileRecord& file : state.In(merge.bucket)) live.insert(file.url);
     return std::ranges::all_of(merge.inputs,
                                [&](const FileRecord& input) { return live.contains(input.url); });
   }
 
   Status Plan(const Version& base) {
     std::int64_t planned = 0;
-    for (const auto& [bucket, files] : base.ledger->files) {
+    for (const auto& [bucket, files] : base.state->files) {
       if (planned >= kFullSize) break;
-      if (finished_.contains(bucket) || (effort_ == Effort::kCrumbs && !HasManyCrumbs(files)))
+      if (finished_.contains(bucket) ||
+          (effort_ == Effort::kSmallFiles && !HasManySmallFiles(files)))
         continue;
       GROWLER_ASSIGN_OR_RETURN(const DeadRows dead, DeadRowsOf(lake_, files));
       Merge merge{bucket, InputsAmong(files, dead, base.layout)};
@@ -105,7 +106,7 @@ class Compactor {
       const bool flawed = gone > 0 || LacksIndex(file, layout);
       const std::int64_t live_size = file.plain_size - (file.plain_size / file.rows * gone);
       const bool wanted =
-          effort_ == Effort::kAll ? flawed || live_size < kFullSize / 2 : IsCrumb(file);
+          effort_ == Effort::kAll ? flawed || live_size < kFullSize / 2 : IsSmallFile(file);
       if (!wanted || (!inputs.empty() && size + live_size > kFullSize && size >= kFullSize / 2))
         continue;
       inputs.push_back(file);
@@ -155,23 +156,24 @@ class Compactor {
   }
 
   Status Commit(const Version& base) {
-    Draft draft(lake_, base, base.layout);
+    PendingSnapshot pending(lake_, base, base.layout);
     Compaction counts = result_;
     Status prepared;
     for (const Merge& merge : merges_) {
-      if (prepared) prepared = Replace(merge, base, draft, counts);
+      if (prepared) prepared = Replace(merge, base, pending, counts);
     }
-    GROWLER_RETURN_IF_ERROR(draft.Finish(prepared));
+    GROWLER_RETURN_IF_ERROR(pending.Finish(prepared));
     result_ = counts;
     for (const Merge& merge : std::exchange(merges_, {})) {
-      if (effort_ == Effort::kCrumbs) finished_.insert(merge.bucket);
+      if (effort_ == Effort::kSmallFiles) finished_.insert(merge.bucket);
     }
     return {};
   }
 
   // All the bucket's deletes become one file. Those made since the merge move to its output.
-  Status Replace(const Merge& merge, const Version& base, Draft& draft, Compaction& counts) const {
-    const std::span<const FileRecord> files = base.ledger->In(merge.bucket);
+  Status Replace(const Merge& merge, const Version& base, PendingSnapshot& pending,
+                 Compaction& counts) const {
+    const std::span<const FileRecord> files = base.state->In(merge.bucket);
     GROWLER_ASSIGN_OR_RETURN(DeadRows dead, DeadRowsOf(lake_, files));
     std::vector<std::vector<bool>> dead_inputs;
     dead_inputs.reserve(merge.inputs.size());
@@ -180,11 +182,11 @@ class Compactor {
     }
     for (const FileRecord& file : files) {
       if (dead.contains(file.url)) continue;
-      draft.Remove(merge.bucket, file);
+      pending.Remove(merge.bucket, file);
       ++counts.files_removed;
     }
     if (merge.output) {
-      GROWLER_ASSIGN_OR_RETURN(const std::string url, draft.AddData(merge.bucket, *merge.output));
+      GROWLER_ASSIGN_OR_RETURN(const std::string url, pending.AddData(merge.bucket, *merge.output));
       std::vector<bool>& moved = dead[url];
       for (const auto [input, position] : merge.origins)
         moved.push_back(dead_inputs[input][position]);
@@ -196,10 +198,10 @@ class Compactor {
       }
     }
     counts.files_added += (merge.output ? 1 : 0) + (deletions.empty() ? 0 : 1);
-    return draft.AddDeletes(merge.bucket, std::move(deletions));
+    return pending.AddDeletes(merge.bucket, std::move(deletions));
   }
 
-  const Lake& lake_;
+  const LakeContext& lake_;
   Effort effort_;
   std::optional<std::int64_t> newest_;  // The highest sequence number at the start.
   std::set<Bucket> finished_;
@@ -210,13 +212,13 @@ class Compactor {
 
 }  // namespace
 
-Result<Compaction> Compact(const Lake& lake, Effort effort) {
+Result<Compaction> Compact(const LakeContext& lake, Effort effort) {
   return Compactor(lake, effort).Run();
 }
 
-bool HasCrumbs(const Ledger& ledger) {
-  return std::ranges::any_of(ledger.files,
-                             [](const auto& entry) { return HasManyCrumbs(entry.second); });
+bool HasSmallFiles(const SnapshotState& state) {
+  return std::ranges::any_of(state.files,
+                             [](const auto& entry) { return HasManySmallFiles(entry.second); });
 }
 
 }  // namespace growler::lake

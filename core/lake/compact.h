@@ -12,14 +12,14 @@ struct Compaction {
 };
 
 enum class Effort : std::uint8_t {
-  kAll,     // Leaves full files without deleted rows, and one more in each bucket.
-  kCrumbs,  // Only where a bucket has many tiny files.
+  kAll,         // Leaves full files without deleted rows, and one more in each bucket.
+  kSmallFiles,  // Only where a bucket has many tiny files.
 };
 
 // Commits as it goes, beside any ingester. It changes no row, and writes no changelog.
-Result<Compaction> Compact(const Lake& lake, Effort effort);
+Result<Compaction> Compact(const LakeContext& lake, Effort effort);
 
-// Whether Effort::kCrumbs has anything to do.
-bool HasCrumbs(const Ledger& ledger);
+// Whether Effort::kSmallFiles has anything to do.
+bool HasSmallFiles(const SnapshotState& state);
 
 }  // namespace growler::lake

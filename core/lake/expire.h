@@ -18,7 +18,7 @@ struct Expiry {
 
 // Removes the refs and the snapshots that FindUnretained gives. Then deletes the files of ingest
 // and compaction that nothing names, also those of snapshots that another engine expired.
-Result<Expiry> Expire(const Lake& lake, std::optional<std::size_t> keep);
+Result<Expiry> Expire(const LakeContext& lake, std::optional<std::size_t> keep);
 
 // Whether the table's properties leave enough to expire that it is worth a commit.
 Result<bool> IsDueForExpiry(const TableMetadata& metadata, Time now);

@@ -39,8 +39,13 @@ struct KeyHistory {
 
 class Flusher {
  public:
-  Flusher(const Lake& lake, const Version& base, const Batch& batch, Draft& draft)
-      : lake_(lake), base_(base), batch_(batch), draft_(draft), effects_(batch.changes.size()) {}
+  Flusher(const LakeContext& lake, const Version& base, const Batch& batch,
+          PendingSnapshot& pending)
+      : lake_(lake),
+        base_(base),
+        batch_(batch),
+        pending_(pending),
+        effects_(batch.changes.size()) {}
 
   Status Run(KeyMaps& maps) {
     for (auto& [place, changes] : ByBucket()) {
@@ -49,13 +54,13 @@ class Flusher {
       GROWLER_RETURN_IF_ERROR(layout_.key.empty() ? Append(bucket, changes)
                                                   : Upsert(bucket, changes, maps));
     }
-    Changelog changelog = draft_.NewChangelog();
+    Changelog changelog = pending_.NewChangelog();
     changelog.Reserve(batch_.rows);
     for (const auto& [old_row, new_row] : effects_) {
       if (old_row) changelog.Add(new_row ? "-U" : "-D", *old_row);
       if (new_row) changelog.Add(old_row ? "+U" : "+I", *new_row);
     }
-    return draft_.AddChangelog(changelog);
+    return pending_.AddChangelog(changelog);
   }
 
  private:
@@ -111,7 +116,7 @@ class Flusher {
       if (history.row) rows.push_back(*history.row);
     }
     GROWLER_RETURN_IF_ERROR(Store(bucket, rows));
-    return draft_.AddDeletes(bucket, std::move(deletions));
+    return pending_.AddDeletes(bucket, std::move(deletions));
   }
 
   // A fingerprint is short, so it vouches for an old row only where no stored row depends on it.
@@ -184,36 +189,37 @@ class Flusher {
     if (rows.empty()) return {};
     GROWLER_ASSIGN_OR_RETURN(const DataFile file, EncodeDataFile(lake_.format, layout_, rows,
                                                                  RowFormat::Packing::kQuick));
-    GROWLER_RETURN_IF_ERROR(draft_.AddData(bucket, file));
+    GROWLER_RETURN_IF_ERROR(pending_.AddData(bucket, file));
     return {};
   }
 
-  const Lake& lake_;
+  const LakeContext& lake_;
   const Version& base_;
   const Batch& batch_;
   const Layout& layout_ = batch_.layout;
-  Draft& draft_;
+  PendingSnapshot& pending_;
   std::vector<Effect> effects_;  // By change.
   Rows keys_;                    // By change.
   std::deque<std::string> made_;
 };
 
 // With a changelog for each data file, so that no more than one is in memory.
-Status Truncate(const Lake& lake, const Version& base, const Batch& batch, Draft& draft) {
-  for (const auto& [bucket, files] : base.ledger->files) {
+Status Truncate(const LakeContext& lake, const Version& base, const Batch& batch,
+                PendingSnapshot& pending) {
+  for (const auto& [bucket, files] : base.state->files) {
     if (bucket.database != batch.truncates->database || bucket.table != batch.truncates->table)
       continue;
     GROWLER_ASSIGN_OR_RETURN(DeadRows dead, DeadRowsOf(lake, files));
     for (const FileRecord& file : files) {
-      draft.Remove(bucket, file);
+      pending.Remove(bucket, file);
       if (file.deletes) continue;
       GROWLER_ASSIGN_OR_RETURN(const Rows rows, ReadAllRows(lake, batch.layout, file));
       const std::vector<bool>& gone = dead[file.url];
-      Changelog changelog = draft.NewChangelog();
+      Changelog changelog = pending.NewChangelog();
       for (std::size_t i = 0; i < rows.size(); ++i) {
         if (!gone[i]) changelog.Add("-D", rows[i]);
       }
-      GROWLER_RETURN_IF_ERROR(draft.AddChangelog(changelog));
+      GROWLER_RETURN_IF_ERROR(pending.AddChangelog(changelog));
     }
   }
   return {};
@@ -221,12 +227,12 @@ Status Truncate(const Lake& lake, const Version& base, const Batch& batch, Draft
 
 }  // namespace
 
-Status Flush(const Lake& lake, const Version& base, const Batch& batch, KeyMaps& maps,
-             Draft& draft) {
-  GROWLER_RETURN_IF_ERROR(draft.ExportSchema());
-  draft.positions() = batch.positions;
-  if (batch.truncates) return Truncate(lake, base, batch, draft);
-  return Flusher(lake, base, batch, draft).Run(maps);
+Status Flush(const LakeContext& lake, const Version& base, const Batch& batch, KeyMaps& maps,
+             PendingSnapshot& pending) {
+  GROWLER_RETURN_IF_ERROR(pending.ExportSchema());
+  pending.positions() = batch.positions;
+  if (batch.truncates) return Truncate(lake, base, batch, pending);
+  return Flusher(lake, base, batch, pending).Run(maps);
 }
 
 }  // namespace growler::lake

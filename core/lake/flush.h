@@ -6,8 +6,8 @@
 
 namespace growler::lake {
 
-// Writes the batch's data files, deletes and changelog into a draft on `base`.
-Status Flush(const Lake& lake, const Version& base, const Batch& batch, KeyMaps& maps,
-             Draft& draft);
+// Writes the batch's data files, deletes and changelog into a pending snapshot on `base`.
+Status Flush(const LakeContext& lake, const Version& base, const Batch& batch, KeyMaps& maps,
+             PendingSnapshot& pending);
 
 }  // namespace growler::lake

@@ -40,7 +40,8 @@ Status CheckDeclaredTypes(const Layout& layout, const Settings& wanted) {
 
 class Ingester {
  public:
-  Ingester(const Lake& lake, Source& source, const IngestOptions& options, IngestReport& report)
+  Ingester(const LakeContext& lake, Source& source, const IngestOptions& options,
+           IngestReport& report)
       : lake_(lake), source_(source), options_(options), report_(report) {}
 
   Status Run() {
@@ -82,7 +83,7 @@ class Ingester {
     const Table& base = version.table;
     GROWLER_ASSIGN_OR_RETURN(const auto next, base.metadata.WithProperties({options_.properties}));
     if (next.properties() != base.metadata.properties()) {
-      GROWLER_ASSIGN_OR_RETURN(version.table, catalog::CommitTable(lake_.site, base, next));
+      GROWLER_ASSIGN_OR_RETURN(version.table, catalog::CommitTable(lake_.context, base, next));
     }
     has_properties_ = true;
     return {};
@@ -93,7 +94,7 @@ class Ingester {
       GROWLER_RETURN_IF_ERROR(CheckSettings(wanted_));
       return Batch{.layout = {wanted_}};
     }
-    Batch batch{version_->layout, version_->ledger->positions};
+    Batch batch{version_->layout, version_->state->positions};
     GROWLER_ASSIGN_OR_RETURN(batch.layout.settings, Merged(batch.layout.settings, wanted_));
     GROWLER_RETURN_IF_ERROR(CheckDeclaredTypes(batch.layout, wanted_));
     return batch;
@@ -107,7 +108,7 @@ class Ingester {
     // After a bad first event the user may want other types.
     const bool has_shape = !batch.layout.fields.empty() && !(batch.stop && batch.changes.empty());
     if (!version_ && has_shape) GROWLER_RETURN_IF_ERROR(Create(batch.layout));
-    if (version_ && (batch.positions != version_->ledger->positions || !batch.changes.empty() ||
+    if (version_ && (batch.positions != version_->state->positions || !batch.changes.empty() ||
                      batch.layout.settings != version_->layout.settings)) {
       GROWLER_RETURN_IF_ERROR(Commit(batch));
     }
@@ -118,12 +119,12 @@ class Ingester {
   }
 
   Status Create(const Layout& layout) {
-    const catalog::Site& site = lake_.site;
-    GROWLER_RETURN_IF_ERROR(catalog::Initialize(site));
-    GROWLER_RETURN_IF_ERROR(catalog::EnsureNamespace(site, lake_.table.parent));
+    const catalog::CatalogContext& context = lake_.context;
+    GROWLER_RETURN_IF_ERROR(catalog::Initialize(context));
+    GROWLER_RETURN_IF_ERROR(catalog::EnsureNamespace(context, lake_.table.parent));
     Result<Table> table =
-        catalog::CreateTable(site, lake_.table, "", [&](std::string_view location) {
-          return FirstLakeMetadata(layout, options_.properties, location, site.env);
+        catalog::CreateTable(context, lake_.table, "", [&](std::string_view location) {
+          return FirstLakeMetadata(layout, options_.properties, location, context.env);
         });
     if (!table && table.error().code == ErrorCode::kAlreadyExists) {
       return FailWith(ErrorCode::kCommitFailed, table.error().message);
@@ -131,16 +132,16 @@ class Ingester {
     GROWLER_RETURN_IF_ERROR(table);
     uuid_ = table->metadata.uuid();
     has_properties_ = true;
-    GROWLER_ASSIGN_OR_RETURN(version_, VersionWithoutLedger(std::move(*table)));
+    GROWLER_ASSIGN_OR_RETURN(version_, VersionWithoutSnapshotState(std::move(*table)));
     return {};
   }
 
   Status Commit(const Batch& batch) {
-    Draft draft(lake_, *version_, batch.layout);
+    PendingSnapshot pending(lake_, *version_, batch.layout);
     GROWLER_ASSIGN_OR_RETURN(Version next,
-                             draft.Finish(Flush(lake_, *version_, batch, maps_, draft)));
+                             pending.Finish(Flush(lake_, *version_, batch, maps_, pending)));
     report_.events += std::ssize(batch.changes) + (batch.truncates ? 1 : 0);
-    report_.changes += next.ledger->next_ordinal - version_->ledger->next_ordinal;
+    report_.changes += next.state->next_ordinal - version_->state->next_ordinal;
     report_.repeats += batch.repeats;
     ++report_.commits;
     version_ = std::move(next);
@@ -152,10 +153,10 @@ class Ingester {
   // Or else a table that is followed for days would have millions of files and snapshots.
   Status Tidy() {
     if (!std::exchange(untidy_, false)) return {};
-    const bool compacts = HasCrumbs(*version_->ledger);
+    const bool compacts = HasSmallFiles(*version_->state);
     GROWLER_ASSIGN_OR_RETURN(const bool expires,
-                             IsDueForExpiry(version_->table.metadata, lake_.site.env.Now()));
-    if (compacts) GROWLER_RETURN_IF_ERROR(Compact(lake_, Effort::kCrumbs));
+                             IsDueForExpiry(version_->table.metadata, lake_.context.env.Now()));
+    if (compacts) GROWLER_RETURN_IF_ERROR(Compact(lake_, Effort::kSmallFiles));
     if (expires) GROWLER_RETURN_IF_ERROR(Expire(lake_, std::nullopt));
     if (compacts || expires) version_.reset();
     return {};
@@ -170,7 +171,7 @@ class Ingester {
     for (const std::string& name : wanted_.indexes) check("--index", name);
   }
 
-  const Lake& lake_;
+  const LakeContext& lake_;
   Source& source_;
   const IngestOptions& options_;
   IngestReport& report_;
@@ -187,7 +188,7 @@ class Ingester {
 
 }  // namespace
 
-Status Ingest(const Lake& lake, Source& source, const IngestOptions& options,
+Status Ingest(const LakeContext& lake, Source& source, const IngestOptions& options,
               IngestReport& report) {
   GROWLER_RETURN_IF_ERROR(catalog::CheckName(lake.table));
   for (const auto& [name, type] : options.settings.types)

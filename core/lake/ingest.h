@@ -28,6 +28,7 @@ struct IngestOptions {
 
 // Reads the source to its end, and makes the catalog, the namespace and the table if they are
 // missing. What comes before a bad event is committed. `report` holds after a failure too.
-Status Ingest(const Lake& lake, Source& source, const IngestOptions& options, IngestReport& report);
+Status Ingest(const LakeContext& lake, Source& source, const IngestOptions& options,
+              IngestReport& report);
 
 }  // namespace growler::lake

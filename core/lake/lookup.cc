@@ -11,7 +11,7 @@ namespace {
 
 class Seeker {
  public:
-  Seeker(const Lake& lake, const Version& version) : lake_(lake), version_(version) {}
+  Seeker(const LakeContext& lake, const Version& version) : lake_(lake), version_(version) {}
 
   Status Want(const std::string& name, const std::string& text) {
     const std::optional<std::size_t> place = layout_.Find(name);
@@ -26,7 +26,7 @@ class Seeker {
 
   Result<Found> Run() {
     Found found{layout_.fields};
-    for (const auto& [bucket, files] : version_.ledger->files) {
+    for (const auto& [bucket, files] : version_.state->files) {
       if (!MayBeIn(bucket)) continue;
       std::optional<DeadRows> dead;
       for (const FileRecord& file : files) {
@@ -98,7 +98,7 @@ class Seeker {
     return positions;
   }
 
-  const Lake& lake_;
+  const LakeContext& lake_;
   const Version& version_;
   const Layout& layout_ = version_.layout;
   std::map<std::size_t, std::string> wanted_;  // Cells, by column.
@@ -106,7 +106,7 @@ class Seeker {
 
 }  // namespace
 
-Result<Found> Lookup(const Lake& lake, const Properties& values) {
+Result<Found> Lookup(const LakeContext& lake, const Properties& values) {
   Found found;
   const auto attempt = [&]() -> Status {
     GROWLER_ASSIGN_OR_RETURN(const Version version, LoadVersion(lake));

@@ -15,6 +15,6 @@ struct Found {
 
 // The current rows whose columns have these values, written as tail prints them. A data file is
 // read only if it has such a row, or has no index on any of the columns.
-Result<Found> Lookup(const Lake& lake, const Properties& values);
+Result<Found> Lookup(const LakeContext& lake, const Properties& values);
 
 }  // namespace growler::lake

@@ -20,7 +20,8 @@ Urls Without(Urls urls, const Urls& others) {
 }
 
 // An append may also have merged manifests, whose files are not new.
-Result<Urls> FilesAddedBy(const Lake& lake, const Snapshot& snapshot, const Urls& parent_list) {
+Result<Urls> FilesAddedBy(const LakeContext& lake, const Snapshot& snapshot,
+                          const Urls& parent_list) {
   using catalog::kFilePathField;
   using catalog::kManifestPathField;
   GROWLER_ASSIGN_OR_RETURN(const Urls now,
@@ -35,7 +36,7 @@ Result<Urls> FilesAddedBy(const Lake& lake, const Snapshot& snapshot, const Urls
 std::vector<Snapshot> Numbered(std::vector<Snapshot> line, const std::optional<Snapshot>& before) {
   const Snapshot* last = before ? &*before : nullptr;
   for (Snapshot& snapshot : line) {
-    if (snapshot.ledger.empty() && last != nullptr && snapshot.parent_id == last->id) {
+    if (snapshot.state.empty() && last != nullptr && snapshot.parent_id == last->id) {
       snapshot.first_ordinal = last->first_ordinal + last->changes;
     }
     last = &snapshot;
@@ -47,7 +48,7 @@ std::vector<Snapshot> Numbered(std::vector<Snapshot> line, const std::optional<S
 
 Status Tail::Poll(const Sink& sink) {
   return UntilSettled(lake_, [&]() -> Status {
-    GROWLER_ASSIGN_OR_RETURN(const Table table, catalog::LoadTable(lake_.site, lake_.table));
+    GROWLER_ASSIGN_OR_RETURN(const Table table, catalog::LoadTable(lake_.context, lake_.table));
     GROWLER_ASSIGN_OR_RETURN(const std::vector<Snapshot> snapshots,
                              uuid_ ? Continue(table.metadata) : Begin(table.metadata));
     uuid_ = table.metadata.uuid();
@@ -72,7 +73,7 @@ Result<std::vector<Snapshot>> Tail::Begin(const TableMetadata& metadata) {
     }
   }
   // Another engine's append is known by how it differs from its parent.
-  if (start_.kind == kOldest && !line.empty() && line[0].ledger.empty() && line[0].parent_id) {
+  if (start_.kind == kOldest && !line.empty() && line[0].state.empty() && line[0].parent_id) {
     last_ = line.front();
     line.erase(line.begin());
   }
@@ -122,7 +123,7 @@ Status Tail::Read(const Snapshot& snapshot, const TableMetadata& metadata, const
     return Fail(ErrorCode::kCorruption, "In the summary of snapshot {} of {}, {}", snapshot.id,
                 ToString(lake_.table), snapshot.malformed);
   }
-  const bool is_ours = !snapshot.ledger.empty();
+  const bool is_ours = !snapshot.state.empty();
   if (!is_ours && snapshot.operation != "append" && snapshot.operation != "replace") {
     return catalog::BadArgument(
         "Snapshot {} of {} is another engine's {}, which has no changelog. --from can start after "
@@ -148,9 +149,9 @@ Status Tail::Read(const Snapshot& snapshot, const TableMetadata& metadata, const
 
 Status Tail::ReadChangelogs(const Snapshot& snapshot, std::span<const Field> fields,
                             const Sink& sink) {
-  GROWLER_ASSIGN_OR_RETURN(const Ledger ledger, ReadLedger(lake_, snapshot.ledger));
-  const std::string folder = snapshot.ledger.substr(0, snapshot.ledger.rfind('/') + 1);
-  for (const std::string& name : ledger.changelogs) {
+  GROWLER_ASSIGN_OR_RETURN(const SnapshotState state, ReadSnapshotState(lake_, snapshot.state));
+  const std::string folder = snapshot.state.substr(0, snapshot.state.rfind('/') + 1);
+  for (const std::string& name : state.changelogs) {
     GROWLER_ASSIGN_OR_RETURN(
         const Rows rows, ReadRows(lake_, folder + name, ChangelogFields(fields, /*stamped=*/true)));
     for (std::size_t i = 0; i < rows.size(); ++i) {

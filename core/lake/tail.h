@@ -36,7 +36,7 @@ class Tail {
  public:
   using Sink = std::function<Status(const TailChange&)>;
 
-  Tail(const Lake& lake, TailStart start) : lake_(lake), start_(start) {}
+  Tail(const LakeContext& lake, TailStart start) : lake_(lake), start_(start) {}
 
   // Gives the changes that have been committed since the last call. It never passes over one:
   // kTrimmedDataAccess if the next has expired, or if what it gave has been rolled back.
@@ -51,7 +51,7 @@ class Tail {
                     std::span<const Field> fields, const Sink& sink);
   [[nodiscard]] Failure Expired(std::int64_t oldest) const;
 
-  const Lake& lake_;
+  const LakeContext& lake_;
   TailStart start_;
   std::optional<std::string> uuid_;  // Set once it has begun.
   std::optional<Snapshot> last_;     // That it has read to the end.

@@ -331,7 +331,7 @@ class Decoder {
   Wording wording_ = Wording::kOlder;
   Wording set_wording_ = Wording::kOlder;
   bool truncates_numbers_ = false;
-  Headcount count_;
+  ElementBudget count_;
   int nesting_ = 0;
   bool saw_deep_value_ = false;
   std::optional<Error> fault_;

@@ -8,7 +8,7 @@ namespace growler::wire {
 
 // Counts the members of a body's lists and maps. Three bytes of JSON can stand for a hundred times
 // as many in memory, so the size of a body is not bound enough.
-class Headcount {
+class ElementBudget {
  public:
   // Whether there was room for one more.
   template <typename T>

@@ -18,7 +18,7 @@ namespace growler {
 
 // Growler's own, and no part of the interface.
 namespace catalog {
-struct Site;
+struct CatalogContext;
 }  // namespace catalog
 
 // The levels of a name, outermost first. No level, and no table name, is empty or has a dot.
@@ -121,7 +121,7 @@ class Catalog {
   Result<SchemaText> LoadSchema(const std::string& id);
 
  private:
-  [[nodiscard]] catalog::Site site() const;
+  [[nodiscard]] catalog::CatalogContext context() const;
 
   Dynamo* dynamo_;
   Files* files_;

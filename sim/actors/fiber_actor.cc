@@ -24,29 +24,33 @@ constexpr Duration kLongPause = std::chrono::minutes(15);
 
 Failure RunIsOver() { return FailWith(ErrorCode::kRefused, "The simulated run is over"); }
 
-class Port final : public Mover, private Process, private Dynamo, private Files, private Env {
+class FiberActor final : public Task,
+                         private WorkloadActor,
+                         private Dynamo,
+                         private Files,
+                         private Env {
  public:
-  Port(Stage& stage, StackPool& stacks, ActorId id, Body body, Sdk sdk)
-      : stage_(stage),
+  FiberActor(RunContext& context, StackPool& stacks, ActorId id, Body body, Sdk sdk)
+      : context_(context),
         id_(id),
         sdk_(sdk),
-        random_(HashOfName(stage.log.actors[id])),
+        random_(HashOfName(context.log.actors[id])),
         fiber_(stacks, [this, body = std::move(body)] {
           // Destroying a fiber may start it.
           if (!over_) body(*this);
         }) {}
 
-  ~Port() override {
+  ~FiberActor() override {
     over_ = true;
     if (started_ && !fiber_.finished()) Resume();
   }
 
-  bool Move() override {
-    stage_.log.steps.back().operation = operation_;
+  bool TakeStep() override {
+    context_.log.steps.back().operation = operation_;
     // To die while a slow call is under way is no different from dying just after it.
     if (started_ && !awaits_slow_call_) {
-      const auto anomaly = stage_.dice.Inject({Anomaly::kCrash, Anomaly::kLongPause});
-      if (anomaly == Anomaly::kLongPause) MoveClockTo(stage_.backend.clock.Now() + kLongPause);
+      const auto anomaly = context_.injector.Inject({Anomaly::kCrash, Anomaly::kLongPause});
+      if (anomaly == Anomaly::kLongPause) MoveClockTo(context_.backend.clock.Now() + kLongPause);
       if (anomaly) return anomaly != Anomaly::kCrash;
     }
     started_ = has_turn_ = true;
@@ -56,7 +60,7 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   }
 
   [[nodiscard]] const PollTracker* polls() const override { return &polls_; }
-  [[nodiscard]] bool asleep() const override { return waking_ > stage_.backend.clock.Now(); }
+  [[nodiscard]] bool asleep() const override { return waking_ > context_.backend.clock.Now(); }
 
  private:
   Dynamo& dynamo() override { return *this; }
@@ -66,8 +70,8 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
 
   OperationId BeginOperation() override {
     GROWLER_CHECK(!operation_ && !over_);
-    operation_ = stage_.log.operations.size();
-    stage_.log.operations.push_back({.actor = id_});
+    operation_ = context_.log.operations.size();
+    context_.log.operations.push_back({.actor = id_});
     return *operation_;
   }
 
@@ -75,9 +79,9 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
     if (over_) return;
     const OperationId id = operation_.value();
     // An operation that made no call still needs a place among the steps.
-    if (!stage_.log.operations[id].begin && !AwaitTurn()) return;
-    stage_.log.operations[id].end = stage_.log.steps.size();
-    if (Effects* effects = stage_.dice.effects()) effects->ends_operation = true;
+    if (!context_.log.operations[id].begin && !AwaitTurn()) return;
+    context_.log.operations[id].end = context_.log.steps.size();
+    if (Footprint* footprint = context_.injector.footprint()) footprint->ends_operation = true;
     operation_.reset();
   }
 
@@ -108,42 +112,43 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   bool Resends(const Delivery& delivery) {
     if (delivery.kind == Delivery::Kind::kAnswered) return false;
     if (delivery.kind == Delivery::Kind::kReplyLost) return true;
-    const bool same_as_lost_reply = delivery.wrote && stage_.dice.Has(Fault::kLostReply);
-    return !same_as_lost_reply && stage_.dice.Detail(2) == 1;
+    const bool same_as_lost_reply = delivery.wrote && context_.injector.Has(Fault::kLostReply);
+    return !same_as_lost_reply && context_.injector.Detail(2) == 1;
   }
 
   Delivery Attempt(const Request& request, Phase phase) {
     if (!AwaitTurn()) return {RunIsOver()};
-    Delivery delivery = stage_.cloud.Send(id_, request);
-    stage_.Record(request, delivery, phase);
+    Delivery delivery = context_.dynamo.Send(id_, request);
+    context_.Record(request, delivery, phase);
     NoteDelivery(request, delivery);
-    if (delivery.kind != Delivery::Kind::kOngoing) return delivery;
+    if (delivery.kind != Delivery::Kind::kInFlight) return delivery;
     awaits_slow_call_ = true;
     if (!AwaitTurn()) return {RunIsOver()};
     awaits_slow_call_ = false;
-    delivery = stage_.cloud.Finish(id_, delivery.ticket);
-    stage_.Record(request, delivery, Phase::kFinished);
+    delivery = context_.dynamo.Finish(id_, delivery.ticket);
+    context_.Record(request, delivery, Phase::kFinished);
     NoteDelivery(request, delivery);
     return delivery;
   }
 
   void NoteDelivery(const Request& request, const Delivery& delivery) {
-    if (stage_.dice.effects() == nullptr) return;
+    if (context_.injector.footprint() == nullptr) return;
     const std::string reply = delivery.reply ? wire::EncodeResponse(request, *delivery.reply)
                                              : wire::EncodeError(delivery.reply.error());
     if (delivery.wrote) return polls_.NoteAnswer(reply);
-    NoteQuestion(OperationOf(request), reply);
+    NoteRequest(OperationOf(request), reply);
   }
 
   // A request is known by the keys that it read, since its values may be new each time. So may the
-  // ends of a range, which is known by its reply. Only a search that observes effects needs this.
-  void NoteQuestion(std::string_view call, std::string_view reply) {
-    const Effects* effects = stage_.dice.effects();
-    if (effects == nullptr) return;
-    std::string question(call);
-    for (const std::string& key : effects->reads) question += key;
-    if (!effects->ranges.empty()) question += reply;
-    polls_.Note(stage_.log, question, std::string(question).append(reply));
+  // ends of a range, which is known by its reply. Only a search that observes footprints needs
+  // this.
+  void NoteRequest(std::string_view call, std::string_view reply) {
+    const Footprint* footprint = context_.injector.footprint();
+    if (footprint == nullptr) return;
+    std::string request_key(call);
+    for (const std::string& key : footprint->reads) request_key += key;
+    if (!footprint->ranges.empty()) request_key += reply;
+    polls_.Note(context_.log, request_key, std::string(request_key).append(reply));
   }
 
   static std::string TextOf(const Result<std::string>& read) { return read.value_or("no file"); }
@@ -165,7 +170,7 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   }
   Status Delete(std::string_view url) override {
     return FileStep(FileCall::Kind::kDelete, url, [&](Files& files) {
-      if (stage_.file_deleted) stage_.file_deleted(url);
+      if (context_.file_deleted) context_.file_deleted(url);
       return files.Delete(url);
     });
   }
@@ -174,50 +179,51 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   std::invoke_result_t<Action, Files&> FileStep(FileCall::Kind kind, std::string_view url,
                                                 Action action) {
     if (!AwaitTurn()) return RunIsOver();
-    auto result = action(stage_.backend.files);
-    if (Effects* effects = stage_.dice.effects()) {
+    auto result = action(context_.backend.files);
+    if (Footprint* footprint = context_.injector.footprint()) {
       const std::string name = FileName(url);
       if (kind == FileCall::Kind::kList) {
-        effects->ranges.push_back(KeyRange::WithPrefix(name));
+        footprint->ranges.push_back(KeyRange::WithPrefix(name));
       } else {
-        (kind == FileCall::Kind::kRead ? effects->reads : effects->writes).push_back(name);
+        (kind == FileCall::Kind::kRead ? footprint->reads : footprint->writes).push_back(name);
       }
     }
-    stage_.wrote_file =
+    context_.wrote_file =
         result && (kind == FileCall::Kind::kCreate || kind == FileCall::Kind::kDelete);
-    if (!stage_.wrote_file && stage_.dice.effects() != nullptr) NoteQuestion(url, TextOf(result));
-    if (stage_.log.story) {
+    if (!context_.wrote_file && context_.injector.footprint() != nullptr)
+      NoteRequest(url, TextOf(result));
+    if (context_.log.details) {
       FileCall call{.kind = kind, .url = std::string(url)};
       if (!result) call.error = result.error().code;
-      stage_.log.story->scenes.back().call = std::move(call);
+      context_.log.details->steps.back().call = std::move(call);
     }
     return result;
   }
 
   Time Now() override {
-    VirtualClock& clock = stage_.backend.clock;
-    const bool waits = stage_.pacing.clock_reads_wait;
+    VirtualClock& clock = context_.backend.clock;
+    const bool waits = context_.pacing.clock_reads_wait;
     if (waits ? AwaitTurn() : !over_) {
       if (!skew_) skew_ = ChooseSkew();
-      if (!std::exchange(clock_read_, true) && stage_.dice.Tick()) clock.Sleep(Duration(1));
-      if (waits && stage_.dice.effects() != nullptr) polls_.NoteClock(stage_.log);
-      if (waits && stage_.log.story) {
-        stage_.log.story->scenes.back().call =
-            ClockCall{clock.Now() + *skew_ - stage_.log.steps[0].at};
+      if (!std::exchange(clock_read_, true) && context_.injector.Tick()) clock.Sleep(Duration(1));
+      if (waits && context_.injector.footprint() != nullptr) polls_.NoteClock(context_.log);
+      if (waits && context_.log.details) {
+        context_.log.details->steps.back().call =
+            ClockCall{clock.Now() + *skew_ - context_.log.steps[0].at};
       }
     }
     return clock.Now() + skew_.value_or(Duration(0));
   }
 
   Duration ChooseSkew() {
-    const auto anomaly = stage_.dice.Inject({Anomaly::kClockAhead, Anomaly::kClockBehind});
+    const auto anomaly = context_.injector.Inject({Anomaly::kClockAhead, Anomaly::kClockBehind});
     if (!anomaly) return Duration(0);
     return anomaly == Anomaly::kClockAhead ? kSkew : -kSkew;
   }
 
   void MoveClockTo(Time time) {
-    stage_.backend.clock.AdvanceTo(time);
-    if (Effects* effects = stage_.dice.effects()) effects->moves_clock = true;
+    context_.backend.clock.AdvanceTo(time);
+    if (Footprint* footprint = context_.injector.footprint()) footprint->moves_clock = true;
   }
 
   std::uint64_t Random() override { return random_.Next(); }
@@ -225,29 +231,29 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   // A sleeper stays a candidate, and picking it moves the clock to its waking time. The others may
   // be slower than any sleep, so holding it back would hide schedules that can happen.
   void Sleep(Duration duration) override {
-    waking_ = stage_.backend.clock.Now() + duration;
+    waking_ = context_.backend.clock.Now() + duration;
     if (!AwaitTurn()) return;
     if (duration > Duration(0)) MoveClockTo(waking_);
-    polls_.NoteSleep(stage_.log);
-    if (stage_.log.story) stage_.log.story->scenes.back().call = SleepCall{duration};
+    polls_.NoteSleep(context_.log);
+    if (context_.log.details) context_.log.details->steps.back().call = SleepCall{duration};
   }
 
   // False once the run is over.
   bool AwaitTurn() {
     if (!running_ && !over_) {
-      stage_.log.misused = true;
+      context_.log.misused = true;
       return false;
     }
     if (running_ && (over_ ? ++calls_when_over_ == kMaxCallsWhenOver : !has_turn_))
       fiber_.Suspend();
     if (over_) return false;
     has_turn_ = false;
-    stage_.log.steps.back().operation = operation_;
+    context_.log.steps.back().operation = operation_;
     // The actor might have paused just before the operation as well as just inside it. The later
     // beginning orders more operations, and so makes the stricter history.
-    if (operation_ && !stage_.log.operations[*operation_].begin) {
-      stage_.log.operations[*operation_].begin = stage_.log.steps.size() - 1;
-      if (Effects* effects = stage_.dice.effects()) effects->begins_operation = true;
+    if (operation_ && !context_.log.operations[*operation_].begin) {
+      context_.log.operations[*operation_].begin = context_.log.steps.size() - 1;
+      if (Footprint* footprint = context_.injector.footprint()) footprint->begins_operation = true;
     }
     return true;
   }
@@ -265,10 +271,11 @@ class Port final : public Mover, private Process, private Dynamo, private Files,
   }
 
   void NoteException(const char* what) {
-    if (!over_ && !stage_.log.exception) stage_.log.exception = {stage_.log.steps.size() - 1, what};
+    if (!over_ && !context_.log.exception)
+      context_.log.exception = {context_.log.steps.size() - 1, what};
   }
 
-  Stage& stage_;
+  RunContext& context_;
   ActorId id_;
   Sdk sdk_;
   SplitMix random_;
@@ -294,8 +301,9 @@ std::uint64_t HashOfName(std::string_view name) {
   return hash;
 }
 
-std::unique_ptr<Mover> MakePort(Stage& stage, StackPool& stacks, ActorId id, Body body, Sdk sdk) {
-  return std::make_unique<Port>(stage, stacks, id, std::move(body), sdk);
+std::unique_ptr<Task> MakeFiberActor(RunContext& context, StackPool& stacks, ActorId id, Body body,
+                                     Sdk sdk) {
+  return std::make_unique<FiberActor>(context, stacks, id, std::move(body), sdk);
 }
 
 }  // namespace growler::sim

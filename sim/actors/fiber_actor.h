@@ -13,7 +13,7 @@ namespace growler::sim {
 
 // An actor, as the simulator's own workloads see it. Its randomness depends on its name alone, and
 // so not on the schedule.
-class Process : public Actor {
+class WorkloadActor : public Actor {
  public:
   // The steps between these two calls are one operation. They do not nest.
   virtual OperationId BeginOperation() = 0;
@@ -22,15 +22,16 @@ class Process : public Actor {
   [[nodiscard]] virtual bool over() const = 0;
 };
 
-using Body = std::function<void(Process&)>;
+using Body = std::function<void(WorkloadActor&)>;
 
 // Whether dynamo() fills in tokens and resends, or leaves that to a body with an SDK of its own.
 enum class Sdk : std::uint8_t { kBuiltIn, kNone };
 
 std::uint64_t HashOfName(std::string_view name);
 
-// Runs `body` on a fiber that yields at each call. If the port is destroyed before the body has
+// Runs `body` on a fiber that yields at each call. If the task is destroyed before the body has
 // ended, the body runs on with calls that fail at once, and is unwound if that does not end it.
-std::unique_ptr<Mover> MakePort(Stage& stage, StackPool& stacks, ActorId id, Body body, Sdk sdk);
+std::unique_ptr<Task> MakeFiberActor(RunContext& context, StackPool& stacks, ActorId id, Body body,
+                                     Sdk sdk);
 
 }  // namespace growler::sim

@@ -20,18 +20,18 @@ struct Pacing {
 };
 
 // What the actors of one run share.
-struct Stage {
-  Stage(Backend world, Chooser& chooser, const FaultPlan& plan)
+struct RunContext {
+  RunContext(Backend world, Scheduler& scheduler, const FaultPlan& plan)
       : backend(world),
-        dice(chooser, plan),
-        cloud(world.engine, world.storage, world.clock, dice) {}
+        injector(scheduler, plan),
+        dynamo(world.engine, world.storage, world.clock, injector) {}
 
   // Notes what became of a request in the step under way.
   void Record(const Request& request, const Delivery& delivery, DynamoCall::Phase phase);
 
   Backend backend;
-  Dice dice;
-  Cloud cloud;
+  FaultInjector injector;
+  SimulatedDynamo dynamo;
   Log log;
   Pacing pacing;
   std::optional<Request> delayed;   // Left on its way by the step under way.
@@ -41,12 +41,12 @@ struct Stage {
 };
 
 // Whatever takes steps: an actor, or a request that has lost its sender.
-class Mover {
+class Task {
  public:
-  virtual ~Mover() = default;
+  virtual ~Task() = default;
 
   // Takes the step at the end of the log, and returns whether there is another.
-  virtual bool Move() = 0;
+  virtual bool TakeStep() = 0;
   // Null for one that never polls.
   [[nodiscard]] virtual const PollTracker* polls() const { return nullptr; }
   // Whether it is in a sleep that has time to run.

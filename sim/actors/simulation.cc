@@ -10,24 +10,24 @@
 namespace growler::sim {
 namespace {
 
-class LateRequest final : public Mover {
+class LateRequest final : public Task {
  public:
-  LateRequest(Stage& stage, Request request, std::optional<OperationId> operation)
-      : stage_(stage), request_(std::move(request)), operation_(operation) {}
+  LateRequest(RunContext& context, Request request, std::optional<OperationId> operation)
+      : context_(context), request_(std::move(request)), operation_(operation) {}
 
-  bool Move() override {
-    Step& step = stage_.log.steps.back();
+  bool TakeStep() override {
+    Step& step = context_.log.steps.back();
     step.operation = operation_;
-    const Delivery delivery = ticket_ ? stage_.cloud.Finish(step.actor, *ticket_)
-                                      : stage_.cloud.Land(step.actor, request_);
-    stage_.Record(request_, delivery,
-                  ticket_ ? DynamoCall::Phase::kFinished : DynamoCall::Phase::kLanded);
+    const Delivery delivery = ticket_ ? context_.dynamo.Finish(step.actor, *ticket_)
+                                      : context_.dynamo.Land(step.actor, request_);
+    context_.Record(request_, delivery,
+                    ticket_ ? DynamoCall::Phase::kFinished : DynamoCall::Phase::kLanded);
     ticket_ = delivery.ticket;
-    return delivery.kind == Delivery::Kind::kOngoing;
+    return delivery.kind == Delivery::Kind::kInFlight;
   }
 
  private:
-  Stage& stage_;
+  RunContext& context_;
   Request request_;
   std::optional<OperationId> operation_;
   std::optional<Ticket> ticket_;
@@ -38,8 +38,8 @@ bool HasSince(std::span<const std::size_t> steps, std::size_t count, std::size_t
   return steps.size() >= count && steps[steps.size() - count] >= place;
 }
 
-void NoteKeys(const engine::Table& table, Story& story) {
-  std::vector<std::string>& names = story.key_attributes[table.name];
+void NoteKeys(const engine::Table& table, DetailedLog& details) {
+  std::vector<std::string>& names = details.key_attributes[table.name];
   names.clear();
   for (const engine::KeyAttribute& attribute : table.key.attributes)
     names.push_back(attribute.name);
@@ -47,68 +47,68 @@ void NoteKeys(const engine::Table& table, Story& story) {
 
 }  // namespace
 
-Story StoryFrom(engine::Engine& engine) {
-  Story story;
+DetailedLog DetailedLogFrom(engine::Engine& engine) {
+  DetailedLog details;
   const std::shared_ptr<const engine::Schema> schema = engine.CurrentSchema();
   for (const auto& [name, table] : schema->tables) {
-    NoteKeys(*table, story);
+    NoteKeys(*table, details);
     ScanRequest scan{.table = name};
     do {
       Page page = engine.Scan(scan).value_or(Page());
-      for (Item& item : page.items) story.before.push_back({name, std::move(item)});
+      for (Item& item : page.items) details.before.push_back({name, std::move(item)});
       scan.exclusive_start_key = std::move(page.last_evaluated_key);
     } while (scan.exclusive_start_key);
   }
-  return story;
+  return details;
 }
 
-Simulation::Simulation(Backend backend, Chooser& chooser, const FaultPlan& plan, StackPool& stacks,
-                       Narration narration)
-    : stage_(backend, chooser, plan), stacks_(stacks) {
-  if (narration == Narration::kFull) stage_.log.story = StoryFrom(backend.engine);
-  stage_.cloud.Watch([this](const engine::ItemChange& change) { NoteChange(change); });
+Simulation::Simulation(Backend backend, Scheduler& scheduler, const FaultPlan& plan,
+                       StackPool& stacks, LogLevel level)
+    : context_(backend, scheduler, plan), stacks_(stacks) {
+  if (level == LogLevel::kFull) context_.log.details = DetailedLogFrom(backend.engine);
+  context_.dynamo.Watch([this](const engine::ItemChange& change) { NoteChange(change); });
 }
 
 void Simulation::Watch(Hooks hooks) {
   hooks_ = std::move(hooks);
-  stage_.file_deleted = hooks_.file_deleted;
+  context_.file_deleted = hooks_.file_deleted;
 }
 
 void Simulation::Spawn(std::string name, Body body, Sdk sdk) {
-  const ActorId id = Enrol(std::move(name), stage_.log.owners);
-  movers_.push_back(MakePort(stage_, stacks_, id, std::move(body), sdk));
+  const ActorId id = Enrol(std::move(name), context_.log.owners);
+  tasks_.push_back(MakeFiberActor(context_, stacks_, id, std::move(body), sdk));
 }
 
 void Simulation::Add(std::string name, std::optional<std::size_t> owner,
-                     const std::function<std::unique_ptr<Mover>(Stage&)>& make) {
+                     const std::function<std::unique_ptr<Task>(RunContext&)>& make) {
   const ActorId id = Enrol(std::move(name), owner);
-  movers_.push_back(make(stage_));
-  Effects* effects = stage_.dice.effects();
-  if (stepping_ && effects != nullptr) effects->spawned.push_back(id);
+  tasks_.push_back(make(context_));
+  Footprint* footprint = context_.injector.footprint();
+  if (stepping_ && footprint != nullptr) footprint->spawned.push_back(id);
 }
 
 void Simulation::Run(std::size_t max_steps) {
   for (std::size_t step = 0; step < max_steps && !candidates_.empty() && !halted_; ++step) {
     MarkPollers();
-    TakeStep(candidates_[stage_.dice.NextActor(candidates_)].id);
+    TakeStep(candidates_[context_.injector.NextActor(candidates_)].id);
   }
-  stage_.log.finished = candidates_.empty();
-  stage_.dice.Stop();
+  context_.log.finished = candidates_.empty();
+  context_.injector.Stop();
 }
 
 Log Simulation::End() {
-  movers_.clear();
-  return std::move(stage_.log);
+  tasks_.clear();
+  return std::move(context_.log);
 }
 
 ActorId Simulation::Enrol(std::string name, std::optional<std::size_t> owner) {
-  std::vector<std::string>& actors = stage_.log.actors;
+  std::vector<std::string>& actors = context_.log.actors;
   GROWLER_CHECK(std::ranges::count(actors, name) == 0);
   candidates_.push_back(
       {.id = actors.size(), .key = static_cast<std::uint32_t>(HashOfName(name)), .owner = owner});
-  activities_.push_back({owner, stage_.log.steps.size()});
+  activities_.push_back({owner, context_.log.steps.size()});
   if (owner) {
-    owners_.resize(stage_.log.owners = std::max(stage_.log.owners, *owner + 1));
+    owners_.resize(context_.log.owners = std::max(context_.log.owners, *owner + 1));
     if (owners_[*owner].name.empty()) owners_[*owner].name = name;
   }
   actors.push_back(std::move(name));
@@ -118,26 +118,25 @@ ActorId Simulation::Enrol(std::string name, std::optional<std::size_t> owner) {
 void Simulation::NoteChange(const engine::ItemChange& change) {
   changed_ = true;
   if (hooks_.item_changed) hooks_.item_changed(change);
-  if (std::optional<Story>& story = stage_.log.story) {
-    NoteKeys(*change.table, *story);
-    story->scenes.back().changes.push_back(
+  if (std::optional<DetailedLog>& details = context_.log.details) {
+    NoteKeys(*change.table, *details);
+    details->steps.back().changes.push_back(
         {change.table->name, change.after ? *change.after : change.before.value(), !change.after});
   }
 }
 
 void Simulation::MarkPollers() {
-  const Log& log = stage_.log;
-  const auto [max_polls, max_steps] = stage_.pacing.bounds;
+  const Log& log = context_.log;
+  const auto [max_polls, max_steps] = context_.pacing.bounds;
   const auto idle_since = [this](const Candidate& each) { return activities_[each.id].idle_since; };
   const Candidate idlest = std::ranges::min(candidates_, {}, idle_since);
   // One that is meant to be asleep does not stand still: others may poll until it is due.
   std::size_t still_since = log.steps.size();
   for (const Candidate& candidate : candidates_) {
-    if (!movers_[candidate.id]->asleep())
-      still_since = std::min(still_since, idle_since(candidate));
+    if (!tasks_[candidate.id]->asleep()) still_since = std::min(still_since, idle_since(candidate));
   }
   for (Candidate& candidate : candidates_) {
-    const PollTracker* tracker = movers_[candidate.id]->polls();
+    const PollTracker* tracker = tasks_[candidate.id]->polls();
     const auto polls = tracker != nullptr ? tracker->Polls(log) : std::span<const std::size_t>();
     candidate.polls = polls.size();
     candidate.polling = candidate.id != idlest.id &&
@@ -148,10 +147,10 @@ void Simulation::MarkPollers() {
 }
 
 void Simulation::NoteCutoff(const Candidate& candidate) {
-  Log& log = stage_.log;
+  Log& log = context_.log;
   const Owner& owner = owners_[candidate.owner.value()];
   std::string place = fmt::format("{} {}", owner.name, owner.writes);
-  const PollTracker* tracker = candidate.polls > 0 ? movers_[candidate.id]->polls() : nullptr;
+  const PollTracker* tracker = candidate.polls > 0 ? tasks_[candidate.id]->polls() : nullptr;
   const std::uint64_t knowledge = tracker != nullptr ? tracker->knowledge() : 0;
   const auto is_known = [&](const Cutoff& known) {
     return known.knowledge == knowledge && known.place == place;
@@ -163,41 +162,41 @@ void Simulation::NoteCutoff(const Candidate& candidate) {
 }
 
 void Simulation::TakeStep(ActorId id) {
-  Log& log = stage_.log;
-  log.steps.push_back({.actor = id, .at = stage_.backend.clock.Now()});
-  if (log.story) log.story->scenes.emplace_back();
+  Log& log = context_.log;
+  log.steps.push_back({.actor = id, .at = context_.backend.clock.Now()});
+  if (log.details) log.details->steps.emplace_back();
   activities_[id].steps.push_back(log.steps.size() - 1);
   activities_[id].idle_since = log.steps.size();
-  changed_ = stage_.finished_slow_call = stage_.wrote_file = false;
+  changed_ = context_.finished_slow_call = context_.wrote_file = false;
   stepping_ = true;
-  if (!movers_[id]->Move()) {
+  if (!tasks_[id]->TakeStep()) {
     candidates_.erase(std::ranges::find(candidates_, id, &Candidate::id));
   }
-  if (stage_.delayed) SendOnItsOwn(std::exchange(stage_.delayed, std::nullopt).value());
-  if (hooks_.settled && (changed_ || stage_.finished_slow_call)) {
-    stage_.dice.NoteWrite(Unstored("everything"));
-    if (!stage_.cloud.half_applied()) hooks_.settled();
+  if (context_.delayed) SendOnItsOwn(std::exchange(context_.delayed, std::nullopt).value());
+  if (hooks_.settled && (changed_ || context_.finished_slow_call)) {
+    context_.injector.NoteWrite(Unstored("everything"));
+    if (!context_.dynamo.half_applied()) hooks_.settled();
   }
   stepping_ = false;
   Step& step = log.steps.back();
-  step.anomalies = stage_.dice.EndStep();
-  const bool wrote = step.wrote || stage_.wrote_file;
+  step.anomalies = context_.injector.EndStep();
+  const bool wrote = step.wrote || context_.wrote_file;
   if (const auto owner = activities_[id].owner; owner && wrote) ++owners_[*owner].writes;
-  if (wrote || changed_ || stage_.finished_slow_call || !step.anomalies.empty()) {
+  if (wrote || changed_ || context_.finished_slow_call || !step.anomalies.empty()) {
     ++log.changes;
     step.polls = 0;
   }
 }
 
 void Simulation::SendOnItsOwn(Request request) {
-  const Step& step = stage_.log.steps.back();
-  const std::string stem = stage_.log.actors[step.actor] + " (late";
+  const Step& step = context_.log.steps.back();
+  const std::string stem = context_.log.actors[step.actor] + " (late";
   std::string name = stem + ')';
-  for (int number = 2; std::ranges::count(stage_.log.actors, name) > 0; ++number) {
+  for (int number = 2; std::ranges::count(context_.log.actors, name) > 0; ++number) {
     name = fmt::format("{} {})", stem, number);
   }
-  Add(std::move(name), std::nullopt, [&](Stage& stage) {
-    return std::make_unique<LateRequest>(stage, std::move(request), step.operation);
+  Add(std::move(name), std::nullopt, [&](RunContext& context) {
+    return std::make_unique<LateRequest>(context, std::move(request), step.operation);
   });
 }
 

@@ -67,10 +67,10 @@ std::span<const Statement> StatementsIn(const Request& request) {
 
 }  // namespace
 
-Vocabulary PlainVocabulary(const Story& story) {
-  const auto name_item = [&story](std::string_view table, const Item& item) {
-    const auto key = story.key_attributes.find(table);
-    if (key == story.key_attributes.end()) return std::string(table) + ToString(item);
+Vocabulary PlainVocabulary(const DetailedLog& details) {
+  const auto name_item = [&details](std::string_view table, const Item& item) {
+    const auto key = details.key_attributes.find(table);
+    if (key == details.key_attributes.end()) return std::string(table) + ToString(item);
     return fmt::format("{}[{}]", table, JoinEach(key->second, [&item](const std::string& name) {
                          const Value* value = item.Find(name);
                          return value != nullptr ? ToString(*value) : "?";
@@ -140,27 +140,27 @@ class CallText::Expression {
   const Item& values_;
 };
 
-std::vector<Exchange> CallText::Tell(const Call& call) {
-  using Exchanges = std::vector<Exchange>;
+std::vector<CallLine> CallText::Describe(const Call& call) {
+  using CallLines = std::vector<CallLine>;
   return std::visit(
       Overloaded{
-          [](std::monostate) { return Exchanges(); },
-          [&](const DynamoCall& dynamo) { return TellRequest(dynamo); },
-          [&](const FileCall& file) { return Exchanges{TellFile(file)}; },
+          [](std::monostate) { return CallLines(); },
+          [&](const DynamoCall& dynamo) { return DescribeRequest(dynamo); },
+          [&](const FileCall& file) { return CallLines{DescribeFile(file)}; },
           [](const ClockCall& clock) {
-            return Exchanges{{"read the clock", fmt::format("{} ms", clock.since_start.count())}};
+            return CallLines{{"read the clock", fmt::format("{} ms", clock.since_start.count())}};
           },
-          [](StartCall) { return Exchanges{{"starts"}}; },
+          [](StartCall) { return CallLines{{"starts"}}; },
           [](const SleepCall& sleep) {
-            return Exchanges{{fmt::format("sleep {} ms", sleep.duration.count())}};
+            return CallLines{{fmt::format("sleep {} ms", sleep.duration.count())}};
           },
       },
       call);
 }
 
-std::vector<Exchange> CallText::TellRequest(const DynamoCall& call) {
+std::vector<CallLine> CallText::DescribeRequest(const DynamoCall& call) {
   const Request& request = call.request;
-  std::vector<Exchange> lines{{fmt::format(
+  std::vector<CallLine> lines{{fmt::format(
       "{}{}", kPhaseNames.at(static_cast<std::size_t>(call.phase)), OperationOf(request))}};
   // What was said when it was first sent need not be said again.
   const bool first = call.phase == DynamoCall::Phase::kSent;
@@ -180,15 +180,15 @@ std::vector<Exchange> CallText::TellRequest(const DynamoCall& call) {
   return lines;
 }
 
-Exchange CallText::TellFile(const FileCall& call) {
+CallLine CallText::DescribeFile(const FileCall& call) {
   static constexpr std::array kNames{"read file", "write file", "list files in", "delete file"};
   return {fmt::format("{} {}", kNames.at(static_cast<std::size_t>(call.kind)),
                       vocabulary_.number_files ? Numbered('f', call.url, files_) : call.url),
           std::string(call.error ? NameOf(*call.error) : "")};
 }
 
-std::vector<Exchange> CallText::Parts(const Request& request) {
-  std::vector<Exchange> parts;
+std::vector<CallLine> CallText::Parts(const Request& request) {
+  std::vector<CallLine> parts;
   if (const auto* transaction = std::get_if<TransactWriteItemsRequest>(&request)) {
     for (const TransactAction& action : transaction->actions) {
       const std::string arguments =

@@ -25,11 +25,12 @@ struct Vocabulary {
   bool name_found_items = false;  // Whether each item of a page comes after its name.
 };
 
-// For any program: an item is its table and its key, as in jobs["j1"]. The story must outlive it.
-Vocabulary PlainVocabulary(const Story& story);
+// For any program: an item is its table and its key, as in jobs["j1"]. The detailed log must
+// outlive it.
+Vocabulary PlainVocabulary(const DetailedLog& details);
 
 // A request or a part of one, and its answer if it has its own.
-struct Exchange {
+struct CallLine {
   std::string request;
   std::string reply;
 };
@@ -41,7 +42,7 @@ class CallText {
   explicit CallText(Vocabulary vocabulary) : vocabulary_(std::move(vocabulary)) {}
 
   // The call, and then each of its parts if it has several.
-  std::vector<Exchange> Tell(const Call& call);
+  std::vector<CallLine> Describe(const Call& call);
   [[nodiscard]] std::string Name(std::string_view table, const Item& item) const {
     return vocabulary_.name_item(table, item);
   }
@@ -51,9 +52,9 @@ class CallText {
   class Expression;
   using Numbers = std::map<std::string, std::size_t, std::less<>>;
 
-  std::vector<Exchange> TellRequest(const DynamoCall& call);
-  Exchange TellFile(const FileCall& call);
-  std::vector<Exchange> Parts(const Request& request);
+  std::vector<CallLine> DescribeRequest(const DynamoCall& call);
+  CallLine DescribeFile(const FileCall& call);
+  std::vector<CallLine> Parts(const Request& request);
 
   std::string Arguments(const Request& request);
   std::string Arguments(const PutItemRequest& put);

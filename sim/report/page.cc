@@ -77,7 +77,7 @@ std::string Line(std::string_view request, std::string_view reply) {
 }
 
 // The reply to a call of several parts comes after them all.
-std::string Call(const std::vector<Exchange>& call) {
+std::string Call(const std::vector<CallLine>& call) {
   if (call.empty()) return "";
   const auto& [request, reply] = call.front();
   std::string parts;
@@ -87,10 +87,10 @@ std::string Call(const std::vector<Exchange>& call) {
       parts.empty() ? Line(request, reply) : Line(request, "") + parts + Line("", reply));
 }
 
-std::string Card(const Timeline::Moment& moment) {
-  std::string html = Div("operation", moment.operation) + Call(moment.call);
-  for (const std::string& fault : moment.faults) html += Div("fault", fault);
-  return html + Div("result", moment.result.empty() ? "" : "⇒ " + moment.result);
+std::string Card(const Timeline::Entry& entry) {
+  std::string html = Div("operation", entry.operation) + Call(entry.call);
+  for (const std::string& fault : entry.faults) html += Div("fault", fault);
+  return html + Div("result", entry.result.empty() ? "" : "⇒ " + entry.result);
 }
 
 // The rows of the database, as the steps go by.
@@ -98,11 +98,11 @@ class Rows {
  public:
   explicit Rows(const Timeline& timeline) {
     for (const auto& [name, contents] : timeline.before) {
-      const auto changes = [&wanted = name](const Timeline::Moment& moment) {
-        return std::ranges::count(moment.changes, wanted, &Timeline::Row::name) > 0;
+      const auto changes = [&wanted = name](const Timeline::Entry& entry) {
+        return std::ranges::count(entry.changes, wanted, &Timeline::Row::name) > 0;
       };
       if (timeline.before.size() <= kMaxRowsListed ||
-          std::ranges::any_of(timeline.moments, changes)) {
+          std::ranges::any_of(timeline.entries, changes)) {
         rows_[name] = contents;
       }
     }
@@ -141,16 +141,16 @@ std::string Table(const Timeline& timeline) {
 <tr><th class="step" scope="row">before</th><td colspan="{}"></td><td class="rows">{}</td></tr>
 )",
       lanes, rows.Apply({}));
-  for (std::size_t i = 0; i < timeline.moments.size(); ++i) {
-    const Timeline::Moment& moment = timeline.moments[i];
+  for (std::size_t i = 0; i < timeline.entries.size(); ++i) {
+    const Timeline::Entry& entry = timeline.entries[i];
     const bool marked = timeline.marked == i;
     html += fmt::format(R"(<tr id="step-{0}"{1}><th class="step" scope="row">{0}{2}</th>)", i + 1,
                         marked ? R"( class="marked")" : "", marked ? "<br>violation" : "");
     for (ActorId lane = 0; lane < lanes; ++lane) {
-      html += fmt::format("<td>{}</td>", lane == moment.actor ? Card(moment) : "");
+      html += fmt::format("<td>{}</td>", lane == entry.actor ? Card(entry) : "");
     }
     html += fmt::format("<td class=\"rows\">{}</td></tr>\n",
-                        moment.changes.empty() ? "unchanged" : rows.Apply(moment.changes));
+                        entry.changes.empty() ? "unchanged" : rows.Apply(entry.changes));
   }
   html += "</tbody></table>\n";
   if (timeline.steps_left_out == 0) return html;

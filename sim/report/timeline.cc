@@ -12,10 +12,10 @@ namespace {
 constexpr std::size_t kStepsShownOfAWait = 8;
 constexpr std::size_t kMaxStepsOfAnEndlessRun = 200;
 
-std::vector<Timeline::Row> RowsOf(const std::vector<Story::Row>& rows, CallText& text) {
+std::vector<Timeline::Row> RowsOf(const std::vector<DetailedLog::Row>& rows, CallText& text) {
   std::vector<Timeline::Row> shown;
   shown.reserve(rows.size());
-  for (const Story::Row& row : rows) {
+  for (const DetailedLog::Row& row : rows) {
     shown.push_back({text.Name(row.table, row.item)});
     if (!row.deleted) shown.back().contents = text.Show(row.item);
   }
@@ -27,7 +27,7 @@ std::string SizeOf(const Log& log) {
   std::set<std::string_view> senders;
   std::vector<std::string> faults;
   for (std::size_t i = 0; i < log.steps.size(); ++i) {
-    const auto* call = std::get_if<DynamoCall>(&log.story.value().scenes[i].call);
+    const auto* call = std::get_if<DynamoCall>(&log.details.value().steps[i].call);
     if (call == nullptr || call->phase == DynamoCall::Phase::kSent) {
       senders.insert(log.actors[log.steps[i].actor]);
     }
@@ -51,11 +51,11 @@ std::string StepsText(const Timeline& timeline) {
   for (const std::string& actor : timeline.actors)
     actor_width = std::max(actor_width, actor.size());
   std::string text;
-  for (std::size_t i = 0; i < timeline.moments.size(); ++i) {
-    const Timeline::Moment& moment = timeline.moments[i];
+  for (std::size_t i = 0; i < timeline.entries.size(); ++i) {
+    const Timeline::Entry& entry = timeline.entries[i];
     std::string margin = fmt::format("{}{:3}  {:{}}  ", timeline.marked == i ? '>' : ' ', i + 1,
-                                     timeline.actors[moment.actor], actor_width);
-    for (const std::string& line : LinesOf(moment)) {
+                                     timeline.actors[entry.actor], actor_width);
+    for (const std::string& line : LinesOf(entry)) {
       text += margin + line + '\n';
       margin.assign(margin.size(), ' ');
     }
@@ -68,10 +68,10 @@ std::string StepsText(const Timeline& timeline) {
 
 Timeline TimelineOf(const Log& log, const std::optional<Violation>& violation,
                     Vocabulary vocabulary, const OperationWords& words) {
-  const Story& story = log.story.value();
+  const DetailedLog& details = log.details.value();
   CallText text(std::move(vocabulary));
   Timeline timeline{
-      .title = "A clean run", .actors = log.actors, .before = RowsOf(story.before, text)};
+      .title = "A clean run", .actors = log.actors, .before = RowsOf(details.before, text)};
   if (violation) {
     timeline.title = "Violated check: " + violation->check;
     timeline.explanation = violation->explanation;
@@ -86,32 +86,32 @@ Timeline TimelineOf(const Log& log, const std::optional<Violation>& violation,
   }
   for (std::size_t i = 0; i < shown; ++i) {
     const Step& step = log.steps[i];
-    Timeline::Moment moment{.actor = step.actor,
-                            .call = text.Tell(story.scenes[i].call),
-                            .changes = RowsOf(story.scenes[i].changes, text)};
-    for (const Anomaly anomaly : step.anomalies) moment.faults.push_back(Describe(anomaly));
-    if (!step.wrote && !moment.changes.empty()) {
-      moment.faults.emplace_back("meanwhile, a transaction under way applies a write");
+    Timeline::Entry entry{.actor = step.actor,
+                          .call = text.Describe(details.steps[i].call),
+                          .changes = RowsOf(details.steps[i].changes, text)};
+    for (const Anomaly anomaly : step.anomalies) entry.faults.push_back(Describe(anomaly));
+    if (!step.wrote && !entry.changes.empty()) {
+      entry.faults.emplace_back("meanwhile, a transaction under way applies a write");
     }
     if (step.operation) {
       const Span& span = log.operations[*step.operation];
-      if (span.begin == i) moment.operation = words.operation(*step.operation);
-      if (span.end == i + 1) moment.result = words.result(*step.operation);
+      if (span.begin == i) entry.operation = words.operation(*step.operation);
+      if (span.end == i + 1) entry.result = words.result(*step.operation);
     }
-    timeline.moments.push_back(std::move(moment));
+    timeline.entries.push_back(std::move(entry));
   }
   return timeline;
 }
 
-std::vector<std::string> LinesOf(const Timeline::Moment& moment) {
+std::vector<std::string> LinesOf(const Timeline::Entry& entry) {
   std::vector<std::string> lines;
-  if (!moment.operation.empty()) lines.push_back(moment.operation + ':');
-  for (const auto& [request, reply] : moment.call) {
+  if (!entry.operation.empty()) lines.push_back(entry.operation + ':');
+  for (const auto& [request, reply] : entry.call) {
     lines.push_back("  " + (reply.empty() ? request : fmt::format("{} -> {}", request, reply)));
   }
-  for (const std::string& fault : moment.faults) lines.push_back("  ! " + fault);
-  for (const Timeline::Row& row : moment.changes) lines.push_back("  * " + RowText(row));
-  if (!moment.result.empty()) lines.push_back("=> " + moment.result);
+  for (const std::string& fault : entry.faults) lines.push_back("  ! " + fault);
+  for (const Timeline::Row& row : entry.changes) lines.push_back("  * " + RowText(row));
+  if (!entry.result.empty()) lines.push_back("=> " + entry.result);
   if (lines.empty()) lines.emplace_back("  ends without a call");
   return lines;
 }

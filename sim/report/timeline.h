@@ -21,10 +21,10 @@ struct Timeline {
     std::optional<std::string> contents;  // Empty if it was deleted.
   };
 
-  struct Moment {
+  struct Entry {
     ActorId actor;
     std::string operation;  // The one that begins here, if any.
-    std::vector<Exchange> call;
+    std::vector<CallLine> call;
     std::vector<std::string> faults;
     std::vector<Row> changes;
     std::string result;  // Of the operation that ends here, if any.
@@ -35,7 +35,7 @@ struct Timeline {
   std::vector<std::string> notes;  // What was run, and how to run it again.
   std::vector<std::string> actors;
   std::vector<Row> before;
-  std::vector<Moment> moments;
+  std::vector<Entry> entries;
   std::optional<std::size_t> marked;
   std::size_t steps_left_out = 0;  // From the end of a run that does not finish.
 };
@@ -46,7 +46,7 @@ struct OperationWords {
   std::function<std::string(OperationId)> result;
 };
 
-// The log must have a story.
+// The log must be detailed.
 Timeline TimelineOf(const Log& log, const std::optional<Violation>& violation,
                     Vocabulary vocabulary, const OperationWords& words = {});
 
@@ -56,7 +56,7 @@ std::string ToText(const Timeline& timeline);
 std::string ToPage(const Timeline& timeline);
 
 // What a moment says, without its number and its actor.
-std::vector<std::string> LinesOf(const Timeline::Moment& moment);
+std::vector<std::string> LinesOf(const Timeline::Entry& entry);
 
 // "1 step", "2 steps".
 std::string Counted(std::uint64_t count, std::string_view noun);

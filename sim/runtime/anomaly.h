@@ -18,7 +18,7 @@ enum class Anomaly : std::uint8_t {
   kTableNotReady,
   kIndexLag,
   kSlowCall,
-  kStillOngoing,
+  kStillInFlight,
   kThrottled,
   kUnprocessed,
   kErrorUnapplied,

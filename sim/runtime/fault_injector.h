@@ -15,17 +15,17 @@
 
 namespace growler::sim {
 
-// The fault model's line to the search: it asks the chooser what goes wrong, within the budget, and
-// notes what each step touches.
-class Dice {
+// The fault model's line to the search: it asks the scheduler what goes wrong, within the budget,
+// and notes what each step touches.
+class FaultInjector {
  public:
-  Dice(Chooser& chooser, const FaultPlan& plan);
+  FaultInjector(Scheduler& scheduler, const FaultPlan& plan);
 
-  void Use(Chooser& chooser);
-  // From here on nothing goes wrong, and the chooser is not asked.
+  void Use(Scheduler& scheduler);
+  // From here on nothing goes wrong, and the scheduler is not asked.
   void Stop();
 
-  [[nodiscard]] bool stopped() const { return chooser_ == nullptr; }
+  [[nodiscard]] bool stopped() const { return scheduler_ == nullptr; }
   // Whether the run has this fault at all, or any. The budget may be spent.
   [[nodiscard]] bool Has(Fault fault) const { return faults_[static_cast<std::size_t>(fault)]; }
   [[nodiscard]] bool has_faults() const { return faults_.any(); }
@@ -38,13 +38,13 @@ class Dice {
   std::optional<Anomaly> Inject(std::initializer_list<Anomaly> possible) {
     return Inject(std::span(possible));
   }
-  std::size_t Detail(std::size_t options) { return Ask(Question::Kind::kDetail, options); }
-  std::size_t Nuance(std::size_t options) { return Ask(Question::Kind::kNuance, options); }
+  std::size_t Detail(std::size_t options) { return Ask(ChoicePoint::Kind::kDetail, options); }
+  std::size_t Parameter(std::size_t options) { return Ask(ChoicePoint::Kind::kParameter, options); }
   // Whether the clock moves on by a millisecond.
   bool Tick();
 
   // Of the step under way. Null unless the search wants to know.
-  Effects* effects() { return effects_ ? &*effects_ : nullptr; }
+  Footprint* footprint() { return footprint_ ? &*footprint_ : nullptr; }
   void NoteRead(std::string_view name);
   void NoteWrite(std::string_view name);
 
@@ -52,16 +52,16 @@ class Dice {
   std::vector<Anomaly> EndStep();
 
  private:
-  std::size_t Ask(Question::Kind kind, std::size_t options);
+  std::size_t Ask(ChoicePoint::Kind kind, std::size_t options);
 
-  Chooser* chooser_ = nullptr;
+  Scheduler* scheduler_ = nullptr;
   std::bitset<kFaultCount> faults_;
   std::size_t budget_;
   std::vector<Anomaly> injected_;
-  std::optional<Effects> effects_;
+  std::optional<Footprint> footprint_;
 };
 
-// The name under which Effects list something that is not a stored key.
+// The name under which a Footprint lists something that is not a stored key.
 inline std::string Unstored(std::string_view kind, std::string_view name = "") {
   return std::string("\xff").append(kind).append(name);
 }

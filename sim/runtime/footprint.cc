@@ -9,7 +9,7 @@ bool Has(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-bool Disturbs(const Effects& writer, const Effects& other) {
+bool Disturbs(const Footprint& writer, const Footprint& other) {
   if (writer.moves_clock || (writer.ends_operation && other.begins_operation)) return true;
   return std::ranges::any_of(writer.writes, [&other](const std::string& name) {
     return Has(other.reads, name) || Has(other.writes, name) ||
@@ -27,11 +27,11 @@ void AddMissing(std::vector<T>& to, const std::vector<T>& from) {
 
 }  // namespace
 
-bool Effects::ConflictsWith(const Effects& other) const {
+bool Footprint::ConflictsWith(const Footprint& other) const {
   return Disturbs(*this, other) || Disturbs(other, *this);
 }
 
-void Effects::Add(const Effects& other) {
+void Footprint::Add(const Footprint& other) {
   AddMissing(reads, other.reads);
   AddMissing(ranges, other.ranges);
   AddMissing(writes, other.writes);

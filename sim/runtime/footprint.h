@@ -14,7 +14,7 @@ using ActorId = std::size_t;
 // What one step touched. Two steps that do not conflict give the same result in either order.
 //
 // Things are named by their stored keys. Whatever is not stored has a name that starts with 0xff.
-struct Effects {
+struct Footprint {
   std::vector<std::string> reads;
   std::vector<KeyRange> ranges;  // Read too.
   std::vector<std::string> writes;
@@ -24,8 +24,8 @@ struct Effects {
   bool moves_clock = false;  // Any step may read the clock.
   std::vector<ActorId> spawned;
 
-  [[nodiscard]] bool ConflictsWith(const Effects& other) const;
-  void Add(const Effects& other);
+  [[nodiscard]] bool ConflictsWith(const Footprint& other) const;
+  void Add(const Footprint& other);
 };
 
 }  // namespace growler::sim

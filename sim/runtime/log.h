@@ -80,22 +80,22 @@ struct StartCall {};
 using Call = std::variant<std::monostate, DynamoCall, FileCall, SleepCall, ClockCall, StartCall>;
 
 // The requests, replies and rows of a run. Copying them is dear, so only a run that is to be shown
-// has a story.
-struct Story {
+// has a detailed log.
+struct DetailedLog {
   struct Row {
     std::string table;
     Item item;
     bool deleted = false;
   };
 
-  struct Scene {
+  struct StepDetail {
     Call call;
     std::vector<Row> changes;
   };
 
   std::map<std::string, std::vector<std::string>, std::less<>> key_attributes;  // By table.
   std::vector<Row> before;
-  std::vector<Scene> scenes;  // One for each step.
+  std::vector<StepDetail> steps;  // One for each step.
 };
 
 struct Log {
@@ -113,7 +113,7 @@ struct Log {
   std::size_t changes = 0;             // Steps that wrote anything, or had a fault.
   std::size_t owners = 0;              // Of the actors: see Candidate::owner.
   bool misused = false;                // Whether an actor was called from outside its body.
-  std::optional<Story> story;
+  std::optional<DetailedLog> details;
 };
 
 }  // namespace growler::sim

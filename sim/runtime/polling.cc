@@ -13,10 +13,10 @@ void PollBounds::AllowSerialRun(const Log& log) {
   for (const Step& step : log.steps) Allow(step.polls, log.steps.size());
 }
 
-void PollTracker::Note(Log& log, std::string_view question, std::string_view answer) {
+void PollTracker::Note(Log& log, std::string_view request_key, std::string_view answer) {
   NoteAnswer(answer);
   ForgetIfChanged(log);
-  const auto [entry, is_new] = asked_.try_emplace(std::hash<std::string_view>()(question));
+  const auto [entry, is_new] = asked_.try_emplace(std::hash<std::string_view>()(request_key));
   if (!is_new) {
     AddPoll(log, entry->second);
     return;

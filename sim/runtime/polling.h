@@ -31,8 +31,8 @@ struct PollBounds {
 class PollTracker {
  public:
   // These are for the step under way, and set its `polls`. Requests that differ only in what cannot
-  // change their reply must have one `question`. `answer` is as for NoteAnswer.
-  void Note(Log& log, std::string_view question, std::string_view answer);
+  // change their reply must have one `request_key`. `answer` is as for NoteAnswer.
+  void Note(Log& log, std::string_view request_key, std::string_view answer);
   // A sleep is never progress.
   void NoteSleep(Log& log);
   void NoteClock(Log& log);

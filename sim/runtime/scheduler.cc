@@ -8,35 +8,35 @@
 namespace growler::sim {
 namespace {
 
-using Kind = Question::Kind;
+using Kind = ChoicePoint::Kind;
 
-// The option that a recorded choice stands for, if the question has it.
-std::optional<std::size_t> OptionFor(const Choice& choice, const Question& question) {
-  if (choice.kind != question.kind) return std::nullopt;
-  if (choice.kind != Kind::kAnomaly) return choice.value < question.options ? choice.value : 0;
-  const auto found = std::ranges::find(question.anomalies, static_cast<Anomaly>(choice.value));
-  if (found == question.anomalies.end()) return std::nullopt;
-  return 1 + (found - question.anomalies.begin());
+// The option that a recorded choice stands for, if the choice point has it.
+std::optional<std::size_t> OptionFor(const Choice& choice, const ChoicePoint& point) {
+  if (choice.kind != point.kind) return std::nullopt;
+  if (choice.kind != Kind::kAnomaly) return choice.value < point.options ? choice.value : 0;
+  const auto found = std::ranges::find(point.anomalies, static_cast<Anomaly>(choice.value));
+  if (found == point.anomalies.end()) return std::nullopt;
+  return 1 + (found - point.anomalies.begin());
 }
 
 }  // namespace
 
-std::size_t Chooser::Choose(const Question& question) {
-  GROWLER_CHECK(question.options > 0);
-  const std::size_t option = Answer(question);
-  GROWLER_CHECK(option < question.options);
-  if (question.kind == Kind::kNextActor) {
-    last_actor_ = question.candidates[option].id;
-    choices_.push_back({question.kind, question.candidates[option].key});
-  } else if (question.kind != Kind::kAnomaly) {
-    choices_.push_back({question.kind, static_cast<std::uint32_t>(option)});
+std::size_t Scheduler::Choose(const ChoicePoint& point) {
+  GROWLER_CHECK(point.options > 0);
+  const std::size_t option = Answer(point);
+  GROWLER_CHECK(option < point.options);
+  if (point.kind == Kind::kNextActor) {
+    last_actor_ = point.candidates[option].id;
+    schedule_.push_back({point.kind, point.candidates[option].key});
+  } else if (point.kind != Kind::kAnomaly) {
+    schedule_.push_back({point.kind, static_cast<std::uint32_t>(option)});
   } else if (option > 0) {
-    choices_.push_back({question.kind, static_cast<std::uint32_t>(question.anomalies[option - 1])});
+    schedule_.push_back({point.kind, static_cast<std::uint32_t>(point.anomalies[option - 1])});
   }
   return option;
 }
 
-std::size_t Chooser::PlainestActor(std::span<const Candidate> candidates) const {
+std::size_t Scheduler::PlainestActor(std::span<const Candidate> candidates) const {
   auto plainest = std::ranges::find(candidates, last_actor_, &Candidate::id);
   if (plainest == candidates.end() || plainest->polling) {
     plainest = std::ranges::find(candidates, false, &Candidate::polling);
@@ -44,15 +44,15 @@ std::size_t Chooser::PlainestActor(std::span<const Candidate> candidates) const 
   return plainest - candidates.begin();
 }
 
-void Chooser::Forget() {
-  choices_.clear();
+void Scheduler::Forget() {
+  schedule_.clear();
   last_actor_ = 0;
 }
 
-std::size_t ReplayChooser::Answer(const Question& question) {
-  if (question.kind == Kind::kNextActor) return NextActor(question.candidates);
+std::size_t ReplayScheduler::Answer(const ChoicePoint& point) {
+  if (point.kind == Kind::kNextActor) return NextActor(point.candidates);
   for (auto choice = step_.begin(); choice != step_.end(); ++choice) {
-    if (const std::optional<std::size_t> option = OptionFor(*choice, question)) {
+    if (const std::optional<std::size_t> option = OptionFor(*choice, point)) {
       step_.erase(choice);
       return *option;
     }
@@ -60,7 +60,7 @@ std::size_t ReplayChooser::Answer(const Question& question) {
   return 0;
 }
 
-std::size_t ReplayChooser::NextActor(std::span<const Candidate> candidates) {
+std::size_t ReplayScheduler::NextActor(std::span<const Candidate> candidates) {
   step_.clear();
   while (next_ < script_.size()) {
     const Choice choice = script_[next_++];

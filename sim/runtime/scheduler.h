@@ -23,13 +23,13 @@ struct Candidate {
 };
 
 // One uncertain thing. Its options are numbered from 0, and 0 is always the plainest.
-struct Question {
+struct ChoicePoint {
   // Traces store these numbers.
   enum class Kind : std::uint8_t {
     kNextActor,  // Who takes the next step. The other kinds are asked within a step.
     kAnomaly,    // Whether something goes wrong. Option i > 0 is anomalies[i - 1].
     kDetail,     // How it goes wrong: how stale a read is, which items are applied so far.
-    kNuance,     // What a small run can mostly do without: a tick of the clock, an error's name.
+    kParameter,  // What a small run can mostly do without: a tick of the clock, an error's name.
   };
 
   Kind kind;
@@ -41,28 +41,28 @@ struct Question {
 
 // An answer, in terms that keep their meaning when the choices around it are edited.
 struct Choice {
-  Question::Kind kind;
+  ChoicePoint::Kind kind;
   std::uint32_t value;  // An actor's key, an Anomaly, or the number of the option.
 
   bool operator==(const Choice&) const = default;
 };
 
 // A whole run. An anomaly that did not happen leaves no entry.
-using Choices = std::vector<Choice>;
+using Schedule = std::vector<Choice>;
 
 // Settles everything that is uncertain in one run, so that the run is its list of choices.
-class Chooser {
+class Scheduler {
  public:
-  virtual ~Chooser() = default;
+  virtual ~Scheduler() = default;
 
-  std::size_t Choose(const Question& question);
+  std::size_t Choose(const ChoicePoint& point);
 
-  // Whether to work out each step's effects, and pass them to Observe as the step ends.
+  // Whether to work out each step's footprint, and pass it to Observe as the step ends.
   [[nodiscard]] virtual bool observes() const { return false; }
-  virtual void Observe(const Effects& /*effects*/) {}
+  virtual void Observe(const Footprint& /*footprint*/) {}
 
   // Every answer so far.
-  [[nodiscard]] const Choices& choices() const { return choices_; }
+  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
 
  protected:
   // Stays with the actor that took the last step, for as long as that is fair.
@@ -70,27 +70,27 @@ class Chooser {
   void Forget();
 
  private:
-  // Less than question.options.
-  virtual std::size_t Answer(const Question& question) = 0;
+  // Less than point.options.
+  virtual std::size_t Answer(const ChoicePoint& point) = 0;
 
-  Choices choices_;
+  Schedule schedule_;
   ActorId last_actor_ = 0;
 };
 
 // Follows a list of choices as far as it fits: it skips the steps of actors that cannot move, and
 // gives the plainest answer where the list has none. The run was exact if choices() equals the
 // list.
-class ReplayChooser final : public Chooser {
+class ReplayScheduler final : public Scheduler {
  public:
-  explicit ReplayChooser(Choices script = {}) : script_(std::move(script)) {}
+  explicit ReplayScheduler(Schedule script = {}) : script_(std::move(script)) {}
 
  private:
-  std::size_t Answer(const Question& question) override;
+  std::size_t Answer(const ChoicePoint& point) override;
   std::size_t NextActor(std::span<const Candidate> candidates);
 
-  Choices script_;
+  Schedule script_;
   std::size_t next_ = 0;
-  Choices step_;  // The unused answers of the step under way.
+  Schedule step_;  // The unused answers of the step under way.
 };
 
 }  // namespace growler::sim

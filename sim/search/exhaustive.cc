@@ -20,22 +20,22 @@ bool FollowsNothingAfter(const std::vector<std::size_t>& clock, std::size_t step
 
 }  // namespace
 
-bool ExhaustiveChooser::Node::Asleep(ActorId id) const {
+bool ExhaustiveScheduler::Node::Asleep(ActorId id) const {
   return std::ranges::find(sleepers, id, &Sleeper::actor) != sleepers.end();
 }
 
-std::size_t ExhaustiveChooser::Answer(const Question& question) {
-  if (question.kind == Question::Kind::kNextActor) return NextActor(question.candidates);
-  if (question.is_tick || redundant_) return 0;
+std::size_t ExhaustiveScheduler::Answer(const ChoicePoint& point) {
+  if (point.kind == ChoicePoint::Kind::kNextActor) return NextActor(point.candidates);
+  if (point.is_tick || redundant_) return 0;
   std::vector<Branch>& branches = path_.at(depth_ - 1).branches;
-  if (branch_ == branches.size()) branches.push_back({question.options});
+  if (branch_ == branches.size()) branches.push_back({point.options});
   const Branch branch = branches[branch_++];
-  if (branch.options == question.options) return branch.taken;
+  if (branch.options == point.options) return branch.taken;
   diverged_ = redundant_ = true;
   return 0;
 }
 
-std::size_t ExhaustiveChooser::NextActor(std::span<const Candidate> candidates) {
+std::size_t ExhaustiveScheduler::NextActor(std::span<const Candidate> candidates) {
   if (!redundant_ && depth_ == path_.size()) AddNode(candidates);
   if (redundant_) return PlainestActor(candidates);
   branch_ = 0;
@@ -45,14 +45,15 @@ std::size_t ExhaustiveChooser::NextActor(std::span<const Candidate> candidates) 
   return 0;
 }
 
-void ExhaustiveChooser::AddNode(std::span<const Candidate> candidates) {
+void ExhaustiveScheduler::AddNode(std::span<const Candidate> candidates) {
   Node node;
   for (const Candidate& candidate : candidates) {
     if (!candidate.polling) node.eligible.push_back(candidate.id);
   }
   if (!path_.empty() && observes()) {
     for (const Sleeper& sleeper : path_.back().sleepers) {
-      if (!sleeper.effects->ConflictsWith(path_.back().effects)) node.sleepers.push_back(sleeper);
+      if (!sleeper.footprint->ConflictsWith(path_.back().footprint))
+        node.sleepers.push_back(sleeper);
     }
   }
   node.actor = candidates[PlainestActor(candidates)].id;
@@ -67,20 +68,20 @@ void ExhaustiveChooser::AddNode(std::span<const Candidate> candidates) {
   path_.push_back(std::move(node));
 }
 
-void ExhaustiveChooser::Observe(const Effects& effects) {
+void ExhaustiveScheduler::Observe(const Footprint& footprint) {
   if (redundant_ || depth_ <= settled_) return;
   const std::size_t step = depth_ - 1;
   Node& node = path_[step];
-  node.effects = effects;
-  node.effects_so_far.Add(effects);
+  node.footprint = footprint;
+  node.footprint_so_far.Add(footprint);
   node.clock.clear();
   // Going backwards, a conflict that is not yet in the clock is a race: nothing else orders the
   // two.
   for (std::size_t earlier = step; earlier-- > 0;) {
     const Node& other = path_[earlier];
     if (Includes(node.clock, other.actor, earlier)) continue;
-    if (other.actor != node.actor && !Has(other.effects.spawned, node.actor)) {
-      if (!other.effects.ConflictsWith(effects)) continue;
+    if (other.actor != node.actor && !Has(other.footprint.spawned, node.actor)) {
+      if (!other.footprint.ConflictsWith(footprint)) continue;
       Reverse(earlier, step);
     }
     node.clock.resize(std::max({node.clock.size(), other.clock.size(), other.actor + 1}));
@@ -93,7 +94,7 @@ void ExhaustiveChooser::Observe(const Effects& effects) {
 
 // To put `later` first, take the steps since `earlier` that do not depend on it. Any actor that
 // could begin that sequence will do.
-void ExhaustiveChooser::Reverse(std::size_t earlier, std::size_t later) {
+void ExhaustiveScheduler::Reverse(std::size_t earlier, std::size_t later) {
   Node& node = path_[earlier];
   std::vector<ActorId> starters;
   for (std::size_t step = earlier + 1; step <= later; ++step) {
@@ -112,7 +113,7 @@ void ExhaustiveChooser::Reverse(std::size_t earlier, std::size_t later) {
   }
 }
 
-bool ExhaustiveChooser::Advance() {
+bool ExhaustiveScheduler::Advance() {
   diverged_ |= depth_ < path_.size() && !redundant_;
   Forget();
   depth_ = 0;
@@ -124,16 +125,16 @@ bool ExhaustiveChooser::Advance() {
   return false;
 }
 
-bool ExhaustiveChooser::TakeNextBranch(Node& node) {
+bool ExhaustiveScheduler::TakeNextBranch(Node& node) {
   for (; !node.branches.empty(); node.branches.pop_back()) {
     if (++node.branches.back().taken < node.branches.back().options) return true;
   }
   return false;
 }
 
-bool ExhaustiveChooser::TakeNextActor(Node& node) {
+bool ExhaustiveScheduler::TakeNextActor(Node& node) {
   node.sleepers.push_back(
-      {node.actor, std::make_shared<const Effects>(std::exchange(node.effects_so_far, {}))});
+      {node.actor, std::make_shared<const Footprint>(std::exchange(node.footprint_so_far, {}))});
   const auto next =
       std::ranges::find_if(node.wanted, [&node](ActorId id) { return !node.Asleep(id); });
   if (next == node.wanted.end()) return false;

@@ -14,11 +14,11 @@ namespace growler::sim {
 // Runs that differ only in the order of steps that do not conflict have the same outcome, so one of
 // them is enough. The method is dynamic partial-order reduction with source sets and sleep sets
 // (Abdulla et al., POPL 2014). Whenever an actor is tried at a point, so is each of its faults.
-class ExhaustiveChooser : public Chooser {
+class ExhaustiveScheduler : public Scheduler {
  public:
   enum class Reduction : std::uint8_t { kPartialOrder, kNone };
 
-  explicit ExhaustiveChooser(Reduction reduction = Reduction::kPartialOrder)
+  explicit ExhaustiveScheduler(Reduction reduction = Reduction::kPartialOrder)
       : reduction_(reduction) {}
 
   // Prepares the next run. False if none is left.
@@ -27,14 +27,14 @@ class ExhaustiveChooser : public Chooser {
   [[nodiscard]] bool diverged() const { return diverged_; }
 
   [[nodiscard]] bool observes() const override { return reduction_ != Reduction::kNone; }
-  void Observe(const Effects& effects) override;
+  void Observe(const Footprint& footprint) override;
 
  private:
   // For each actor: how many of the run's first steps it takes to include the last of its steps
   // that happens before this one.
   using Clock = std::vector<std::size_t>;
 
-  // A question within a step.
+  // A choice point within a step.
   struct Branch {
     std::size_t options;
     std::size_t taken = 0;
@@ -43,7 +43,7 @@ class ExhaustiveChooser : public Chooser {
   // An actor whose next step need not be tried until something conflicts with it.
   struct Sleeper {
     ActorId actor;
-    std::shared_ptr<const Effects> effects;  // Of all the ways in which that step can go.
+    std::shared_ptr<const Footprint> footprint;  // Of all the ways in which that step can go.
   };
 
   // A point at which an actor is picked, and the step that the present run takes from it.
@@ -53,14 +53,14 @@ class ExhaustiveChooser : public Chooser {
     std::vector<Sleeper> sleepers;
     ActorId actor = 0;
     std::vector<Branch> branches;
-    Effects effects;
-    Effects effects_so_far;  // Of this actor's step from here, in every run.
+    Footprint footprint;
+    Footprint footprint_so_far;  // Of this actor's step from here, in every run.
     Clock clock;
 
     [[nodiscard]] bool Asleep(ActorId id) const;
   };
 
-  std::size_t Answer(const Question& question) override;
+  std::size_t Answer(const ChoicePoint& point) override;
   std::size_t NextActor(std::span<const Candidate> candidates);
   void AddNode(std::span<const Candidate> candidates);
   void Reverse(std::size_t earlier, std::size_t later);
@@ -71,7 +71,7 @@ class ExhaustiveChooser : public Chooser {
   std::vector<Node> path_;
   std::size_t settled_ = 0;  // This many nodes have the same step as in the last run.
   std::size_t depth_ = 0;    // Steps begun in this run.
-  std::size_t branch_ = 0;   // Questions asked in this step.
+  std::size_t branch_ = 0;   // Choice points asked in this step.
   bool redundant_ = false;   // Whatever follows in this run is covered by other runs.
   bool diverged_ = false;
 };

@@ -14,14 +14,14 @@ constexpr std::size_t kMaxRaises = 12;
 }  // namespace
 
 ExhaustiveSearch::ExhaustiveSearch(Subject subject)
-    : subject_(std::move(subject)), bounds_(subject_.bounds), pass_(subject_.new_chooser()) {}
+    : subject_(std::move(subject)), bounds_(subject_.bounds), pass_(subject_.new_scheduler()) {}
 
 ExhaustiveSearch::Phase ExhaustiveSearch::phase() const {
   if (probe_) return Phase::kProbe;
   return serial_faults_ ? Phase::kSerialFaults : Phase::kPass;
 }
 
-Chooser& ExhaustiveSearch::chooser() {
+Scheduler& ExhaustiveSearch::scheduler() {
   if (probe_) return *probe_;
   if (serial_faults_) return *serial_faults_;
   return *pass_;
@@ -71,12 +71,12 @@ void ExhaustiveSearch::RestartPass() {
     serial_faults_.reset();
     serial_faults_begun_ = false;
   }
-  pass_ = subject_.new_chooser();
+  pass_ = subject_.new_scheduler();
 }
 
 bool ExhaustiveSearch::AdvancePass(const Log& log) {
   for (const Cutoff& cutoff : log.cutoffs) {
-    if (NeedsProbe(cutoff)) suspects_.push_back({pass_->choices(), cutoff});
+    if (NeedsProbe(cutoff)) suspects_.push_back({pass_->schedule(), cutoff});
   }
   const bool more = pass_->Advance();
   if (pass_->diverged()) return false;
@@ -92,9 +92,9 @@ bool ExhaustiveSearch::AdvancePass(const Log& log) {
 }
 
 void ExhaustiveSearch::LearnFromProbe(const Log& log) {
-  using enum ProbeChooser::Result;
+  using enum ProbeScheduler::Result;
   const Cutoff& cutoff = probe_->cutoff();
-  const ProbeChooser::Result result = probe_->result();
+  const ProbeScheduler::Result result = probe_->result();
   const bool can_pause =
       subject_.plan.max_faults > 0 && subject_.plan.faults.contains(Fault::kLongPause);
   if (result == kWaits && cutoff.watches_clock && !can_pause) {
@@ -140,14 +140,14 @@ void ExhaustiveSearch::BeginNextProbe() {
   for (; !probe_ && !suspects_.empty(); suspects_.pop_front()) {
     auto& [run, cutoff] = suspects_.front();
     if (!NeedsProbe(cutoff)) continue;
-    probe_ =
-        std::make_unique<ProbeChooser>(std::move(run), std::move(cutoff), subject_.new_patience());
+    probe_ = std::make_unique<ProbeScheduler>(std::move(run), std::move(cutoff),
+                                              subject_.new_patience());
   }
   if (probe_ || pass_) return;
   if (!gap_) faults_covered_ = pass_faults_;
   if (pass_faults_ == subject_.plan.max_faults) return;
   ++pass_faults_;
-  pass_ = subject_.new_chooser();
+  pass_ = subject_.new_scheduler();
 }
 
 bool ExhaustiveSearch::NeedsProbe(const Cutoff& cutoff) const {

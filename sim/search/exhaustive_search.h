@@ -19,8 +19,8 @@
 
 namespace growler::sim {
 
-// All the runs of an exhaustive search of one scenario. Run it with chooser(), plan() and bounds(),
-// check that run, and call Advance, until it is finished.
+// All the runs of an exhaustive search of one scenario. Run it with scheduler(), plan() and
+// bounds(), check that run, and call Advance, until it is finished.
 //
 // Each pass allows one more fault. Early in the first, each single fault is tried on serial orders.
 // Wherever a pass cuts an actor off as a poller, a probe follows. If that shows that the actor was
@@ -32,10 +32,10 @@ class ExhaustiveSearch {
   struct Subject {
     FaultPlan plan;
     PollBounds bounds;
-    std::function<std::unique_ptr<ExhaustiveChooser>()> new_chooser = [] {
-      return std::make_unique<ExhaustiveChooser>();
+    std::function<std::unique_ptr<ExhaustiveScheduler>()> new_scheduler = [] {
+      return std::make_unique<ExhaustiveScheduler>();
     };
-    std::function<ProbeChooser::Patience()> new_patience = [] { return nullptr; };
+    std::function<ProbeScheduler::Patience()> new_patience = [] { return nullptr; };
     // An actor that gives up only after more polls has too many schedules to try.
     std::size_t max_polls_followed = std::numeric_limits<std::size_t>::max();
   };
@@ -45,7 +45,7 @@ class ExhaustiveSearch {
   [[nodiscard]] bool finished() const { return !probe_ && !pass_; }
   // These four are for the next run.
   [[nodiscard]] Phase phase() const;
-  Chooser& chooser();
+  Scheduler& scheduler();
   [[nodiscard]] FaultPlan plan() const;
   [[nodiscard]] const PollBounds& bounds() const { return bounds_; }
 
@@ -68,7 +68,7 @@ class ExhaustiveSearch {
 
  private:
   struct Suspect {
-    Choices run;
+    Schedule run;
     Cutoff cutoff;
   };
 
@@ -84,10 +84,10 @@ class ExhaustiveSearch {
   PollBounds bounds_;
   std::size_t pass_faults_ = 0;
   std::size_t fault_free_runs_ = 0;
-  std::unique_ptr<ExhaustiveChooser> pass_;
-  std::optional<SerialFaultChooser> serial_faults_;
+  std::unique_ptr<ExhaustiveScheduler> pass_;
+  std::optional<SerialFaultScheduler> serial_faults_;
   bool serial_faults_begun_ = false;
-  std::unique_ptr<ProbeChooser> probe_;
+  std::unique_ptr<ProbeScheduler> probe_;
   std::deque<Suspect> suspects_;
   std::set<Wait> waits_;
   bool probes_ = true;  // Until more of them could only cost time.

@@ -11,22 +11,22 @@ constexpr std::size_t kPollsOfAWait = 1000;
 
 }  // namespace
 
-std::size_t ProbeChooser::Answer(const Question& question) {
-  const bool is_step = question.kind == Question::Kind::kNextActor;
+std::size_t ProbeScheduler::Answer(const ChoicePoint& point) {
+  const bool is_step = point.kind == ChoicePoint::Kind::kNextActor;
   if (is_step) ++steps_;
-  if (steps_ <= cutoff_.step) return replay_.Choose(question);
+  if (steps_ <= cutoff_.step) return replay_.Choose(point);
   if (!is_step) return 0;
   const Candidate* actor = nullptr;
-  for (const Candidate& candidate : question.candidates) {
+  for (const Candidate& candidate : point.candidates) {
     // A program with several requests in flight may go on under another id.
     if (candidate.owner == cutoff_.owner && (actor == nullptr || actor->id != cutoff_.actor))
       actor = &candidate;
   }
   if (!result_) result_ = Judge(actor);
-  return result_ ? PlainestActor(question.candidates) : actor - question.candidates.data();
+  return result_ ? PlainestActor(point.candidates) : actor - point.candidates.data();
 }
 
-std::optional<ProbeChooser::Result> ProbeChooser::Judge(const Candidate* actor) {
+std::optional<ProbeScheduler::Result> ProbeScheduler::Judge(const Candidate* actor) {
   if (actor == nullptr || actor->polls == 0) {
     polls_needed_ = most_polls_;
     steps_needed_ = steps_;

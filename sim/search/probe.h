@@ -13,7 +13,7 @@ namespace growler::sim {
 
 // Repeats a run up to a cutoff, and there lets the actor go on alone, to see what it does. Then the
 // run ends in the plainest way, so that it can be checked like any other.
-class ProbeChooser final : public Chooser {
+class ProbeScheduler final : public Scheduler {
  public:
   enum class Result : std::uint8_t {
     kWaits,    // It only repeated itself, for as long as it was let.
@@ -27,7 +27,7 @@ class ProbeChooser final : public Chooser {
   using Patience = std::function<std::optional<Result>(std::size_t polls, std::size_t steps_left)>;
 
   // `patience` may be empty: the probe has a bound on its steps.
-  ProbeChooser(Choices run, Cutoff cutoff, Patience patience)
+  ProbeScheduler(Schedule run, Cutoff cutoff, Patience patience)
       : replay_(std::move(run)), cutoff_(std::move(cutoff)), patience_(std::move(patience)) {}
 
   [[nodiscard]] const Cutoff& cutoff() const { return cutoff_; }
@@ -37,15 +37,15 @@ class ProbeChooser final : public Chooser {
   [[nodiscard]] std::size_t polls_needed() const { return polls_needed_; }
   [[nodiscard]] std::size_t steps_needed() const { return steps_needed_; }
 
-  // Actors tell polls by their steps' effects.
+  // Actors tell polls by their steps' footprints.
   [[nodiscard]] bool observes() const override { return true; }
 
  private:
-  std::size_t Answer(const Question& question) override;
+  std::size_t Answer(const ChoicePoint& point) override;
   // `actor` is null if it has ended.
   std::optional<Result> Judge(const Candidate* actor);
 
-  ReplayChooser replay_;
+  ReplayScheduler replay_;
   Cutoff cutoff_;
   Patience patience_;
   std::size_t steps_ = 0;  // Begun.

@@ -10,9 +10,10 @@ namespace {
 // Probabilistic concurrency testing (Burckhardt et al., ASPLOS 2010): the actor with the highest
 // priority always moves, and at a few random steps it drops to the lowest. That finds a race which
 // needs few switches however long the run is.
-class PctChooser final : public RandomChooser {
+class PctScheduler final : public RandomScheduler {
  public:
-  PctChooser(std::uint64_t seed, const Odds& odds, std::size_t steps) : RandomChooser(seed, odds) {
+  PctScheduler(std::uint64_t seed, const Odds& odds, std::size_t steps)
+      : RandomScheduler(seed, odds) {
     constexpr std::uint64_t kMaxChanges = 3;
     changes_.resize(1 + random().Below(kMaxChanges));
     for (std::size_t& step : changes_) step = random().Below(steps);
@@ -38,9 +39,9 @@ class PctChooser final : public RandomChooser {
   std::size_t step_ = 0;
 };
 
-RandomChooser::Odds DrawOdds(SplitMix& random, const FaultPlan& plan, std::size_t steps) {
+RandomScheduler::Odds DrawOdds(SplitMix& random, const FaultPlan& plan, std::size_t steps) {
   constexpr std::size_t kShortRun = 12;
-  RandomChooser::Odds odds{};
+  RandomScheduler::Odds odds{};
   if (plan.faults.empty() || plan.max_faults == 0) return odds;
   // In a long run the budget must not be gone after the first few steps.
   const std::uint64_t spread = std::max<std::size_t>(1, steps / kShortRun / plan.max_faults);
@@ -58,29 +59,29 @@ RandomChooser::Odds DrawOdds(SplitMix& random, const FaultPlan& plan, std::size_
 
 }  // namespace
 
-std::size_t RandomChooser::Answer(const Question& question) {
-  if (question.kind == Question::Kind::kNextActor) return NextActor(question.candidates);
-  if (question.kind != Question::Kind::kAnomaly) return random_.Below(question.options);
-  const std::size_t count = question.anomalies.size();
+std::size_t RandomScheduler::Answer(const ChoicePoint& point) {
+  if (point.kind == ChoicePoint::Kind::kNextActor) return NextActor(point.candidates);
+  if (point.kind != ChoicePoint::Kind::kAnomaly) return random_.Below(point.options);
+  const std::size_t count = point.anomalies.size();
   const std::size_t first = random_.Below(count);
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t at = (first + i) % count;
-    const std::uint64_t odds = odds_[static_cast<std::size_t>(FaultOf(question.anomalies[at]))];
+    const std::uint64_t odds = odds_[static_cast<std::size_t>(FaultOf(point.anomalies[at]))];
     if (odds > 0 && random_.Below(odds) == 0) return 1 + at;
   }
   return 0;
 }
 
-std::size_t RandomChooser::NextActor(std::span<const Candidate> candidates) {
+std::size_t RandomScheduler::NextActor(std::span<const Candidate> candidates) {
   return random_.Below(candidates.size());
 }
 
-std::unique_ptr<Chooser> SamplingChooser(Strategy strategy, std::uint64_t seed,
-                                         const FaultPlan& plan, std::size_t steps) {
+std::unique_ptr<Scheduler> SamplingScheduler(Strategy strategy, std::uint64_t seed,
+                                             const FaultPlan& plan, std::size_t steps) {
   SplitMix random(seed);
-  const RandomChooser::Odds odds = DrawOdds(random, plan, steps);
-  if (strategy != Strategy::kPct) return std::make_unique<RandomChooser>(random.Next(), odds);
-  return std::make_unique<PctChooser>(random.Next(), odds, std::max<std::size_t>(steps, 1));
+  const RandomScheduler::Odds odds = DrawOdds(random, plan, steps);
+  if (strategy != Strategy::kPct) return std::make_unique<RandomScheduler>(random.Next(), odds);
+  return std::make_unique<PctScheduler>(random.Next(), odds, std::max<std::size_t>(steps, 1));
 }
 
 }  // namespace growler::sim

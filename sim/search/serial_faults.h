@@ -13,15 +13,15 @@ namespace growler::sim {
 //
 // The orders are each rotation of the actors, forwards and backwards. For up to three actors those
 // are all. A late request lands last. A scenario that does not repeat only makes it miss some runs.
-class SerialFaultChooser final : public Chooser {
+class SerialFaultScheduler final : public Scheduler {
  public:
   // How many owners the candidates have.
-  explicit SerialFaultChooser(std::size_t actors) : actors_(actors) {}
+  explicit SerialFaultScheduler(std::size_t actors) : actors_(actors) {}
 
   // Prepares the next run. False if none is left.
   [[nodiscard]] bool Advance();
 
-  // Actors tell polls by their steps' effects.
+  // Actors tell polls by their steps' footprints.
   [[nodiscard]] bool observes() const override { return true; }
 
  private:
@@ -30,7 +30,7 @@ class SerialFaultChooser final : public Chooser {
     std::size_t taken = 0;
   };
 
-  std::size_t Answer(const Question& question) override;
+  std::size_t Answer(const ChoicePoint& point) override;
   [[nodiscard]] std::size_t RankOf(const Candidate& candidate) const;
   bool TakeNextBranch();
 
@@ -38,7 +38,7 @@ class SerialFaultChooser final : public Chooser {
   std::size_t order_ = 0;
   std::vector<Branch> branches_;
   std::size_t depth_ = 0;
-  std::vector<Choices> fault_free_runs_;  // Of the orders so far.
+  std::vector<Schedule> fault_free_runs_;  // Of the orders so far.
 };
 
 }  // namespace growler::sim

@@ -7,25 +7,25 @@
 namespace growler::sim {
 namespace {
 
-using Kind = Question::Kind;
+using Kind = ChoicePoint::Kind;
 
 // The work is bounded by steps replayed, so that a long run is shrunk less and not for longer.
 constexpr std::size_t kMaxChoicesReplayed = 2'000'000;
 
-bool IsOddity(const Choice& choice) {
-  return (choice.kind == Kind::kDetail || choice.kind == Kind::kNuance) && choice.value != 0;
+bool IsUnusual(const Choice& choice) {
+  return (choice.kind == Kind::kDetail || choice.kind == Kind::kParameter) && choice.value != 0;
 }
 
-auto CostOf(const Choices& choices) {
-  return std::tuple(FaultsIn(choices), SwitchesIn(choices),
-                    std::ranges::count(choices, Kind::kNextActor, &Choice::kind),
-                    std::ranges::count_if(choices, IsOddity));
+auto CostOf(const Schedule& schedule) {
+  return std::tuple(FaultsIn(schedule), SwitchesIn(schedule),
+                    std::ranges::count(schedule, Kind::kNextActor, &Choice::kind),
+                    std::ranges::count_if(schedule, IsUnusual));
 }
 
 // The runs of steps that one actor takes in a row.
-std::vector<Choices> TurnsOf(const Choices& choices) {
-  std::vector<Choices> turns;
-  for (const Choice& choice : choices) {
+std::vector<Schedule> TurnsOf(const Schedule& schedule) {
+  std::vector<Schedule> turns;
+  for (const Choice& choice : schedule) {
     if (turns.empty() || (choice.kind == Kind::kNextActor && choice != turns.back().front())) {
       turns.emplace_back();
     }
@@ -36,19 +36,19 @@ std::vector<Choices> TurnsOf(const Choices& choices) {
 
 class Shrinker {
  public:
-  Shrinker(Choices failing, const Retrial& retry) : best_(std::move(failing)), retry_(retry) {}
+  Shrinker(Schedule failing, const Retrial& retry) : best_(std::move(failing)), retry_(retry) {}
 
-  Choices Run() && {
+  Schedule Run() && {
     while (DropAFault() || CutTheTail() || MergeTwoTurns() || DropATurn() || Straighten()) {
     }
     return std::move(best_);
   }
 
  private:
-  bool Try(const Choices& edited) {
+  bool Try(const Schedule& edited) {
     if (replayed_ > kMaxChoicesReplayed) return false;
     replayed_ += best_.size();
-    std::optional<Choices> made = retry_(edited);
+    std::optional<Schedule> made = retry_(edited);
     if (!made || CostOf(*made) >= CostOf(best_)) return false;
     best_ = std::move(*made);
     return true;
@@ -56,11 +56,11 @@ class Shrinker {
 
   // Without its fault an actor often needs a step less, for a resend or the end of a slow call.
   bool DropAFault() {
-    const std::vector<Choices> steps = StepsOf(best_);
+    const std::vector<Schedule> steps = StepsOf(best_);
     for (std::size_t i = 0; i < steps.size(); ++i) {
       for (std::size_t at = 0; at < steps[i].size(); ++at) {
         if (steps[i][at].kind != Kind::kAnomaly) continue;
-        std::vector<Choices> edited = steps;
+        std::vector<Schedule> edited = steps;
         edited[i].erase(edited[i].begin() + static_cast<std::ptrdiff_t>(at));
         if (Try(Joined(edited))) return true;
         edited.erase(edited.begin() + static_cast<std::ptrdiff_t>(i));
@@ -71,8 +71,8 @@ class Shrinker {
   }
 
   bool CutTheTail() {
-    Choices head;
-    for (const Choices& turn : TurnsOf(best_)) {
+    Schedule head;
+    for (const Schedule& turn : TurnsOf(best_)) {
       if (Try(head)) return true;
       head.insert(head.end(), turn.begin(), turn.end());
     }
@@ -81,16 +81,16 @@ class Shrinker {
 
   // Moves a turn next to the same actor's following one, or that one next to it.
   bool MergeTwoTurns() {
-    const std::vector<Choices> turns = TurnsOf(best_);
-    const auto actor_of = [](const Choices& turn) { return turn.front(); };
+    const std::vector<Schedule> turns = TurnsOf(best_);
+    const auto actor_of = [](const Schedule& turn) { return turn.front(); };
     for (std::ptrdiff_t i = 0; i < std::ssize(turns); ++i) {
       const auto first = turns.begin() + i;
       const auto next = std::ranges::find(first + 1, turns.end(), first->front(), actor_of);
       if (next == turns.end()) continue;
       const std::ptrdiff_t j = next - turns.begin();
-      std::vector<Choices> earlier = turns;
+      std::vector<Schedule> earlier = turns;
       std::rotate(earlier.begin() + i + 1, earlier.begin() + j, earlier.begin() + j + 1);
-      std::vector<Choices> later = turns;
+      std::vector<Schedule> later = turns;
       std::rotate(later.begin() + i, later.begin() + i + 1, later.begin() + j);
       if (Try(Joined(earlier)) || Try(Joined(later))) return true;
     }
@@ -98,9 +98,9 @@ class Shrinker {
   }
 
   bool DropATurn() {
-    const std::vector<Choices> turns = TurnsOf(best_);
+    const std::vector<Schedule> turns = TurnsOf(best_);
     for (std::ptrdiff_t i = 0; i < std::ssize(turns); ++i) {
-      std::vector<Choices> edited = turns;
+      std::vector<Schedule> edited = turns;
       edited.erase(edited.begin() + i);
       if (Try(Joined(edited))) return true;
     }
@@ -108,50 +108,50 @@ class Shrinker {
   }
 
   bool Straighten() {
-    Choices no_nuance = best_;
-    std::erase_if(no_nuance, [](const Choice& choice) { return choice.kind == Kind::kNuance; });
-    if (Try(no_nuance)) return true;
+    Schedule plain = best_;
+    std::erase_if(plain, [](const Choice& choice) { return choice.kind == Kind::kParameter; });
+    if (Try(plain)) return true;
     for (std::size_t i = 0; i < best_.size(); ++i) {
-      if (!IsOddity(best_[i])) continue;
-      Choices edited = best_;
+      if (!IsUnusual(best_[i])) continue;
+      Schedule edited = best_;
       edited[i].value = 0;
       if (Try(edited)) return true;
     }
     return false;
   }
 
-  Choices best_;
+  Schedule best_;
   const Retrial& retry_;
   std::size_t replayed_ = 0;
 };
 
 }  // namespace
 
-Choices Shrink(Choices failing, const Retrial& retry) {
+Schedule Shrink(Schedule failing, const Retrial& retry) {
   return Shrinker(std::move(failing), retry).Run();
 }
 
-std::vector<Choices> StepsOf(const Choices& choices) {
-  std::vector<Choices> steps;
-  for (const Choice& choice : choices) {
+std::vector<Schedule> StepsOf(const Schedule& schedule) {
+  std::vector<Schedule> steps;
+  for (const Choice& choice : schedule) {
     if (steps.empty() || choice.kind == Kind::kNextActor) steps.emplace_back();
     steps.back().push_back(choice);
   }
   return steps;
 }
 
-Choices Joined(const std::vector<Choices>& steps) {
-  Choices choices;
-  for (const Choices& step : steps) choices.insert(choices.end(), step.begin(), step.end());
-  return choices;
+Schedule Joined(const std::vector<Schedule>& steps) {
+  Schedule schedule;
+  for (const Schedule& step : steps) schedule.insert(schedule.end(), step.begin(), step.end());
+  return schedule;
 }
 
-std::size_t FaultsIn(const Choices& choices) {
-  return std::ranges::count(choices, Kind::kAnomaly, &Choice::kind);
+std::size_t FaultsIn(const Schedule& schedule) {
+  return std::ranges::count(schedule, Kind::kAnomaly, &Choice::kind);
 }
 
-std::size_t SwitchesIn(const Choices& choices) {
-  return std::max<std::size_t>(TurnsOf(choices).size(), 1) - 1;
+std::size_t SwitchesIn(const Schedule& schedule) {
+  return std::max<std::size_t>(TurnsOf(schedule).size(), 1) - 1;
 }
 
 }  // namespace growler::sim

@@ -11,16 +11,16 @@
 namespace growler::sim {
 
 // Replays edited choices. If the run still fails in the same way, returns those that it truly made.
-using Retrial = std::function<std::optional<Choices>(const Choices&)>;
+using Retrial = std::function<std::optional<Schedule>(const Schedule&)>;
 
 // A failing run from which no single edit takes a fault, a switch of actor or a step.
-Choices Shrink(Choices failing, const Retrial& retry);
+Schedule Shrink(Schedule failing, const Retrial& retry);
 
 // The choices of each step, which begin with its actor.
-std::vector<Choices> StepsOf(const Choices& choices);
-Choices Joined(const std::vector<Choices>& steps);
+std::vector<Schedule> StepsOf(const Schedule& schedule);
+Schedule Joined(const std::vector<Schedule>& steps);
 
-std::size_t FaultsIn(const Choices& choices);
-std::size_t SwitchesIn(const Choices& choices);
+std::size_t FaultsIn(const Schedule& schedule);
+std::size_t SwitchesIn(const Schedule& schedule);
 
 }  // namespace growler::sim

@@ -22,12 +22,12 @@ Failure NoTrace(std::string why) { return FailWith(ErrorCode::kInvalidArgument, 
 
 }  // namespace
 
-traced::Trace NewTraceMessage(const FaultPlan& plan, const Choices& choices) {
+traced::Trace NewTraceMessage(const FaultPlan& plan, const Schedule& schedule) {
   traced::Trace message;
   message.set_release(GROWLER_VERSION);
   message.set_faults(Spell(plan.faults));
   message.set_max_faults(plan.max_faults);
-  for (const auto& [kind, value] : choices) {
+  for (const auto& [kind, value] : schedule) {
     traced::Choice& choice = *message.add_choices();
     choice.set_kind(static_cast<std::uint32_t>(kind));
     choice.set_value(value);
@@ -61,15 +61,15 @@ Result<traced::Trace> MessageInTraceFile(std::string_view bytes) {
   return message;
 }
 
-Result<Choices> ChoicesIn(const traced::Trace& message) {
-  Choices choices;
-  choices.reserve(message.choices_size());
+Result<Schedule> ChoicesIn(const traced::Trace& message) {
+  Schedule schedule;
+  schedule.reserve(message.choices_size());
   for (const traced::Choice& choice : message.choices()) {
-    if (choice.kind() > static_cast<std::uint32_t>(Question::Kind::kNuance))
+    if (choice.kind() > static_cast<std::uint32_t>(ChoicePoint::Kind::kParameter))
       return NoTrace("it has a choice that this release does not know");
-    choices.push_back({static_cast<Question::Kind>(choice.kind()), choice.value()});
+    schedule.push_back({static_cast<ChoicePoint::Kind>(choice.kind()), choice.value()});
   }
-  return choices;
+  return schedule;
 }
 
 }  // namespace growler::sim

@@ -17,11 +17,11 @@ namespace growler::sim {
 // Two bytes of a trace can take a hundred once they are parsed.
 inline constexpr std::size_t kMaxTraceBytes = std::size_t{4} << 20;
 
-traced::Trace NewTraceMessage(const FaultPlan& plan, const Choices& choices);
+traced::Trace NewTraceMessage(const FaultPlan& plan, const Schedule& schedule);
 std::string TraceFileOf(const traced::Trace& message);
 
 // These give kInvalidArgument, with the cause.
 Result<traced::Trace> MessageInTraceFile(std::string_view bytes);
-Result<Choices> ChoicesIn(const traced::Trace& message);
+Result<Schedule> ChoicesIn(const traced::Trace& message);
 
 }  // namespace growler::sim

@@ -18,13 +18,13 @@ AwsCredentials GrowlerCredentials(std::string access_key, std::string token) {
   return {std::move(access_key), token.empty() ? kDummyKey : std::move(token)};
 }
 
-Result<AwsKeyring> AwsKeyring::Find(const AwsSettings& settings, bool loopback) {
-  if (loopback && !settings.NamesCredentials()) return AwsKeyring({kDummyKey, kDummyKey});
+Result<CredentialsProvider> CredentialsProvider::Find(const AwsSettings& settings, bool loopback) {
+  if (loopback && !settings.NamesCredentials()) return CredentialsProvider({kDummyKey, kDummyKey});
   GROWLER_ASSIGN_OR_RETURN(AwsCredentials keys, settings.Credentials());
-  return AwsKeyring(std::move(keys), settings);
+  return CredentialsProvider(std::move(keys), settings);
 }
 
-const AwsCredentials& AwsKeyring::Current() {
+const AwsCredentials& CredentialsProvider::Current() {
   if (!source_) return keys_;
   if (const auto now = std::chrono::steady_clock::now(); now - read_ >= kRereadKeysAfter) {
     read_ = now;

@@ -14,17 +14,17 @@ namespace growler {
 AwsCredentials GrowlerCredentials(std::string access_key, std::string token);
 
 // The keys to sign with. Not thread-safe.
-class AwsKeyring {
+class CredentialsProvider {
  public:
-  explicit AwsKeyring(AwsCredentials keys) : keys_(std::move(keys)) {}
+  explicit CredentialsProvider(AwsCredentials keys) : keys_(std::move(keys)) {}
   // Those of the settings. Only a server on this machine gets dummy keys for want of any.
-  static Result<AwsKeyring> Find(const AwsSettings& settings, bool loopback);
+  static Result<CredentialsProvider> Find(const AwsSettings& settings, bool loopback);
 
   // Reads the settings again at most once a second, since temporary keys are rotated in a file.
   const AwsCredentials& Current();
 
  private:
-  AwsKeyring(AwsCredentials keys, std::optional<AwsSettings> source)
+  CredentialsProvider(AwsCredentials keys, std::optional<AwsSettings> source)
       : keys_(std::move(keys)), source_(std::move(source)) {}
 
   AwsCredentials keys_;

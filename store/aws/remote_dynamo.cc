@@ -27,8 +27,11 @@ struct Endpoints {
 
 class RemoteDynamo final : public Dynamo {
  public:
-  RemoteDynamo(Endpoints endpoints, std::unique_ptr<HttpClient> http, AwsKeyring keyring)
-      : endpoints_(std::move(endpoints)), http_(std::move(http)), keyring_(std::move(keyring)) {}
+  RemoteDynamo(Endpoints endpoints, std::unique_ptr<HttpClient> http,
+               CredentialsProvider credentials)
+      : endpoints_(std::move(endpoints)),
+        http_(std::move(http)),
+        credentials_(std::move(credentials)) {}
 
   Result<Response> Call(const Request& request) override {
     const std::string_view prefix = wire::TargetPrefixOf(OperationOf(request));
@@ -56,13 +59,13 @@ class RemoteDynamo final : public Dynamo {
  private:
   AwsCredentials Keys() {
     const std::lock_guard lock(mutex_);
-    return keyring_.Current();
+    return credentials_.Current();
   }
 
   Endpoints endpoints_;
   std::unique_ptr<HttpClient> http_;
   std::mutex mutex_;
-  AwsKeyring keyring_;
+  CredentialsProvider credentials_;
 };
 
 Result<std::unique_ptr<HttpClient>> SigningClient(std::string_view region, Duration timeout) {
@@ -89,13 +92,13 @@ Result<Endpoints> EndpointsIn(const AwsSettings& settings, const std::string& re
   return endpoints;
 }
 
-Result<AwsKeyring> KeyringFor(const Endpoints& endpoints, const AwsSettings& settings,
-                              const std::string& token) {
+Result<CredentialsProvider> KeyringFor(const Endpoints& endpoints, const AwsSettings& settings,
+                                       const std::string& token) {
   GROWLER_ASSIGN_OR_RETURN(const bool local_dynamo, IsLoopbackUrl(endpoints.dynamo));
   GROWLER_ASSIGN_OR_RETURN(const bool local_streams, IsLoopbackUrl(endpoints.streams));
   if (!token.empty() || (local_dynamo && local_streams && !settings.NamesCredentials()))
-    return AwsKeyring(GrowlerCredentials(ConnectOptions().access_key, token));
-  return AwsKeyring::Find(settings, /*loopback=*/false);
+    return CredentialsProvider(GrowlerCredentials(ConnectOptions().access_key, token));
+  return CredentialsProvider::Find(settings, /*loopback=*/false);
 }
 
 }  // namespace
@@ -105,7 +108,7 @@ Result<std::unique_ptr<Dynamo>> Connect(const std::string& url, const ConnectOpt
   GROWLER_RETURN_IF_ERROR(IsLoopbackUrl(url));  // It checks the URL.
   return std::make_unique<RemoteDynamo>(
       Endpoints{url, url}, std::move(http),
-      AwsKeyring(GrowlerCredentials(options.access_key, options.token)));
+      CredentialsProvider(GrowlerCredentials(options.access_key, options.token)));
 }
 
 Result<std::unique_ptr<Dynamo>> ConnectToAws(const AwsOptions& options) {
@@ -119,8 +122,10 @@ Result<std::unique_ptr<Dynamo>> ConnectToAws(const AwsOptions& options) {
     GROWLER_ASSIGN_OR_RETURN(endpoints, EndpointsIn(settings, region));
   }
   GROWLER_ASSIGN_OR_RETURN(auto http, SigningClient(region, options.timeout));
-  GROWLER_ASSIGN_OR_RETURN(AwsKeyring keyring, KeyringFor(endpoints, settings, options.token));
-  return std::make_unique<RemoteDynamo>(std::move(endpoints), std::move(http), std::move(keyring));
+  GROWLER_ASSIGN_OR_RETURN(CredentialsProvider credentials,
+                           KeyringFor(endpoints, settings, options.token));
+  return std::make_unique<RemoteDynamo>(std::move(endpoints), std::move(http),
+                                        std::move(credentials));
 }
 
 }  // namespace growler

@@ -23,15 +23,15 @@ Status S3Files::ReadSettings() {
   }
   if (region_.empty()) region_ = kDefaultAwsRegion;
   GROWLER_RETURN_IF_ERROR(CheckAwsRegion(region_));
-  if (keyring_) return {};
-  GROWLER_ASSIGN_OR_RETURN(keyring_, AwsKeyring::Find(settings, loopback));
+  if (credentials_) return {};
+  GROWLER_ASSIGN_OR_RETURN(credentials_, CredentialsProvider::Find(settings, loopback));
   return {};
 }
 
 Result<std::shared_ptr<const ArrowClient>> S3Files::CurrentClient() {
   const std::lock_guard lock(mutex_);
   if (!client_) GROWLER_RETURN_IF_ERROR(ReadSettings());
-  const AwsCredentials& keys = keyring_.value().Current();
+  const AwsCredentials& keys = credentials_.value().Current();
   if (client_ != nullptr && client_keys_ == keys) return client_;
 
   const GrowlerS3Options options{endpoint_.c_str(), region_.c_str(), keys.access_key.c_str(),

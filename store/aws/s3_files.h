@@ -20,7 +20,7 @@ class S3Files final : public Files {
   // region means that of AWS's settings, or else us-east-1. Empty keys mean those of the settings.
   S3Files(std::string endpoint, std::string region, AwsCredentials keys = {})
       : endpoint_(std::move(endpoint)), region_(std::move(region)) {
-    if (!keys.access_key.empty()) keyring_ = AwsKeyring(std::move(keys));
+    if (!keys.access_key.empty()) credentials_ = CredentialsProvider(std::move(keys));
   }
 
   // Whether the URL's bucket exists and answers.
@@ -45,7 +45,7 @@ class S3Files final : public Files {
   std::mutex mutex_;
   std::string endpoint_;
   std::string region_;
-  std::optional<AwsKeyring> keyring_;
+  std::optional<CredentialsProvider> credentials_;
   std::shared_ptr<const ArrowClient> client_;
   AwsCredentials client_keys_;
 };

@@ -106,10 +106,9 @@ std::size_t DeepestHolder(const std::vector<std::string>& folders, std::string_v
 
 }  // namespace
 
-Result<std::unique_ptr<FencedFiles>> FencedFiles::Around(Files& inner,
-                                                         const std::vector<std::string>& roots,
-                                                         const std::vector<std::string>& excluded) {
-  std::unique_ptr<FencedFiles> fence(new FencedFiles(inner));
+Result<std::unique_ptr<AllowListedFiles>> AllowListedFiles::Around(
+    Files& inner, const std::vector<std::string>& roots, const std::vector<std::string>& excluded) {
+  std::unique_ptr<AllowListedFiles> fence(new AllowListedFiles(inner));
   for (const std::string& root : roots) {
     GROWLER_ASSIGN_OR_RETURN(Whereabouts found, Locate(root));
     fence->roots_.push_back(std::move(found.target));
@@ -125,11 +124,11 @@ Result<std::unique_ptr<FencedFiles>> FencedFiles::Around(Files& inner,
   return fence;
 }
 
-bool FencedFiles::Holds(std::string_view place) const {
+bool AllowListedFiles::Holds(std::string_view place) const {
   return DeepestHolder(roots_, place) > DeepestHolder(excluded_, place);
 }
 
-Status FencedFiles::Check(std::string_view url, bool changing) const {
+Status AllowListedFiles::Check(std::string_view url, bool changing) const {
   if (url.size() > NAME_MAX && !IsS3Url(url)) GROWLER_RETURN_IF_ERROR(CheckSegmentLengths(url));
   const Result<Whereabouts> found = Locate(url);
   if (found && Holds(found->target)) {
@@ -146,31 +145,33 @@ Status FencedFiles::Check(std::string_view url, bool changing) const {
               why);
 }
 
-Status FencedFiles::Admit(std::string_view url) const { return Check(url, /*changing=*/false); }
+Status AllowListedFiles::Admit(std::string_view url) const {
+  return Check(url, /*changing=*/false);
+}
 
-Result<std::string> FencedFiles::Read(std::string_view url) {
+Result<std::string> AllowListedFiles::Read(std::string_view url) {
   GROWLER_RETURN_IF_ERROR(Admit(url));
   return inner_->Read(url);
 }
 
-Result<std::size_t> FencedFiles::SizeOf(std::string_view url) {
+Result<std::size_t> AllowListedFiles::SizeOf(std::string_view url) {
   GROWLER_RETURN_IF_ERROR(Admit(url));
   return inner_->SizeOf(url);
 }
 
-Status FencedFiles::Create(std::string_view url, std::string_view contents) {
+Status AllowListedFiles::Create(std::string_view url, std::string_view contents) {
   GROWLER_RETURN_IF_ERROR(Check(url, /*changing=*/true));
   return inner_->Create(url, contents);
 }
 
-Result<std::vector<std::string>> FencedFiles::List(std::string_view folder) {
+Result<std::vector<std::string>> AllowListedFiles::List(std::string_view folder) {
   GROWLER_RETURN_IF_ERROR(Admit(folder));
   GROWLER_ASSIGN_OR_RETURN(std::vector<std::string> urls, inner_->List(folder));
   std::erase_if(urls, [&](const std::string& url) { return !Admit(url); });
   return urls;
 }
 
-Status FencedFiles::Delete(std::string_view url) {
+Status AllowListedFiles::Delete(std::string_view url) {
   GROWLER_RETURN_IF_ERROR(Check(url, /*changing=*/true));
   return inner_->Delete(url);
 }

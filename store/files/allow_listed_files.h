@@ -11,13 +11,13 @@ namespace growler {
 
 // Keeps every call inside the locations that the operator allowed. Symbolic links are resolved just
 // before the call, so this does not stop a local process that swaps one in at that moment.
-class FencedFiles final : public Files {
+class AllowListedFiles final : public Files {
  public:
   // A root is an absolute path, a file: URL or an S3 URL, and need not exist. An `excluded` path is
   // refused even inside a root, unless another root lies deeper still. `inner` must outlive this.
-  static Result<std::unique_ptr<FencedFiles>> Around(Files& inner,
-                                                     const std::vector<std::string>& roots,
-                                                     const std::vector<std::string>& excluded);
+  static Result<std::unique_ptr<AllowListedFiles>> Around(Files& inner,
+                                                          const std::vector<std::string>& roots,
+                                                          const std::vector<std::string>& excluded);
 
   // kAccessDenied unless `url` is a root or lies below one.
   Status Admit(std::string_view url) const;
@@ -30,7 +30,7 @@ class FencedFiles final : public Files {
   Status Delete(std::string_view url) override;
 
  private:
-  explicit FencedFiles(Files& inner) : inner_(&inner) {}
+  explicit AllowListedFiles(Files& inner) : inner_(&inner) {}
 
   Status Check(std::string_view url, bool changing) const;
   [[nodiscard]] bool Holds(std::string_view place) const;

@@ -81,35 +81,35 @@ rocksdb::Options TunedOptions(rocksdb::Env& env) {
 
 }  // namespace
 
-RocksDbKeeper::RocksDbKeeper(rocksdb::Env& env, const std::string& path, Mode mode)
+RocksDbRecovery::RocksDbRecovery(rocksdb::Env& env, const std::string& path, Mode mode)
     : env_(NewLogCheckingEnv(env, [this](const std::string& log) { replay_.BeginLog(log); })),
       folder_(env, path),
       mode_(mode) {}
 
-Result<std::unique_ptr<RocksDbKeeper>> RocksDbKeeper::Open(rocksdb::Env& env,
-                                                           const std::string& path, Mode mode) {
-  std::unique_ptr<RocksDbKeeper> keeper(new RocksDbKeeper(env, path, mode));
-  GROWLER_RETURN_IF_ERROR(keeper->folder_.Verify());
-  keeper->failure_ = mode == Mode::kReadOnly ? keeper->Load(mode) : keeper->LoadAtBest();
+Result<std::unique_ptr<RocksDbRecovery>> RocksDbRecovery::Open(rocksdb::Env& env,
+                                                               const std::string& path, Mode mode) {
+  std::unique_ptr<RocksDbRecovery> recovery(new RocksDbRecovery(env, path, mode));
+  GROWLER_RETURN_IF_ERROR(recovery->folder_.Verify());
+  recovery->failure_ = mode == Mode::kReadOnly ? recovery->Load(mode) : recovery->LoadAtBest();
   // On a full disk it starts all the same, and serves reads.
-  if (!keeper->db_ || !keeper->failure_.IsNoSpace()) {
-    GROWLER_RETURN_IF_ERROR(StatusFrom(keeper->failure_));
+  if (!recovery->db_ || !recovery->failure_.IsNoSpace()) {
+    GROWLER_RETURN_IF_ERROR(StatusFrom(recovery->failure_));
   }
-  return keeper;
+  return recovery;
 }
 
-RocksDbKeeper::~RocksDbKeeper() {
+RocksDbRecovery::~RocksDbRecovery() {
   if (writable_ && db_->Close().ok()) folder_.Seal().PermitUncheckedError();
 }
 
-Result<RocksDbKeeper::Lease> RocksDbKeeper::ForReading() {
+Result<RocksDbRecovery::Lease> RocksDbRecovery::ForReading() {
   for (Status recovered;; recovered = RecoverIfDue()) {
     if (Lease db = Current()) return db;
     GROWLER_RETURN_IF_ERROR(recovered);
   }
 }
 
-Status RocksDbKeeper::Write(const std::function<rocksdb::Status(rocksdb::DB&)>& write) {
+Status RocksDbRecovery::Write(const std::function<rocksdb::Status(rocksdb::DB&)>& write) {
   if (!writable_) GROWLER_RETURN_IF_ERROR(RecoverIfDue());
   GROWLER_ASSIGN_OR_RETURN(Lease db, ForReading());
   const rocksdb::Status status = write(*db);
@@ -121,12 +121,12 @@ Status RocksDbKeeper::Write(const std::function<rocksdb::Status(rocksdb::DB&)>& 
   return StatusFrom(failure_);
 }
 
-RocksDbKeeper::Lease RocksDbKeeper::Current() {
+RocksDbRecovery::Lease RocksDbRecovery::Current() {
   const std::lock_guard lock(lease_mutex_);
   return db_;
 }
 
-Status RocksDbKeeper::RecoverIfDue() {
+Status RocksDbRecovery::RecoverIfDue() {
   if (mode_ == Mode::kReadOnly) {
     return Fail(ErrorCode::kIo, "this command only reads the data directory; serve it once first");
   }
@@ -139,7 +139,7 @@ Status RocksDbKeeper::RecoverIfDue() {
   return StatusFrom(failure_);
 }
 
-rocksdb::Status RocksDbKeeper::Recover() {
+rocksdb::Status RocksDbRecovery::Recover() {
   // Opening moves what the logs hold into a table file.
   const std::uint64_t unflushed = db_ ? BytesToFlush(*db_) : 0;
   if (rocksdb::Status probed = folder_.Probe(unflushed + kMiB); !probed.ok()) return probed;
@@ -155,13 +155,13 @@ rocksdb::Status RocksDbKeeper::Recover() {
   return LoadAtBest();
 }
 
-rocksdb::Status RocksDbKeeper::LoadAtBest() {
+rocksdb::Status RocksDbRecovery::LoadAtBest() {
   rocksdb::Status status = Load(Mode::kWritable);
   if (!status.ok() && !status.IsCorruption()) Load(Mode::kReadOnly).PermitUncheckedError();
   return status;
 }
 
-rocksdb::Status RocksDbKeeper::Load(Mode mode) {
+rocksdb::Status RocksDbRecovery::Load(Mode mode) {
   rocksdb::Options options = TunedOptions(*env_);
   options.create_if_missing = folder_.IsNew();
   options.wal_filter = &replay_;

@@ -21,15 +21,15 @@ inline constexpr std::uint64_t kManyTombstones = 4096;
 // After a failed write RocksDB refuses all others, and whether it resumes depends on the error, the
 // file and the release. Its recovery from a crash always works. So once the disk takes writes
 // again, the database is closed and opened anew. Until then the old one serves the reads.
-class RocksDbKeeper {
+class RocksDbRecovery {
  public:
   using Lease = std::shared_ptr<rocksdb::DB>;  // Hold it briefly: it delays that recovery.
   enum class Mode : std::uint8_t { kReadOnly, kWritable };
 
   // `env` must outlive the keeper.
-  static Result<std::unique_ptr<RocksDbKeeper>> Open(rocksdb::Env& env, const std::string& path,
-                                                     Mode mode);
-  ~RocksDbKeeper();
+  static Result<std::unique_ptr<RocksDbRecovery>> Open(rocksdb::Env& env, const std::string& path,
+                                                       Mode mode);
+  ~RocksDbRecovery();
 
   Result<Lease> ForReading();
   // Calls `write` with the database once that takes writes. An error of its own is the disk's.
@@ -39,7 +39,7 @@ class RocksDbKeeper {
   [[nodiscard]] const std::string& log_before_gap() const { return replay_.log_before_gap(); }
 
  private:
-  RocksDbKeeper(rocksdb::Env& env, const std::string& path, Mode mode);
+  RocksDbRecovery(rocksdb::Env& env, const std::string& path, Mode mode);
 
   Lease Current();
   Status RecoverIfDue();

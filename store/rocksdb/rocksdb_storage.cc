@@ -26,7 +26,7 @@ void FlushIfManyTombstones(rocksdb::DB& db) {
 // Reads the latest state, or with Pin() the state of that moment.
 class Reader final : public StorageReader {
  public:
-  explicit Reader(RocksDbKeeper& keeper) : db_(keeper.ForReading()) {}
+  explicit Reader(RocksDbRecovery& recovery) : db_(recovery.ForReading()) {}
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
   ~Reader() override {
@@ -70,27 +70,27 @@ class Reader final : public StorageReader {
   }
 
  private:
-  Result<RocksDbKeeper::Lease> db_;
+  Result<RocksDbRecovery::Lease> db_;
   rocksdb::ReadOptions options_;
   FlushPolicy* flushes_ = nullptr;
 };
 
 class RocksDbStorage final : public Storage {
  public:
-  RocksDbStorage(std::unique_ptr<DataDirectory> directory, std::unique_ptr<RocksDbKeeper> keeper,
-                 bool sync)
-      : directory_(std::move(directory)), keeper_(std::move(keeper)), sync_(sync) {}
+  RocksDbStorage(std::unique_ptr<DataDirectory> directory,
+                 std::unique_ptr<RocksDbRecovery> recovery, bool sync)
+      : directory_(std::move(directory)), recovery_(std::move(recovery)), sync_(sync) {}
 
   Result<std::optional<std::string>> Get(std::string_view key) const override {
-    return Reader(*keeper_).Get(key);
+    return Reader(*recovery_).Get(key);
   }
 
   Status Scan(const KeyRange& range, Direction direction, const Visitor& visit) const override {
-    return Reader(*keeper_).Scan(range, direction, visit);
+    return Reader(*recovery_).Scan(range, direction, visit);
   }
 
   [[nodiscard]] std::unique_ptr<StorageReader> Snapshot() const override {
-    auto reader = std::make_unique<Reader>(*keeper_);
+    auto reader = std::make_unique<Reader>(*recovery_);
     reader->Pin(flushes_);
     return reader;
   }
@@ -102,26 +102,26 @@ class RocksDbStorage final : public Storage {
     const auto write = [&](rocksdb::DB& db) {
       return WriteToRocksDb(db, options, writes, flushes_);
     };
-    return keeper_->Write(std::cref(write));
+    return recovery_->Write(std::cref(write));
   }
 
  private:
   std::unique_ptr<DataDirectory> directory_;  // First, so that it is unlocked last.
-  std::unique_ptr<RocksDbKeeper> keeper_;
+  std::unique_ptr<RocksDbRecovery> recovery_;
   bool sync_;
   mutable FlushPolicy flushes_;
 };
 
 Result<std::unique_ptr<Storage>> OpenInMode(const std::string& directory, bool sync,
-                                            rocksdb::Env& env, RocksDbKeeper::Mode mode) {
+                                            rocksdb::Env& env, RocksDbRecovery::Mode mode) {
   GROWLER_ASSIGN_OR_RETURN(auto locked, DataDirectory::Open(directory, env));
-  auto keeper = RocksDbKeeper::Open(env, locked->rocksdb_path(), mode);
-  if (!keeper) {
-    return Fail(keeper.error().code, "cannot open the data directory {}: {}", directory,
-                keeper.error().message);
+  auto recovery = RocksDbRecovery::Open(env, locked->rocksdb_path(), mode);
+  if (!recovery) {
+    return Fail(recovery.error().code, "cannot open the data directory {}: {}", directory,
+                recovery.error().message);
   }
   return std::unique_ptr<Storage>(
-      std::make_unique<RocksDbStorage>(std::move(locked), std::move(*keeper), sync));
+      std::make_unique<RocksDbStorage>(std::move(locked), std::move(*recovery), sync));
 }
 
 }  // namespace
@@ -132,12 +132,12 @@ Result<std::unique_ptr<Storage>> OpenRocksDbStorage(const std::string& directory
 
 Result<std::unique_ptr<Storage>> OpenRocksDbStorage(const std::string& directory, bool sync,
                                                     rocksdb::Env& env) {
-  return OpenInMode(directory, sync, env, RocksDbKeeper::Mode::kWritable);
+  return OpenInMode(directory, sync, env, RocksDbRecovery::Mode::kWritable);
 }
 
 Result<std::unique_ptr<Storage>> OpenRocksDbStorageToRead(const std::string& directory) {
   return OpenInMode(directory, /*sync=*/false, *rocksdb::Env::Default(),
-                    RocksDbKeeper::Mode::kReadOnly);
+                    RocksDbRecovery::Mode::kReadOnly);
 }
 
 Result<InspectedStorage> InspectRocksDbStorage(const std::string& directory) {
@@ -154,12 +154,12 @@ Result<InspectedStorage> InspectRocksDbStorage(const std::string& directory) {
                 "{} holds no database: its files were removed, or its first start was cut short",
                 directory);
   }
-  GROWLER_ASSIGN_OR_RETURN(auto keeper,
-                           RocksDbKeeper::Open(env, folder.path(), RocksDbKeeper::Mode::kReadOnly));
-  GROWLER_RETURN_IF_ERROR(StatusFrom(keeper->ForReading().value()->VerifyChecksum()));
-  std::string log_before_gap = keeper->log_before_gap();
+  GROWLER_ASSIGN_OR_RETURN(
+      auto recovery, RocksDbRecovery::Open(env, folder.path(), RocksDbRecovery::Mode::kReadOnly));
+  GROWLER_RETURN_IF_ERROR(StatusFrom(recovery->ForReading().value()->VerifyChecksum()));
+  std::string log_before_gap = recovery->log_before_gap();
   return InspectedStorage{
-      std::make_unique<RocksDbStorage>(std::move(locked), std::move(keeper), /*sync=*/false),
+      std::make_unique<RocksDbStorage>(std::move(locked), std::move(recovery), /*sync=*/false),
       folder.IsSealed(), std::move(log_before_gap)};
 }
 

@@ -27,7 +27,7 @@ CallText TextByIds() {
 }
 
 std::vector<std::string> Lines(CallText& text, const Call& call) {
-  std::vector<std::string> lines = LinesOf({.call = text.Tell(call)});
+  std::vector<std::string> lines = LinesOf({.call = text.Describe(call)});
   for (std::string& line : lines) line.erase(0, 2);
   return lines;
 }

@@ -129,8 +129,8 @@ class Tampering final : public Mutation {
 CatalogRun RunAlone(std::vector<Operation> operations, const Mutant* mutant = nullptr) {
   const Scenario scenario{.set_up = {{Verb::kCreateNamespace, "db"}, {Verb::kCreateTable, "db.a"}},
                           .scripts = {{"alice", std::move(operations)}}};
-  ReplayChooser chooser;
-  return Must(Runner(Store::kMemory, {.mutant = mutant}).Run(scenario, {}, chooser));
+  ReplayScheduler scheduler;
+  return Must(Runner(Store::kMemory, {.mutant = mutant}).Run(scenario, {}, scheduler));
 }
 
 template <Answerer Answer>
@@ -251,9 +251,9 @@ TEST(ChecksTest, LaggingListingMayMissOnlyWhatChanged) {
 }
 
 TEST(RunnerTest, SetUpThatFailsIsAnError) {
-  ReplayChooser chooser;
+  ReplayScheduler scheduler;
   const Scenario orphan{.set_up = {{Verb::kCreateTable, "none.a"}}};
-  EXPECT_TRUE(Fails(Runner(Store::kMemory, {}).Run(orphan, {}, chooser),
+  EXPECT_TRUE(Fails(Runner(Store::kMemory, {}).Run(orphan, {}, scheduler),
                     ErrorCode::kInvalidArgument, "could not create none.a"));
 }
 

@@ -112,7 +112,7 @@ void WriterRacesBackfill(Race& race, bool mutant) {
   race.Spawn("filler", [&](Actor& actor) {
     actor.env().Now();
     storage.after_scan = [&actor] { actor.env().Now(); };
-    Must(engine->Upkeep(engine::Engine::Pace::kAtOnce));
+    Must(engine->Maintain(engine::Engine::Pace::kAtOnce));
     storage.after_scan = [] {};
   });
   const Item moved{{"id", "a"}, {"colour", "blue"}};

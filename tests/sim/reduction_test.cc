@@ -20,21 +20,21 @@
 namespace growler::sim {
 namespace {
 
-using Reduction = ExhaustiveChooser::Reduction;
+using Reduction = ExhaustiveScheduler::Reduction;
 
 struct Enumeration {
   std::set<std::string> results;
   std::uint64_t runs = 0;
 };
 
-Enumeration Enumerate(Reduction reduction, const std::function<std::string(Chooser&)>& run) {
+Enumeration Enumerate(Reduction reduction, const std::function<std::string(Scheduler&)>& run) {
   Enumeration search;
-  ExhaustiveChooser chooser(reduction);
+  ExhaustiveScheduler scheduler(reduction);
   do {
-    search.results.insert(run(chooser));
+    search.results.insert(run(scheduler));
     ++search.runs;
-  } while (chooser.Advance());
-  EXPECT_FALSE(chooser.diverged());
+  } while (scheduler.Advance());
+  EXPECT_FALSE(scheduler.diverged());
   return search;
 }
 
@@ -102,8 +102,8 @@ Enumeration SearchCatalog(const Exposure& exposure, const Mutant* mutant, Reduct
     scenario.scripts.push_back({scenario.scripts.empty() ? "alice" : "bob", script});
   }
   Runner runner(Store::kMemory, {.mutant = mutant});
-  return Enumerate(reduction, [&](Chooser& chooser) {
-    const CatalogRun run = Must(runner.Run(scenario, exposure.plan, chooser));
+  return Enumerate(reduction, [&](Scheduler& scheduler) {
+    const CatalogRun run = Must(runner.Run(scenario, exposure.plan, scheduler));
     std::map<ActorId, std::string> returned;
     for (OperationId id = 0; id < run.raced_operations; ++id) {
       returned[run.log.operations[id].actor] +=
@@ -148,8 +148,9 @@ TEST_P(MutantTest, OneClientAloneGetsTheRightAnswers) {
                                      {kRenameTable, "db.a", "db.b"},
                                      {kDropTable, "db.b"},
                                      {kDropNamespace, "db"}}}}};
-  ReplayChooser chooser;
-  const CatalogRun run = Must(Runner(Store::kMemory, {.mutant = mutant_}).Run(alone, {}, chooser));
+  ReplayScheduler scheduler;
+  const CatalogRun run =
+      Must(Runner(Store::kMemory, {.mutant = mutant_}).Run(alone, {}, scheduler));
   EXPECT_EQ(std::ranges::count_if(run.events, &CatalogEvent::succeeded), 7);
 }
 
@@ -163,12 +164,12 @@ TEST_P(MutantTest, OneClientAloneSucceedsInItsOwnRace) {
 INSTANTIATE_TEST_SUITE_P(All, MutantTest, testing::Range<std::size_t>(0, Mutants().size()));
 
 // Hides from the search that the end of one operation comes before the beginning of another.
-class TimelessChooser final : public ExhaustiveChooser {
+class TimelessScheduler final : public ExhaustiveScheduler {
  public:
-  void Observe(const Effects& effects) override {
-    Effects timeless = effects;
+  void Observe(const Footprint& footprint) override {
+    Footprint timeless = footprint;
     timeless.ends_operation = false;
-    ExhaustiveChooser::Observe(timeless);
+    ExhaustiveScheduler::Observe(timeless);
   }
 };
 
@@ -179,14 +180,14 @@ TEST(ReductionTest, CachedLoadShowsOnlyThroughRealTimeOrder) {
       .scripts = {{"alice", {load, load}}, {"bob", {{Verb::kCommitTable, "db.a"}}}}};
   Runner runner(Store::kMemory,
                 {.mutant = &*std::ranges::find(Mutants(), "cached-load", &Mutant::name)});
-  const auto catches = [&](ExhaustiveChooser&& chooser) {
+  const auto catches = [&](ExhaustiveScheduler&& scheduler) {
     do {
-      if (Check(Must(runner.Run(scenario, {}, chooser)))) return true;
-    } while (chooser.Advance());
+      if (Check(Must(runner.Run(scenario, {}, scheduler)))) return true;
+    } while (scheduler.Advance());
     return false;
   };
-  EXPECT_TRUE(catches(ExhaustiveChooser()));
-  EXPECT_FALSE(catches(TimelessChooser()));
+  EXPECT_TRUE(catches(ExhaustiveScheduler()));
+  EXPECT_FALSE(catches(TimelessScheduler()));
 }
 
 Status CreateItems(Backend backend) {
@@ -235,18 +236,18 @@ Request AnyRequest(SplitMix& random) {
 
 // What each actor was told, and what is left.
 std::string RunProgram(const std::vector<std::vector<Request>>& program, const FaultPlan& plan,
-                       World& world, StackPool& stacks, Chooser& chooser) {
+                       World& world, StackPool& stacks, Scheduler& scheduler) {
   const Backend backend = Must(world.Reset());
-  const Story no_keys;
+  const DetailedLog no_keys;
   CallText text(PlainVocabulary(no_keys));
   const auto answer = [&text](Dynamo& dynamo, const Request& request) {
     std::string replies;
-    for (const Exchange& part : text.Tell(DynamoCall{request, dynamo.Call(request)}))
+    for (const CallLine& part : text.Describe(DynamoCall{request, dynamo.Call(request)}))
       replies += part.reply + ';';
     return replies;
   };
   std::vector<std::string> told(program.size());
-  Simulation simulation(backend, chooser, plan, stacks);
+  Simulation simulation(backend, scheduler, plan, stacks);
   simulation.Pace({.clock_reads_wait = true});
   for (std::size_t i = 0; i < program.size(); ++i) {
     simulation.Spawn(std::to_string(i), [&, i](Actor& actor) {
@@ -272,8 +273,8 @@ TEST(ReductionTest, RandomProgramsGiveTheSameResultsUnderEveryFault) {
     const FaultPlan two{
         {static_cast<Fault>(seed % kFaultCount), static_cast<Fault>(random.Below(3))}, 2};
     for (const FaultPlan& plan : {two, FaultPlan{AllFaults(), 1}}) {
-      const auto run = [&](Chooser& chooser) {
-        return RunProgram(program, plan, *world, stacks, chooser);
+      const auto run = [&](Scheduler& scheduler) {
+        return RunProgram(program, plan, *world, stacks, scheduler);
       };
       ASSERT_EQ(Enumerate(Reduction::kPartialOrder, run).results,
                 Enumerate(Reduction::kNone, run).results)

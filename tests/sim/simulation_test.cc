@@ -260,14 +260,14 @@ TEST(ExploreTest, ScenarioThatRemembersIsAnError) {
 
 TEST(SimulationTest, OperationSpansItsFirstStepToItsLast) {
   const auto step = [](std::string_view actor) {
-    return Choice{Question::Kind::kNextActor, static_cast<std::uint32_t>(HashOfName(actor))};
+    return Choice{ChoicePoint::Kind::kNextActor, static_cast<std::uint32_t>(HashOfName(actor))};
   };
   const std::unique_ptr<World> world = World::On(Store::kMemory, CreateCounter);
   StackPool stacks;
-  ReplayChooser chooser({step("b"), step("a"), step("b"), step("a")});
-  Simulation simulation(Must(world->Reset()), chooser, {}, stacks);
+  ReplayScheduler scheduler({step("b"), step("a"), step("b"), step("a")});
+  Simulation simulation(Must(world->Reset()), scheduler, {}, stacks);
   for (const std::string name : {"a", "b", "makes no call"}) {
-    simulation.Spawn(name, [name](Process& process) {
+    simulation.Spawn(name, [name](WorkloadActor& process) {
       process.BeginOperation();
       if (name.size() == 1) Append(name)(process);
       process.EndOperation();

@@ -56,10 +56,12 @@ TEST_F(AwsSettingsTest, ProfilesThatFetchTheirKeysAreExplained) {
 }
 
 TEST_F(AwsSettingsTest, OnlyALoopbackServerGetsDummyKeys) {
-  EXPECT_TRUE(Fails(AwsKeyring::Find(settings_, /*loopback=*/false), kAccessDenied));
-  EXPECT_EQ(AwsKeyring::Find(settings_, /*loopback=*/true).value().Current().access_key, "growler");
+  EXPECT_TRUE(Fails(CredentialsProvider::Find(settings_, /*loopback=*/false), kAccessDenied));
+  EXPECT_EQ(CredentialsProvider::Find(settings_, /*loopback=*/true).value().Current().access_key,
+            "growler");
   Write("credentials", "[default]\naws_access_key_id=f\naws_secret_access_key=F");
-  EXPECT_EQ(AwsKeyring::Find(settings_, /*loopback=*/true).value().Current().access_key, "f");
+  EXPECT_EQ(CredentialsProvider::Find(settings_, /*loopback=*/true).value().Current().access_key,
+            "f");
 }
 
 TEST_F(AwsSettingsTest, VariablesOverrideTheProfile) {

@@ -49,10 +49,10 @@ class RememberingStorage final : public Storage {
   std::vector<MemoryStorage::State> past;
 };
 
-engine::Audit AuditOf(const StorageReader& storage) {
+engine::IntegrityCheck IntegrityOf(const StorageReader& storage) {
   DataCheck check;
   EXPECT_OK(CheckRecords(storage, check));
-  return check.audit;
+  return check.integrity;
 }
 
 Item Order(int number, const std::string& label) {
@@ -99,7 +99,7 @@ class DataCheckTest : public testing::Test {
     WriteBatch batch;
     engine::AddToBatch(engine::Mutation{key, std::move(value)}, batch);
     EXPECT_OK(copy.Write(std::move(batch)));
-    return AuditOf(copy).problems;
+    return IntegrityOf(copy).problems;
   }
 
   // It serves reads, but none of half an import, and the first write with room settles that.
@@ -116,24 +116,24 @@ class DataCheckTest : public testing::Test {
                               .attributes = {{"pk", ScalarType::kString}},
                               .key_schema = {{"pk", KeyType::kHash}},
                               .billing_mode = BillingMode::kPayPerRequest}));
-    Must(engine->Upkeep(engine::Engine::Pace::kAtOnce));
-    EXPECT_THAT(AuditOf(disk).problems, IsEmpty());
-    EXPECT_THAT(AuditOf(disk).unfinished, IsEmpty());
+    Must(engine->Maintain(engine::Engine::Pace::kAtOnce));
+    EXPECT_THAT(IntegrityOf(disk).problems, IsEmpty());
+    EXPECT_THAT(IntegrityOf(disk).unfinished, IsEmpty());
   }
 
   // Checks each state since `past` was cleared, as a crash leaves it and after the next start.
   // Returns what was unfinished in them.
   std::set<std::string> CrashAfterEachWrite(
-      const std::function<void(Dynamo&, const engine::Audit&)>& expect) {
+      const std::function<void(Dynamo&, const engine::IntegrityCheck&)>& expect) {
     std::set<std::string> unfinished;
     for (const MemoryStorage::State& state : storage_.past) {
       MemoryStorage crashed(state);
-      const engine::Audit before = AuditOf(crashed);
+      const engine::IntegrityCheck before = IntegrityOf(crashed);
       EXPECT_THAT(before.problems, IsEmpty());
       unfinished.insert(before.unfinished.begin(), before.unfinished.end());
       ExpectAStartOnAFullDisk(state);
       const auto restarted = Must(engine::Engine::Open(crashed, env_));
-      const engine::Audit after = AuditOf(crashed);
+      const engine::IntegrityCheck after = IntegrityOf(crashed);
       EXPECT_THAT(after.problems, IsEmpty());
       EXPECT_THAT(after.unfinished, IsEmpty());
       expect(*restarted, after);
@@ -149,11 +149,11 @@ class DataCheckTest : public testing::Test {
 TEST_F(DataCheckTest, CountsASoundDatabase) {
   Must(db_->Send(UpdateTimeToLiveRequest{"orders", {true, "expires"}}));
   Must(db_->Send(CreateBackupRequest{"orders", "first"}));
-  const engine::Audit audit = AuditOf(storage_);
-  EXPECT_THAT(audit.problems, IsEmpty());
-  EXPECT_EQ(
-      std::tie(audit.tables, audit.backups, audit.items, audit.index_entries, audit.log_records),
-      std::tuple(1U, 1U, 6U, 9U, 9U));
+  const engine::IntegrityCheck integrity = IntegrityOf(storage_);
+  EXPECT_THAT(integrity.problems, IsEmpty());
+  EXPECT_EQ(std::tie(integrity.tables, integrity.backups, integrity.items, integrity.index_entries,
+                     integrity.log_records),
+            std::tuple(1U, 1U, 6U, 9U, 9U));
 }
 
 TEST_F(DataCheckTest, FindsAnyRecordThatIsGarbledOrMisplaced) {
@@ -202,7 +202,7 @@ TEST_F(DataCheckTest, FindsAnItemThatItsIndexAndStreamDoNotKnow) {
 
 TEST_F(DataCheckTest, LooksIntoSnapshotsAndAtRecordsOfNoKnownKind) {
   ASSERT_OK(Snapshots::StoredIn(storage_, 0)->Save("base"));
-  EXPECT_THAT(AuditOf(storage_).problems, IsEmpty());
+  EXPECT_THAT(IntegrityOf(storage_).problems, IsEmpty());
   const std::string copies = HostPrefix(0, HostRecord::kSnapshotEntry);
   const std::string item = Records(RecordKind::kItem).begin()->first.substr(4);
   EXPECT_THAT(ProblemsWith(copies + "base" + '\0' + item, std::nullopt),
@@ -229,11 +229,12 @@ TEST_F(DataCheckTest, AnInterruptedImportIsFinishedOrUndone) {
   ASSERT_OK(import.Commit("orders"));
   ASSERT_OK(import.Settle([this](const Request& batch) { return db_->Call(batch); }));
   std::set<std::pair<std::uint64_t, std::uint64_t>> outcomes;
-  const auto unfinished = CrashAfterEachWrite([&](Dynamo& db, const engine::Audit& audit) {
-    outcomes.emplace(audit.items, audit.log_records);
-    EXPECT_EQ(Must(db.GetItem({"orders", {{"pk", "p0"}, {"sk", Decimal(0)}}})).item,
-              Order(0, audit.items == 3 ? "newest" : "imported"));
-  });
+  const auto unfinished =
+      CrashAfterEachWrite([&](Dynamo& db, const engine::IntegrityCheck& integrity) {
+        outcomes.emplace(integrity.items, integrity.log_records);
+        EXPECT_EQ(Must(db.GetItem({"orders", {{"pk", "p0"}, {"sk", Decimal(0)}}})).item,
+                  Order(0, integrity.items == 3 ? "newest" : "imported"));
+      });
   EXPECT_EQ(outcomes, (decltype(outcomes){{3, 9}, {6, 14}}));
   EXPECT_THAT(unfinished,
               testing::UnorderedElementsAre(HasSubstr("undone"), HasSubstr("finished")));
@@ -245,10 +246,11 @@ TEST_F(DataCheckTest, InterruptedBackfillsBackupsAndDropsAreFinishedOrUndone) {
   Must(db_->Send(UpdateTimeToLiveRequest{"orders", {true, "expires"}}));
   Must(db_->Send(CreateBackupRequest{"orders", "first"}));
   Must(db_->DeleteTable({"orders"}));
-  const auto unfinished = CrashAfterEachWrite([](Dynamo& /*db*/, const engine::Audit& audit) {
-    EXPECT_EQ(audit.items, 120 * (audit.tables + audit.backups));
-    EXPECT_EQ(audit.index_entries, 3 * 120 * audit.tables);
-  });
+  const auto unfinished =
+      CrashAfterEachWrite([](Dynamo& /*db*/, const engine::IntegrityCheck& integrity) {
+        EXPECT_EQ(integrity.items, 120 * (integrity.tables + integrity.backups));
+        EXPECT_EQ(integrity.index_entries, 3 * 120 * integrity.tables);
+      });
   EXPECT_THAT(unfinished, testing::UnorderedElementsAre(HasSubstr("filled"), HasSubstr("backup")));
 }
 

@@ -191,7 +191,8 @@ TEST(PowerLoss, WritesBehindAGapBetweenTwoLogsAreUndoneForGood) {
     FaultyDisk::Write(image, copy.path());
     EXPECT_EQ(Must(ContentsOf(*Must(InspectRocksDbStorage(copy.path())).contents)),
               ContentsAfter(steps));
-    EXPECT_EQ(Must(CheckDataDirectory(copy.path())).audit.unfinished.size(), kept < size ? 1 : 0);
+    EXPECT_EQ(Must(CheckDataDirectory(copy.path())).integrity.unfinished.size(),
+              kept < size ? 1 : 0);
     for (int step = steps; step < steps + 2; ++step) {
       const auto storage = Must(OpenRocksDbStorage(copy.path(), /*sync=*/false));
       EXPECT_EQ(Must(ContentsOf(*storage)), ContentsAfter(step));

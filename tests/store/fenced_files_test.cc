@@ -12,9 +12,9 @@ namespace {
 
 using enum ErrorCode;
 
-class FenceTest : public testing::Test {
+class AllowListTest : public testing::Test {
  protected:
-  FenceTest() {
+  AllowListTest() {
     for (const char* name : {"house/in", "house/data/db", "out/secret"}) {
       EXPECT_OK(local_.Create(At(name), "x"));
     }
@@ -22,8 +22,8 @@ class FenceTest : public testing::Test {
   }
 
   [[nodiscard]] std::string At(const std::string& name) const { return top_.path() + "/" + name; }
-  std::unique_ptr<FencedFiles> Around(const std::vector<std::string>& roots) {
-    return Must(FencedFiles::Around(local_, roots, {At("house/data")}));
+  std::unique_ptr<AllowListedFiles> Around(const std::vector<std::string>& roots) {
+    return Must(AllowListedFiles::Around(local_, roots, {At("house/data")}));
   }
   void Link(const std::string& name, const std::string& target) const {
     std::filesystem::create_symlink(target, At(name));
@@ -36,10 +36,10 @@ class FenceTest : public testing::Test {
 
   TemporaryDirectory top_;
   LocalFiles local_;
-  std::unique_ptr<FencedFiles> fence_;
+  std::unique_ptr<AllowListedFiles> fence_;
 };
 
-TEST_F(FenceTest, AdmitsRootsAndWhatIsBelowThemInEverySpelling) {
+TEST_F(AllowListTest, AdmitsRootsAndWhatIsBelowThemInEverySpelling) {
   for (const std::string& url : std::vector<std::string>{
            At("house"), At("house/"), At("house/./a//b"), At("house/in/x"), At("house/data2"),
            At("house/..a"), "file:" + At("house/a"), "file://" + At("house/a"), At("later/a/b"),
@@ -48,7 +48,7 @@ TEST_F(FenceTest, AdmitsRootsAndWhatIsBelowThemInEverySpelling) {
   }
 }
 
-TEST_F(FenceTest, RefusesEverythingElse) {
+TEST_F(AllowListTest, RefusesEverythingElse) {
   ExpectRefused({"",
                  "/",
                  "house/in",
@@ -72,13 +72,13 @@ TEST_F(FenceTest, RefusesEverythingElse) {
                  "/bucket/a/b"});
 }
 
-TEST_F(FenceTest, ANameTooLongForAFolderIsABadArgument) {
+TEST_F(AllowListTest, ANameTooLongForAFolderIsABadArgument) {
   EXPECT_OK(fence_->Admit(At("house/") + std::string(255, 'a')));
   EXPECT_TRUE(Fails(fence_->Admit(At("house/") + std::string(256, 'a')),
                     ErrorCode::kInvalidArgument, "255 bytes"));
 }
 
-TEST_F(FenceTest, BothEndsOfALinkMustBeInside) {
+TEST_F(AllowListTest, BothEndsOfALinkMustBeInside) {
   Link("house/folder", At("out"));
   Link("house/file", "../out/secret");
   Link("house/dangling", "../out/new");
@@ -94,7 +94,7 @@ TEST_F(FenceTest, BothEndsOfALinkMustBeInside) {
               testing::ElementsAre(At("house/in"), At("house/near")));
 }
 
-TEST_F(FenceTest, ARootMayBeALinkButCannotBeRemoved) {
+TEST_F(AllowListTest, ARootMayBeALinkButCannotBeRemoved) {
   Link("alias", "house");
   fence_ = Around({At("alias")});
   for (const char* name : {"alias", "alias/new", "house/new"}) EXPECT_OK(fence_->Admit(At(name)));
@@ -102,13 +102,13 @@ TEST_F(FenceTest, ARootMayBeALinkButCannotBeRemoved) {
   EXPECT_TRUE(Fails(fence_->Delete(At("alias")), kAccessDenied));
 }
 
-TEST_F(FenceTest, ARootMayLieInsideWhatIsExcluded) {
+TEST_F(AllowListTest, ARootMayLieInsideWhatIsExcluded) {
   fence_ = Around({At("house/data"), At("house/data/tables")});
   EXPECT_OK(fence_->Admit(At("house/data/tables/a")));
   ExpectRefused({At("house/data/db")});
 }
 
-TEST_F(FenceTest, EveryCallIsChecked) {
+TEST_F(AllowListTest, EveryCallIsChecked) {
   const std::string secret = At("out/secret");
   EXPECT_TRUE(Fails(fence_->Read(secret), kAccessDenied));
   EXPECT_TRUE(Fails(fence_->SizeOf(secret), kAccessDenied));
@@ -121,9 +121,9 @@ TEST_F(FenceTest, EveryCallIsChecked) {
   EXPECT_OK(fence_->Delete(At("later/a")));
 }
 
-TEST_F(FenceTest, ARootMustBeAbsolute) {
+TEST_F(AllowListTest, ARootMustBeAbsolute) {
   for (const char* root : {"", "house", "/a/../b", "s3://", "s3://b//a", "gs://b"}) {
-    EXPECT_TRUE(Fails(FencedFiles::Around(local_, {root}, {}), kInvalidArgument)) << root;
+    EXPECT_TRUE(Fails(AllowListedFiles::Around(local_, {root}, {}), kInvalidArgument)) << root;
   }
 }
 

@@ -29,7 +29,7 @@ class NoDescriptors {
   rlimit usual_{};
 };
 
-class RocksDbUpkeepTest : public testing::Test {
+class RocksDbMaintenanceTest : public testing::Test {
  protected:
   void Reopen() {
     storage_.reset();
@@ -70,14 +70,14 @@ class RocksDbUpkeepTest : public testing::Test {
   std::unique_ptr<Storage> storage_;
 };
 
-TEST_F(RocksDbUpkeepTest, OpeningAgainAndAgainLeavesOneLog) {
+TEST_F(RocksDbMaintenanceTest, OpeningAgainAndAgainLeavesOneLog) {
   ASSERT_OK(Put("a", "1"));
   for (int i = 0; i < 5; ++i) Reopen();
   EXPECT_EQ(CountFiles(".log"), 1);
   EXPECT_EQ(Must(storage_->Get("a")), "1");
 }
 
-TEST_F(RocksDbUpkeepTest, ScansSoonStopPayingForDeletedKeys) {
+TEST_F(RocksDbMaintenanceTest, ScansSoonStopPayingForDeletedKeys) {
   for (const bool from_a_file : {false, true}) {
     WriteMany(WriteBatch::Kind::kPut);
     if (from_a_file) Reopen();
@@ -87,7 +87,7 @@ TEST_F(RocksDbUpkeepTest, ScansSoonStopPayingForDeletedKeys) {
   }
 }
 
-TEST_F(RocksDbUpkeepTest, WritesResumeOnceThereAreDescriptorsAgain) {
+TEST_F(RocksDbMaintenanceTest, WritesResumeOnceThereAreDescriptorsAgain) {
 #ifdef __has_feature
 #if __has_feature(undefined_behavior_sanitizer)
   GTEST_SKIP() << "UBSan opens a pipe to check a virtual call";

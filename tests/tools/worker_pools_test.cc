@@ -5,19 +5,23 @@
 namespace growler::server {
 namespace {
 
-TEST(Lanes, OnlyALargePageAfterAnotherIsALongRead) {
+TEST(WorkerPools, OnlyALargePageAfterAnotherIsALongRead) {
   const Item key{{"pk", "a"}};
-  EXPECT_EQ(LaneOf(ScanRequest{.table = "t"}), Lane::kFirstPage);
-  EXPECT_EQ(LaneOf(ScanRequest{.limit = 100, .exclusive_start_key = key}), Lane::kFirstPage);
-  EXPECT_EQ(LaneOf(ScanRequest{.limit = 101, .exclusive_start_key = key}), Lane::kLongRead);
-  EXPECT_EQ(LaneOf(ScanRequest{.exclusive_start_key = key}), Lane::kLongRead);
+  EXPECT_EQ(WorkerPoolOf(ScanRequest{.table = "t"}), WorkerPool::kFirstPage);
+  EXPECT_EQ(WorkerPoolOf(ScanRequest{.limit = 100, .exclusive_start_key = key}),
+            WorkerPool::kFirstPage);
+  EXPECT_EQ(WorkerPoolOf(ScanRequest{.limit = 101, .exclusive_start_key = key}),
+            WorkerPool::kLongRead);
+  EXPECT_EQ(WorkerPoolOf(ScanRequest{.exclusive_start_key = key}), WorkerPool::kLongRead);
 }
 
-TEST(Lanes, AStatementGoesByWhatItDoes) {
-  EXPECT_EQ(LaneOf(ExecuteStatementRequest{{"SELECT * FROM t"}}), Lane::kFirstPage);
-  EXPECT_EQ(LaneOf(ExecuteStatementRequest{.statement = {"SELECT * FROM t"}, .next_token = "x"}),
-            Lane::kLongRead);
-  EXPECT_EQ(LaneOf(ExecuteStatementRequest{{"DELETE FROM t WHERE pk = 'a'"}}), Lane::kWaiting);
+TEST(WorkerPools, AStatementGoesByWhatItDoes) {
+  EXPECT_EQ(WorkerPoolOf(ExecuteStatementRequest{{"SELECT * FROM t"}}), WorkerPool::kFirstPage);
+  EXPECT_EQ(
+      WorkerPoolOf(ExecuteStatementRequest{.statement = {"SELECT * FROM t"}, .next_token = "x"}),
+      WorkerPool::kLongRead);
+  EXPECT_EQ(WorkerPoolOf(ExecuteStatementRequest{{"DELETE FROM t WHERE pk = 'a'"}}),
+            WorkerPool::kWaiting);
 }
 
 }  // namespace

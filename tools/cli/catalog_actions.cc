@@ -44,7 +44,7 @@ class Session {
       : dynamo_(std::move(dynamo)), files_(s3_endpoint), options_(std::move(options)) {}
 
   Catalog& catalog() { return catalog_; }
-  catalog::Site site() { return {*dynamo_, files_, SystemEnv(), options_}; }
+  catalog::CatalogContext context() { return {*dynamo_, files_, SystemEnv(), options_}; }
 
  private:
   std::unique_ptr<Dynamo> dynamo_;
@@ -268,7 +268,8 @@ Result<Output> ShowSchema(const CatalogArguments& arguments) {
     return DescribeSchema(arguments.schema_id, schema);
   }
   GROWLER_ASSIGN_OR_RETURN(const TableName name, ToTableName(arguments.name));
-  GROWLER_ASSIGN_OR_RETURN(const auto histories, catalog::SchemaHistoriesOf(session->site(), name));
+  GROWLER_ASSIGN_OR_RETURN(const auto histories,
+                           catalog::SchemaHistoriesOf(session->context(), name));
   if (!histories.empty()) return DescribeSchemaHistories(histories);
   return Fail(ErrorCode::kNoSuchSchema,
               "No schema has been exported under the name {}. A table needs the property {}=true, "

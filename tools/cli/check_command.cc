@@ -19,20 +19,20 @@ struct CheckArguments {
 };
 
 std::string CheckAsJson(const DataCheck& check) {
-  const engine::Audit& audit = check.audit;
+  const engine::IntegrityCheck& integrity = check.integrity;
   const nlohmann::ordered_json object{
-      {"sound", audit.problem_count == 0},
+      {"sound", integrity.problem_count == 0},
       {"closed_cleanly", check.closed_cleanly},
       {"databases", check.databases},
       {"snapshots", check.snapshots},
-      {"tables", audit.tables},
-      {"backups", audit.backups},
-      {"items", audit.items},
-      {"index_entries", audit.index_entries},
-      {"log_records", audit.log_records},
-      {"unfinished", audit.unfinished},
-      {"problem_count", audit.problem_count},
-      {"problems", audit.problems},
+      {"tables", integrity.tables},
+      {"backups", integrity.backups},
+      {"items", integrity.items},
+      {"index_entries", integrity.index_entries},
+      {"log_records", integrity.log_records},
+      {"unfinished", integrity.unfinished},
+      {"problem_count", integrity.problem_count},
+      {"problems", integrity.problems},
   };
   return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
@@ -42,24 +42,25 @@ std::string WithCount(std::uint64_t count, std::string_view one, std::string_vie
 }
 
 std::string CheckAsText(const std::string& directory, const DataCheck& check) {
-  const engine::Audit& audit = check.audit;
+  const engine::IntegrityCheck& integrity = check.integrity;
   std::string text;
-  for (const std::string& line : audit.unfinished) text += fmt::format("unfinished: {}\n", line);
-  for (const std::string& line : audit.problems) text += fmt::format("problem: {}\n", line);
-  if (audit.problem_count > 0) {
+  for (const std::string& line : integrity.unfinished)
+    text += fmt::format("unfinished: {}\n", line);
+  for (const std::string& line : integrity.problems) text += fmt::format("problem: {}\n", line);
+  if (integrity.problem_count > 0) {
     return text + fmt::format("{} is damaged: {}{}\n", directory,
-                              WithCount(audit.problem_count, "problem", "problems"),
-                              audit.problem_count > audit.problems.size()
+                              WithCount(integrity.problem_count, "problem", "problems"),
+                              integrity.problem_count > integrity.problems.size()
                                   ? ", of which those are the first"
                                   : "");
   }
   if (!check.closed_cleanly) text += "It was not closed cleanly; the next start recovers it.\n";
   return text + fmt::format("{} is sound: {}, {}, {}, {}, {}, {}\n", directory,
-                            WithCount(audit.tables, "table", "tables"),
-                            WithCount(audit.backups, "backup", "backups"),
-                            WithCount(audit.items, "item", "items"),
-                            WithCount(audit.index_entries, "index entry", "index entries"),
-                            WithCount(audit.log_records, "log record", "log records"),
+                            WithCount(integrity.tables, "table", "tables"),
+                            WithCount(integrity.backups, "backup", "backups"),
+                            WithCount(integrity.items, "item", "items"),
+                            WithCount(integrity.index_entries, "index entry", "index entries"),
+                            WithCount(integrity.log_records, "log record", "log records"),
                             WithCount(check.snapshots, "snapshot", "snapshots"));
 }
 
@@ -71,7 +72,7 @@ ExitStatus RunCheck(const CheckArguments& arguments) {
   }
   fmt::print("{}", EscapeAllButLayout(arguments.json ? CheckAsJson(*check)
                                                      : CheckAsText(arguments.directory, *check)));
-  return check->audit.problem_count == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
+  return check->integrity.problem_count == 0 ? ExitStatus::kSuccess : ExitStatus::kFailure;
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ void WarnAbout(std::string_view url, const std::vector<std::string>& warnings) {
     fmt::print(stderr, "growler: {}\n", EscapeControls(fmt::format("{}: {}", url, warning)));
 }
 
-Json JsonOfFound(const survey::InventoryTable& table) {
+Json JsonOfFound(const discovery::InventoryTable& table) {
   Json json{{"location", table.found.url}, {"formats", Json::array()}};
   if (table.found.is_hudi) json["formats"].push_back("hudi");
   if (const std::optional<lake::IcebergPointer>& pointer = table.found.iceberg) {
@@ -59,18 +59,18 @@ std::string LineOfFound(const lake::FoundTable& found) {
       Printable(std::string(lake::LastSegmentOf(found.iceberg->location))), found.iceberg->rule);
 }
 
-// `site` is null unless the tables are to be registered.
-Status ShowFound(const StoreArguments& store, const SurveyArguments& arguments,
-                 const catalog::Site* site, survey::Inventory& inventory) {
-  for (const survey::InventoryTable& table : inventory.tables) {
+// `context` is null unless the tables are to be registered.
+Status ShowFound(const StoreArguments& store, const DiscoveryArguments& arguments,
+                 const catalog::CatalogContext* context, discovery::Inventory& inventory) {
+  for (const discovery::InventoryTable& table : inventory.tables) {
     Json json = store.json ? JsonOfFound(table) : Json();
     std::string line = LineOfFound(table.found);
     const std::optional<lake::IcebergPointer>& pointer = table.found.iceberg;
     if (pointer) WarnAbout(table.found.url, pointer->warnings);
-    if (pointer && site != nullptr) {
+    if (pointer && context != nullptr) {
       const TableName name = lake::CatalogNameFor(
           table.found.url, arguments.space.empty() ? table.base.database : arguments.space);
-      const Result<lake::Registered> outcome = RegisterFound(*site, name, *pointer);
+      const Result<lake::Registered> outcome = RegisterFound(*context, name, *pointer);
       const std::string_view word = outcome ? NameOf(*outcome) : "refused";
       json.update({{"table", ToString(name)}, {"registered", word}});
       line += fmt::format("  {} {}", Printable(ToString(name)), word);
@@ -95,8 +95,8 @@ struct SyncRound {
   std::vector<Error> failures;
 };
 
-SyncRound SyncOnce(const SurveyPlan& plan, lake::Transport& transport,
-                   const survey::Inventory& inventory, lake::SyncOptions options) {
+SyncRound SyncOnce(const DiscoveryPlan& plan, lake::Transport& transport,
+                   const discovery::Inventory& inventory, lake::SyncOptions options) {
   options.jobs = plan.jobs();
   options.go_on = transfer::FailIfInterrupted;
   lake::ReceiverClient receiver(transport, SystemEnv());
@@ -124,7 +124,7 @@ std::string FromEnvironment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-Result<std::unique_ptr<lake::Transport>> TransportFor(const SurveyArguments& arguments,
+Result<std::unique_ptr<lake::Transport>> TransportFor(const DiscoveryArguments& arguments,
                                                       Properties identity) {
   std::string url = arguments.receiver;
   if (url.empty()) url = FromEnvironment("ONEHOUSE_API_ENDPOINT");
@@ -134,8 +134,8 @@ Result<std::unique_ptr<lake::Transport>> TransportFor(const SurveyArguments& arg
   }
   // A receiver that has a secret of its own is not shown Growler's.
   const bool inherits = arguments.token.empty() && identity["api-secret"].empty();
-  return survey::ConnectToReceiver(url, identity,
-                                   inherits ? FromEnvironment("GROWLER_TOKEN") : arguments.token);
+  return discovery::ConnectToReceiver(
+      url, identity, inherits ? FromEnvironment("GROWLER_TOKEN") : arguments.token);
 }
 
 // False if it was interrupted.
@@ -148,32 +148,32 @@ bool Pause(Duration duration) {
 
 }  // namespace
 
-Status DiscoverLake(const StoreArguments& store, const SurveyArguments& arguments) {
+Status DiscoverLake(const StoreArguments& store, const DiscoveryArguments& arguments) {
   if (arguments.registers == (store.data.empty() && store.endpoint.empty())) {
     return catalog::BadArgument(
         "--register and the catalog's --data DIR or --endpoint URL go together");
   }
-  GROWLER_ASSIGN_OR_RETURN(SurveyPlan plan, SurveyPlan::Of(store, arguments));
+  GROWLER_ASSIGN_OR_RETURN(DiscoveryPlan plan, DiscoveryPlan::Of(store, arguments));
   if (!arguments.space.empty())
     GROWLER_RETURN_IF_ERROR(catalog::CheckName(catalog::SplitLevels(arguments.space)));
-  GROWLER_ASSIGN_OR_RETURN(survey::Inventory inventory, plan.Discover());
+  GROWLER_ASSIGN_OR_RETURN(discovery::Inventory inventory, plan.Discover());
   if (!arguments.registers) return ShowFound(store, arguments, nullptr, inventory);
   GROWLER_ASSIGN_OR_RETURN(const CatalogOptions options, CatalogOptionsOf(store));
   GROWLER_ASSIGN_OR_RETURN(const auto dynamo, OpenCatalogStore(store, IfMissing::kCreate));
-  const catalog::Site site{*dynamo, plan.folders(), SystemEnv(), options};
-  GROWLER_RETURN_IF_ERROR(catalog::Initialize(site));
-  return ShowFound(store, arguments, &site, inventory);
+  const catalog::CatalogContext context{*dynamo, plan.folders(), SystemEnv(), options};
+  GROWLER_RETURN_IF_ERROR(catalog::Initialize(context));
+  return ShowFound(store, arguments, &context, inventory);
 }
 
-Status SyncLake(const StoreArguments& store, const SurveyArguments& arguments) {
-  using enum survey::RunMode;
-  GROWLER_ASSIGN_OR_RETURN(SurveyPlan plan, SurveyPlan::Of(store, arguments));
-  const survey::Configuration& settings = plan.configuration();
+Status SyncLake(const StoreArguments& store, const DiscoveryArguments& arguments) {
+  using enum discovery::RunMode;
+  GROWLER_ASSIGN_OR_RETURN(DiscoveryPlan plan, DiscoveryPlan::Of(store, arguments));
+  const discovery::Configuration& settings = plan.configuration();
   GROWLER_ASSIGN_OR_RETURN(const auto transport, TransportFor(arguments, settings.identity));
   const auto chosen_or = [&](Duration usual) -> Duration {
     return arguments.interval ? std::chrono::seconds(*arguments.interval) : usual;
   };
-  GROWLER_ASSIGN_OR_RETURN(survey::Inventory inventory, plan.Discover());
+  GROWLER_ASSIGN_OR_RETURN(discovery::Inventory inventory, plan.Discover());
   Time discovered = SystemEnv().Now();
   transfer::CatchInterrupts();
   for (std::int64_t runs = 1;; ++runs) {
@@ -193,23 +193,23 @@ Status SyncLake(const StoreArguments& store, const SurveyArguments& arguments) {
     if (inventory.failures.empty() &&
         SystemEnv().Now() < discovered + chosen_or(settings.discovery_interval))
       continue;
-    Result<survey::Inventory> fresh = plan.Discover();
+    Result<discovery::Inventory> fresh = plan.Discover();
     if (fresh) inventory = std::move(*fresh);
     if (!fresh) Report(fresh.error());
     discovered = SystemEnv().Now();
   }
 }
 
-Status ReportOnLake(const StoreArguments& store, const SurveyArguments& arguments) {
+Status ReportOnLake(const StoreArguments& store, const DiscoveryArguments& arguments) {
   constexpr std::uint64_t kDefaultDays = 7;
-  const bool surveys = !arguments.paths.empty() || !arguments.config.empty();
-  if (surveys == (!store.data.empty() || !store.endpoint.empty())) {
+  const bool discoverys = !arguments.paths.empty() || !arguments.config.empty();
+  if (discoverys == (!store.data.empty() || !store.endpoint.empty())) {
     return catalog::BadArgument(
         "Give a receiver's --endpoint URL or --data DIR, or else PATH or --config FILE");
   }
   GROWLER_RETURN_IF_ERROR(CheckOutputPaths({arguments.html}, arguments.config));
   std::unique_ptr<Dynamo> dynamo;
-  if (surveys) {
+  if (discoverys) {
     GROWLER_ASSIGN_OR_RETURN(Database memory, Database::Open());
     dynamo = std::make_unique<Database>(std::move(memory));
   } else {
@@ -217,25 +217,26 @@ Status ReportOnLake(const StoreArguments& store, const SurveyArguments& argument
   }
   MemoryFiles none;
   const CatalogOptions options{store.dynamo_table};
-  const catalog::Site site{*dynamo, none, SystemEnv(), options};
+  const catalog::CatalogContext context{*dynamo, none, SystemEnv(), options};
   std::vector<Error> failures;
-  if (surveys) {
-    GROWLER_ASSIGN_OR_RETURN(SurveyPlan plan, SurveyPlan::Of(store, arguments));
-    GROWLER_ASSIGN_OR_RETURN(const survey::Inventory inventory, plan.Discover());
-    GROWLER_RETURN_IF_ERROR(catalog::Initialize(site));
-    survey::LocalTransport transport(site);
+  if (discoverys) {
+    GROWLER_ASSIGN_OR_RETURN(DiscoveryPlan plan, DiscoveryPlan::Of(store, arguments));
+    GROWLER_ASSIGN_OR_RETURN(const discovery::Inventory inventory, plan.Discover());
+    GROWLER_RETURN_IF_ERROR(catalog::Initialize(context));
+    discovery::LocalTransport transport(context);
     failures = SyncOnce(plan, transport, inventory, {.passes_incomplete = true}).failures;
   }
-  survey::Report report{.now = SystemEnv().Now(),
-                        .days = static_cast<std::int64_t>(arguments.days.value_or(kDefaultDays))};
+  discovery::Report report{
+      .now = SystemEnv().Now(),
+      .days = static_cast<std::int64_t>(arguments.days.value_or(kDefaultDays))};
   GROWLER_ASSIGN_OR_RETURN(report.tables,
-                           lake::FiguresOfAll(site, report.now - std::chrono::days(report.days)));
+                           lake::StatsOfAll(context, report.now - std::chrono::days(report.days)));
   if (!arguments.html.empty())
     GROWLER_RETURN_IF_ERROR(WriteFile(arguments.html, ReportAsPage(report)));
   if (report.tables.empty()) {
     if (failures.empty())
       fmt::print(stderr, "growler: {}\n",
-                 surveys ? "no table was found" : "no table has been synced to this receiver");
+                 discoverys ? "no table was found" : "no table has been synced to this receiver");
   } else {
     std::string lines = store.json ? ReportAsJson(report) : ReportAsText(report);
     lines.pop_back();

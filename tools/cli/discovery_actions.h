@@ -10,7 +10,7 @@
 
 namespace growler::cli {
 
-struct SurveyArguments {
+struct DiscoveryArguments {
   std::vector<std::string> paths;
   std::string config;
   std::vector<std::string> exclusions;
@@ -31,10 +31,10 @@ struct SurveyArguments {
   std::optional<std::uint64_t> days;
 };
 
-using SurveyAction = Status (*)(const StoreArguments&, const SurveyArguments&);
+using DiscoveryAction = Status (*)(const StoreArguments&, const DiscoveryArguments&);
 
-Status DiscoverLake(const StoreArguments& store, const SurveyArguments& arguments);
-Status SyncLake(const StoreArguments& store, const SurveyArguments& arguments);
-Status ReportOnLake(const StoreArguments& store, const SurveyArguments& arguments);
+Status DiscoverLake(const StoreArguments& store, const DiscoveryArguments& arguments);
+Status SyncLake(const StoreArguments& store, const DiscoveryArguments& arguments);
+Status ReportOnLake(const StoreArguments& store, const DiscoveryArguments& arguments);
 
 }  // namespace growler::cli

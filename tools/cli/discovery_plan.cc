@@ -14,8 +14,8 @@
 namespace growler::cli {
 namespace {
 
-Status ReadPart(const std::string& name, const Result<std::string>& text, survey::Part part,
-                survey::Configuration& into) {
+Status ReadPart(const std::string& name, const Result<std::string>& text, discovery::Part part,
+                discovery::Configuration& into) {
   GROWLER_RETURN_IF_ERROR(text);
   const Status read = ReadConfiguration(*text, part, into);
   for (const std::string& warning : std::exchange(into.warnings, {}))
@@ -26,14 +26,15 @@ Status ReadPart(const std::string& name, const Result<std::string>& text, survey
 
 }  // namespace
 
-Result<SurveyPlan> SurveyPlan::Of(const StoreArguments& store, const SurveyArguments& arguments) {
+Result<DiscoveryPlan> DiscoveryPlan::Of(const StoreArguments& store,
+                                        const DiscoveryArguments& arguments) {
   if (arguments.paths.empty() == arguments.config.empty()) {
     return catalog::BadArgument("Give either PATH or --config FILE");
   }
-  SurveyPlan plan(arguments);
-  survey::Configuration& given = plan.given_;
+  DiscoveryPlan plan(arguments);
+  discovery::Configuration& given = plan.given_;
   if (arguments.config.empty()) {
-    given.mode = survey::RunMode::kOnce;
+    given.mode = discovery::RunMode::kOnce;
     for (const std::string& path : arguments.paths) given.paths.push_back({path});
   } else {
     GROWLER_RETURN_IF_ERROR(plan.ReadFile());
@@ -47,19 +48,20 @@ Result<SurveyPlan> SurveyPlan::Of(const StoreArguments& store, const SurveyArgum
   return plan;
 }
 
-Status SurveyPlan::ReadFile() {
-  const auto read = [&](const std::string& path, survey::Part part) {
-    return ReadPart(path, ReadStartOfFile(path, survey::kMaxConfigurationBytes + 1), part, given_);
+Status DiscoveryPlan::ReadFile() {
+  const auto read = [&](const std::string& path, discovery::Part part) {
+    return ReadPart(path, ReadStartOfFile(path, discovery::kMaxConfigurationBytes + 1), part,
+                    given_);
   };
-  GROWLER_RETURN_IF_ERROR(read(arguments_->config, survey::Part::kWhole));
+  GROWLER_RETURN_IF_ERROR(read(arguments_->config, discovery::Part::kWhole));
   for (std::string* path : {&given_.overlay, &given_.identity_file, &given_.stores.gcs.key_file})
     GROWLER_RETURN_IF_ERROR(MakeAbsolute(*path));
   if (given_.identity_file.empty()) return {};
   GROWLER_ASSIGN_OR_RETURN(const std::filesystem::path path, PathOf(given_.identity_file));
-  return read(path, survey::Part::kIdentity);
+  return read(path, discovery::Part::kIdentity);
 }
 
-Status SurveyPlan::MakeAbsolute(std::string& path) const {
+Status DiscoveryPlan::MakeAbsolute(std::string& path) const {
   if (path.empty()) return {};
   if (const Result<std::filesystem::path> local = PathOf(path)) {
     GROWLER_ASSIGN_OR_RETURN(
@@ -70,17 +72,17 @@ Status SurveyPlan::MakeAbsolute(std::string& path) const {
   return {};
 }
 
-Status SurveyPlan::Refresh() {
-  survey::Configuration next = given_;
+Status DiscoveryPlan::Refresh() {
+  discovery::Configuration next = given_;
   if (!given_.overlay.empty()) {
     GROWLER_RETURN_IF_ERROR(
-        ReadPart(given_.overlay, folders_->Read(given_.overlay), survey::Part::kOverlay, next));
+        ReadPart(given_.overlay, folders_->Read(given_.overlay), discovery::Part::kOverlay, next));
   }
   if (next.paths.empty()) {
     return catalog::BadArgument("{} has no metadataExtractorConfig.parserConfig",
                                 arguments_->config);
   }
-  for (survey::BasePath& path : next.paths) {
+  for (discovery::BasePath& path : next.paths) {
     if (path.url.empty()) return catalog::BadArgument("A PATH is empty");
     GROWLER_RETURN_IF_ERROR(MakeAbsolute(path.url));
     GROWLER_RETURN_IF_ERROR(MakeAbsolute(path.hint));
@@ -90,19 +92,21 @@ Status SurveyPlan::Refresh() {
   return {};
 }
 
-Result<survey::Inventory> SurveyPlan::Discover() {
+Result<discovery::Inventory> DiscoveryPlan::Discover() {
   GROWLER_RETURN_IF_ERROR(Refresh());
-  GROWLER_ASSIGN_OR_RETURN(survey::Inventory inventory, TakeInventory(*folders_, current_, jobs()));
+  GROWLER_ASSIGN_OR_RETURN(discovery::Inventory inventory,
+                           TakeInventory(*folders_, current_, jobs()));
   for (const std::string& problem : inventory.problems)
     fmt::print(stderr, "growler: {}\n", EscapeControls(problem));
   return inventory;
 }
 
 // A local disk keeps a thread busy, and an object store keeps it waiting.
-std::size_t SurveyPlan::jobs() const {
+std::size_t DiscoveryPlan::jobs() const {
   constexpr std::size_t kMost = 16;
-  const bool is_local = std::ranges::all_of(
-      current_.paths, [](const survey::BasePath& path) { return path.url.starts_with("file:"); });
+  const bool is_local = std::ranges::all_of(current_.paths, [](const discovery::BasePath& path) {
+    return path.url.starts_with("file:");
+  });
   return arguments_->jobs.value_or(
       is_local ? std::clamp<std::size_t>(std::thread::hardware_concurrency(), 2, kMost) : kMost);
 }

@@ -9,28 +9,28 @@
 namespace growler::cli {
 
 // Where to look, from the paths or the configuration file, and the flags over those.
-class SurveyPlan {
+class DiscoveryPlan {
  public:
-  static Result<SurveyPlan> Of(const StoreArguments& store, const SurveyArguments& arguments);
+  static Result<DiscoveryPlan> Of(const StoreArguments& store, const DiscoveryArguments& arguments);
 
   // Reads any overlay again, and says on standard error what was passed over.
-  Result<survey::Inventory> Discover();
+  Result<discovery::Inventory> Discover();
 
-  [[nodiscard]] const survey::Configuration& configuration() const { return current_; }
+  [[nodiscard]] const discovery::Configuration& configuration() const { return current_; }
   [[nodiscard]] lake::Folders& folders() const { return *folders_; }
   [[nodiscard]] std::size_t jobs() const;
 
  private:
-  explicit SurveyPlan(const SurveyArguments& arguments) : arguments_(&arguments) {}
+  explicit DiscoveryPlan(const DiscoveryArguments& arguments) : arguments_(&arguments) {}
 
   Status ReadFile();
   Status Refresh();
   // Relative to the configuration file, if there is one.
   Status MakeAbsolute(std::string& path) const;
 
-  const SurveyArguments* arguments_;
-  survey::Configuration given_;
-  survey::Configuration current_;  // With the overlay.
+  const DiscoveryArguments* arguments_;
+  discovery::Configuration given_;
+  discovery::Configuration current_;  // With the overlay.
   std::unique_ptr<LakeFolders> folders_;
 };
 

@@ -16,7 +16,7 @@ namespace growler::cli {
 namespace {
 
 struct FuzzArguments {
-  compare::Settings settings;
+  diff::Settings settings;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> runs;
   std::optional<std::uint64_t> steps;
@@ -27,8 +27,8 @@ struct FuzzArguments {
 
 std::atomic<bool> fuzz_interrupted = false;
 
-compare::Settings SettingsOf(const FuzzArguments& arguments) {
-  compare::Settings settings = arguments.settings;
+diff::Settings SettingsOf(const FuzzArguments& arguments) {
+  diff::Settings settings = arguments.settings;
   settings.seed = arguments.seed.value_or(settings.seed);
   settings.runs = arguments.runs.value_or(settings.runs);
   settings.steps = arguments.steps.value_or(settings.steps);
@@ -39,7 +39,7 @@ compare::Settings SettingsOf(const FuzzArguments& arguments) {
 }
 
 // A signal only ends the comparison, which then removes its tables. A second one ends the process.
-compare::Verdict CompareUntilInterrupted(const compare::Settings& settings) {
+diff::Verdict CompareUntilInterrupted(const diff::Settings& settings) {
   struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { fuzz_interrupted = true; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
@@ -51,7 +51,7 @@ compare::Verdict CompareUntilInterrupted(const compare::Settings& settings) {
 }
 
 ExitStatus RunFuzz(const FuzzArguments& arguments) {
-  const compare::Verdict verdict = CompareUntilInterrupted(SettingsOf(arguments));
+  const diff::Verdict verdict = CompareUntilInterrupted(SettingsOf(arguments));
   std::fputs(EscapeAllButLayout(verdict.report).c_str(), stdout);
   std::fflush(stdout);
   ExitStatus status = verdict.agreed ? ExitStatus::kSuccess : ExitStatus::kFailure;
@@ -65,7 +65,7 @@ void DeclareFuzz(Command& root) {
   constexpr std::uint64_t kMost = 1'000'000;
   constexpr std::uint64_t kMostSteps = 10'000;
   const auto arguments = std::make_shared<FuzzArguments>();
-  compare::Settings& settings = arguments->settings;
+  diff::Settings& settings = arguments->settings;
   const auto help = [](const char* text, auto usual) {
     return fmt::format("{} (default {})", text, usual);
   };
@@ -84,7 +84,7 @@ void DeclareFuzz(Command& root) {
   command
       .Texts("--skip", "NAME", arguments->skipped,
              "Leave out an operation, or a kind of request; may be repeated")
-      .OneOf(compare::Skippable());
+      .OneOf(diff::Skippable());
   command.Flag("--keep-going", settings.keep_going,
                "Go on after a disagreement, and list one of each kind");
   command.Flag("--messages", settings.messages, "Compare the messages of errors too");

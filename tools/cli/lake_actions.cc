@@ -34,7 +34,7 @@ constexpr std::string_view kDynamoDbScheme = "dynamodb:";
 constexpr Duration kTailPause{200};
 
 Status WithLake(const LakeArguments& arguments, IfMissing if_missing,
-                const std::function<Status(const lake::Lake&)>& use) {
+                const std::function<Status(const lake::LakeContext&)>& use) {
   GROWLER_ASSIGN_OR_RETURN(TableName table, ToTableName(arguments.table));
   GROWLER_ASSIGN_OR_RETURN(const CatalogOptions options, CatalogOptionsOf(arguments));
   GROWLER_ASSIGN_OR_RETURN(lake::RowFormat * parquet, LoadParquet());
@@ -79,7 +79,7 @@ Result<lake::IngestOptions> IngestOptionsOf(const LakeArguments& arguments) {
   return options;
 }
 
-Status IngestAndReport(const LakeArguments& arguments, const lake::Lake& lake,
+Status IngestAndReport(const LakeArguments& arguments, const lake::LakeContext& lake,
                        lake::Source& source) {
   GROWLER_ASSIGN_OR_RETURN(const lake::IngestOptions options, IngestOptionsOf(arguments));
   transfer::CatchInterrupts();
@@ -110,10 +110,10 @@ Status MirrorIntoLake(const LakeArguments& arguments) {
     GROWLER_ASSIGN_OR_RETURN(elsewhere,
                              ConnectToAws({arguments.source_endpoint, arguments.source_region}));
   }
-  return WithLake(arguments, IfMissing::kCreate, [&](const lake::Lake& lake) -> Status {
+  return WithLake(arguments, IfMissing::kCreate, [&](const lake::LakeContext& lake) -> Status {
     GROWLER_ASSIGN_OR_RETURN(
         const auto source,
-        lake::DynamoSource(elsewhere ? *elsewhere : lake.site.dynamo, lake.site.env,
+        lake::DynamoSource(elsewhere ? *elsewhere : lake.context.dynamo, lake.context.env,
                            {table, arguments.follow, arguments.rescan,
                             [] { return !transfer::FailIfInterrupted(); }}));
     return IngestAndReport(arguments, lake, *source);
@@ -170,7 +170,7 @@ Status IngestIntoLake(const LakeArguments& arguments) {
   const auto source = lake::DebeziumSource(
       *lines, SystemEnv(),
       {is_piped ? "standard input" : arguments.source, arguments.feed, arguments.merge_servers});
-  return WithLake(arguments, IfMissing::kCreate, [&](const lake::Lake& lake) {
+  return WithLake(arguments, IfMissing::kCreate, [&](const lake::LakeContext& lake) {
     return IngestAndReport(arguments, lake, *source);
   });
 }
@@ -180,7 +180,7 @@ Status TailLake(const LakeArguments& arguments) {
   if (arguments.follow && !arguments.data.empty()) {
     return BadArgument("--follow needs --endpoint, since --data would lock every writer out");
   }
-  return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
+  return WithLake(arguments, IfMissing::kFail, [&](const lake::LakeContext& lake) -> Status {
     lake::Tail tail(lake, start);
     for (;; SystemEnv().Sleep(kTailPause)) {
       Status polled = tail.Poll([&](const lake::TailChange& change) {
@@ -195,7 +195,7 @@ Status TailLake(const LakeArguments& arguments) {
 Status GetFromLake(const LakeArguments& arguments) {
   GROWLER_ASSIGN_OR_RETURN(const Properties values,
                            PairsIn(arguments.values, '=', "COLUMN=VALUE", "Column"));
-  return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
+  return WithLake(arguments, IfMissing::kFail, [&](const lake::LakeContext& lake) -> Status {
     GROWLER_ASSIGN_OR_RETURN(const lake::Found found, lake::Lookup(lake, values));
     for (std::size_t i = 0; i < found.rows.size(); ++i) {
       wire::JsonWriter json;
@@ -208,7 +208,7 @@ Status GetFromLake(const LakeArguments& arguments) {
 }
 
 Status CompactLake(const LakeArguments& arguments) {
-  return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
+  return WithLake(arguments, IfMissing::kFail, [&](const lake::LakeContext& lake) -> Status {
     GROWLER_ASSIGN_OR_RETURN(const auto done, lake::Compact(lake, lake::Effort::kAll));
     return PrintCounts(arguments.json,
                        {{"files removed", done.files_removed}, {"files added", done.files_added}});
@@ -216,7 +216,7 @@ Status CompactLake(const LakeArguments& arguments) {
 }
 
 Status ExpireLake(const LakeArguments& arguments) {
-  return WithLake(arguments, IfMissing::kFail, [&](const lake::Lake& lake) -> Status {
+  return WithLake(arguments, IfMissing::kFail, [&](const lake::LakeContext& lake) -> Status {
     GROWLER_ASSIGN_OR_RETURN(const lake::Expiry done, lake::Expire(lake, arguments.keep));
     for (const std::string& ref : done.refs)
       fmt::print(stderr, "growler: the ref {:?} was past its max-ref-age-ms, and is removed\n",

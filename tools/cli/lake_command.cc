@@ -85,11 +85,11 @@ class LakeDeclarer {
                 "Keep each branch's last N snapshots (default: by the table's properties)");
   }
 
-  void DeclareSurvey() {
-    SurveyArguments& given = *survey_;
-    Command discover = AddSurvey("discover", DiscoverLake,
-                                 "Find the Hudi and Iceberg tables below folders or buckets",
-                                 "./lake s3://bucket/tables --register --data ./data");
+  void DeclareDiscovery() {
+    DiscoveryArguments& given = *discovery_;
+    Command discover = AddDiscovery("discover", DiscoverLake,
+                                    "Find the Hudi and Iceberg tables below folders or buckets",
+                                    "./lake s3://bucket/tables --register --data ./data");
     const Option registers =
         discover.Flag("--register", given.registers,
                       "Add the Iceberg tables to the catalog, or move them forward");
@@ -101,8 +101,8 @@ class LakeDeclarer {
     DeclareDatabase(discover, *arguments_);
     DeclareRegistry(discover, arguments_->registry).Needs(registers);
 
-    Command sync = AddSurvey("sync", SyncLake, "Send the tables' metadata to a receiver",
-                             "./lake --receiver http://127.0.0.1:8000");
+    Command sync = AddDiscovery("sync", SyncLake, "Send the tables' metadata to a receiver",
+                                "./lake --receiver http://127.0.0.1:8000");
     sync.Text("--receiver", "URL", given.receiver,
               "A growler serve, or another of LakeView's protocol");
     sync.Text("--token", "TEXT", given.token, "The receiver's token (default: $GROWLER_TOKEN)");
@@ -113,9 +113,9 @@ class LakeDeclarer {
                 "Follow, with so many seconds between rounds")
         .Excludes(once);
 
-    Command report = AddSurvey("report", ReportOnLake,
-                               "Show each table's size, growth, mean file size and last commit",
-                               "--endpoint http://127.0.0.1:8000 --html lake.html");
+    Command report = AddDiscovery("report", ReportOnLake,
+                                  "Show each table's size, growth, mean file size and last commit",
+                                  "--endpoint http://127.0.0.1:8000 --html lake.html");
     DeclareDatabase(report, *arguments_);
     report.Text("--html", "FILE", given.html, "Also write a page with charts");
     constexpr std::uint64_t kMaxDays = 36'500;
@@ -126,10 +126,10 @@ class LakeDeclarer {
  private:
   static constexpr std::uint64_t kMaxBatch = 10'000'000;
 
-  Command AddSurvey(const std::string& name, SurveyAction action, const std::string& summary,
-                    std::string_view example) {
+  Command AddDiscovery(const std::string& name, DiscoveryAction action, const std::string& summary,
+                       std::string_view example) {
     constexpr std::uint64_t kMaxJobs = 256;
-    SurveyArguments& given = *survey_;
+    DiscoveryArguments& given = *discovery_;
     Command command =
         group_.Subcommand(name, summary, fmt::format("growler lake {} {}", name, example));
     command.Texts("PATH", "", given.paths,
@@ -143,8 +143,8 @@ class LakeDeclarer {
     command.Text("--azure-endpoint", "URL", given.azure_endpoint,
                  "The server for Azure's locations");
     DeclareCommonOptions(command, *arguments_);
-    command.OnRun([action, store = arguments_, survey = survey_] {
-      const Status status = action(*store, *survey);
+    command.OnRun([action, store = arguments_, discovery = discovery_] {
+      const Status status = action(*store, *discovery);
       return status ? ExitStatus::kSuccess : Report(status.error());
     });
     return command;
@@ -162,7 +162,7 @@ class LakeDeclarer {
   }
 
   std::shared_ptr<LakeArguments> arguments_ = std::make_shared<LakeArguments>();
-  std::shared_ptr<SurveyArguments> survey_ = std::make_shared<SurveyArguments>();
+  std::shared_ptr<DiscoveryArguments> discovery_ = std::make_shared<DiscoveryArguments>();
   Command group_;
 };
 
@@ -172,7 +172,7 @@ void DeclareLake(Command& root) {
   LakeDeclarer declarer(root);
   declarer.DeclareIngest();
   declarer.DeclareOthers();
-  declarer.DeclareSurvey();
+  declarer.DeclareDiscovery();
 }
 
 }  // namespace growler::cli

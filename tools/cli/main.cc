@@ -7,8 +7,8 @@
 int main(int argc, char** argv) {
   using namespace growler::cli;
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
-  if (!arguments.empty() && arguments.front() == growler::race::kKeeperFlag)
-    growler::race::RunKeeper(std::span(arguments).subspan(1));
+  if (!arguments.empty() && arguments.front() == growler::race::kSupervisorFlag)
+    growler::race::RunSupervisor(std::span(arguments).subspan(1));
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as on a full disk.
   RespellDynamoDbLocalFlags(arguments);
   return static_cast<int>(Run(arguments, [&arguments](Command& root) {

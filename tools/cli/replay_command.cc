@@ -21,10 +21,10 @@ struct ReplayArguments {
   bool json = false;
 };
 
-Result<sim::Retelling> ReplayCatalog(const std::string& bytes) {
+Result<sim::ReplayedRun> ReplayCatalog(const std::string& bytes) {
   GROWLER_ASSIGN_OR_RETURN(const sim::Trace trace, sim::DecodeTrace(bytes));
   sim::Runner runner(sim::Store::kMemory, trace.recording.subject);
-  GROWLER_ASSIGN_OR_RETURN(sim::Retelling again, Retell(runner, trace.recording));
+  GROWLER_ASSIGN_OR_RETURN(sim::ReplayedRun again, Replay(runner, trace.recording));
   if (const std::optional<std::string> how = Divergence(trace, again)) {
     return FailWith(ErrorCode::kInvalidArgument, *how);
   }
@@ -53,7 +53,7 @@ ExitStatus Run(const ReplayArguments& arguments) {
                                           "--directory",
                                           directory)});
   }
-  const Result<sim::Retelling> run = ReplayCatalog(*bytes);
+  const Result<sim::ReplayedRun> run = ReplayCatalog(*bytes);
   if (!run) return refuse(run.error());
   fmt::print("{}", arguments.json ? JsonReport(*run) : ToText(run->timeline));
   if (const Status saved = arguments.files.Save(*run); !saved) return Report(saved.error());

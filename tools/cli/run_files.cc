@@ -52,7 +52,7 @@ Status CheckOutputPaths(const std::vector<std::string>& paths, const std::string
 
 Status RunFiles::CheckPaths() const { return CheckOutputPaths({trace, report}); }
 
-Status RunFiles::Save(const sim::Retelling& run) const {
+Status RunFiles::Save(const sim::ReplayedRun& run) const {
   return Save(trace.empty() ? "" : Encode(sim::TraceOf(run)), run.timeline);
 }
 

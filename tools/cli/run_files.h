@@ -16,7 +16,7 @@ struct RunFiles {
 
   // Fails if a file could not be made, so that a long campaign does not end in that.
   [[nodiscard]] Status CheckPaths() const;
-  [[nodiscard]] Status Save(const sim::Retelling& run) const;
+  [[nodiscard]] Status Save(const sim::ReplayedRun& run) const;
   [[nodiscard]] Status Save(const std::string& encoded_trace, const sim::Timeline& timeline) const;
 };
 

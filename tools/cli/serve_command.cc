@@ -134,7 +134,7 @@ Status Serve(const ServeArguments& arguments) {
   server::OriginGuard guard(token_guard, std::move(origins), /*any_host=*/!token.empty());
 
   Announce(*server, arguments, !token.empty());
-  const std::jthread upkeep = server::StartUpkeep(*databases);
+  const std::jthread maintenance = server::StartMaintenance(*databases);
   server->Run(guard);
   return {};
 }

@@ -155,7 +155,7 @@ Result<sim::CampaignResult> Oversee(const sim::Campaign& campaign, const SimArgu
   const auto time_used = [&arguments, start = Clock::now()] {
     return arguments.seconds ? Seconds(Clock::now() - start) / Seconds(*arguments.seconds) : 0;
   };
-  sim::Oversight oversight{
+  sim::Callbacks callbacks{
       .go_on = [&] { return stop_signal == 0 && time_used() < 1; },
       .progress =
           [&](std::uint64_t done, std::uint64_t total) {
@@ -165,12 +165,12 @@ Result<sim::CampaignResult> Oversee(const sim::Campaign& campaign, const SimArgu
   if (!arguments.histories.empty()) {
     histories.open(arguments.histories);
     if (!histories) return CannotWrite(arguments.histories);
-    oversight.histories = [&histories](const std::string& lines) { histories << lines; };
+    callbacks.histories = [&histories](const std::string& lines) { histories << lines; };
   }
   for (const int stop : {SIGINT, SIGTERM}) {
     std::signal(stop, [](int received) { stop_signal = received; });
   }
-  Result<sim::CampaignResult> result = sim::RunCampaign(campaign, oversight);
+  Result<sim::CampaignResult> result = sim::RunCampaign(campaign, callbacks);
   if (histories.is_open() && !histories.flush()) return CannotWrite(arguments.histories);
   return result;
 }
@@ -189,7 +189,7 @@ Result<ExitStatus> Simulate(const SimArguments& arguments) {
   std::fflush(stdout);
   fmt::print(stderr, "{} in {:.2f} s, {:.0f} a second\n", sim::Counted(result.total.runs, "run"),
              elapsed, static_cast<double>(result.total.runs) / elapsed);
-  const std::vector<sim::Retelling>& shown =
+  const std::vector<sim::ReplayedRun>& shown =
       result.findings.empty() ? result.samples : result.findings;
   if (!shown.empty()) {
     GROWLER_RETURN_IF_ERROR(arguments.files.Save(shown.front()));

@@ -71,7 +71,7 @@ Status OpenFiles(const WarehouseArguments& arguments, const std::string& data_di
                            AllFiles(arguments, roots, warehouse.settings.client_defaults));
   std::vector<std::string> excluded;
   if (!data_directory.empty()) excluded.push_back(data_directory);
-  GROWLER_ASSIGN_OR_RETURN(auto fenced, FencedFiles::Around(*all, roots, excluded));
+  GROWLER_ASSIGN_OR_RETURN(auto fenced, AllowListedFiles::Around(*all, roots, excluded));
   for (const std::string& root : roots) {
     if (!fenced->Admit(root)) {
       return catalog::BadArgument("{} is the data directory, which cannot hold tables' files",

@@ -6,7 +6,7 @@
 
 #include "core/base/check.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 // Far more than the few dozen items of a table need.
@@ -38,14 +38,14 @@ void AddPage(Json& all, const Json& page, const Json& request) {
     all[kBrokenRule] = "a page read more items than Limit";
 }
 
-Result<Reply> AskForPages(Peer& peer, Call call) {
+Result<Reply> AskForPages(Endpoint& endpoint, Call call) {
   const std::int64_t total = NumberIn(call.body, "TotalSegments");
   const std::int64_t segments =
       Member(call.body, "Segment") == 0 && total <= kMostSegments ? total : 1;
   Reply all{.body = Json::object()};
   std::int64_t segment = 0;
   for (int round = 0; round < kMostRounds; ++round) {
-    GROWLER_ASSIGN_OR_RETURN(Reply page, peer.Send(call));
+    GROWLER_ASSIGN_OR_RETURN(Reply page, endpoint.Send(call));
     if (!page.error.empty()) return page;
     AddPage(all.body, page.body, call.body);
     if (const Json& last = Member(page.body, "LastEvaluatedKey"); !last.empty()) {
@@ -60,11 +60,11 @@ Result<Reply> AskForPages(Peer& peer, Call call) {
   return Reply{.body = Json::object({{kBrokenRule, "the pages never end"}})};
 }
 
-Result<Reply> AskForBatch(Peer& peer, Call call) {
+Result<Reply> AskForBatch(Endpoint& endpoint, Call call) {
   const char* rest = call.operation == "BatchGetItem" ? "UnprocessedKeys" : "UnprocessedItems";
   Reply all{.body = Json::object()};
   for (int round = 0; round < kMostRounds; ++round) {
-    GROWLER_ASSIGN_OR_RETURN(Reply part, peer.Send(call));
+    GROWLER_ASSIGN_OR_RETURN(Reply part, endpoint.Send(call));
     if (!part.error.empty()) return part;
     for (const auto& table : Member(part.body, "Responses").items()) {
       if (!table.value().empty()) Append(all.body["Responses"][table.key()], table.value());
@@ -161,9 +161,9 @@ std::string NameOfOutcome(const Reply& reply) {
 
 }  // namespace
 
-Result<Reply> Ask(Peer& peer, const Call& call) {
-  if (call.operation == "Query" || call.operation == "Scan") return AskForPages(peer, call);
-  return call.operation.starts_with("Batch") ? AskForBatch(peer, call) : peer.Send(call);
+Result<Reply> Ask(Endpoint& endpoint, const Call& call) {
+  if (call.operation == "Query" || call.operation == "Scan") return AskForPages(endpoint, call);
+  return call.operation.starts_with("Batch") ? AskForBatch(endpoint, call) : endpoint.Send(call);
 }
 
 std::string OutcomeOf(const Reply& reply) {
@@ -219,4 +219,4 @@ std::optional<Difference> Differ(const Call& call, const Reply& ours, const Repl
                     "message " + OutcomeOf(ours)};
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

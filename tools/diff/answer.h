@@ -7,11 +7,11 @@
 
 #include "tools/diff/endpoint.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 // The reply to all of a call: the pages and segments of a read are joined, and what a batch leaves
 // unprocessed is sent again.
-Result<Reply> Ask(Peer& peer, const Call& call);
+Result<Reply> Ask(Endpoint& endpoint, const Call& call);
 
 struct Difference {
   std::string summary;
@@ -34,4 +34,4 @@ std::string OutcomeOf(const Reply& reply);
 // With the members of each set in order and, if `by_value`, each number as DynamoDB spells it.
 Json Canonical(Json json, bool by_value);
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -7,7 +7,7 @@
 
 #include "core/base/split_mix.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 // Where a run's decisions come from. Any answers make a lawful run that ends, so they may as well
 // be a fuzzer's bytes.
@@ -39,4 +39,4 @@ class SeededChoices final : public Choices {
   SplitMix random_;
 };
 
-}  // namespace growler::compare
+}  // namespace growler::diff

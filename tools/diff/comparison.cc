@@ -7,21 +7,21 @@
 #include "tools/diff/report.h"
 #include "tools/diff/script.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 class Campaign {
  public:
-  Campaign(const Settings& settings, const Oversight& oversight, Arena& arena, Tally& tally)
-      : settings_(settings), oversight_(oversight), arena_(arena), tally_(tally) {}
+  Campaign(const Settings& settings, const Callbacks& callbacks, DiffContext& context, Stats& stats)
+      : settings_(settings), callbacks_(callbacks), context_(context), stats_(stats) {}
 
   Status Run() {
-    GROWLER_RETURN_IF_ERROR(arena_.sandbox.Greet(settings_.endpoint));
-    while (tally_.runs < settings_.runs && (settings_.keep_going || tally_.findings.empty())) {
-      GROWLER_RETURN_IF_ERROR(PlaySeed(settings_.seed + tally_.runs++));
+    GROWLER_RETURN_IF_ERROR(context_.sandbox.Greet(settings_.endpoint));
+    while (stats_.runs < settings_.runs && (settings_.keep_going || stats_.findings.empty())) {
+      GROWLER_RETURN_IF_ERROR(PlaySeed(settings_.seed + stats_.runs++));
       // Only now, since each attempt empties the sandbox.
       for (auto& [position, shortcut] : std::exchange(shortcuts_, {})) {
-        GROWLER_RETURN_IF_ERROR(Shrink(arena_, tally_.findings[position].example,
+        GROWLER_RETURN_IF_ERROR(Shrink(context_, stats_.findings[position].example,
                                        std::move(shortcut), settings_.shrink_attempts));
       }
     }
@@ -30,61 +30,62 @@ class Campaign {
 
  private:
   Status PlaySeed(std::uint64_t seed) {
-    Duel duel(arena_);
+    DiffRun diff_run(context_);
     for (const auto& [step, call] : Script(seed, settings_.steps, settings_.skipped)) {
       const double of_run = static_cast<double>(step) / static_cast<double>(settings_.steps);
-      oversight_.show_progress((static_cast<double>(tally_.runs - 1) + of_run) /
+      callbacks_.show_progress((static_cast<double>(stats_.runs - 1) + of_run) /
                                static_cast<double>(settings_.runs));
-      GROWLER_ASSIGN_OR_RETURN(std::optional<Disagreement> found, duel.Play(call));
-      if (!arena_.lacking.contains(call.operation)) ++tally_.requests;
+      GROWLER_ASSIGN_OR_RETURN(std::optional<Disagreement> found, diff_run.Play(call));
+      if (!context_.lacking.contains(call.operation)) ++stats_.requests;
       if (!found) continue;
-      Note({{{call}, std::move(*found)}, seed, std::max<std::uint64_t>(step, 1)}, duel);
+      Note({{{call}, std::move(*found)}, seed, std::max<std::uint64_t>(step, 1)}, diff_run);
       if (!settings_.keep_going) break;
-      GROWLER_ASSIGN_OR_RETURN(const bool reconciled, duel.Reconcile(call));
+      GROWLER_ASSIGN_OR_RETURN(const bool reconciled, diff_run.Reconcile(call));
       if (!reconciled) break;
     }
     return {};
   }
 
-  void Note(Finding finding, const Duel& duel) {
+  void Note(Finding finding, const DiffRun& diff_run) {
     const auto kind = [](const Finding& of) { return of.example.disagreement.difference.kind; };
-    const auto known = std::ranges::find(tally_.findings, kind(finding), kind);
-    if (known != tally_.findings.end()) {
+    const auto known = std::ranges::find(stats_.findings, kind(finding), kind);
+    if (known != stats_.findings.end()) {
       ++known->times;
       return;
     }
     std::vector<Call>& calls = finding.example.calls;
-    calls.insert(calls.begin(), duel.history().begin(), duel.history().end());
-    shortcuts_.emplace_back(tally_.findings.size(), duel.Shortcut());
-    tally_.findings.push_back(std::move(finding));
+    calls.insert(calls.begin(), diff_run.history().begin(), diff_run.history().end());
+    shortcuts_.emplace_back(stats_.findings.size(), diff_run.Shortcut());
+    stats_.findings.push_back(std::move(finding));
   }
 
   const Settings& settings_;
-  const Oversight& oversight_;
-  Arena& arena_;
-  Tally& tally_;
+  const Callbacks& callbacks_;
+  DiffContext& context_;
+  Stats& stats_;
   // For the findings of the present run, by their position in the tally.
   std::vector<std::pair<std::size_t, std::vector<Call>>> shortcuts_;
 };
 
 }  // namespace
 
-Verdict CompareWithEndpoint(const Settings& settings, Env& env, const Oversight& oversight) {
-  Tally tally;
-  const auto note = [&tally](const auto& outcome) {
-    if (!outcome) tally.failures.push_back(outcome.error());
+Verdict CompareWithEndpoint(const Settings& settings, Env& env, const Callbacks& callbacks) {
+  Stats stats;
+  const auto note = [&stats](const auto& outcome) {
+    if (!outcome) stats.failures.push_back(outcome.error());
   };
-  const Result<std::unique_ptr<Peer>> endpoint = ConnectPeer(settings.endpoint, settings.token);
+  const Result<std::unique_ptr<Endpoint>> endpoint =
+      ConnectEndpoint(settings.endpoint, settings.token);
   note(endpoint);
   if (endpoint) {
-    Sandbox sandbox(**endpoint, env, oversight.interrupted);
-    Arena arena{sandbox, env, settings.messages, settings.settle};
-    note(Campaign(settings, oversight, arena, tally).Run());
+    Sandbox sandbox(**endpoint, env, callbacks.interrupted);
+    DiffContext context{sandbox, env, settings.messages, settings.settle};
+    note(Campaign(settings, callbacks, context, stats).Run());
     note(sandbox.Close());
-    tally.lacking = arena.lacking;
+    stats.lacking = context.lacking;
   }
-  return {settings.json ? JsonReport(settings, tally) : TextReport(settings, tally),
-          tally.findings.empty() && tally.failures.empty(), tally.failures};
+  return {settings.json ? JsonReport(settings, stats) : TextReport(settings, stats),
+          stats.findings.empty() && stats.failures.empty(), stats.failures};
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

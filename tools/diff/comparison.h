@@ -11,7 +11,7 @@
 #include "growler/env.h"
 #include "growler/result.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 struct Settings {
   std::string endpoint;
@@ -27,7 +27,7 @@ struct Settings {
   bool json = false;
 };
 
-struct Oversight {
+struct Callbacks {
   std::function<bool()> interrupted;
   std::function<void(double fraction)> show_progress;
 };
@@ -41,6 +41,6 @@ struct Verdict {
 // Operations, and kinds of request.
 std::vector<std::string> Skippable();
 
-Verdict CompareWithEndpoint(const Settings& settings, Env& env, const Oversight& oversight);
+Verdict CompareWithEndpoint(const Settings& settings, Env& env, const Callbacks& callbacks);
 
-}  // namespace growler::compare
+}  // namespace growler::diff

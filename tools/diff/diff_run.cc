@@ -5,7 +5,7 @@
 
 #include "core/base/check.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 using MaybeDisagreement = std::optional<Disagreement>;
@@ -24,12 +24,12 @@ Call DescriptionOf(const std::string& table) {
 
 }  // namespace
 
-Duel::Duel(Arena& arena) : arena_(arena) { arena.sandbox.Empty(); }
+DiffRun::DiffRun(DiffContext& context) : context_(context) { context.sandbox.Empty(); }
 
-Result<MaybeDisagreement> Duel::Play(const Call& call) {
-  if (arena_.lacking.contains(call.operation)) return MaybeDisagreement();
+Result<MaybeDisagreement> DiffRun::Play(const Call& call) {
+  if (context_.lacking.contains(call.operation)) return MaybeDisagreement();
   GROWLER_ASSIGN_OR_RETURN(MaybeDisagreement found, Compare(call));
-  if (found || arena_.lacking.contains(call.operation)) return found;
+  if (found || context_.lacking.contains(call.operation)) return found;
   GROWLER_ASSIGN_OR_RETURN(found, Inspect(call));
   if (found) return found;
 
@@ -40,34 +40,34 @@ Result<MaybeDisagreement> Duel::Play(const Call& call) {
   return found;
 }
 
-Result<MaybeDisagreement> Duel::Compare(const Call& call) {
-  GROWLER_ASSIGN_OR_RETURN(Reply theirs, Ask(arena_.sandbox, call));
+Result<MaybeDisagreement> DiffRun::Compare(const Call& call) {
+  GROWLER_ASSIGN_OR_RETURN(Reply theirs, Ask(context_.sandbox, call));
   if (theirs.error == "UnknownOperationException" || theirs.error == "HTTP 501") {
     if (call.operation == "CreateTable")
       return Fail(ErrorCode::kUnknownOperation, "The endpoint lacks CreateTable");
-    arena_.lacking.insert(call.operation);
+    context_.lacking.insert(call.operation);
     return MaybeDisagreement();
   }
   GROWLER_ASSIGN_OR_RETURN(const Reply ours, Ask(*reference_, call));
-  const Strictness strictness{arena_.messages, SortKeysOf(call)};
+  const Strictness strictness{context_.messages, SortKeysOf(call)};
   const bool may_lag = call.body.contains("IndexName") && !call.body.contains("ConsistentRead") &&
                        ours.error.empty() && theirs.error.empty();
-  for (const Time end = arena_.env.Now() + arena_.settle;;) {
+  for (const Time end = context_.env.Now() + context_.settle;;) {
     const std::optional<Difference> difference = Differ(call, ours, theirs, strictness);
     if (!difference) return MaybeDisagreement();
-    if (!may_lag || arena_.env.Now() >= end)
+    if (!may_lag || context_.env.Now() >= end)
       return MaybeDisagreement({*difference, std::nullopt, ours, theirs});
-    arena_.env.Sleep(kLagPause);
-    GROWLER_ASSIGN_OR_RETURN(theirs, Ask(arena_.sandbox, call));
+    context_.env.Sleep(kLagPause);
+    GROWLER_ASSIGN_OR_RETURN(theirs, Ask(context_.sandbox, call));
   }
 }
 
-Result<MaybeDisagreement> Duel::Inspect(const Call& call) {
+Result<MaybeDisagreement> DiffRun::Inspect(const Call& call) {
   std::vector<Call> inspections;
   if (ChangesTable(call)) inspections.push_back(DescriptionOf(TextOf(call.body, "TableName")));
   for (const std::string& table : TablesWrittenBy(call)) inspections.push_back(ScanOf(table));
   for (const Call& inspection : inspections) {
-    if (arena_.lacking.contains(inspection.operation)) continue;
+    if (context_.lacking.contains(inspection.operation)) continue;
     GROWLER_ASSIGN_OR_RETURN(MaybeDisagreement found, Compare(inspection));
     if (!found) continue;
     Difference& difference = found->difference;
@@ -79,13 +79,13 @@ Result<MaybeDisagreement> Duel::Inspect(const Call& call) {
   return MaybeDisagreement();
 }
 
-Result<bool> Duel::Reconcile(const Call& call) {
+Result<bool> DiffRun::Reconcile(const Call& call) {
   if (ChangesTable(call)) return Describe(TextOf(call.body, "TableName")).is_null();
   for (const std::string& table : TablesWrittenBy(call)) {
     const Json items = ItemsOf(table);
-    GROWLER_ASSIGN_OR_RETURN(const Reply theirs, Ask(arena_.sandbox, ScanOf(table)));
+    GROWLER_ASSIGN_OR_RETURN(const Reply theirs, Ask(context_.sandbox, ScanOf(table)));
     for (const Call& rewrite : Rewrites(table, Member(theirs.body, "Items"), items))
-      GROWLER_RETURN_IF_ERROR(arena_.sandbox.Send(rewrite));
+      GROWLER_RETURN_IF_ERROR(context_.sandbox.Send(rewrite));
     for (Call& rewrite : Rewrites(table, items_[table], items))
       history_.push_back(std::move(rewrite));
     items_[table] = items;
@@ -94,7 +94,7 @@ Result<bool> Duel::Reconcile(const Call& call) {
   return !left;
 }
 
-std::vector<Call> Duel::Shortcut() const {
+std::vector<Call> DiffRun::Shortcut() const {
   std::vector<Call> calls;
   for (const Call& call : history_) {
     if (call.operation == "CreateTable") calls.push_back(call);
@@ -109,7 +109,7 @@ std::vector<Call> Duel::Shortcut() const {
   return calls;
 }
 
-std::vector<std::string> Duel::TablesWrittenBy(const Call& call) const {
+std::vector<std::string> DiffRun::TablesWrittenBy(const Call& call) const {
   std::vector<std::string> tables;
   if (ChangesTable(call) || call.operation == "Query" || call.operation == "Scan" ||
       call.operation.find("Get") != std::string::npos)
@@ -121,15 +121,15 @@ std::vector<std::string> Duel::TablesWrittenBy(const Call& call) const {
   return tables;
 }
 
-Json Duel::Describe(const std::string& table) const {
+Json DiffRun::Describe(const std::string& table) const {
   return Member(reference_->Send(DescriptionOf(table)).value().body, "Table");
 }
 
-Json Duel::ItemsOf(const std::string& table) const {
+Json DiffRun::ItemsOf(const std::string& table) const {
   return Member(Ask(*reference_, ScanOf(table)).value().body, "Items");
 }
 
-std::vector<std::string> Duel::SortKeysOf(const Call& call) const {
+std::vector<std::string> DiffRun::SortKeysOf(const Call& call) const {
   std::vector<std::string> names;
   if (call.operation != "Query") return names;
   const Json table = Describe(TextOf(call.body, "TableName"));
@@ -146,7 +146,8 @@ std::vector<std::string> Duel::SortKeysOf(const Call& call) const {
 }
 
 // The deletes and puts that turn one list of items into another.
-std::vector<Call> Duel::Rewrites(const std::string& table, const Json& from, const Json& to) const {
+std::vector<Call> DiffRun::Rewrites(const std::string& table, const Json& from,
+                                    const Json& to) const {
   const auto missing = [](const Json& items, const Json& others) {
     const Json canonical = Canonical(others, /*by_value=*/false);
     std::vector<Json> found;
@@ -171,4 +172,4 @@ std::vector<Call> Duel::Rewrites(const std::string& table, const Json& from, con
   return calls;
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

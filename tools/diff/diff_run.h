@@ -10,7 +10,7 @@
 #include "tools/diff/answer.h"
 #include "tools/diff/sandbox.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 struct Disagreement {
   Difference difference;
@@ -20,8 +20,8 @@ struct Disagreement {
   Reply theirs;
 };
 
-// What the duels of one comparison share.
-struct Arena {
+// What the runs of one comparison share.
+struct DiffContext {
   Sandbox& sandbox;
   Env& env;
   bool messages = false;
@@ -31,9 +31,9 @@ struct Arena {
 
 // Plays calls on a new Growler and on the emptied sandbox. After each write it compares the tables
 // too, so that a wrong write is blamed, and not some later read.
-class Duel {
+class DiffRun {
  public:
-  explicit Duel(Arena& arena);
+  explicit DiffRun(DiffContext& context);
 
   // Passes over a call whose operation the endpoint lacks.
   Result<std::optional<Disagreement>> Play(const Call& call);
@@ -56,10 +56,10 @@ class Duel {
   [[nodiscard]] std::vector<Call> Rewrites(const std::string& table, const Json& from,
                                            const Json& to) const;
 
-  Arena& arena_;
-  std::unique_ptr<Peer> reference_ = NewReference();
+  DiffContext& context_;
+  std::unique_ptr<Endpoint> reference_ = NewReference();
   std::vector<Call> history_;
   std::map<std::string, Json> items_;  // Of each table, at the end of history_.
 };
 
-}  // namespace growler::compare
+}  // namespace growler::diff

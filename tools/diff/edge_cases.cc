@@ -5,7 +5,7 @@
 #include "tools/diff/placeholders.h"
 #include "tools/diff/variations.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 constexpr const char* kEdgeValues = R"([
@@ -146,4 +146,4 @@ void UseEdgeExpression(Call& call, const Step& step, Choices& choose) {
   }
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -9,7 +9,7 @@
 #include "store/aws/credentials_provider.h"
 #include "store/http/curl.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 constexpr long kStatusOk = 200;
@@ -39,7 +39,7 @@ std::string TargetOf(const Call& call) {
   return std::string(wire::TargetPrefixOf(call.operation)) + call.operation;
 }
 
-class Reference final : public Peer {
+class Reference final : public Endpoint {
  public:
   Result<Reply> Send(const Call& call) override {
     const auto refuse = [](const Error& error) {
@@ -56,9 +56,9 @@ class Reference final : public Peer {
   Database database_ = Database::Open().value();
 };
 
-class HttpPeer final : public Peer {
+class HttpEndpoint final : public Endpoint {
  public:
-  HttpPeer(const Curl& curl, std::string url, AwsCredentials keys)
+  HttpEndpoint(const Curl& curl, std::string url, AwsCredentials keys)
       : curl_(curl),
         url_(std::move(url)),
         keys_(std::move(keys)),
@@ -126,12 +126,13 @@ class HttpPeer final : public Peer {
 
 std::string Reply::Message() const { return TextOf(body, "message") + TextOf(body, "Message"); }
 
-std::unique_ptr<Peer> NewReference() { return std::make_unique<Reference>(); }
+std::unique_ptr<Endpoint> NewReference() { return std::make_unique<Reference>(); }
 
-Result<std::unique_ptr<Peer>> ConnectPeer(const std::string& url, const std::string& token) {
+Result<std::unique_ptr<Endpoint>> ConnectEndpoint(const std::string& url,
+                                                  const std::string& token) {
   GROWLER_RETURN_IF_ERROR(Connect(url));  // It checks the URL and loads libcurl, and sends nothing.
-  return std::make_unique<HttpPeer>(*Curl::Load(), url,
-                                    GrowlerCredentials(ConnectOptions().access_key, token));
+  return std::make_unique<HttpEndpoint>(*Curl::Load(), url,
+                                        GrowlerCredentials(ConnectOptions().access_key, token));
 }
 
 const Json& Member(const Json& object, const std::string& name) {
@@ -149,4 +150,4 @@ std::string Dump(const Json& json) {
   return json.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

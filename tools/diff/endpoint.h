@@ -10,7 +10,7 @@
 
 #include "growler/result.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 using Json = nlohmann::json;
 
@@ -29,24 +29,24 @@ struct Reply {
   [[nodiscard]] std::string Message() const;
 };
 
-class Peer {
+class Endpoint {
  public:
-  virtual ~Peer() = default;
+  virtual ~Endpoint() = default;
 
   // Fails only if no reply came.
   virtual Result<Reply> Send(const Call& call) = 0;
 };
 
 // An empty Growler in memory.
-std::unique_ptr<Peer> NewReference();
+std::unique_ptr<Endpoint> NewReference();
 
 // Signs as Connect does, uses no proxy, and never sends a request twice.
-Result<std::unique_ptr<Peer>> ConnectPeer(const std::string& url, const std::string& token);
+Result<std::unique_ptr<Endpoint>> ConnectEndpoint(const std::string& url, const std::string& token);
 
-// Null if `object` lacks the member or is no object: a peer's reply may have any shape.
+// Null if `object` lacks the member or is no object: an endpoint's reply may have any shape.
 const Json& Member(const Json& object, const std::string& name);
 // Empty unless the member is a string.
 std::string TextOf(const Json& object, const std::string& name);
 std::string Dump(const Json& json);
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -10,7 +10,7 @@
 
 #include "tools/diff/steps.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 using MaybeValue = std::optional<Value>;
 
@@ -200,4 +200,4 @@ inline Item Projected(const Item& item, const std::vector<Path>& paths) {
   return paths.empty() ? item : *PartsOf(item, paths).value_or(Item()).As<Item>();
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

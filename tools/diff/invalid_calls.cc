@@ -5,7 +5,7 @@
 
 #include "tools/diff/variations.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 constexpr const char* kInvalidValues = R"([
@@ -135,4 +135,4 @@ void MakeInvalid(Call& call, const Step& step, Choices& choose) {
   call = InvalidTable(choose);
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

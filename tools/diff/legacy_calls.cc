@@ -7,7 +7,7 @@
 #include "tools/diff/random_expressions.h"
 #include "tools/diff/variations.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 Json LegacyComparison(const Condition& test) {
@@ -114,4 +114,4 @@ void UseLegacyParameters(Call& call, const Step& step, Choices& choose) {
   if (!read->select.is_set() && choose.OneIn(3)) random.AddProjection(body);
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

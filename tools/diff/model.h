@@ -10,7 +10,7 @@
 
 #include "tools/diff/evaluation.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 inline Item Only(const Item& item, const std::vector<KeyAttribute>& keys) {
   Item part;
@@ -235,4 +235,4 @@ class Model {
   Time now_;
 };
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-namespace growler::compare {
+namespace growler::diff {
 
 std::vector<std::string> TokensOf(const std::string& expression) {
   const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
@@ -44,4 +44,4 @@ void DropUnusedPlaceholders(Json& json) {
   }
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

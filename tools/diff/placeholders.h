@@ -5,7 +5,7 @@
 
 #include "tools/diff/endpoint.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 inline constexpr const char* kNames = "ExpressionAttributeNames";
 inline constexpr const char* kValues = "ExpressionAttributeValues";
@@ -19,4 +19,4 @@ std::vector<std::string> PlaceholdersIn(const Json& request);
 // From `json` and from every request within it.
 void DropUnusedPlaceholders(Json& json);
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -9,7 +9,7 @@
 #include "tools/diff/choices.h"
 #include "tools/diff/evaluation.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 // A place in an item, and the type that it usually has.
 struct Place {
@@ -160,4 +160,4 @@ class RandomExpressions {
   Choices& choose_;
 };
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -8,7 +8,7 @@
 #include "tools/diff/model.h"
 #include "tools/diff/random_expressions.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 // Makes steps that suit the tables as the model now has them.
 class RandomSteps {
@@ -231,4 +231,4 @@ class RandomSteps {
   bool wide_keys_;
 };
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "tools/cli/shell_word.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 std::string CountOf(std::uint64_t count, const char* noun) {
@@ -73,31 +73,31 @@ std::string FindingText(const Settings& settings, const Finding& finding) {
 
 }  // namespace
 
-std::string TextReport(const Settings& settings, const Tally& tally) {
+std::string TextReport(const Settings& settings, const Stats& stats) {
   std::string text;
   int number = 0;
-  for (const Finding& finding : tally.findings)
+  for (const Finding& finding : stats.findings)
     text += fmt::format("Disagreement {}: {}", ++number, FindingText(settings, finding));
-  for (const std::string& operation : tally.lacking)
+  for (const std::string& operation : stats.lacking)
     text += fmt::format("The endpoint lacks {}, which was left out.\n", operation);
-  if (tally.findings.empty() && !tally.failures.empty()) return text;
+  if (stats.findings.empty() && !stats.failures.empty()) return text;
   return text + fmt::format("{} in {} of {}, from seed {}\n",
                             number == 0 ? "No disagreement"
-                                        : CountOf(tally.findings.size(), "disagreement"),
-                            CountOf(tally.requests, "request"), CountOf(tally.runs, "run"),
+                                        : CountOf(stats.findings.size(), "disagreement"),
+                            CountOf(stats.requests, "request"), CountOf(stats.runs, "run"),
                             settings.seed);
 }
 
-std::string JsonReport(const Settings& settings, const Tally& tally) {
+std::string JsonReport(const Settings& settings, const Stats& stats) {
   Json report = Json::object({{"endpoint", settings.endpoint},
                               {"seed", settings.seed},
-                              {"runs", tally.runs},
-                              {"requests", tally.requests},
-                              {"lacking", tally.lacking},
+                              {"runs", stats.runs},
+                              {"requests", stats.requests},
+                              {"lacking", stats.lacking},
                               {"disagreements", Json::array()},
                               {"errors", Json::array()}});
-  for (const Error& failure : tally.failures) report["errors"].push_back(failure.message);
-  for (const Finding& finding : tally.findings) {
+  for (const Error& failure : stats.failures) report["errors"].push_back(failure.message);
+  for (const Finding& finding : stats.findings) {
     const Disagreement& disagreement = finding.example.disagreement;
     Json requests = Json::array();
     for (const Call& call : CallsOf(finding.example))
@@ -114,4 +114,4 @@ std::string JsonReport(const Settings& settings, const Tally& tally) {
   return Dump(report) + "\n";
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

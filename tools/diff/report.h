@@ -8,7 +8,7 @@
 #include "tools/diff/comparison.h"
 #include "tools/diff/shrink.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 struct Finding {
   Example example;
@@ -17,7 +17,7 @@ struct Finding {
   std::uint64_t times = 1;  // That its kind was met.
 };
 
-struct Tally {
+struct Stats {
   std::uint64_t runs = 0;
   std::uint64_t requests = 0;  // Generated ones that both sides answered.
   std::set<std::string> lacking;
@@ -25,7 +25,7 @@ struct Tally {
   std::vector<Error> failures;
 };
 
-std::string TextReport(const Settings& settings, const Tally& tally);
-std::string JsonReport(const Settings& settings, const Tally& tally);
+std::string TextReport(const Settings& settings, const Stats& stats);
+std::string JsonReport(const Settings& settings, const Stats& stats);
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -8,7 +8,7 @@
 
 #include "tools/diff/steps.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 // Prints the expressions of one request, and adds their placeholders to it.
 class Printer {
@@ -230,4 +230,4 @@ inline UpdateTableRequest RequestFor(const DropIndex& drop) {
   return {.table = drop.table, .global_index_updates = {DeleteIndex{drop.index}}};
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

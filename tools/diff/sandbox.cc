@@ -6,7 +6,7 @@
 
 #include "core/base/check.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 constexpr std::chrono::seconds kLongestWait(60);
@@ -57,7 +57,7 @@ bool IsActive(const Json& table) {
 
 }  // namespace
 
-Sandbox::Sandbox(Peer& endpoint, Env& env, std::function<bool()> interrupted)
+Sandbox::Sandbox(Endpoint& endpoint, Env& env, std::function<bool()> interrupted)
     : endpoint_(endpoint),
       env_(env),
       interrupted_(std::move(interrupted)),
@@ -153,4 +153,4 @@ Status Sandbox::Close() {
   return {};
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -7,13 +7,13 @@
 #include "growler/env.h"
 #include "tools/diff/endpoint.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 // An endpoint as if it were empty. The tables that calls name get a random part in their names on
 // the way there, and lose it on the way back, so no call can reach a table that another made.
-class Sandbox final : public Peer {
+class Sandbox final : public Endpoint {
  public:
-  Sandbox(Peer& endpoint, Env& env, std::function<bool()> interrupted);
+  Sandbox(Endpoint& endpoint, Env& env, std::function<bool()> interrupted);
 
   // Fails unless the endpoint answers as a DynamoDB does.
   Status Greet(const std::string& url);
@@ -34,7 +34,7 @@ class Sandbox final : public Peer {
   Status AwaitActive(const std::string& table);
   Status AwaitGone(const std::string& table);
 
-  Peer& endpoint_;
+  Endpoint& endpoint_;
   Env& env_;
   std::function<bool()> interrupted_;
   std::string token_;
@@ -43,4 +43,4 @@ class Sandbox final : public Peer {
   std::set<std::string> leaving_;  // Not yet seen to be gone.
 };
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -11,7 +11,7 @@
 #include "tools/diff/requests.h"
 #include "tools/diff/variations.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 struct Variation {
@@ -110,4 +110,4 @@ std::vector<ScriptedCall> Script(std::uint64_t seed, std::uint64_t steps,
   return script;
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -7,7 +7,7 @@
 
 #include "tools/diff/endpoint.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 struct ScriptedCall {
   std::uint64_t step = 0;  // From 1, after the two tables that a script starts with.
@@ -18,4 +18,4 @@ struct ScriptedCall {
 std::vector<ScriptedCall> Script(std::uint64_t seed, std::uint64_t steps,
                                  const std::set<std::string>& skipped);
 
-}  // namespace growler::compare
+}  // namespace growler::diff

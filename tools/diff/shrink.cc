@@ -9,7 +9,7 @@
 #include "core/base/check.h"
 #include "tools/diff/placeholders.h"
 
-namespace growler::compare {
+namespace growler::diff {
 namespace {
 
 // The runs of tokens are quadratic in this.
@@ -76,7 +76,7 @@ Json WithoutLooseEnds(Json body) {
 // What Growler alone makes of some calls, which rules most candidates out at little cost.
 struct Rehearsal {
   explicit Rehearsal(const std::vector<Call>& calls) {
-    const std::unique_ptr<Peer> reference = NewReference();
+    const std::unique_ptr<Endpoint> reference = NewReference();
     for (const Call& call : calls) {
       const Reply reply = reference->Send(call).value();
       refusals += reply.error.empty() ? 0 : 1;
@@ -90,8 +90,8 @@ struct Rehearsal {
 
 class Shrinker {
  public:
-  Shrinker(Arena& arena, Example& example, std::uint64_t attempts)
-      : arena_(arena), example_(example), attempts_(attempts), rehearsal_(example.calls) {}
+  Shrinker(DiffContext& context, Example& example, std::uint64_t attempts)
+      : context_(context), example_(example), attempts_(attempts), rehearsal_(example.calls) {}
 
   Status Run(std::vector<Call> shortcut) {
     shortcut.push_back(example_.calls.back());
@@ -173,9 +173,9 @@ class Shrinker {
     gave_up_ = attempts_ == 0;
     if (gave_up_) return false;
     --attempts_;
-    Duel duel(arena_);
+    DiffRun diff_run(context_);
     for (std::size_t i = 0; i < calls.size(); ++i) {
-      GROWLER_ASSIGN_OR_RETURN(std::optional<Disagreement> found, duel.Play(calls[i]));
+      GROWLER_ASSIGN_OR_RETURN(std::optional<Disagreement> found, diff_run.Play(calls[i]));
       if (!found) continue;
       if (found->difference.kind != example_.disagreement.difference.kind) return false;
       calls.resize(i + 1);
@@ -186,7 +186,7 @@ class Shrinker {
     return false;
   }
 
-  Arena& arena_;
+  DiffContext& context_;
   Example& example_;
   std::uint64_t attempts_;
   Rehearsal rehearsal_;
@@ -197,8 +197,9 @@ class Shrinker {
 
 }  // namespace
 
-Status Shrink(Arena& arena, Example& example, std::vector<Call> shortcut, std::uint64_t attempts) {
-  return Shrinker(arena, example, attempts).Run(std::move(shortcut));
+Status Shrink(DiffContext& context, Example& example, std::vector<Call> shortcut,
+              std::uint64_t attempts) {
+  return Shrinker(context, example, attempts).Run(std::move(shortcut));
 }
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -5,7 +5,7 @@
 
 #include "tools/diff/diff_run.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 enum class Shrinking : std::uint8_t {
   kUnfinished,    // The attempts ran out, or the comparison ended.
@@ -22,6 +22,7 @@ struct Example {
 
 // Keeps the kind of disagreement. It first tries `shortcut` in the place of all calls but the last.
 // An attempt is a replay on new tables. After a failure, `example` is the shortest so far.
-Status Shrink(Arena& arena, Example& example, std::vector<Call> shortcut, std::uint64_t attempts);
+Status Shrink(DiffContext& context, Example& example, std::vector<Call> shortcut,
+              std::uint64_t attempts);
 
-}  // namespace growler::compare
+}  // namespace growler::diff

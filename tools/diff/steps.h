@@ -11,7 +11,7 @@
 
 #include "growler/dynamo.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 using PathElement = std::variant<std::string, std::size_t>;
 using Path = std::vector<PathElement>;
@@ -139,4 +139,4 @@ struct Wait {
 
 using Step = std::variant<Write, Get, Writes, Gets, Read, NewTable, NewIndex, DropIndex, Wait>;
 
-}  // namespace growler::compare
+}  // namespace growler::diff

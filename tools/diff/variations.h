@@ -6,7 +6,7 @@
 #include "tools/diff/endpoint.h"
 #include "tools/diff/steps.h"
 
-namespace growler::compare {
+namespace growler::diff {
 
 void UseEdgeValue(Call& call, const Step& step, Choices& choose);
 void UseEdgeExpression(Call& call, const Step& step, Choices& choose);
@@ -21,4 +21,4 @@ void ReplaceValue(Call& call, const Json& value, Choices& choose);
 // Sets an expression of a request. Placeholders such as :n and #list come from a fixed vocabulary.
 void SetExpression(Json& request, const std::string& parameter, const std::string& expression);
 
-}  // namespace growler::compare
+}  // namespace growler::diff

@@ -9,7 +9,7 @@
 #include "core/catalog/names.h"
 #include "tools/transfer/yaml_text.h"
 
-namespace growler::survey {
+namespace growler::discovery {
 namespace {
 
 using catalog::ToLowerAscii;
@@ -258,4 +258,4 @@ Status ReadConfiguration(std::string yaml, Part part, Configuration& into) {
   });
 }
 
-}  // namespace growler::survey
+}  // namespace growler::discovery

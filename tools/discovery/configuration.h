@@ -10,7 +10,7 @@
 #include "core/model/limits.h"
 #include "store/files/lake_folders.h"
 
-namespace growler::survey {
+namespace growler::discovery {
 
 inline constexpr std::size_t kMaxConfigurationBytes = 8 * kMiB;
 
@@ -46,4 +46,4 @@ enum class Part : std::uint8_t { kWhole, kOverlay, kIdentity };
 // Replaces what the text sets. Relative paths stay as they are.
 Status ReadConfiguration(std::string yaml, Part part, Configuration& into);
 
-}  // namespace growler::survey
+}  // namespace growler::discovery

@@ -7,7 +7,7 @@
 
 #include "core/base/check.h"
 
-namespace growler::survey {
+namespace growler::discovery {
 namespace {
 
 bool Matches(const boost::regex& pattern, const std::string& text) {
@@ -42,4 +42,4 @@ Result<std::function<bool(const std::string& url)>> ExclusionsOf(
   };
 }
 
-}  // namespace growler::survey
+}  // namespace growler::discovery

@@ -7,7 +7,7 @@
 #include "core/model/limits.h"
 #include "store/http/http_client.h"
 
-namespace growler::survey {
+namespace growler::discovery {
 namespace {
 
 using catalog::rest::Reply;
@@ -75,4 +75,4 @@ Result<std::unique_ptr<lake::Transport>> ConnectToReceiver(const std::string& ur
                                          std::move(headers), std::move(http));
 }
 
-}  // namespace growler::survey
+}  // namespace growler::discovery

@@ -11,7 +11,7 @@
 #include "core/discovery/parallel.h"
 #include "tools/discovery/exclusions.h"
 
-namespace growler::survey {
+namespace growler::discovery {
 namespace {
 
 using lake::TableFormat;
@@ -126,4 +126,4 @@ std::vector<lake::SyncedTable> TablesToSync(const Inventory& inventory) {
   return tables;
 }
 
-}  // namespace growler::survey
+}  // namespace growler::discovery

@@ -7,7 +7,7 @@
 #include "core/discovery/walk/walk.h"
 #include "tools/discovery/configuration.h"
 
-namespace growler::survey {
+namespace growler::discovery {
 
 struct InventoryTable {
   lake::FoundTable found;  // Has only the formats that were asked for.
@@ -27,4 +27,4 @@ Result<Inventory> TakeInventory(lake::Folders& folders, const Configuration& con
 // A folder of both formats gives two.
 std::vector<lake::SyncedTable> TablesToSync(const Inventory& inventory);
 
-}  // namespace growler::survey
+}  // namespace growler::discovery

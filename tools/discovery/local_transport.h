@@ -8,13 +8,13 @@
 #include "core/discovery/sync/receiver_client.h"
 #include "store/arrow/parquet_format.h"
 
-namespace growler::survey {
+namespace growler::discovery {
 
 // To a receiver in this process.
 class LocalTransport final : public lake::Transport {
  public:
-  explicit LocalTransport(const catalog::Site& site)
-      : receiver_{site, LoadParquet, [](const std::string& id, const std::string& name) {
+  explicit LocalTransport(const catalog::CatalogContext& context)
+      : receiver_{context, LoadParquet, [](const std::string& id, const std::string& name) {
                     return catalog::rest::Escape(id) + '/' + catalog::rest::Escape(name);
                   }} {}
 
@@ -31,4 +31,4 @@ class LocalTransport final : public lake::Transport {
   lake::Receiver receiver_;
 };
 
-}  // namespace growler::survey
+}  // namespace growler::discovery

@@ -8,10 +8,10 @@
 
 #include "core/discovery/sync/table_stats.h"
 
-namespace growler::survey {
+namespace growler::discovery {
 
 struct Report {
-  std::vector<lake::TableFigures> tables;
+  std::vector<lake::TableStats> tables;
   Time now;
   std::int64_t days = 0;  // Of growth.
 };
@@ -27,14 +27,14 @@ std::string ReportAsPage(const Report& report);
 std::string WordedBytes(std::int64_t bytes);
 std::string WordedCount(std::int64_t count);
 std::string WordedTime(std::int64_t millis);
-std::string DottedNameOf(const lake::TableFigures& table);
+std::string DottedNameOf(const lake::TableStats& table);
 std::vector<std::string> HeadingsOf(const Report& report);
 // One for each heading. An estimate begins with ~.
-std::vector<std::string> CellsOf(const lake::TableFigures& table);
+std::vector<std::string> CellsOf(const lake::TableStats& table);
 
 inline constexpr const char* kLegend =
     "~ marks an estimate: rows that delete files or log files may change, growth whose start is "
     "not "
     "known, or a time in its writer's zone. Other times are UTC.";
 
-}  // namespace growler::survey
+}  // namespace growler::discovery

@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "tools/discovery/report.h"
 
-namespace growler::survey {
+namespace growler::discovery {
 namespace {
 
 // A page with more would be slow to open, and no easier to read.
@@ -43,10 +43,10 @@ svg { width: 100%; overflow: visible; } svg text { font-size: 11px; fill: var(--
 
 std::string SummaryOfLake(const Report& report) {
   // In floating point, since a receiver may have been told anything.
-  const auto sum = [&](lake::Figure lake::TableFigures::* figure) {
+  const auto sum = [&](lake::Statistic lake::TableStats::* statistic) {
     double total = 0;
-    for (const lake::TableFigures& table : report.tables)
-      total += static_cast<double>((table.*figure).value_or(0));
+    for (const lake::TableStats& table : report.tables)
+      total += static_cast<double>((table.*statistic).value_or(0));
     return static_cast<std::int64_t>(std::clamp(total, -0x1p62, 0x1p62));
   };
   const auto mark = [&](const char* name) {
@@ -55,17 +55,17 @@ std::string SummaryOfLake(const Report& report) {
                ? "~"
                : "";
   };
-  const std::int64_t growth = sum(&lake::TableFigures::growth);
+  const std::int64_t growth = sum(&lake::TableStats::growth);
   return fmt::format(
       "<p class=note>Made at {} UTC</p>\n<dl><div><dt>Tables<dd>{}</div><div><dt>Size<dd>{}{}</div>"
       "<div><dt>{}<dd>{}{}{}</div><div><dt>Files<dd>{}{}</div></dl>\n",
       WordedTime(report.now.time_since_epoch().count()), WordedCount(std::ssize(report.tables)),
-      mark("bytes"), WordedBytes(sum(&lake::TableFigures::bytes)), HeadingsOf(report)[3],
+      mark("bytes"), WordedBytes(sum(&lake::TableStats::bytes)), HeadingsOf(report)[3],
       mark("growth_bytes"), growth > 0 ? "+" : "", WordedBytes(growth), mark("files"),
-      WordedCount(sum(&lake::TableFigures::files)));
+      WordedCount(sum(&lake::TableStats::files)));
 }
 
-std::string RowOfTable(const lake::TableFigures& table, std::int64_t largest) {
+std::string RowOfTable(const lake::TableStats& table, std::int64_t largest) {
   std::string row = "<tr>";
   const std::vector<std::string> cells = CellsOf(table);
   for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -85,7 +85,7 @@ std::string RowOfTable(const lake::TableFigures& table, std::int64_t largest) {
 }
 
 // Commits are evenly spaced, since they come in bursts. Empty if no commit states a size.
-std::string ChartOfSize(const lake::TableFigures& table) {
+std::string ChartOfSize(const lake::TableStats& table) {
   constexpr double kLeft = 58;
   constexpr double kRight = 294;
   constexpr double kTop = 10;
@@ -128,23 +128,23 @@ std::string ChartOfSize(const lake::TableFigures& table) {
 }  // namespace
 
 std::string ReportAsPage(const Report& report) {
-  std::vector<const lake::TableFigures*> tables;
+  std::vector<const lake::TableStats*> tables;
   tables.reserve(report.tables.size());
-  for (const lake::TableFigures& table : report.tables) tables.push_back(&table);
-  std::ranges::stable_sort(tables, std::greater(), &lake::TableFigures::bytes);
+  for (const lake::TableStats& table : report.tables) tables.push_back(&table);
+  std::ranges::stable_sort(tables, std::greater(), &lake::TableStats::bytes);
 
   std::string page = std::string(kPageHead) + SummaryOfLake(report) +
                      "<h2>Tables, largest first</h2>\n<div class=scroll><table>\n<tr>";
   for (const std::string& heading : HeadingsOf(report)) page += "<th>" + heading;
-  for (const lake::TableFigures* table : tables)
+  for (const lake::TableStats* table : tables)
     page += RowOfTable(*table, tables.front()->bytes.value_or(0));
   page += fmt::format(
       "</table></div>\n<p class=note>{}</p>\n<h2>Size after each commit{}</h2>\n<div "
       "class=charts>\n",
       kLegend, tables.size() > kMaxCharts ? fmt::format(", for the largest {}", kMaxCharts) : "");
   tables.resize(std::min(tables.size(), kMaxCharts));
-  for (const lake::TableFigures* table : tables) page += ChartOfSize(*table);
+  for (const lake::TableStats* table : tables) page += ChartOfSize(*table);
   return page + "</div>\n";
 }
 
-}  // namespace growler::survey
+}  // namespace growler::discovery

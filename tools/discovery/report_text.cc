@@ -6,13 +6,13 @@
 #include "core/lake/rows/calendar.h"
 #include "tools/discovery/report.h"
 
-namespace growler::survey {
+namespace growler::discovery {
 namespace {
 
 using catalog::Json;
-using lake::Figure;
+using lake::Statistic;
 
-Json JsonOfFigure(const Figure& figure) { return figure ? Json(*figure) : Json(); }
+Json JsonOfStatistic(const Statistic& statistic) { return statistic ? Json(*statistic) : Json(); }
 
 std::string IsoTimeOf(std::int64_t millis) {
   constexpr std::int64_t kYear10000 = 253'402'300'800'000;
@@ -20,7 +20,7 @@ std::string IsoTimeOf(std::int64_t millis) {
                             lake::TypeKind::kTimestampTz);
 }
 
-std::set<std::string> EstimatesOf(const lake::TableFigures& table) {
+std::set<std::string> EstimatesOf(const lake::TableStats& table) {
   std::set<std::string> estimates = table.estimates;
   if (estimates.contains("bytes")) estimates.emplace("mean_file_bytes");
   return estimates;
@@ -47,7 +47,7 @@ std::string WordedTime(std::int64_t millis) {
   return IsoTimeOf(millis).substr(0, 16).replace(10, 1, " ");
 }
 
-std::string DottedNameOf(const lake::TableFigures& table) {
+std::string DottedNameOf(const lake::TableStats& table) {
   std::string name;
   for (const std::string* part : {&table.lake, &table.database}) {
     if (!part->empty()) name += *part + '.';
@@ -62,10 +62,11 @@ std::vector<std::string> HeadingsOf(const Report& report) {
           "Mean file", "Last commit"};
 }
 
-std::vector<std::string> CellsOf(const lake::TableFigures& table) {
+std::vector<std::string> CellsOf(const lake::TableStats& table) {
   const std::set<std::string> estimates = EstimatesOf(table);
-  const auto cell = [&](const char* name, const Figure& figure, std::string (*word)(std::int64_t)) {
-    return figure ? (estimates.contains(name) ? "~" : "") + word(*figure) : "-";
+  const auto cell = [&](const char* name, const Statistic& statistic,
+                        std::string (*word)(std::int64_t)) {
+    return statistic ? (estimates.contains(name) ? "~" : "") + word(*statistic) : "-";
   };
   const auto with_sign = [](std::int64_t bytes) {
     return (bytes > 0 ? "+" : "") + WordedBytes(bytes);
@@ -83,7 +84,7 @@ std::vector<std::string> CellsOf(const lake::TableFigures& table) {
 std::string ReportAsText(const Report& report) {
   std::vector<std::vector<std::string>> rows{HeadingsOf(report)};
   std::string notes;
-  for (const lake::TableFigures& table : report.tables) {
+  for (const lake::TableStats& table : report.tables) {
     rows.push_back(CellsOf(table));
     for (const std::string& warning : table.warnings)
       notes += fmt::format("{}: {}\n", DottedNameOf(table), catalog::Printable(warning));
@@ -107,14 +108,14 @@ std::string ReportAsText(const Report& report) {
 
 std::string ReportAsJson(const Report& report) {
   std::string lines;
-  for (const lake::TableFigures& table : report.tables) {
+  for (const lake::TableStats& table : report.tables) {
     Json history = Json::array();
     for (const lake::TableState& state : table.history) {
       Json& entry = history.emplace_back(Json{{"time", IsoTimeOf(state.time)},
                                               {"operation", state.operation},
-                                              {"bytes", JsonOfFigure(state.bytes)},
-                                              {"records", JsonOfFigure(state.records)},
-                                              {"files", JsonOfFigure(state.files)}});
+                                              {"bytes", JsonOfStatistic(state.bytes)},
+                                              {"records", JsonOfStatistic(state.records)},
+                                              {"files", JsonOfStatistic(state.files)}});
       if (state.deltas.is_object()) entry["deltas"] = state.deltas;
     }
     lines += catalog::Dump(
@@ -124,11 +125,11 @@ std::string ReportAsJson(const Report& report) {
          {"database", table.database},
          {"format", table.format},
          {"location", table.location},
-         {"bytes", JsonOfFigure(table.bytes)},
-         {"records", JsonOfFigure(table.records)},
-         {"files", JsonOfFigure(table.files)},
-         {"mean_file_bytes", JsonOfFigure(table.mean_file_bytes())},
-         {"growth_bytes", JsonOfFigure(table.growth)},
+         {"bytes", JsonOfStatistic(table.bytes)},
+         {"records", JsonOfStatistic(table.records)},
+         {"files", JsonOfStatistic(table.files)},
+         {"mean_file_bytes", JsonOfStatistic(table.mean_file_bytes())},
+         {"growth_bytes", JsonOfStatistic(table.growth)},
          {"last_commit", table.last_commit ? Json(IsoTimeOf(*table.last_commit)) : Json()},
          {"estimates", EstimatesOf(table)},
          {"warnings", table.warnings},
@@ -140,4 +141,4 @@ std::string ReportAsJson(const Report& report) {
   return lines;
 }
 
-}  // namespace growler::survey
+}  // namespace growler::discovery

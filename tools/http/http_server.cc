@@ -101,12 +101,12 @@ class AsioServer final : public HttpServer {
       }
       loops_.front().Run();
     }
-    for (Workers& workers : lanes_) workers.Join();
+    for (Workers& workers : pools_) workers.Join();
     large_worker_.Join();
   }
 
-  void HandOff(const HttpRequest& request, Lane lane, std::function<void()> work) override {
-    (request.is_large() ? large_worker_ : lanes_.at(static_cast<std::size_t>(lane)))
+  void HandOff(const HttpRequest& request, WorkerPool pool, std::function<void()> work) override {
+    (request.is_large() ? large_worker_ : pools_.at(static_cast<std::size_t>(pool)))
         .Post(std::move(work));
   }
 
@@ -191,7 +191,7 @@ class AsioServer final : public HttpServer {
   std::size_t max_connections_ = std::min(kMaxConnections, MaxConnections());
   std::size_t accepted_ = 0;
   std::size_t readers_ = std::max<std::size_t>(loops_.size(), 2);  // They keep a core busy.
-  std::array<Workers, 3> lanes_{Workers(kWorkers), Workers(readers_), Workers(readers_)};
+  std::array<Workers, 3> pools_{Workers(kWorkers), Workers(readers_), Workers(readers_)};
   Workers large_worker_{1};
 };
 

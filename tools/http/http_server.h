@@ -35,7 +35,7 @@ class HttpServer {
 
   // Runs work that may wait or take long on another thread. Run waits for it. Large requests
   // take turns.
-  virtual void HandOff(const HttpRequest& request, Lane lane, std::function<void()> work) = 0;
+  virtual void HandOff(const HttpRequest& request, WorkerPool pool, std::function<void()> work) = 0;
 };
 
 }  // namespace growler::server

@@ -9,7 +9,7 @@
 namespace growler::race {
 namespace {
 
-using Probe = sim::ProbeChooser;
+using Probe = sim::ProbeScheduler;
 using SearchPhase = sim::ExhaustiveSearch::Phase;
 
 constexpr std::size_t kMaxPollsFollowed = 100;
@@ -25,8 +25,8 @@ Failure Diverged(const std::string& where) {
 }
 
 std::size_t StepsInCommon(const Run& one, const Run& other) {
-  const std::vector<sim::Choices> steps = sim::StepsOf(one.choices);
-  return std::ranges::mismatch(steps, sim::StepsOf(other.choices)).in1 - steps.begin();
+  const std::vector<sim::Schedule> steps = sim::StepsOf(one.schedule);
+  return std::ranges::mismatch(steps, sim::StepsOf(other.schedule)).in1 - steps.begin();
 }
 
 // An actor is waiting once it has polled for --max-wait, and more often than most loops try. One
@@ -50,14 +50,14 @@ Probe::Patience PatienceFor(const Scenario& scenario) {
   };
 }
 
-sim::ExhaustiveSearch::Subject SubjectOf(const Scenario& scenario, const Rehearsal& rehearsal) {
-  using Reduction = sim::ExhaustiveChooser::Reduction;
+sim::ExhaustiveSearch::Subject SubjectOf(const Scenario& scenario, const SerialBaseline& baseline) {
+  using Reduction = sim::ExhaustiveScheduler::Reduction;
   const Reduction reduction = scenario.all_orders ? Reduction::kNone : Reduction::kPartialOrder;
   // Repeats are left to the probes, which can tell if the clock decides how many there are.
   return {scenario.plan(),
-          {scenario.max_polls.value(), rehearsal.bounds.max_steps},
-          [&keys = rehearsal.keys, reduction] {
-            return std::make_unique<BlurringChooser>(keys, reduction);
+          {scenario.max_polls.value(), baseline.bounds.max_steps},
+          [&keys = baseline.keys, reduction] {
+            return std::make_unique<BlurringScheduler>(keys, reduction);
           },
           [&scenario] { return PatienceFor(scenario); },
           kMaxPollsFollowed};
@@ -65,11 +65,11 @@ sim::ExhaustiveSearch::Subject SubjectOf(const Scenario& scenario, const Rehears
 
 }  // namespace
 
-Agenda::Agenda(const Scenario& scenario, const Rehearsal& rehearsal)
-    : search_(SubjectOf(scenario, rehearsal)), gating_(rehearsal.gating) {}
+Agenda::Agenda(const Scenario& scenario, const SerialBaseline& baseline)
+    : search_(SubjectOf(scenario, baseline)), gating_(baseline.gating) {}
 
-Result<std::optional<Run>> Agenda::PlayNext(Performance& performance) {
-  Result<Run> run = performance.Play(search_.chooser(), search_.plan(), search_.bounds());
+Result<std::optional<Run>> Agenda::PlayNext(Execution& execution) {
+  Result<Run> run = execution.Play(search_.scheduler(), search_.plan(), search_.bounds());
   if (!run) {
     const Error& error = run.error();
     if (search_.phase() != SearchPhase::kProbe || error.code != ErrorCode::kInvalidArgument)

@@ -12,15 +12,15 @@ namespace growler::race {
 class Agenda {
  public:
   // Both must outlive it.
-  Agenda(const Scenario& scenario, const Rehearsal& rehearsal);
+  Agenda(const Scenario& scenario, const SerialBaseline& baseline);
 
   [[nodiscard]] const sim::ExhaustiveSearch& search() const { return search_; }
-  // For the next performance.
+  // For the next execution.
   [[nodiscard]] const Gating& gating() const { return gating_; }
 
   // Empty after a probe that failed, which leaves a gap in the search. An error if the actors do
   // different things after the same choices. No run may follow one with trouble.
-  Result<std::optional<Run>> PlayNext(Performance& performance);
+  Result<std::optional<Run>> PlayNext(Execution& execution);
 
  private:
   Status Advance(const Run& run);

@@ -24,17 +24,17 @@ sim::Timeline Abridged(sim::Timeline timeline) {
   constexpr std::size_t kShortItem = 40;
   std::set<std::string> shown;
   for (const sim::Timeline::Row& row : timeline.before) shown.insert(row.contents.value());
-  for (sim::Timeline::Moment& moment : timeline.moments) {
-    for (auto& [request, reply] : moment.call) {
+  for (sim::Timeline::Entry& entry : timeline.entries) {
+    for (auto& [request, reply] : entry.call) {
       if (reply.size() > kShortItem && shown.contains(reply)) reply = "{as shown above}";
     }
-    for (auto& [name, contents] : moment.changes) {
+    for (auto& [name, contents] : entry.changes) {
       if (!contents || contents->size() <= kShortItem) continue;
       shown.insert(*contents);
-      const auto sent_it = [&item = *contents](const sim::Exchange& part) {
-        return part.request.find(item) != std::string::npos;
+      const auto sent_it = [&item = *contents](const sim::CallLine& result) {
+        return result.request.find(item) != std::string::npos;
       };
-      if (std::ranges::any_of(moment.call, sent_it)) contents = "{as sent}";
+      if (std::ranges::any_of(entry.call, sent_it)) contents = "{as sent}";
     }
   }
   return timeline;

@@ -14,40 +14,41 @@ namespace {
 
 // Notes all but the counts.
 void TakeIn(Finding finding, SearchResult& result) {
-  Tally& tally = result.tally;
+  Stats& stats = result.stats;
   const Run& run = finding.run;
-  if (!tally.doubt) tally.doubt = finding.doubt;
-  tally.had_twins |= run.had_twins;
-  tally.changed_files |= run.changed_files;
-  for (std::size_t i = 0; i < run.parts.size(); ++i) {
-    const Part& part = run.parts[i];
-    Tally::Actor& actor = tally.actors[i];
-    actor.ever_succeeded |= part.succeeded();
-    actor.truncated |= part.ending && part.ending->truncated;
-    if (part.ending && !part.succeeded() && !part.killed) actor.failure = part.ending;
+  if (!stats.doubt) stats.doubt = finding.doubt;
+  stats.had_twins |= run.had_twins;
+  stats.changed_files |= run.changed_files;
+  for (std::size_t i = 0; i < run.results.size(); ++i) {
+    const ActorResult& own = run.results[i];
+    Stats::Actor& actor = stats.actors[i];
+    actor.ever_succeeded |= own.succeeded();
+    actor.truncated |= own.exit_info && own.exit_info->truncated;
+    if (own.exit_info && !own.succeeded() && !own.killed) actor.failure = own.exit_info;
   }
   if (!finding.violation) {
-    tally.refusals.merge(finding.refusals);
+    stats.refusals.merge(finding.refusals);
   } else if (!result.finding) {
     result.finding = std::move(finding);
   }
 }
 
-// Each venue starts its actors, takes the next schedule's number, plays it, and judges it. Outcomes
-// are counted in the order of those numbers, so the result does not depend on how many venues there
-// are. In exhaustive search the venues take turns to play, while the others start actors and judge.
+// Each worker starts its actors, takes the next schedule's number, plays it, and judges it.
+// Outcomes are counted in the order of those numbers, so the result does not depend on how many
+// workers there are. In exhaustive search the workers take turns to play, while the others start
+// actors and judge.
 class Searcher {
  public:
-  Searcher(const Grounds& grounds, Judge& judge, const Rehearsal& rehearsal, SearchResult so_far,
-           const std::function<void(std::uint64_t)>& progress)
-      : grounds_(grounds),
-        scenario_(grounds.scenario()),
-        judge_(judge),
-        rehearsal_(rehearsal),
+  Searcher(const Fixture& fixture, Checker& checker, const SerialBaseline& baseline,
+           SearchResult so_far, const std::function<void(std::uint64_t)>& progress)
+      : fixture_(fixture),
+        scenario_(fixture.scenario()),
+        checker_(checker),
+        baseline_(baseline),
         progress_(progress),
-        gating_(rehearsal.gating),
+        gating_(baseline.gating),
         result_(std::move(so_far)) {
-    if (scenario_.search() == sim::Strategy::kExhaustive) agenda_.emplace(scenario_, rehearsal);
+    if (scenario_.search() == sim::Strategy::kExhaustive) agenda_.emplace(scenario_, baseline);
   }
 
   Result<SearchResult> Run() && {
@@ -55,14 +56,14 @@ class Searcher {
     const std::clock_t processor_start = std::clock();
     {
       std::vector<std::jthread> workers;
-      workers.reserve(grounds_.venues().size());
-      for (const auto& venue : grounds_.venues())
-        workers.emplace_back([this, &venue] { Work(*venue); });
+      workers.reserve(fixture_.workers().size());
+      for (const auto& worker : fixture_.workers())
+        workers.emplace_back([this, &worker] { Work(*worker); });
     }
     if (error_) return Failure(*error_);
     result_.seconds = std::chrono::duration<double>(Clock::now() - start).count();
     result_.own_seconds = static_cast<double>(std::clock() - processor_start) / CLOCKS_PER_SEC;
-    result_.tolerance = judge_.tolerance();
+    result_.tolerance = checker_.tolerance();
     NoteGaps();
     return std::move(result_);
   }
@@ -71,9 +72,9 @@ class Searcher {
   // Empty for a schedule that could not be played, and need not be.
   using Assessed = Result<std::optional<Finding>>;
 
-  void Work(Venue& venue) {
+  void Work(Worker& worker) {
     try {
-      while (PlayOne(venue)) {
+      while (PlayOne(worker)) {
       }
     } catch (const std::runtime_error& error) {
       const std::lock_guard lock(mutex_);
@@ -83,45 +84,45 @@ class Searcher {
   }
 
   // Returns whether there may be more.
-  bool PlayOne(Venue& venue) {
+  bool PlayOne(Worker& worker) {
     const std::optional<Gating> expected = NextGating();
     if (!expected) return false;
-    auto performance = Performance::Start(venue, grounds_.ids(), *expected);
+    auto execution = Execution::Start(worker, fixture_.normalizer(), *expected);
     std::unique_lock turn(turn_);
     const std::optional<Gating> gating = NextGating();
     if (!gating) return false;
     const std::uint64_t number = TakeNumber();
     // A client may have run out of patience meanwhile.
-    if (performance && (gating != expected || !(*performance)->IsFresh())) {
-      performance->reset();
-      performance = Performance::Start(venue, grounds_.ids(), *gating);
+    if (execution && (gating != expected || !(*execution)->IsFresh())) {
+      execution->reset();
+      execution = Execution::Start(worker, fixture_.normalizer(), *gating);
     }
     if (!agenda_) turn.unlock();
     Result<std::optional<race::Run>> run =
-        performance ? Play(**performance, number) : Failure(performance.error());
+        execution ? Play(**execution, number) : Failure(execution.error());
     if (agenda_) {
       const std::lock_guard lock(mutex_);
       stopping_ |= !run || (*run && (*run)->trouble) || agenda_->search().finished();
       gating_ = agenda_->gating();
       turn.unlock();
     }
-    Record(number, Assess(std::move(run), venue));
+    Record(number, Check(std::move(run), worker));
     return true;
   }
 
-  Result<std::optional<race::Run>> Play(Performance& performance, std::uint64_t number) {
-    if (agenda_) return agenda_->PlayNext(performance);
-    const auto chooser = SamplingChooser(scenario_.search(), scenario_.seed.value() + number,
-                                         scenario_.plan(), rehearsal_.steps);
+  Result<std::optional<race::Run>> Play(Execution& execution, std::uint64_t number) {
+    if (agenda_) return agenda_->PlayNext(execution);
+    const auto scheduler = SamplingScheduler(scenario_.search(), scenario_.seed.value() + number,
+                                             scenario_.plan(), baseline_.steps);
     GROWLER_ASSIGN_OR_RETURN(race::Run run,
-                             performance.Play(*chooser, scenario_.plan(), rehearsal_.bounds));
+                             execution.Play(*scheduler, scenario_.plan(), baseline_.bounds));
     return std::optional(std::move(run));
   }
 
-  Assessed Assess(Result<std::optional<race::Run>> played, Venue& venue) {
+  Assessed Check(Result<std::optional<race::Run>> played, Worker& worker) {
     GROWLER_ASSIGN_OR_RETURN(std::optional<race::Run> run, std::move(played));
     if (!run) return std::optional<Finding>();
-    GROWLER_ASSIGN_OR_RETURN(Finding finding, judge_.Assess(std::move(*run), venue));
+    GROWLER_ASSIGN_OR_RETURN(Finding finding, checker_.Check(std::move(*run), worker));
     return std::optional(std::move(finding));
   }
 
@@ -151,23 +152,23 @@ class Searcher {
       } else if (*next) {
         Count((*next)->run);
         TakeIn(std::move(**next), result_);
-        progress_(result_.tally.schedules);
+        progress_(result_.stats.schedules);
       }
     }
   }
 
   void Count(const race::Run& run) {
-    Tally& tally = result_.tally;
-    ++tally.schedules;
-    tally.faults.Add(run.log);
-    for (std::size_t actor = 0; actor < run.parts.size(); ++actor)
-      tally.actors[actor].successes += run.parts[actor].succeeded() ? 1 : 0;
+    Stats& stats = result_.stats;
+    ++stats.schedules;
+    stats.faults.Add(run.log);
+    for (std::size_t actor = 0; actor < run.results.size(); ++actor)
+      stats.actors[actor].successes += run.results[actor].succeeded() ? 1 : 0;
   }
 
   void NoteGaps() {
     std::vector<std::string>& gaps = result_.gaps;
-    const bool time_is_the_goal = !agenda_ && !scenario_.runs && result_.tally.schedules > 0;
-    if (bound_met_ && !(time_is_the_goal && grounds_.out_of_time()))
+    const bool time_is_the_goal = !agenda_ && !scenario_.runs && result_.stats.schedules > 0;
+    if (bound_met_ && !(time_is_the_goal && fixture_.out_of_time()))
       gaps.push_back(bound_met_->message);
     if (!agenda_) return;
     const sim::ExhaustiveSearch& search = agenda_->search();
@@ -181,10 +182,10 @@ class Searcher {
     result_.waiters = search.waiters();
   }
 
-  const Grounds& grounds_;
+  const Fixture& fixture_;
   const Scenario& scenario_;
-  Judge& judge_;
-  const Rehearsal& rehearsal_;
+  Checker& checker_;
+  const SerialBaseline& baseline_;
   const std::function<void(std::uint64_t)>& progress_;
 
   std::mutex turn_;  // Taken before the other.
@@ -203,17 +204,17 @@ class Searcher {
 
 }  // namespace
 
-Result<SearchResult> Search(const Grounds& grounds, Judge& judge,
+Result<SearchResult> Search(const Fixture& fixture, Checker& checker,
                             const std::function<void(std::uint64_t)>& progress) {
   SearchResult result;
-  result.tally.actors.resize(grounds.scenario().actors.size());
-  for (const std::string& what : grounds.set_up_refusals())
-    result.tally.refusals.emplace("the set-up", what);
-  GROWLER_ASSIGN_OR_RETURN(Rehearsal rehearsal, Rehearse(grounds, judge));
-  for (Finding& finding : rehearsal.findings) TakeIn(std::move(finding), result);
+  result.stats.actors.resize(fixture.scenario().actors.size());
+  for (const std::string& what : fixture.set_up_refusals())
+    result.stats.refusals.emplace("the set-up", what);
+  GROWLER_ASSIGN_OR_RETURN(SerialBaseline baseline, RunSerialBaseline(fixture, checker));
+  for (Finding& finding : baseline.findings) TakeIn(std::move(finding), result);
   if (!result.finding)
-    return Searcher(grounds, judge, rehearsal, std::move(result), progress).Run();
-  result.tally.schedules = rehearsal.findings.size();
+    return Searcher(fixture, checker, baseline, std::move(result), progress).Run();
+  result.stats.schedules = baseline.findings.size();
   return result;
 }
 

@@ -13,12 +13,12 @@
 namespace growler::race {
 
 // But for the counts of schedules, successes and faults, it takes in the first two serial runs.
-struct Tally {
+struct Stats {
   struct Actor {
     std::uint64_t successes = 0;
     bool ever_succeeded = false;
-    std::optional<Ending> failure;  // Its last.
-    bool truncated = false;         // Its output was, in some run.
+    std::optional<ExitInfo> failure;  // Its last.
+    bool truncated = false;           // Its output was, in some run.
   };
 
   std::uint64_t schedules = 0;
@@ -31,7 +31,7 @@ struct Tally {
 };
 
 struct SearchResult {
-  Tally tally;
+  Stats stats;
   std::optional<Finding> finding;  // The first violation, as it was found.
   // The rest up to the times is for a search without one. Why it left schedules out, if it did:
   std::vector<std::string> gaps;
@@ -42,9 +42,9 @@ struct SearchResult {
   double own_seconds = 0;  // Of processor time, without the programs'.
 };
 
-// Runs schedules on all the venues until one has a violation, none is left or a bound is met.
+// Runs schedules on all the workers until one has a violation, none is left or a bound is met.
 // `progress` is told how many are done, from one thread at a time.
-Result<SearchResult> Search(const Grounds& grounds, Judge& judge,
+Result<SearchResult> Search(const Fixture& fixture, Checker& checker,
                             const std::function<void(std::uint64_t)>& progress);
 
 }  // namespace growler::race

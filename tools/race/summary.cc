@@ -11,10 +11,10 @@
 namespace growler::race {
 namespace {
 
-bool OnlyFails(const Tally::Actor& actor) { return !actor.ever_succeeded && actor.failure; }
+bool OnlyFails(const Stats::Actor& actor) { return !actor.ever_succeeded && actor.failure; }
 
 std::vector<std::string> RefusalsIn(const SearchResult& result) {
-  RefusalsByProgram refusals = result.tally.refusals;
+  RefusalsByProgram refusals = result.stats.refusals;
   if (result.finding) refusals.merge(RefusalsByProgram(result.finding->refusals));
   return CausesIn(refusals);
 }
@@ -23,11 +23,11 @@ std::vector<std::string> CausesOf(const Scenario& scenario, const SearchResult& 
   std::vector<std::string> causes = RefusalsIn(result);
   if (result.finding) return causes;
   causes.insert(causes.end(), result.gaps.begin(), result.gaps.end());
-  if (result.tally.doubt) causes.push_back(*result.tally.doubt);
-  if (result.tally.had_twins && scenario.search() == sim::Strategy::kExhaustive)
+  if (result.stats.doubt) causes.push_back(*result.stats.doubt);
+  if (result.stats.had_twins && scenario.search() == sim::Strategy::kExhaustive)
     causes.push_back(fmt::format("{} Take a sample with --strategy random.", kTwinsNote));
   for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
-    if (scenario.has_check() || !result.tally.actors[actor].truncated) continue;
+    if (scenario.has_check() || !result.stats.actors[actor].truncated) continue;
     causes.push_back(fmt::format(
         "Only the last {} MB of {}'s output were compared. Have it print less, or give a check.",
         Child::kKeptBytes / kMiB, scenario.actors[actor].name));
@@ -35,13 +35,13 @@ std::vector<std::string> CausesOf(const Scenario& scenario, const SearchResult& 
   return causes;
 }
 
-Verdict NeverSucceeded(const Scenario& scenario, const Tally& tally) {
+Verdict NeverSucceeded(const Scenario& scenario, const Stats& stats) {
   Verdict verdict;
   for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
-    if (OnlyFails(tally.actors[actor]))
+    if (OnlyFails(stats.actors[actor]))
       verdict.never_succeeded.push_back(scenario.actors[actor].name);
   }
-  const Ending& failure = *std::ranges::find_if(tally.actors, OnlyFails)->failure;
+  const ExitInfo& failure = *std::ranges::find_if(stats.actors, OnlyFails)->failure;
   const std::string& name = verdict.never_succeeded.front();
   const std::string cause =
       verdict.never_succeeded.size() == scenario.actors.size()
@@ -57,18 +57,18 @@ Verdict NeverSucceeded(const Scenario& scenario, const Tally& tally) {
 // What the schedules had in them, and what the verdict takes for granted.
 void AddScope(const Scenario& scenario, const SearchResult& result,
               std::vector<std::string>& lines) {
-  const Tally& tally = result.tally;
-  if (tally.schedules == 0) return;
+  const Stats& stats = result.stats;
+  if (stats.schedules == 0) return;
   if (scenario.has_check()) {
     lines.emplace_back("The check passed after each.");
-  } else if (!tally.doubt) {
+  } else if (!stats.doubt) {
     lines.emplace_back("Each had the outcome of some serial order.");
   }
   for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
     lines.push_back(fmt::format("{} succeeded in {}.", scenario.actors[actor].name,
-                                tally.actors[actor].successes));
+                                stats.actors[actor].successes));
   }
-  std::istringstream counts(tally.faults.Text(scenario.plan()));
+  std::istringstream counts(stats.faults.Text(scenario.plan()));
   for (std::string line; std::getline(counts, line);) lines.push_back(line);
   if (!result.waiters.empty()) {
     lines.push_back(fmt::format(
@@ -82,7 +82,7 @@ void AddScope(const Scenario& scenario, const SearchResult& result,
         "matters, give a check.",
         std::chrono::duration<double>(result.tolerance).count()));
   }
-  if (tally.changed_files) {
+  if (stats.changed_files) {
     lines.emplace_back(
         "All that an actor does in the warehouse between two of its requests is one step.");
   }
@@ -101,17 +101,17 @@ bool ShowsABug(const SearchResult& result) {
   if (!result.finding) return false;
   const Finding& finding = *result.finding;
   // A refusal that good runs have too is not what makes this one bad.
-  if (!std::ranges::includes(result.tally.refusals, finding.refusals)) return false;
+  if (!std::ranges::includes(result.stats.refusals, finding.refusals)) return false;
   if (finding.run.trouble) return true;
-  const std::vector<Tally::Actor>& actors = result.tally.actors;
+  const std::vector<Stats::Actor>& actors = result.stats.actors;
   return finding.run.gating.order ? std::ranges::none_of(actors, OnlyFails)
                                   : !std::ranges::all_of(actors, OnlyFails);
 }
 
 Verdict Summarise(const Scenario& scenario, const SearchResult& result) {
-  const Tally& tally = result.tally;
-  if (RefusalsIn(result).empty() && std::ranges::any_of(tally.actors, OnlyFails))
-    return NeverSucceeded(scenario, tally);
+  const Stats& stats = result.stats;
+  if (RefusalsIn(result).empty() && std::ranges::any_of(stats.actors, OnlyFails))
+    return NeverSucceeded(scenario, stats);
   std::vector<std::string> causes = CausesOf(scenario, result);
   if (result.finding) {
     const sim::Violation& violation = result.finding->violation.value();
@@ -122,7 +122,7 @@ Verdict Summarise(const Scenario& scenario, const SearchResult& result) {
       verdict.summary.push_back("  " + Printable(line));
     return verdict;
   }
-  const std::string count = sim::Counted(tally.schedules, "schedule");
+  const std::string count = sim::Counted(stats.schedules, "schedule");
   const std::string faults = Describe(scenario.plan());
   Verdict verdict{Verdict::Kind::kClean};
   if (!causes.empty()) {

@@ -9,53 +9,54 @@
 namespace growler::race {
 namespace {
 
-Finding Shrunk(Finding found, const Grounds& grounds, Judge& judge) {
-  Venue& venue = *grounds.venues().front();
+Finding Shrunk(Finding found, const Fixture& fixture, Checker& checker) {
+  Worker& worker = *fixture.workers().front();
   const Gating gating = found.run.gating;
-  std::uint64_t runs_left = venue.scenario().shrink_runs.value();
+  std::uint64_t runs_left = worker.scenario().shrink_runs.value();
   const std::string check = found.violation->check;
-  std::vector<sim::Choices> tried{found.run.choices};
+  std::vector<sim::Schedule> tried{found.run.schedule};
   std::vector<Finding> failing{std::move(found)};
-  const auto retry = [&](const sim::Choices& edited) -> std::optional<sim::Choices> {
-    if (runs_left == 0 || grounds.out_of_time() || std::ranges::count(tried, edited) > 0)
+  const auto retry = [&](const sim::Schedule& edited) -> std::optional<sim::Schedule> {
+    if (runs_left == 0 || fixture.out_of_time() || std::ranges::count(tried, edited) > 0)
       return std::nullopt;
     --runs_left;
     tried.push_back(edited);
-    Result<Finding> again = judge.Replay(edited, gating, venue);
+    Result<Finding> again = checker.Replay(edited, gating, worker);
     if (!again || again->run.took_a_timeout) runs_left /= 2;
     if (!again || !again->violation || again->violation->check != check ||
         again->run.gating != gating)
       return std::nullopt;
-    return failing.emplace_back(std::move(*again)).run.choices;
+    return failing.emplace_back(std::move(*again)).run.schedule;
   };
-  const sim::Choices least = sim::Shrink(tried.front(), retry);
+  const sim::Schedule least = sim::Shrink(tried.front(), retry);
   return std::move(
-      *std::ranges::find(failing, least, [](const Finding& each) { return each.run.choices; }));
+      *std::ranges::find(failing, least, [](const Finding& each) { return each.run.schedule; }));
 }
 
-Verdict VerdictOn(const Finding& finding, const Grounds& grounds) {
+Verdict VerdictOn(const Finding& finding, const Fixture& fixture) {
   return {.kind = finding.violation ? Verdict::Kind::kViolation : Verdict::Kind::kClean,
           .schedules = 1,
           .check = finding.violation ? finding.violation->check : "",
           .by_oracle = finding.by_oracle,
-          .timeline = TimelineOf(finding, grounds.scenario(), grounds.ids())};
+          .timeline = TimelineOf(finding, fixture.scenario(), fixture.normalizer())};
 }
 
 // A second run shows whether it repeats, and which requests hold nothing random. A run that took a
 // whole time-out is too dear for that, or for shrinking.
-Verdict Violated(Finding finding, const Grounds& grounds, Judge& judge) {
-  Venue& venue = *grounds.venues().front();
+Verdict Violated(Finding finding, const Fixture& fixture, Checker& checker) {
+  Worker& worker = *fixture.workers().front();
   const bool dear = finding.run.took_a_timeout;
-  if (!dear && !finding.run.gating.order) finding = Shrunk(std::move(finding), grounds, judge);
+  if (!dear && !finding.run.gating.order) finding = Shrunk(std::move(finding), fixture, checker);
   const Run& run = finding.run;
-  Verdict verdict = VerdictOn(finding, grounds);
-  Trace& trace = verdict.trace.emplace(Trace{grounds.scenario(), run.gating, run.choices,
-                                             WordsOfSteps(run, grounds.ids()), !run.log.finished});
+  Verdict verdict = VerdictOn(finding, fixture);
+  Trace& trace =
+      verdict.trace.emplace(Trace{fixture.scenario(), run.gating, run.schedule,
+                                  WordsOfSteps(run, fixture.normalizer()), !run.log.finished});
   std::vector<StepWords> again;
   bool repeats = dear;
   if (!dear) {
-    if (const Result<Finding> second = judge.Replay(run.choices, run.gating, venue)) {
-      again = WordsOfSteps(second->run, grounds.ids());
+    if (const Result<Finding> second = checker.Replay(run.schedule, run.gating, worker)) {
+      again = WordsOfSteps(second->run, fixture.normalizer());
       repeats = second->violation && second->violation->check == verdict.check;
     }
   }
@@ -63,7 +64,7 @@ Verdict Violated(Finding finding, const Grounds& grounds, Judge& judge) {
     if (i >= again.size() || again[i].request != trace.steps[i].request)
       trace.steps[i].request.clear();
   }
-  if (!repeats && grounds.out_of_time()) {
+  if (!repeats && fixture.out_of_time()) {
     verdict.timeline->notes.emplace_back(
         "--time ran out before it could be made as small as possible, and run a second time.");
   } else if (!repeats) {
@@ -75,31 +76,31 @@ Verdict Violated(Finding finding, const Grounds& grounds, Judge& judge) {
 }
 
 Result<Verdict> SearchAndShrink(const Scenario& scenario, const Listener& listener) {
-  GROWLER_ASSIGN_OR_RETURN(const auto grounds, Grounds::Open(scenario, scenario.jobs.value()));
-  if (!grounds->shortfall().empty()) listener.notice(grounds->shortfall());
-  Judge judge(*grounds);
-  GROWLER_ASSIGN_OR_RETURN(SearchResult result, Search(*grounds, judge, listener.progress));
-  Verdict verdict = ShowsABug(result) ? Violated(std::move(*result.finding), *grounds, judge)
+  GROWLER_ASSIGN_OR_RETURN(const auto fixture, Fixture::Open(scenario, scenario.jobs.value()));
+  if (!fixture->shortfall().empty()) listener.notice(fixture->shortfall());
+  Checker checker(*fixture);
+  GROWLER_ASSIGN_OR_RETURN(SearchResult result, Search(*fixture, checker, listener.progress));
+  Verdict verdict = ShowsABug(result) ? Violated(std::move(*result.finding), *fixture, checker)
                                       : Summarise(scenario, result);
-  verdict.schedules = result.tally.schedules;
+  verdict.schedules = result.stats.schedules;
   verdict.search_seconds = result.seconds;
   verdict.own_seconds = result.own_seconds;
   return verdict;
 }
 
 Result<Verdict> Retrace(const Trace& trace) {
-  GROWLER_ASSIGN_OR_RETURN(const auto grounds, Grounds::Open(trace.scenario, 1));
-  Judge judge(*grounds);
-  Venue& venue = *grounds->venues().front();
-  sim::ReplayChooser chooser(trace.choices);
-  GROWLER_ASSIGN_OR_RETURN(
-      Run run, Perform(venue, grounds->ids(), chooser, trace.scenario.plan(), trace.gating));
-  if (const std::optional<std::string> how = Divergence(trace, run, grounds->ids()))
+  GROWLER_ASSIGN_OR_RETURN(const auto fixture, Fixture::Open(trace.scenario, 1));
+  Checker checker(*fixture);
+  Worker& worker = *fixture->workers().front();
+  sim::ReplayScheduler scheduler(trace.schedule);
+  GROWLER_ASSIGN_OR_RETURN(Run run, Execute(worker, fixture->normalizer(), scheduler,
+                                            trace.scenario.plan(), trace.gating));
+  if (const std::optional<std::string> how = Divergence(trace, run, fixture->normalizer()))
     return FailWith(ErrorCode::kInvalidArgument, *how);
-  GROWLER_ASSIGN_OR_RETURN(const Finding finding, judge.Assess(std::move(run), venue));
+  GROWLER_ASSIGN_OR_RETURN(const Finding finding, checker.Check(std::move(run), worker));
   std::vector<std::string> causes = CausesIn(finding.refusals);
   if (finding.doubt) causes.push_back(*finding.doubt);
-  if (finding.violation || causes.empty()) return VerdictOn(finding, *grounds);
+  if (finding.violation || causes.empty()) return VerdictOn(finding, *fixture);
   return Inconclusive("no violation in this schedule", std::move(causes));
 }
 

@@ -53,16 +53,16 @@ DynamoService::DynamoService(Databases& databases, HttpServer& server, Env& env,
 
 void DynamoService::Handle(const HttpRequest& request, Respond respond) {
   if (request.target.starts_with(kAdminPrefix)) {
-    server_.HandOff(request, Lane::kWaiting, [this, &request, respond = std::move(respond)] {
+    server_.HandOff(request, WorkerPool::kWaiting, [this, &request, respond = std::move(respond)] {
       respond(AnswerAdmin(request, databases_));
     });
   } else if (request.method == "POST") {
     if (secret_key_.empty()) {
       HandleOperation(request, std::move(respond));
     } else if (request.is_large()) {  // Hashing it would hold up the loop's other connections.
-      server_.HandOff(request, Lane::kWaiting, [this, &request, respond = std::move(respond)] {
-        HandleIfSigned(request, respond);
-      });
+      server_.HandOff(
+          request, WorkerPool::kWaiting,
+          [this, &request, respond = std::move(respond)] { HandleIfSigned(request, respond); });
     } else {
       HandleIfSigned(request, std::move(respond));
     }
@@ -100,24 +100,24 @@ void DynamoService::HandleIfSigned(const HttpRequest& request, Respond respond) 
 }
 
 void DynamoService::HandleOperation(const HttpRequest& request, Respond respond) {
-  const Lane lane = LaneFor(request);
-  if (auto response = lane == Lane::kWaiting ? AnswerAtOnce(request) : std::nullopt) {
+  const WorkerPool pool = WorkerPoolFor(request);
+  if (auto response = pool == WorkerPool::kWaiting ? AnswerAtOnce(request) : std::nullopt) {
     respond(std::move(*response));
     return;
   }
-  server_.HandOff(request, lane, [this, &request, respond = std::move(respond)] {
+  server_.HandOff(request, pool, [this, &request, respond = std::move(respond)] {
     respond(AnswerOnWorker(request));
   });
 }
 
-Lane DynamoService::LaneFor(const HttpRequest& http) const {
+WorkerPool DynamoService::WorkerPoolFor(const HttpRequest& http) const {
   // Under chaos a scan mostly sleeps.
   if (!IsOneOf<ScanRequest, ExecuteStatementRequest>(OperationIn(http)) || http.is_large() ||
       databases_.options().behaviour.chaos) {
-    return Lane::kWaiting;
+    return WorkerPool::kWaiting;
   }
   const Result<Request> request = RequestIn(http);
-  return request ? LaneOf(*request) : Lane::kWaiting;
+  return request ? WorkerPoolOf(*request) : WorkerPool::kWaiting;
 }
 
 std::optional<HttpResponse> DynamoService::AnswerAtOnce(const HttpRequest& http) {

@@ -27,7 +27,7 @@ class DynamoService final : public HttpService {
  private:
   void HandleIfSigned(const HttpRequest& request, Respond respond);
   void HandleOperation(const HttpRequest& request, Respond respond);
-  [[nodiscard]] Lane LaneFor(const HttpRequest& http) const;
+  [[nodiscard]] WorkerPool WorkerPoolFor(const HttpRequest& http) const;
   // Nothing if the request may keep an event loop waiting.
   std::optional<HttpResponse> AnswerAtOnce(const HttpRequest& http);
   HttpResponse AnswerOnWorker(const HttpRequest& http);

@@ -37,13 +37,13 @@ std::optional<Result<Response>> HostedDatabase::TryCall(const Request& request) 
   return running()->Call(request);
 }
 
-Result<bool> HostedDatabase::Upkeep() {
+Result<bool> HostedDatabase::Maintain() {
   if (behaviour_.chaos) {  // The fault model must be the only writer while a call lasts.
     const Owned lock = Own();
-    return RunUpkeep(engine::Engine::Pace::kBackground);
+    return RunMaintenance(engine::Engine::Pace::kBackground);
   }
   const Shared lock = Share();
-  return RunUpkeep(engine::Engine::Pace::kBackground);
+  return RunMaintenance(engine::Engine::Pace::kBackground);
 }
 
 Result<HostedDatabase::ClockReading> HostedDatabase::ReadClock() {
@@ -58,7 +58,7 @@ Status HostedDatabase::AdvanceClock(Duration step) {
     return Invalid("The clock can be at most {} years ahead", kMaxClockLead.count());
   }
   GROWLER_RETURN_IF_ERROR(clock_.Advance(step));
-  GROWLER_RETURN_IF_ERROR(RunUpkeep(engine::Engine::Pace::kAtOnce));
+  GROWLER_RETURN_IF_ERROR(RunMaintenance(engine::Engine::Pace::kAtOnce));
   return {};
 }
 
@@ -143,9 +143,9 @@ void HostedDatabase::Stop() {
   chaos_.reset();
 }
 
-Result<bool> HostedDatabase::RunUpkeep(engine::Engine::Pace pace) {
-  if (chaos_) return chaos_->Upkeep(pace);
-  if (engine_) return engine_->Upkeep(pace);
+Result<bool> HostedDatabase::RunMaintenance(engine::Engine::Pace pace) {
+  if (chaos_) return chaos_->Maintain(pace);
+  if (engine_) return engine_->Maintain(pace);
   return false;
 }
 

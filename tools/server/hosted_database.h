@@ -45,10 +45,10 @@ class HostedDatabase final : public Dynamo {
   std::optional<Result<Response>> TryCall(const Request& request);
 
   // One slice of expiry, trimming and backfill. Returns whether more is waiting.
-  Result<bool> Upkeep();
+  Result<bool> Maintain();
 
   Result<ClockReading> ReadClock();
-  // Also does all the upkeep that is then due.
+  // Also does all the maintenance that is then due.
   Status AdvanceClock(Duration step);
 
   Status Reset();
@@ -69,7 +69,7 @@ class HostedDatabase final : public Dynamo {
   [[nodiscard]] Dynamo* running() const;
   Status StartIfStopped();
   void Stop();
-  Result<bool> RunUpkeep(engine::Engine::Pace pace);
+  Result<bool> RunMaintenance(engine::Engine::Pace pace);
 
   std::unique_ptr<Snapshots> snapshots_;
   std::uint32_t id_;

@@ -10,17 +10,17 @@
 namespace growler::server {
 namespace {
 
-constexpr std::chrono::seconds kUpkeepInterval{1};
+constexpr std::chrono::seconds kMaintenanceInterval{1};
 
 void PauseUnlessStopped(const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, kUpkeepInterval, [] { return false; });
+  std::condition_variable_any().wait_for(lock, stop, kMaintenanceInterval, [] { return false; });
 }
 
 }  // namespace
 
-std::jthread StartUpkeep(Databases& databases) {
+std::jthread StartMaintenance(Databases& databases) {
   return std::jthread([&databases](const std::stop_token& stop) {
     std::string last_failure;  // A full disk must not fill the log too.
     bool more = false;
@@ -28,7 +28,7 @@ std::jthread StartUpkeep(Databases& databases) {
       if (!std::exchange(more, false)) PauseUnlessStopped(stop);
       for (HostedDatabase* database : databases.InUse()) {
         if (stop.stop_requested()) return;
-        const Result<bool> waiting = database->Upkeep();
+        const Result<bool> waiting = database->Maintain();
         more |= waiting.value_or(false);
         if (waiting || waiting.error().message == last_failure) continue;
         last_failure = waiting.error().message;

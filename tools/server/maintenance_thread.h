@@ -7,6 +7,6 @@
 namespace growler::server {
 
 // Expires items, trims streams and fills indexes, until the thread is destroyed.
-[[nodiscard]] std::jthread StartUpkeep(Databases& databases);
+[[nodiscard]] std::jthread StartMaintenance(Databases& databases);
 
 }  // namespace growler::server

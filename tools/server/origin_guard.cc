@@ -87,8 +87,8 @@ std::optional<std::string> OriginGuard::ObjectionTo(const HttpRequest& request) 
     return fmt::format("Web pages from {:?} may not use this server, unless --cors names them",
                        origin);
   }
-  if (const std::string_view site = request.Header("Sec-Fetch-Site");
-      site == "cross-site" || site == "same-site") {
+  if (const std::string_view context = request.Header("Sec-Fetch-Site");
+      context == "cross-site" || context == "same-site") {
     return "A web page may not embed or open this server's routes";
   }
   // That stranger's GET shows only in Host. A signed POST without an origin is an SDK's.

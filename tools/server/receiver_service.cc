@@ -32,13 +32,14 @@ std::string ReceiverService::SignatureOf(std::string_view text) const {
   return HexOf(HmacSha256(key_, text));
 }
 
-catalog::rest::Reply ReceiverService::Answer(const catalog::Site& site, const HttpRequest& request,
+catalog::rest::Reply ReceiverService::Answer(const catalog::CatalogContext& context,
+                                             const HttpRequest& request,
                                              std::string_view address) const {
   using catalog::rest::Escape;
   if (!AddressReachedBy(request).empty()) address = AddressReachedBy(request);
-  const std::int64_t now = site.env.Now().time_since_epoch().count();
+  const std::int64_t now = context.env.Now().time_since_epoch().count();
   const lake::Receiver receiver{
-      site, LoadParquet, [&](const std::string& id, const std::string& name) {
+      context, LoadParquet, [&](const std::string& id, const std::string& name) {
         const std::string target =
             fmt::format("{}table={}&name={}&expires={}", kUploadPath, Escape(id), Escape(name),
                         now + kSignatureLife.count());

@@ -24,7 +24,8 @@ class ReceiverService {
 
   // The request has passed RefusalOf. `address` is the server's own, for a request that does not
   // say how it got here.
-  [[nodiscard]] catalog::rest::Reply Answer(const catalog::Site& site, const HttpRequest& request,
+  [[nodiscard]] catalog::rest::Reply Answer(const catalog::CatalogContext& context,
+                                            const HttpRequest& request,
                                             std::string_view address) const;
 
  private:

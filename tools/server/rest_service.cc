@@ -31,7 +31,7 @@ HttpResponse ToHttp(rest::Reply reply) {
 
 void RestService::Handle(const HttpRequest& request, Respond respond) {
   if (rest::IsRegistryTarget(request.target) || IsReceiverTarget(request.target)) {
-    server_.HandOff(request, Lane::kWaiting, [this, &request, respond = std::move(respond)] {
+    server_.HandOff(request, WorkerPool::kWaiting, [this, &request, respond = std::move(respond)] {
       respond(AnswerWithoutFiles(request));
     });
   } else if (!IsRestTarget(request.target)) {
@@ -39,7 +39,7 @@ void RestService::Handle(const HttpRequest& request, Respond respond) {
   } else if (warehouse_ == nullptr) {
     respond(Refuse(request.target, 400, "The Iceberg catalog needs growler serve --warehouse DIR"));
   } else {
-    server_.HandOff(request, Lane::kWaiting, [this, &request, respond = std::move(respond)] {
+    server_.HandOff(request, WorkerPool::kWaiting, [this, &request, respond = std::move(respond)] {
       respond(ToHttp(AnswerOnWorker(request)));
     });
   }
@@ -67,12 +67,12 @@ HttpResponse RestService::AnswerWithoutFiles(const HttpRequest& request) {
   if (!dynamo) return Refuse(request.target, 400, dynamo.error().message);
   MemoryFiles none;
   const CatalogOptions options = warehouse_ != nullptr ? warehouse_->options : CatalogOptions();
-  const catalog::Site site{**dynamo, none, env_, options};
+  const catalog::CatalogContext context{**dynamo, none, env_, options};
   try {
     if (IsReceiverTarget(request.target))
-      return ToHttp(receiver_.Answer(site, request, server_.address()));
+      return ToHttp(receiver_.Answer(context, request, server_.address()));
     return RegistryToHttp(
-        rest::AnswerForRegistry(site, {request.method, request.target, request.body}));
+        rest::AnswerForRegistry(context, {request.method, request.target, request.body}));
   } catch (const std::bad_alloc&) {
     return Refuse(request.target, 500, "The server ran out of memory");
   }

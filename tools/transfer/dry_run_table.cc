@@ -18,7 +18,7 @@ std::vector<IndexDefinition> DefinitionsOf(const std::vector<IndexDescription>& 
 
 }  // namespace
 
-Result<std::unique_ptr<Rehearsal>> Rehearsal::Of(const TableDescription& table, Env& env) {
+Result<std::unique_ptr<DryRunTable>> DryRunTable::Of(const TableDescription& table, Env& env) {
   CreateTableRequest twin{.table = table.name,
                           .attributes = table.attributes,
                           .key_schema = table.key_schema,
@@ -28,17 +28,17 @@ Result<std::unique_ptr<Rehearsal>> Rehearsal::Of(const TableDescription& table, 
   for (const VectorIndexDescription& index : table.vector_indexes) {
     twin.vector_indexes.push_back(index.definition);
   }
-  std::unique_ptr<Rehearsal> rehearsal(new Rehearsal());
-  rehearsal->table_ = table.name;
-  GROWLER_ASSIGN_OR_RETURN(rehearsal->engine_, engine::Engine::Open(rehearsal->storage_, env));
-  if (const auto created = rehearsal->engine_->CreateTable(std::move(twin)); !created) {
+  std::unique_ptr<DryRunTable> dry_run(new DryRunTable());
+  dry_run->table_ = table.name;
+  GROWLER_ASSIGN_OR_RETURN(dry_run->engine_, engine::Engine::Open(dry_run->storage_, env));
+  if (const auto created = dry_run->engine_->CreateTable(std::move(twin)); !created) {
     return Fail(created.error().code, "Cannot check items against the definition of {}: {}",
                 table.name, created.error().message);
   }
-  return rehearsal;
+  return dry_run;
 }
 
-Status Rehearsal::Put(Item item) {
+Status DryRunTable::Put(Item item) {
   GROWLER_RETURN_IF_ERROR(
       engine_->PlanOn(storage_, PutItemRequest{.table = table_, .item = std::move(item)}).reply);
   return {};

@@ -9,15 +9,15 @@
 namespace growler::transfer {
 
 // An empty twin of a table, on which the engine tells whether the table would take an item.
-class Rehearsal {
+class DryRunTable {
  public:
-  static Result<std::unique_ptr<Rehearsal>> Of(const TableDescription& table, Env& env);
+  static Result<std::unique_ptr<DryRunTable>> Of(const TableDescription& table, Env& env);
 
   // The error that PutItem would give. Nothing is kept.
   Status Put(Item item);
 
  private:
-  Rehearsal() = default;
+  DryRunTable() = default;
 
   MemoryStorage storage_;
   std::unique_ptr<engine::Engine> engine_;

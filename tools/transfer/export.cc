@@ -76,18 +76,18 @@ Result<std::uint64_t> ExportToFile(const Job& job, const TableDescription& table
                 path);
   }
   CatchInterrupts();
-  const Draft draft(path, job.env);
-  GROWLER_ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(draft.path(), path, gzip));
-  draft.InheritPermissions();
+  const AtomicFile staged(path, job.env);
+  GROWLER_ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(staged.path(), path, gzip));
+  staged.InheritPermissions();
   GROWLER_ASSIGN_OR_RETURN(const auto count, WriteItems(job, table, std::move(file), as_scan));
-  GROWLER_RETURN_IF_ERROR(draft.Publish());
+  GROWLER_RETURN_IF_ERROR(staged.Publish());
   return count;
 }
 
 Result<std::uint64_t> FillFolder(const Job& job, const TableDescription& table,
                                  const std::string& path) {
-  const Draft draft(std::filesystem::path(path) / kExportsFolder, job.env);
-  const ExportFolder folder(draft.path(), job.env);
+  const AtomicFile staged(std::filesystem::path(path) / kExportsFolder, job.env);
+  const ExportFolder folder(staged.path(), job.env);
   std::error_code error;
   std::filesystem::create_directories(folder.data_file().parent_path(), error);
   if (error) return Cannot("write", path, error.value());
@@ -96,7 +96,7 @@ Result<std::uint64_t> FillFolder(const Job& job, const TableDescription& table,
   GROWLER_ASSIGN_OR_RETURN(const auto count,
                            WriteItems(job, table, std::move(file), /*as_scan=*/false));
   GROWLER_RETURN_IF_ERROR(folder.WriteManifests(table, count, job.env.Now()));
-  GROWLER_RETURN_IF_ERROR(draft.Publish());
+  GROWLER_RETURN_IF_ERROR(staged.Publish());
   return count;
 }
 

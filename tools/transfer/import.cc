@@ -64,7 +64,7 @@ std::uint64_t TotalBytesOf(const std::vector<DataFile>& files) {
 }
 
 // The first half of the job.
-Status CheckAndSpool(const Job& job, const std::vector<DataFile>& files, Rehearsal& rehearsal,
+Status CheckAndSpool(const Job& job, const std::vector<DataFile>& files, DryRunTable& dry_run,
                      Spool& spool) {
   const auto total = static_cast<double>(TotalBytesOf(files));
   double done = 0;
@@ -73,7 +73,7 @@ Status CheckAndSpool(const Job& job, const std::vector<DataFile>& files, Rehears
     job.show_progress(total > 0 ? std::min(done / total, 1.0) / 2 : 0);
   };
   const auto visit = [&](const Item& item) -> Status {
-    const Status accepted = rehearsal.Put(item);
+    const Status accepted = dry_run.Put(item);
     if (!accepted) return FailWith(ErrorCode::kInvalidArgument, accepted.error().message);
     return spool.Add(item);
   };
@@ -189,9 +189,9 @@ Status WriteWhole(const Job& job, const TableDescription& table, Spool& spool) {
 Result<std::uint64_t> Import(const Job& job, const std::vector<std::string>& paths) {
   GROWLER_ASSIGN_OR_RETURN(const std::vector<DataFile> files, FilesIn(paths));
   GROWLER_ASSIGN_OR_RETURN(const TableDescription table, DescribeJobTable(job));
-  GROWLER_ASSIGN_OR_RETURN(const auto rehearsal, Rehearsal::Of(table, job.env));
+  GROWLER_ASSIGN_OR_RETURN(const auto dry_run, DryRunTable::Of(table, job.env));
   GROWLER_ASSIGN_OR_RETURN(Spool spool, Spool::Open());
-  if (const Status checked = CheckAndSpool(job, files, *rehearsal, spool); !checked) {
+  if (const Status checked = CheckAndSpool(job, files, *dry_run, spool); !checked) {
     return Fail(checked.error().code, "{} (nothing was imported)", checked.error().message);
   }
   CatchInterrupts();

@@ -34,25 +34,25 @@ Status OutputFile::Close() {
   return {};
 }
 
-Draft::Draft(const std::filesystem::path& target, Env& env) {
+AtomicFile::AtomicFile(const std::filesystem::path& target, Env& env) {
   std::error_code unresolved;
   target_ = std::filesystem::weakly_canonical(target, unresolved);  // A symbolic link stays one.
   if (unresolved) target_ = target;
   path_ = target_.parent_path() / (".growler-unfinished-" + env.NewUuid());
 }
 
-Draft::~Draft() {
+AtomicFile::~AtomicFile() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
 }
 
-void Draft::InheritPermissions() const {
+void AtomicFile::InheritPermissions() const {
   std::error_code error;
   const std::filesystem::file_status old = std::filesystem::status(target_, error);
   if (!error) std::filesystem::permissions(path_, old.permissions(), error);
 }
 
-Status Draft::Publish() const {
+Status AtomicFile::Publish() const {
   if (std::rename(path_.c_str(), target_.c_str()) != 0) return Cannot("create", target_.native());
   return {};
 }

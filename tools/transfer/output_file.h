@@ -33,12 +33,12 @@ class OutputFile {
 
 // A place beside `target` at which to build a file or a folder. What is there takes the target's
 // name at Publish, or is removed with this object.
-class Draft {
+class AtomicFile {
  public:
-  Draft(const std::filesystem::path& target, Env& env);
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft();
+  AtomicFile(const std::filesystem::path& target, Env& env);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   // Gives the draft the permissions of what it will replace, if anything.

@@ -13,7 +13,7 @@ namespace growler::catalog::rest {
 inline constexpr std::string_view kRequest = "The request";
 
 struct Exchange {
-  const Site& site;
+  const CatalogContext& context;
   const Settings& settings;
   const Call& call;
   Target target;

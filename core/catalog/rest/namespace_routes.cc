@@ -16,7 +16,7 @@ Result<Reply> GetNamespaces(const Exchange& exchange) {
   const Namespace parent = LevelsIn(exchange.Parameter("parent"));
   if (!parent.empty()) GROWLER_RETURN_IF_ERROR(OrMissing(parent));
   GROWLER_ASSIGN_OR_RETURN(const Paging paging, exchange.paging());
-  GROWLER_ASSIGN_OR_RETURN(const Listing listing, ListNamespaces(exchange.site, parent, paging));
+  GROWLER_ASSIGN_OR_RETURN(const Listing listing, ListNamespaces(exchange.context, parent, paging));
   std::string start = "[";
   for (const std::string& level : parent) start += Dump(level) + ',';
   return PageReply("namespaces", listing, start, "]");
@@ -29,13 +29,13 @@ Result<Reply> PostNamespace(const Exchange& exchange) {
       PropertiesAt(exchange.body, kRequest, "properties", Presence::kOptional));
   GROWLER_RETURN_IF_ERROR(CheckReachable(name));
   GROWLER_RETURN_IF_ERROR(AdmitDefaultLocation(exchange, properties));
-  GROWLER_RETURN_IF_ERROR(CreateNamespace(exchange.site, name, properties));
+  GROWLER_RETURN_IF_ERROR(CreateNamespace(exchange.context, name, properties));
   return Ok({{"namespace", name}, {"properties", properties}});
 }
 
 Result<Reply> GetNamespace(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const Namespace name, exchange.ExistingNamespace());
-  GROWLER_ASSIGN_OR_RETURN(const Properties properties, LoadNamespace(exchange.site, name));
+  GROWLER_ASSIGN_OR_RETURN(const Properties properties, LoadNamespace(exchange.context, name));
   return Ok({{"namespace", name}, {"properties", properties}});
 }
 
@@ -46,7 +46,7 @@ Result<Reply> HeadNamespace(const Exchange& exchange) {
 
 Result<Reply> DeleteNamespace(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const Namespace name, exchange.ExistingNamespace());
-  return NoContent(DropNamespace(exchange.site, name));
+  return NoContent(DropNamespace(exchange.context, name));
 }
 
 Result<Reply> PostProperties(const Exchange& exchange) {
@@ -60,7 +60,8 @@ Result<Reply> PostProperties(const Exchange& exchange) {
     return Refusal(422, "UnprocessableEntityException", apart.error().message);
   }
   GROWLER_RETURN_IF_ERROR(AdmitDefaultLocation(exchange, changes.set));
-  GROWLER_ASSIGN_OR_RETURN(const Properties before, UpdateNamespace(exchange.site, name, changes));
+  GROWLER_ASSIGN_OR_RETURN(const Properties before,
+                           UpdateNamespace(exchange.context, name, changes));
   Json reply = {{"updated", Json::array()}, {"removed", Json::array()}, {"missing", Json::array()}};
   for (const auto& [key, value] : changes.set) reply["updated"].push_back(key);
   for (const std::string& key : std::set(changes.remove.begin(), changes.remove.end())) {
@@ -73,13 +74,13 @@ Result<Reply> GetRelations(const Exchange& exchange, Relation relation) {
   GROWLER_ASSIGN_OR_RETURN(const Namespace parent, exchange.ExistingNamespace());
   GROWLER_ASSIGN_OR_RETURN(const Paging paging, exchange.paging());
   GROWLER_ASSIGN_OR_RETURN(const Listing listing,
-                           ListRelations(exchange.site, relation, parent, paging));
+                           ListRelations(exchange.context, relation, parent, paging));
   return PageReply("identifiers", listing, R"({"namespace":)" + Dump(parent) + R"(,"name":)", "}");
 }
 
 Result<Reply> HeadRelation(const Exchange& exchange, Relation relation) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(relation));
-  return NoContent(CheckExists(exchange.site, relation, name));
+  return NoContent(CheckExists(exchange.context, relation, name));
 }
 
 Result<Reply> PostRename(const Exchange& exchange, Relation relation) {
@@ -88,10 +89,10 @@ Result<Reply> PostRename(const Exchange& exchange, Relation relation) {
                            IdentifierAt(exchange.body, kRequest, "destination"));
   GROWLER_RETURN_IF_ERROR(OrMissing(relation, from));
   if (!CheckName(to.parent)) {
-    GROWLER_RETURN_IF_ERROR(CheckExists(exchange.site, relation, from));
+    GROWLER_RETURN_IF_ERROR(CheckExists(exchange.context, relation, from));
     return NoSuchNamespace(to.parent);
   }
-  return NoContent(Rename(exchange.site, relation, from, to));
+  return NoContent(Rename(exchange.context, relation, from, to));
 }
 
 }  // namespace growler::catalog::rest

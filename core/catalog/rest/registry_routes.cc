@@ -33,8 +33,8 @@ bool IsSameText(const SchemaText& known, std::string_view text) {
 
 class RegistryReader {
  public:
-  RegistryReader(const Site& site, const Call& call, Target target)
-      : registry_(site), call_(call), target_(std::move(target)) {}
+  RegistryReader(const CatalogContext& context, const Call& call, Target target)
+      : registry_(context), call_(call), target_(std::move(target)) {}
 
   Result<Reply> Answer() {
     if (call_.method == "POST" && Is("subjects/{subject}")) return AnswerForSubject();
@@ -164,14 +164,14 @@ bool IsRegistryTarget(std::string_view target) {
          std::ranges::count(kRoots, target.substr(0, target.find_first_of("/?", 1))) > 0;
 }
 
-Reply AnswerForRegistry(const Site& site, const Call& call) {
-  if (site.options.schema_registry) {
+Reply AnswerForRegistry(const CatalogContext& context, const Call& call) {
+  if (context.options.schema_registry) {
     return RegistryRefusal(404, "This server's schemas are in the registry at " +
-                                    site.options.schema_registry->name());
+                                    context.options.schema_registry->name());
   }
   Result<Target> target = Target::Parse(call.target.substr(1));
   if (!target) return RegistryRefusal(400, target.error().message);
-  Result<Reply> reply = RegistryReader(site, call, std::move(*target)).Answer();
+  Result<Reply> reply = RegistryReader(context, call, std::move(*target)).Answer();
   if (reply) return std::move(*reply);
   if (reply.error().code == ErrorCode::kInvalidArgument)
     return RegistryRefusal(422, reply.error().message);

@@ -11,7 +11,7 @@ inline constexpr std::string_view kRegistryContentType = "application/vnd.schema
 
 bool IsRegistryTarget(std::string_view target);
 // Safe to call from several threads.
-Reply AnswerForRegistry(const Site& site, const Call& call);
+Reply AnswerForRegistry(const CatalogContext& context, const Call& call);
 // `code` is a status, or Confluent's code that begins with one.
 Reply RegistryRefusal(int code, std::string_view message);
 

@@ -109,7 +109,7 @@ Reply NoSuchRoute(const Call& call, const Target& target) {
                   call.method, call.target));
 }
 
-Result<Reply> Dispatch(const Site& site, const Settings& settings, const Call& call) {
+Result<Reply> Dispatch(const CatalogContext& context, const Settings& settings, const Call& call) {
   const std::string_view rest =
       call.target.substr(std::min(call.target.size(), kPathPrefix.size()));
   GROWLER_ASSIGN_OR_RETURN(Target target, Target::Parse(rest));
@@ -118,17 +118,17 @@ Result<Reply> Dispatch(const Site& site, const Settings& settings, const Call& c
   });
   if (route == kRoutes.end()) return NoSuchRoute(call, target);
   GROWLER_ASSIGN_OR_RETURN(Json body, BodyOf(call));
-  const Exchange exchange{site, settings, call, std::move(target), std::move(body)};
+  const Exchange exchange{context, settings, call, std::move(target), std::move(body)};
   Result<Reply> reply = route->answer(exchange);
   if (reply || reply.error().code != ErrorCode::kResourceNotFound) return reply;
-  GROWLER_RETURN_IF_ERROR(Initialize(site));
+  GROWLER_RETURN_IF_ERROR(Initialize(context));
   return route->answer(exchange);
 }
 
 }  // namespace
 
-Reply Answer(const Site& site, const Settings& settings, const Call& call) {
-  Result<Reply> reply = Dispatch(site, settings, call);
+Reply Answer(const CatalogContext& context, const Settings& settings, const Call& call) {
+  Result<Reply> reply = Dispatch(context, settings, call);
   return reply ? std::move(*reply) : Refusal(reply.error());
 }
 

@@ -34,7 +34,7 @@ struct Reply {
 
 // Creates the catalog's DynamoDB tables if they turn out to be missing. Safe to call from several
 // threads.
-Reply Answer(const Site& site, const Settings& settings, const Call& call);
+Reply Answer(const CatalogContext& context, const Settings& settings, const Call& call);
 
 // An error in the protocol's form.
 Reply Refusal(int status, std::string_view type, std::string_view message);

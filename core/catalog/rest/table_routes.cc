@@ -50,14 +50,14 @@ Result<TableChange> ChangeOf(const Exchange& exchange, const Json& request, Tabl
   if (creates) {
     GROWLER_RETURN_IF_ERROR(OrMissing(change.name.parent));
     change.create = [&](std::string_view location) {
-      return Admitted(exchange, FirstMetadataFrom(updates, location, exchange.site.env));
+      return Admitted(exchange, FirstMetadataFrom(updates, location, exchange.context.env));
     };
     return change;
   }
   GROWLER_RETURN_IF_ERROR(OrMissing(Relation::kTable, change.name));
   change.update = [&](const Table& base) -> Result<std::optional<TableMetadata>> {
     GROWLER_RETURN_IF_ERROR(CheckRequirements(requirements, base.metadata));
-    GROWLER_ASSIGN_OR_RETURN(auto next, NextMetadataFrom(updates, base, exchange.site.env));
+    GROWLER_ASSIGN_OR_RETURN(auto next, NextMetadataFrom(updates, base, exchange.context.env));
     if (next) GROWLER_RETURN_IF_ERROR(exchange.Admit(HeadOf(*next), HeadOf(base.metadata)));
     return next;
   };
@@ -77,13 +77,14 @@ Result<Reply> PostTable(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(plan.properties,
                            PropertiesAt(body, kRequest, "properties", Presence::kOptional));
   const auto make = [&](std::string_view location) {
-    return Admitted(exchange, FirstMetadata(plan, location, exchange.site.env));
+    return Admitted(exchange, FirstMetadata(plan, location, exchange.context.env));
   };
   if (!staged) {
-    GROWLER_ASSIGN_OR_RETURN(const Table table, CreateTable(exchange.site, name, requested, make));
+    GROWLER_ASSIGN_OR_RETURN(const Table table,
+                             CreateTable(exchange.context, name, requested, make));
     return TableReply(table);
   }
-  GROWLER_ASSIGN_OR_RETURN(const std::string location, Stage(exchange.site, name, requested));
+  GROWLER_ASSIGN_OR_RETURN(const std::string location, Stage(exchange.context, name, requested));
   GROWLER_ASSIGN_OR_RETURN(TableMetadata metadata, make(location));
   GROWLER_ASSIGN_OR_RETURN(const WriteSettings writes,
                            WriteSettingsOf(HeadOf(metadata), /*gzip_by_default=*/false));
@@ -99,14 +100,14 @@ Result<Reply> PostRegister(const Exchange& exchange) {
                            TextAt(exchange.body, kRequest, "metadata-location"));
   GROWLER_ASSIGN_OR_RETURN(const bool overwrite, FlagAt(exchange.body, "overwrite"));
   GROWLER_ASSIGN_OR_RETURN(const Table table,
-                           RegisterTable(exchange.site, name, location,
+                           RegisterTable(exchange.context, name, location,
                                          overwrite ? IfTaken::kOverwrite : IfTaken::kFail));
   return TableReply(table);
 }
 
 Result<Reply> PostUnregister(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kTable));
-  GROWLER_ASSIGN_OR_RETURN(const Table table, UnregisterTable(exchange.site, name));
+  GROWLER_ASSIGN_OR_RETURN(const Table table, UnregisterTable(exchange.context, name));
   return TableReply(table);
 }
 
@@ -117,7 +118,7 @@ Result<Reply> GetTable(const Exchange& exchange) {
   if (!only_refs && !snapshots.empty() && snapshots != "all") {
     return BadArgument("snapshots must be all or refs, not {:?}", snapshots);
   }
-  GROWLER_ASSIGN_OR_RETURN(const Table table, LoadTable(exchange.site, name));
+  GROWLER_ASSIGN_OR_RETURN(const Table table, LoadTable(exchange.context, name));
   const std::string tag = EntityTagOf(table, only_refs);
   if (exchange.call.if_none_match.find(tag) == std::string_view::npos) {
     return TableReply(table, only_refs);
@@ -128,7 +129,8 @@ Result<Reply> GetTable(const Exchange& exchange) {
 Result<Reply> PostCommit(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableChange change,
                            ChangeOf(exchange, exchange.body, exchange.PathName()));
-  GROWLER_ASSIGN_OR_RETURN(const auto tables, AsCommit(CommitTables(exchange.site, {&change, 1})));
+  GROWLER_ASSIGN_OR_RETURN(const auto tables,
+                           AsCommit(CommitTables(exchange.context, {&change, 1})));
   return TableReply(tables.front());
 }
 
@@ -139,7 +141,7 @@ Result<Reply> PostTransaction(const Exchange& exchange) {
     GROWLER_ASSIGN_OR_RETURN(TableName name, IdentifierAt(request, "A table change", "identifier"));
     GROWLER_ASSIGN_OR_RETURN(changes.emplace_back(), ChangeOf(exchange, request, std::move(name)));
   }
-  GROWLER_RETURN_IF_ERROR(AsCommit(CommitTables(exchange.site, changes)));
+  GROWLER_RETURN_IF_ERROR(AsCommit(CommitTables(exchange.context, changes)));
   return NoContent({});
 }
 
@@ -149,12 +151,13 @@ Result<Reply> DeleteTable(const Exchange& exchange) {
   if (!purge.empty() && purge != "true" && purge != "false") {
     return BadArgument("purgeRequested must be true or false, not {:?}", purge);
   }
-  GROWLER_ASSIGN_OR_RETURN(const std::string location, Drop(exchange.site, Relation::kTable, name));
+  GROWLER_ASSIGN_OR_RETURN(const std::string location,
+                           Drop(exchange.context, Relation::kTable, name));
   if (purge != "true") return NoContent({});
   // The table is gone, so the reply cannot be an error.
-  const std::vector<std::string> troubles = Purge(exchange.site, location);
-  if (!troubles.empty() && exchange.site.options.warn) {
-    exchange.site.options.warn(
+  const std::vector<std::string> troubles = Purge(exchange.context, location);
+  if (!troubles.empty() && exchange.context.options.warn) {
+    exchange.context.options.warn(
         fmt::format("the purge of {:?} left files, for {} reasons. The first: {:?}", ToString(name),
                     troubles.size(), troubles.front()));
   }

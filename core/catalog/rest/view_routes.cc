@@ -17,23 +17,23 @@ Result<Reply> PostView(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const std::string requested,
                            TextAt(exchange.body, kRequest, "location", Presence::kOptional));
   const auto make = [&](std::string_view location) -> Result<Json> {
-    Result<Json> view = FirstViewMetadata(exchange.body, location, exchange.site.env);
+    Result<Json> view = FirstViewMetadata(exchange.body, location, exchange.context.env);
     if (view) GROWLER_RETURN_IF_ERROR(exchange.Admit(*view));
     return view;
   };
-  return ViewReply(CreateView(exchange.site, name, requested, make));
+  return ViewReply(CreateView(exchange.context, name, requested, make));
 }
 
 Result<Reply> PostRegisterView(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.NewName());
   GROWLER_ASSIGN_OR_RETURN(const std::string location,
                            TextAt(exchange.body, kRequest, "metadata-location"));
-  return ViewReply(RegisterView(exchange.site, name, location));
+  return ViewReply(RegisterView(exchange.context, name, location));
 }
 
 Result<Reply> GetView(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kView));
-  return ViewReply(LoadView(exchange.site, name));
+  return ViewReply(LoadView(exchange.context, name));
 }
 
 Result<Reply> PostViewCommit(const Exchange& exchange) {
@@ -45,16 +45,16 @@ Result<Reply> PostViewCommit(const Exchange& exchange) {
   const auto update = [&](const Json& base) -> Result<std::optional<Json>> {
     GROWLER_RETURN_IF_ERROR(CheckViewRequirements(MemberOf(body, "requirements"), base));
     Result<std::optional<Json>> next =
-        NextViewMetadata(body.at("updates"), base, exchange.site.env);
+        NextViewMetadata(body.at("updates"), base, exchange.context.env);
     if (next && *next) GROWLER_RETURN_IF_ERROR(exchange.Admit(**next, base));
     return next;
   };
-  return ViewReply(AsCommit(CommitView(exchange.site, name, update)));
+  return ViewReply(AsCommit(CommitView(exchange.context, name, update)));
 }
 
 Result<Reply> DeleteView(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kView));
-  GROWLER_RETURN_IF_ERROR(Drop(exchange.site, Relation::kView, name));
+  GROWLER_RETURN_IF_ERROR(Drop(exchange.context, Relation::kView, name));
   return NoContent({});
 }
 

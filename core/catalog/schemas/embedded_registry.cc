@@ -46,11 +46,11 @@ Result<std::string> EmbeddedRegistry::Export(const std::string& subject, const S
                        kMaxTextBytes, schema.text.size());
   }
   const auto attempt = [&] { return TryExport(subject, schema, version); };
-  Result<std::string> id = RetryRaces(site_.env, attempt);
+  Result<std::string> id = RetryRaces(context_.env, attempt);
   // A catalog that Java set up lacks the second table.
   if (id || id.error().code != ErrorCode::kResourceNotFound) return id;
-  GROWLER_RETURN_IF_ERROR(Initialize(site_));
-  return RetryRaces(site_.env, attempt);
+  GROWLER_RETURN_IF_ERROR(Initialize(context_));
+  return RetryRaces(context_.env, attempt);
 }
 
 Result<std::string> EmbeddedRegistry::TryExport(const std::string& subject,
@@ -77,28 +77,28 @@ Result<std::string> EmbeddedRegistry::TryExport(const std::string& subject,
     }
     const std::string number = std::to_string(last + 1);
     id = version.empty() ? number : fmt::format("{}-{}", number, version);
-    actions = {Overwrite(counter, {{"id", number}}, site_.env),
-               Overwrite(known, {{"id", id}}, site_.env),
+    actions = {Overwrite(counter, {{"id", number}}, context_.env),
+               Overwrite(known, {{"id", id}}, context_.env),
                Insert(SecondTableKey(kSchemaItems, number),
-                      {{"id", id}, {"type", schema.type}, {"text", schema.text}}, site_.env)};
+                      {{"id", id}, {"type", schema.type}, {"text", schema.text}}, context_.env)};
   }
   const std::string ids = history.Text("ids") + id + ' ';
   if (ids.size() > kMaxTextBytes) {
     return BadArgument("The ids of subject {} may have {} bytes in all", subject, kMaxTextBytes);
   }
   actions.emplace_back(
-      Overwrite(history, {{"ids", ids}, {"dropped", history.Text("dropped")}}, site_.env));
+      Overwrite(history, {{"ids", ids}, {"dropped", history.Text("dropped")}}, context_.env));
   GROWLER_RETURN_IF_ERROR(client_.Transact(std::move(actions)));
   return id;
 }
 
 Status EmbeddedRegistry::ReportDrop(const std::string& subject) {
-  return RetryRaces(site_.env, [&]() -> Status {
+  return RetryRaces(context_.env, [&]() -> Status {
     GROWLER_ASSIGN_OR_RETURN(const Row row, client_.Read(SecondTableKey(kSubjectItems, subject)));
     const std::vector<SchemaVersion> versions = VersionsIn(row);
     if (versions.empty() || versions.back().dropped) return {};
     const Item attributes{{"ids", row.Text("ids")}, {"dropped", std::to_string(versions.size())}};
-    return client_.Transact({Overwrite(row, attributes, site_.env)});
+    return client_.Transact({Overwrite(row, attributes, context_.env)});
   });
 }
 

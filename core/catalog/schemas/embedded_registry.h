@@ -17,7 +17,7 @@ class EmbeddedRegistry final : public SchemaRegistry {
  public:
   using Histories = std::map<std::string, std::vector<SchemaVersion>>;
 
-  explicit EmbeddedRegistry(const Site& site) : site_(site), client_(site) {}
+  explicit EmbeddedRegistry(const CatalogContext& context) : context_(context), client_(context) {}
 
   [[nodiscard]] std::string name() const override { return "embedded"; }
   Result<std::string> Export(const std::string& subject, const SchemaText& schema,
@@ -33,7 +33,7 @@ class EmbeddedRegistry final : public SchemaRegistry {
   Result<std::string> TryExport(const std::string& subject, const SchemaText& schema,
                                 const std::string& version);
 
-  const Site& site_;
+  const CatalogContext& context_;
   Client client_;
 };
 

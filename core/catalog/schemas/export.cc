@@ -72,11 +72,11 @@ Status CheckSameRegistry(const Row& row, const SchemaRegistry& registry) {
                      registry.name());
 }
 
-Result<SchemaText> TextOfSchema(const Site& site, const std::string& writer,
+Result<SchemaText> TextOfSchema(const CatalogContext& context, const std::string& writer,
                                 const std::string& name, const Json& schema) {
   GROWLER_ASSIGN_OR_RETURN(CheckedSchema checked, CheckSchema(schema, ColumnIds::kKept));
-  if (const auto own = site.options.schema_writers.find(writer);
-      own != site.options.schema_writers.end()) {
+  if (const auto own = context.options.schema_writers.find(writer);
+      own != context.options.schema_writers.end()) {
     return own->second->Write(name, SchemaDocument::Wrap(std::move(checked.json)));
   }
   if (ToLowerAscii(writer) == "protobuf") return WriteProtobufSchema(name, checked.json);
@@ -84,12 +84,13 @@ Result<SchemaText> TextOfSchema(const Site& site, const std::string& writer,
   return BadArgument("{} must be protobuf or avro, not {:?}", kSchemaWriterProperty, writer);
 }
 
-Result<std::string> Export(const Site& site, SchemaRegistry& registry, const std::string& subject,
-                           const Exportable& next) {
+Result<std::string> Export(const CatalogContext& context, SchemaRegistry& registry,
+                           const std::string& subject, const Exportable& next) {
   const std::string writer = PropertyOf(next, kSchemaWriterProperty);
-  GROWLER_ASSIGN_OR_RETURN(const SchemaText text,
-                           TextOfSchema(site, writer.empty() ? registry.default_writer() : writer,
-                                        StemIn(subject), *next.schema));
+  GROWLER_ASSIGN_OR_RETURN(
+      const SchemaText text,
+      TextOfSchema(context, writer.empty() ? registry.default_writer() : writer, StemIn(subject),
+                   *next.schema));
   Result<std::string> id = registry.Export(subject, text, PropertyOf(next, kSchemaVersionProperty));
   if (!id || (!id->empty() && id->size() <= kMaxIdBytes && IsUtf8(*id))) return id;
   return Fail(ErrorCode::kRefused, "An id must be UTF-8 of 1 to {} bytes", kMaxIdBytes);
@@ -104,12 +105,12 @@ Failure NothingChanged(std::string_view action, const Row& row, const Error& cau
 }
 
 // Empty if nothing has the name.
-Result<std::string> CurrentSchemaId(const Site& site, const Place& place) {
+Result<std::string> CurrentSchemaId(const CatalogContext& context, const Place& place) {
   if (place.table.exists()) {
-    return LoadTable(site, place.name).map([](const Table& table) { return table.schema_id; });
+    return LoadTable(context, place.name).map([](const Table& table) { return table.schema_id; });
   }
   if (!place.view.exists()) return "";
-  GROWLER_ASSIGN_OR_RETURN(const View view, LoadView(site, place.name));
+  GROWLER_ASSIGN_OR_RETURN(const View view, LoadView(context, place.name));
   return SchemaIdIn(place.view, Exportable::OfView(view.metadata));
 }
 
@@ -139,12 +140,12 @@ std::string Exportable::digest() const {
                         PropertyOf(*this, kSchemaVersionProperty)})));
 }
 
-std::shared_ptr<SchemaRegistry> RegistryOf(const Site& site) {
-  if (site.options.schema_registry) return site.options.schema_registry;
-  return std::make_shared<EmbeddedRegistry>(site);
+std::shared_ptr<SchemaRegistry> RegistryOf(const CatalogContext& context) {
+  if (context.options.schema_registry) return context.options.schema_registry;
+  return std::make_shared<EmbeddedRegistry>(context);
 }
 
-Result<Stamp> StampFor(const Site& site, const Row& row, const Exportable& next) {
+Result<Stamp> StampFor(const CatalogContext& context, const Row& row, const Exportable& next) {
   GROWLER_RETURN_IF_ERROR(CheckExportProperties(next));
   std::string digest = next.digest();
   Stamp stamp = StampOf(row);
@@ -153,10 +154,10 @@ Result<Stamp> StampFor(const Site& site, const Row& row, const Exportable& next)
   if (digest.empty()) return Stamp{.subject = stamp.subject, .registry = stamp.registry};
   if (stamp.digest == digest) return stamp;
 
-  const std::shared_ptr<SchemaRegistry> registry = RegistryOf(site);
+  const std::shared_ptr<SchemaRegistry> registry = RegistryOf(context);
   if (!stamp.id.empty()) GROWLER_RETURN_IF_ERROR(CheckSameRegistry(row, *registry));
   if (stamp.subject.empty()) stamp.subject = SubjectStemOf(NameAt(row.key)) + ending;
-  Result<std::string> id = Export(site, *registry, stamp.subject, next);
+  Result<std::string> id = Export(context, *registry, stamp.subject, next);
   if (!id) return NothingChanged("export the schema", row, id.error());
   return Stamp{std::move(*id), std::move(stamp.subject), registry->name(), std::move(digest)};
 }
@@ -166,33 +167,34 @@ std::string SchemaIdIn(const Row& row, const Exportable& current) {
   return !stamp.id.empty() && stamp.digest == current.digest() ? stamp.id : "";
 }
 
-Status CheckDropReportable(const Site& site, const Row& row) {
+Status CheckDropReportable(const CatalogContext& context, const Row& row) {
   const Stamp stamp = StampOf(row);
   if (stamp.id.empty()) return {};
-  const std::shared_ptr<SchemaRegistry> registry = RegistryOf(site);
+  const std::shared_ptr<SchemaRegistry> registry = RegistryOf(context);
   GROWLER_RETURN_IF_ERROR(CheckSameRegistry(row, *registry));
   const Result<SchemaText> found = registry->Find(stamp.id);
   if (found || found.error().code == ErrorCode::kNoSuchSchema) return {};
   return NothingChanged("report the drop", row, found.error());
 }
 
-void ReportDrop(const Site& site, const Row& row) {
+void ReportDrop(const CatalogContext& context, const Row& row) {
   const Stamp stamp = StampOf(row);
   if (stamp.subject.empty()) return;
-  const std::shared_ptr<SchemaRegistry> registry = RegistryOf(site);
+  const std::shared_ptr<SchemaRegistry> registry = RegistryOf(context);
   Status reported = CheckSameRegistry(row, *registry);
   if (reported) reported = registry->ReportDrop(stamp.subject);
-  if (reported || !site.options.warn) return;
-  site.options.warn(fmt::format("{} was dropped, but its subject {} may still be listed. {}",
-                                NameAt(row.key), stamp.subject, reported.error().message));
+  if (reported || !context.options.warn) return;
+  context.options.warn(fmt::format("{} was dropped, but its subject {} may still be listed. {}",
+                                   NameAt(row.key), stamp.subject, reported.error().message));
 }
 
-Result<std::vector<SchemaHistory>> SchemaHistoriesOf(const Site& site, const TableName& name) {
+Result<std::vector<SchemaHistory>> SchemaHistoriesOf(const CatalogContext& context,
+                                                     const TableName& name) {
   GROWLER_RETURN_IF_ERROR(CheckName(name));
-  GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(site, name));
+  GROWLER_ASSIGN_OR_RETURN(const Place place, Place::Read(context, name));
   const Row& row = place.table.exists() ? place.table : place.view;
   const std::string own = StampOf(row).subject;
-  const std::shared_ptr<SchemaRegistry> registry = RegistryOf(site);
+  const std::shared_ptr<SchemaRegistry> registry = RegistryOf(context);
   if (!own.empty()) GROWLER_RETURN_IF_ERROR(CheckSameRegistry(row, *registry));
 
   GROWLER_ASSIGN_OR_RETURN(std::vector<std::string> subjects, registry->Subjects());
@@ -207,7 +209,7 @@ Result<std::vector<SchemaHistory>> SchemaHistoriesOf(const Site& site, const Tab
     histories.push_back({subject, std::move(versions)});
   }
   if (own.empty()) return histories;
-  histories.back().current_id = CurrentSchemaId(site, place).value_or("");
+  histories.back().current_id = CurrentSchemaId(context, place).value_or("");
   return histories;
 }
 

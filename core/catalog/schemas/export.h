@@ -30,18 +30,18 @@ struct Exportable {
 };
 
 // The options' registry, or else the embedded one.
-std::shared_ptr<SchemaRegistry> RegistryOf(const Site& site);
+std::shared_ptr<SchemaRegistry> RegistryOf(const CatalogContext& context);
 
 // What `row` must hold once `next` is current. Exports it, unless the row shows that it has been.
 // No error says that the outcome is unknown, or that a race was lost: the catalog is not touched.
-Result<Stamp> StampFor(const Site& site, const Row& row, const Exportable& next);
+Result<Stamp> StampFor(const CatalogContext& context, const Row& row, const Exportable& next);
 // Empty if a writer that does not export has changed the schema since.
 std::string SchemaIdIn(const Row& row, const Exportable& current);
 
 // A drop is reported only once it has landed, or else one that lost to a rename would take a live
 // table's subject away. So before it, this makes sure that the registry answers.
-Status CheckDropReportable(const Site& site, const Row& row);
-void ReportDrop(const Site& site, const Row& row);
+Status CheckDropReportable(const CatalogContext& context, const Row& row);
+void ReportDrop(const CatalogContext& context, const Row& row);
 
 struct SchemaHistory {
   std::string subject;
@@ -50,6 +50,7 @@ struct SchemaHistory {
 };
 
 // Of the table or view that has this name, and of those that had it at their first export.
-Result<std::vector<SchemaHistory>> SchemaHistoriesOf(const Site& site, const TableName& name);
+Result<std::vector<SchemaHistory>> SchemaHistoriesOf(const CatalogContext& context,
+                                                     const TableName& name);
 
 }  // namespace growler::catalog

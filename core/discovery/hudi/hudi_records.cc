@@ -95,7 +95,7 @@ Result<Json> EntriesInBlock(std::string_view bytes) {
 
 }  // namespace
 
-bool AffectsFigures(std::string_view action) {
+bool AffectsStats(std::string_view action) {
   return action.ends_with("commit") || action == "rollback" || action == "restore";
 }
 
@@ -131,7 +131,7 @@ Status ParseHudiArchive(std::string_view bytes, std::vector<HudiRecord>& records
       HudiRecord record{std::string(catalog::AsText(catalog::MemberOf(entry, "commitTime"))),
                         std::string(catalog::AsText(catalog::MemberOf(entry, "actionType"))),
                         Json::object()};
-      if (!(state.empty() || state == "COMPLETED") || !AffectsFigures(record.action)) continue;
+      if (!(state.empty() || state == "COMPLETED") || !AffectsStats(record.action)) continue;
       for (const char* part : kArchivedParts) {
         if (catalog::MemberOf(entry, part).is_object()) record.metadata = entry.at(part);
       }
@@ -152,7 +152,7 @@ Status ParseHudiHistory(std::string_view bytes, RowFormat& parquet,
     std::string_view row = rows[i];
     HudiRecord record{std::string(TakeCell(row).value_or("")),
                       std::string(TakeCell(row).value_or(""))};
-    if (!AffectsFigures(record.action)) continue;
+    if (!AffectsStats(record.action)) continue;
     GROWLER_ASSIGN_OR_RETURN(record.metadata, ParseHudiMetadata(TakeCell(row).value_or("")));
     records.push_back(std::move(record));
   }

@@ -18,7 +18,7 @@ struct HudiRecord {
 };
 
 // Commits, and the rollbacks and restores that undo them.
-bool AffectsFigures(std::string_view action);
+bool AffectsStats(std::string_view action);
 
 // A completed instant's file: JSON, Avro or empty.
 Result<catalog::Json> ParseHudiMetadata(std::string_view bytes);

@@ -35,7 +35,7 @@ Failure Tied() {
 }
 
 // kAdvanced if `row` should be pointed at what was found.
-Result<Registered> Compare(const catalog::Site& site, const TableName& name,
+Result<Registered> Compare(const catalog::CatalogContext& context, const TableName& name,
                            const catalog::Row& row, const IcebergPointer& found) {
   const catalog::Pointer held = PointerOf(row);
   const std::string_view held_name = LastSegmentOf(held.location);
@@ -44,9 +44,9 @@ Result<Registered> Compare(const catalog::Site& site, const TableName& name,
     return Refused("The name is taken by the table at {}", held.location);
   }
 
-  GROWLER_ASSIGN_OR_RETURN(const TableMetadata next, ReadMetadata(site, found.location));
+  GROWLER_ASSIGN_OR_RETURN(const TableMetadata next, ReadMetadata(context, found.location));
   // The table's writer may have deleted its older files.
-  const Result<Table> current = TableAt(site, name, row);
+  const Result<Table> current = TableAt(context, name, row);
   if (!current && current.error().code != ErrorCode::kFileNotFound) return Failure(current.error());
   const std::string uuid =
       current ? current->metadata.uuid() : PropertiesOf(row)[catalog::kTableUuid];
@@ -72,20 +72,20 @@ Result<Registered> Compare(const catalog::Site& site, const TableName& name,
   return Registered::kAdvanced;
 }
 
-Result<Registered> TryRegister(const catalog::Site& site, const TableName& name,
+Result<Registered> TryRegister(const catalog::CatalogContext& context, const TableName& name,
                                const IcebergPointer& found) {
-  GROWLER_ASSIGN_OR_RETURN(const catalog::Place place, catalog::Place::Read(site, name));
+  GROWLER_ASSIGN_OR_RETURN(const catalog::Place place, catalog::Place::Read(context, name));
   Registered outcome = Registered::kAdded;
   if (place.table.exists()) {
-    GROWLER_ASSIGN_OR_RETURN(outcome, Compare(site, name, place.table, found));
+    GROWLER_ASSIGN_OR_RETURN(outcome, Compare(context, name, place.table, found));
     if (outcome != Registered::kAdvanced) return outcome;
   } else if (found.tied) {
     return Tied();
   } else if (!place.parent.exists()) {
-    GROWLER_RETURN_IF_ERROR(catalog::EnsureNamespace(site, name.parent));
+    GROWLER_RETURN_IF_ERROR(catalog::EnsureNamespace(context, name.parent));
     return catalog::LostRace();
   }
-  GROWLER_RETURN_IF_ERROR(catalog::RegisterAt(site, place, found.location));
+  GROWLER_RETURN_IF_ERROR(catalog::RegisterAt(context, place, found.location));
   return outcome;
 }
 
@@ -108,11 +108,11 @@ TableName CatalogNameFor(std::string_view table_url, std::string_view database) 
   return name;
 }
 
-Result<Registered> RegisterFound(const catalog::Site& site, const TableName& name,
+Result<Registered> RegisterFound(const catalog::CatalogContext& context, const TableName& name,
                                  const IcebergPointer& found) {
   GROWLER_RETURN_IF_ERROR(catalog::CheckName(name));
   if (found.hint_failed) return Refused("Its hint cannot be used, so its current file is a guess");
-  return catalog::RetryRaces(site.env, [&] { return TryRegister(site, name, found); });
+  return catalog::RetryRaces(context.env, [&] { return TryRegister(context, name, found); });
 }
 
 }  // namespace growler::lake

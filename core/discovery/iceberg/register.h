@@ -19,7 +19,7 @@ TableName CatalogNameFor(std::string_view table_url, std::string_view database);
 
 // Makes the namespace if it is missing. Moves a pointer only forward, and only of the same table,
 // which nobody has committed to through the catalog. kCommitFailed says why it would not.
-Result<Registered> RegisterFound(const catalog::Site& site, const TableName& name,
+Result<Registered> RegisterFound(const catalog::CatalogContext& context, const TableName& name,
                                  const IcebergPointer& found);
 
 }  // namespace growler::lake

@@ -15,7 +15,7 @@ using catalog::MemberOf;
 
 // Bounded, so that no sum overflows short of eight million files of a terabyte.
 std::int64_t StatOf(const Json& stat, const char* key) {
-  return std::min(FigureOf(MemberOf(stat, key)).value_or(0), std::int64_t{1} << 40);
+  return std::min(StatisticOf(MemberOf(stat, key)).value_or(0), std::int64_t{1} << 40);
 }
 
 struct LiveTotals {
@@ -114,14 +114,14 @@ bool IsTableService(const Json& commit) {
 }
 
 // An instant's own file may have been read half written, and have come whole with the archive.
-void AddProblems(const Received::Records& records, TableFigures& figures) {
+void AddProblems(const Received::Records& records, TableStats& stats) {
   for (const auto& [name, cause] : records) {
     if (!name.starts_with(kProblemRecord) || cause.is_null()) continue;
     const std::string file = name.substr(kProblemRecord.size());
     const std::optional<InstantFile> instant = ParseInstantFile(file);
     if (instant && records.contains(fmt::format("{}.{}", instant->time, instant->action))) continue;
-    figures.warnings.push_back(fmt::format("cannot use {}: {}", file, AsText(cause)));
-    figures.estimates.insert({"bytes", "records", "files"});
+    stats.warnings.push_back(fmt::format("cannot use {}: {}", file, AsText(cause)));
+    stats.estimates.insert({"bytes", "records", "files"});
   }
 }
 
@@ -160,12 +160,12 @@ bool LacksEarlierCommits(const Received::Records& records) {
 
 }  // namespace
 
-void AddHudiFigures(const Received::Records& records, TableFigures& figures) {
-  AddProblems(records, figures);
+void AddHudiStats(const Received::Records& records, TableStats& stats) {
+  AddProblems(records, stats);
   if (LacksEarlierCommits(records)) {
-    figures.warnings.emplace_back("its timeline lacks earlier commits, so its totals may be low");
-    figures.estimates.insert({"bytes", "records", "files"});
-    figures.history_is_whole = false;
+    stats.warnings.emplace_back("its timeline lacks earlier commits, so its totals may be low");
+    stats.estimates.insert({"bytes", "records", "files"});
+    stats.history_is_whole = false;
   }
   const auto rolled_back = TimesListedIn(records, "commitsRollback");
   const auto restored = TimesListedIn(records, "instantsToRollback");
@@ -176,26 +176,26 @@ void AddHudiFigures(const Received::Records& records, TableFigures& figures) {
     if (!instant || !instant->action.ends_with("commit") || restored.contains(instant->time) ||
         (rolled_back.contains(instant->time) && !IsTableService(record)))
       continue;
-    now = figures.history.emplace_back(
+    now = stats.history.emplace_back(
         replay.Apply(MillisOfInstant(instant->time).value_or(0), record));
-    figures.last_commit = now.time;
-    figures.details["last_instant"] = instant->time;
+    stats.last_commit = now.time;
+    stats.details["last_instant"] = instant->time;
   }
-  figures.bytes = now.bytes;
-  figures.records = now.records;
-  figures.files = now.files;
+  stats.bytes = now.bytes;
+  stats.records = now.records;
+  stats.files = now.files;
   const LiveTotals& live = replay.live();
-  if (live.log_files > 0) figures.estimates.emplace("records");
+  if (live.log_files > 0) stats.estimates.emplace("records");
   // By default an instant is in its writer's time zone, which is not recorded.
-  if (figures.last_commit && MemberOf(records.at(kPropertiesRecord), "timezone") != "UTC")
-    figures.estimates.emplace("last_commit");
-  figures.details.update({{"commits", figures.history.size()},
-                          {"base_files", live.base_files},
-                          {"base_bytes", live.base_bytes},
-                          {"base_rows", live.base_rows},
-                          {"log_files", live.log_files},
-                          {"log_bytes", live.log_bytes}});
-  figures.details.update(Json(replay.written()));
+  if (stats.last_commit && MemberOf(records.at(kPropertiesRecord), "timezone") != "UTC")
+    stats.estimates.emplace("last_commit");
+  stats.details.update({{"commits", stats.history.size()},
+                        {"base_files", live.base_files},
+                        {"base_bytes", live.base_bytes},
+                        {"base_rows", live.base_rows},
+                        {"log_files", live.log_files},
+                        {"log_bytes", live.log_bytes}});
+  stats.details.update(Json(replay.written()));
 }
 
 }  // namespace growler::lake

@@ -18,13 +18,14 @@ TableState StateAfter(const Json& snapshot, std::int64_t time) {
   const Json& summary = MemberOf(snapshot, "summary");
   TableState state{time,
                    std::string(catalog::AsText(MemberOf(summary, "operation"))),
-                   FigureOf(MemberOf(summary, "total-files-size")),
-                   FigureOf(MemberOf(summary, "total-records")),
-                   FigureOf(MemberOf(summary, "total-data-files")),
+                   StatisticOf(MemberOf(summary, "total-files-size")),
+                   StatisticOf(MemberOf(summary, "total-records")),
+                   StatisticOf(MemberOf(summary, "total-data-files")),
                    Json::object()};
-  if (state.files) *state.files += FigureOf(MemberOf(summary, "total-delete-files")).value_or(0);
+  if (state.files) *state.files += StatisticOf(MemberOf(summary, "total-delete-files")).value_or(0);
   for (const auto& [key, value] : summary.items()) {
-    if (const Figure delta = FigureOf(value); delta && IsDelta(key)) state.deltas[key] = *delta;
+    if (const Statistic delta = StatisticOf(value); delta && IsDelta(key))
+      state.deltas[key] = *delta;
   }
   return state;
 }
@@ -53,7 +54,7 @@ Result<Json> SummarizeIceberg(std::string_view text) {
   return summary;
 }
 
-void AddIcebergFigures(const Json& summary, TableFigures& figures) {
+void AddIcebergStats(const Json& summary, TableStats& stats) {
   const auto snapshot_of = [&](const Json& id) -> const Json& {
     return MemberOf(MemberOf(summary, "snapshots"), std::string(catalog::AsText(id)).c_str());
   };
@@ -61,34 +62,34 @@ void AddIcebergFigures(const Json& summary, TableFigures& figures) {
   for (const Json& entry : MemberOf(summary, "log")) {
     const Json& snapshot = snapshot_of(MemberOf(entry, "id"));
     if (snapshot.is_null()) continue;
-    if (figures.history.empty()) figures.history_is_whole = MemberOf(snapshot, "is-first") == true;
-    figures.history.push_back(StateAfter(snapshot, FigureOf(MemberOf(entry, "time")).value_or(0)));
+    if (stats.history.empty()) stats.history_is_whole = MemberOf(snapshot, "is-first") == true;
+    stats.history.push_back(StateAfter(snapshot, StatisticOf(MemberOf(entry, "time")).value_or(0)));
   }
-  figures.details = {{"snapshots", MemberOf(summary, "snapshots").size()},
-                     {"snapshot_id", MemberOf(summary, "current")}};
+  stats.details = {{"snapshots", MemberOf(summary, "snapshots").size()},
+                   {"snapshot_id", MemberOf(summary, "current")}};
   const Json& current = snapshot_of(MemberOf(summary, "current"));
   if (current.is_null()) {
-    figures.bytes = figures.records = figures.files = 0;
+    stats.bytes = stats.records = stats.files = 0;
     return;
   }
-  const TableState now = StateAfter(current, FigureOf(MemberOf(current, "time")).value_or(0));
-  if (figures.history.empty()) {
-    figures.history = {now};
-    figures.history_is_whole = MemberOf(current, "is-first") == true;
+  const TableState now = StateAfter(current, StatisticOf(MemberOf(current, "time")).value_or(0));
+  if (stats.history.empty()) {
+    stats.history = {now};
+    stats.history_is_whole = MemberOf(current, "is-first") == true;
   }
-  figures.bytes = now.bytes;
-  figures.records = now.records;
-  figures.files = now.files;
-  figures.last_commit = figures.history.back().time;
+  stats.bytes = now.bytes;
+  stats.records = now.records;
+  stats.files = now.files;
+  stats.last_commit = stats.history.back().time;
   for (const auto& [key, value] : MemberOf(current, "summary").items()) {
-    if (const Figure total = FigureOf(value); total && key.starts_with("total-"))
-      figures.details[key] = *total;
+    if (const Statistic total = StatisticOf(value); total && key.starts_with("total-"))
+      stats.details[key] = *total;
   }
   if (!now.bytes || !now.records)
-    figures.warnings.emplace_back("its snapshot's summary lacks totals");
+    stats.warnings.emplace_back("its snapshot's summary lacks totals");
   // The total counts the rows that delete files take away.
-  if (FigureOf(MemberOf(figures.details, "total-delete-files")) > 0)
-    figures.estimates.emplace("records");
+  if (StatisticOf(MemberOf(stats.details, "total-delete-files")) > 0)
+    stats.estimates.emplace("records");
 }
 
 }  // namespace growler::lake

@@ -30,7 +30,7 @@ Result<Received::Records> Received::All(const std::string& partition, const std:
     query.values.Set(":name", name + '/');
   }
   // A query can see half of a write, which gzip's checksum gives away.
-  return catalog::RetryRaces(site_.env, [&]() -> Result<Records> {
+  return catalog::RetryRaces(context_.env, [&]() -> Result<Records> {
     GROWLER_ASSIGN_OR_RETURN(std::vector<Item> items, client_.Query(query));
     std::map<std::string, std::string> texts;
     char pieces = 0;
@@ -69,13 +69,13 @@ Status Received::Put(const std::string& partition, const std::string& name,
     PutItemRequest put = catalog::Insert(
         catalog::SecondTableKey(partition, fmt::format("{}/{}", name, i)),
         {{"piece", text.substr(i * kPieceBytes, kPieceBytes)}, {"last", std::to_string(last)}},
-        site_.env);
+        context_.env);
     put.condition.reset();
     actions.emplace_back(std::move(put));
   }
   Status status = client_.Transact(actions);
   if (status || status.error().code != ErrorCode::kResourceNotFound) return status;
-  GROWLER_RETURN_IF_ERROR(catalog::Initialize(site_));
+  GROWLER_RETURN_IF_ERROR(catalog::Initialize(context_));
   return client_.Transact(std::move(actions));
 }
 

@@ -20,7 +20,7 @@ class Received {
  public:
   using Records = std::map<std::string, catalog::Json>;
 
-  explicit Received(const catalog::Site& site) : site_(site), client_(site) {}
+  explicit Received(const catalog::CatalogContext& context) : context_(context), client_(context) {}
 
   // The description of each table, by its id.
   Result<Records> Tables() { return All(kTables); }
@@ -47,7 +47,7 @@ class Received {
   Result<catalog::Json> Get(const std::string& partition, const std::string& name);
   Status Put(const std::string& partition, const std::string& name, const catalog::Json& record);
 
-  const catalog::Site& site_;
+  const catalog::CatalogContext& context_;
   catalog::Client client_;
 };
 

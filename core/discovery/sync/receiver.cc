@@ -85,7 +85,7 @@ Result<Json> InitializeTables(Received& received, const Json& body) {
 
 Result<Json> Route(const Receiver& receiver, std::string_view method, std::string_view path,
                    std::string_view text) {
-  Received received(receiver.site);
+  Received received(receiver.context);
   GROWLER_ASSIGN_OR_RETURN(const auto target,
                            catalog::rest::Target::Parse(catalog::TakeUntil("?", path)));
   if (method == "GET" && target.Fits("checkpoints")) return ListCheckpoints(received, path);
@@ -103,7 +103,7 @@ Result<Json> Route(const Receiver& receiver, std::string_view method, std::strin
                              catalog::TextAt(body, kRequest, "checkpoint"));
     GROWLER_RETURN_IF_ERROR(received.PutRecord(
         id, kCheckpointRecord,
-        {{"text", checkpoint}, {"time", receiver.site.env.Now().time_since_epoch().count()}}));
+        {{"text", checkpoint}, {"time", receiver.context.env.Now().time_since_epoch().count()}}));
     return Json::object();
   }
   GROWLER_ASSIGN_OR_RETURN(const auto names, catalog::TextsAt(body, kRequest, "commitInstants"));
@@ -122,7 +122,7 @@ Status ParseHudiFile(std::string_view name, std::string_view bytes, RowFormat* p
   if (parquet != nullptr) return ParseHudiHistory(bytes, *parquet, records);
   if (name.starts_with(kHudiArchivePrefix)) return ParseHudiArchive(bytes, records);
   const std::optional<InstantFile> file = ParseInstantFile(name);
-  if (!file || !file->completed || !AffectsFigures(file->action)) return {};
+  if (!file || !file->completed || !AffectsStats(file->action)) return {};
   GROWLER_ASSIGN_OR_RETURN(Json metadata, ParseHudiMetadata(bytes));
   records.push_back({std::string(file->time), std::string(file->action), std::move(metadata)});
   return {};
@@ -130,7 +130,7 @@ Status ParseHudiFile(std::string_view name, std::string_view bytes, RowFormat* p
 
 Status TakeHudiFile(const Receiver& receiver, const std::string& id, std::string_view name,
                     std::string_view bytes) {
-  Received received(receiver.site);
+  Received received(receiver.context);
   if (name == kHudiProperties) {
     const Json zone = ParseJavaProperties(bytes)["hoodie.table.timeline.timezone"];
     return received.PutRecord(id, kPropertiesRecord, {{"timezone", zone}});
@@ -157,7 +157,7 @@ Status TakeHudiFile(const Receiver& receiver, const std::string& id, std::string
 
 Status TakeFile(const Receiver& receiver, const std::string& id, const std::string& name,
                 std::string_view bytes) {
-  Received received(receiver.site);
+  Received received(receiver.context);
   GROWLER_ASSIGN_OR_RETURN(const Json table, KnownTable(received, id));
   std::string plain;
   if (catalog::HasGzipMark(bytes)) {

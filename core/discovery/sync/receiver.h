@@ -12,7 +12,7 @@ namespace growler::lake {
 
 // Safe to call from several threads.
 struct Receiver {
-  const catalog::Site& site;
+  const catalog::CatalogContext& context;
   // Is asked only for a file that needs it.
   std::function<Result<RowFormat*>()> parquet;
   // Where to PUT that file.

@@ -13,19 +13,19 @@
 namespace growler::lake {
 
 // Nothing if the metadata does not say.
-using Figure = std::optional<std::int64_t>;
+using Statistic = std::optional<std::int64_t>;
 
 // The table after one commit.
 struct TableState {
   std::int64_t time = 0;
   std::string operation;
-  Figure bytes;
-  Figure records;
-  Figure files;
+  Statistic bytes;
+  Statistic records;
+  Statistic files;
   catalog::Json deltas;  // An Iceberg snapshot's own.
 };
 
-struct TableFigures {
+struct TableStats {
   std::string id;
   std::string name;
   std::string lake;
@@ -33,12 +33,12 @@ struct TableFigures {
   std::string format;
   std::string location;
 
-  Figure bytes;
-  Figure records;
-  Figure files;
-  Figure growth;  // In bytes.
-  Figure last_commit;
-  Figure last_upload;
+  Statistic bytes;
+  Statistic records;
+  Statistic files;
+  Statistic growth;  // In bytes.
+  Statistic last_commit;
+  Statistic last_upload;
   std::vector<TableState> history;  // Oldest first.
   bool history_is_whole = true;
   std::set<std::string>
@@ -46,21 +46,21 @@ struct TableFigures {
   std::vector<std::string> warnings;
   catalog::Json details;  // In the format's own terms.
 
-  [[nodiscard]] Figure mean_file_bytes() const {
-    return bytes && files > 0 ? Figure(*bytes / *files) : std::nullopt;
+  [[nodiscard]] Statistic mean_file_bytes() const {
+    return bytes && files > 0 ? Statistic(*bytes / *files) : std::nullopt;
   }
 };
 
 // By lake, database and name. Growth is that since `since`. Of two ids for one table, only the
 // one that was uploaded last counts.
-Result<std::vector<TableFigures>> FiguresOfAll(const catalog::Site& site, Time since);
+Result<std::vector<TableStats>> StatsOfAll(const catalog::CatalogContext& context, Time since);
 
 // What is kept of a metadata file.
 Result<catalog::Json> SummarizeIceberg(std::string_view text);
-void AddIcebergFigures(const catalog::Json& summary, TableFigures& figures);
-void AddHudiFigures(const Received::Records& records, TableFigures& figures);
+void AddIcebergStats(const catalog::Json& summary, TableStats& stats);
+void AddHudiStats(const Received::Records& records, TableStats& stats);
 
 // From a number or its text. Nothing unless it is one that sums can be made of.
-Figure FigureOf(const catalog::Json& value);
+Statistic StatisticOf(const catalog::Json& value);
 
 }  // namespace growler::lake

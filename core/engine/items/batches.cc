@@ -20,7 +20,8 @@ namespace {
 Failure RepeatedKey() { return Invalid("Provided list of item keys contains duplicates"); }
 
 // One for each table, in order.
-Result<std::vector<ItemRead>> PrepareReads(const BatchGetItemRequest& request, const View& view) {
+Result<std::vector<ItemRead>> PrepareReads(const BatchGetItemRequest& request,
+                                           const PlanContext& context) {
   bool has_legacy = false;
   bool has_projection = false;
   for (const auto& [name, wanted] : request.tables) {
@@ -36,7 +37,7 @@ Result<std::vector<ItemRead>> PrepareReads(const BatchGetItemRequest& request, c
     }
     GROWLER_ASSIGN_OR_RETURN(
         reads.emplace_back(),
-        ItemRead::Prepare(wanted.projection, wanted.names, view, wanted.attributes_to_get));
+        ItemRead::Prepare(wanted.projection, wanted.names, context, wanted.attributes_to_get));
     for (const Item& key : wanted.keys) {
       if (std::ranges::count(wanted.keys, key) > 1) return RepeatedKey();
     }
@@ -46,12 +47,12 @@ Result<std::vector<ItemRead>> PrepareReads(const BatchGetItemRequest& request, c
 
 class BatchReader {
  public:
-  BatchReader(const BatchGetItemRequest& request, const View& view)
-      : view_(view), meter_(request.return_capacity) {}
+  BatchReader(const BatchGetItemRequest& request, const PlanContext& context)
+      : context_(context), meter_(request.return_capacity) {}
 
   // Keys past the limit on the response's size are handed back unprocessed.
   Status Read(const std::string& name, const KeysToGet& wanted, const ItemRead& read) {
-    GROWLER_ASSIGN_OR_RETURN(const TableRef table, view_.FindTable(name));
+    GROWLER_ASSIGN_OR_RETURN(const TableRef table, context_.FindTable(name));
     GROWLER_RETURN_IF_ERROR(read.CheckSuits(*table));
     std::vector<Item>& found = response_.responses[name];
     KeysToGet left{
@@ -63,7 +64,7 @@ class BatchReader {
         left.keys.push_back(key);
         continue;
       }
-      GROWLER_ASSIGN_OR_RETURN(std::optional<Item> item, view_.Load(stored_key));
+      GROWLER_ASSIGN_OR_RETURN(std::optional<Item> item, context_.Load(stored_key));
       const std::size_t stored_bytes = item ? SizeOf(*item) : 0;
       read.Project(item);
       bytes_ += item ? SizeOf(*item) : 0;
@@ -84,7 +85,7 @@ class BatchReader {
   }
 
  private:
-  const View& view_;
+  const PlanContext& context_;
   Meter meter_;
   std::set<std::string> seen_;  // Stored keys, since a table may go by both its name and its ARN.
   std::size_t bytes_ = 0;
@@ -98,7 +99,7 @@ struct LocatedWrite {
 };
 
 Result<std::vector<LocatedWrite>> LocateAll(const BatchWriteItemRequest& request,
-                                            const View& view) {
+                                            const PlanContext& context) {
   std::vector<LocatedWrite> all;
   for (const auto& [name, writes] : request.tables) {
     for (const BatchWrite& each : writes) {
@@ -106,7 +107,7 @@ Result<std::vector<LocatedWrite>> LocateAll(const BatchWriteItemRequest& request
     }
   }
   for (auto& [write, table, key] : all) {
-    GROWLER_ASSIGN_OR_RETURN(table, view.FindTable(write.table));
+    GROWLER_ASSIGN_OR_RETURN(table, context.FindTable(write.table));
     // A batch reports a put's key as it does a delete's.
     if (!CheckShape(write, *table)) return KeyMismatch();
     GROWLER_ASSIGN_OR_RETURN(key, Locate(write, *table));
@@ -117,10 +118,11 @@ Result<std::vector<LocatedWrite>> LocateAll(const BatchWriteItemRequest& request
 
 }  // namespace
 
-PlanFor<BatchGetItemRequest> PlanOperation(const BatchGetItemRequest& request, const View& view) {
+PlanFor<BatchGetItemRequest> PlanOperation(const BatchGetItemRequest& request,
+                                           const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckMembers(request));
-  GROWLER_ASSIGN_OR_RETURN(const std::vector<ItemRead> reads, PrepareReads(request, view));
-  BatchReader reader(request, view);
+  GROWLER_ASSIGN_OR_RETURN(const std::vector<ItemRead> reads, PrepareReads(request, context));
+  BatchReader reader(request, context);
   auto read = reads.begin();
   for (const auto& [name, wanted] : request.tables) {
     GROWLER_RETURN_IF_ERROR(reader.Read(name, wanted, *read++));
@@ -129,22 +131,22 @@ PlanFor<BatchGetItemRequest> PlanOperation(const BatchGetItemRequest& request, c
 }
 
 PlanFor<BatchWriteItemRequest> PlanOperation(const BatchWriteItemRequest& request,
-                                             const View& view) {
+                                             const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckMembers(request));
-  GROWLER_ASSIGN_OR_RETURN(std::vector<LocatedWrite> writes, LocateAll(request, view));
+  GROWLER_ASSIGN_OR_RETURN(std::vector<LocatedWrite> writes, LocateAll(request, context));
   std::vector<std::string_view> keys;
   keys.reserve(writes.size());
   for (const LocatedWrite& each : writes) keys.emplace_back(each.key);
-  view.Lock(keys);
+  context.Lock(keys);
 
   Planned<BatchWriteItemResponse> plan;
   Meter meter(request.return_capacity);
   plan.changes.items.reserve(writes.size());
   for (auto& [write, table, key] : writes) {
     write.reply_needs_before = meter.is_running();
-    GROWLER_ASSIGN_OR_RETURN(AppliedWrite applied, Apply(write, table, key, view));
+    GROWLER_ASSIGN_OR_RETURN(AppliedWrite applied, Apply(write, table, key, context));
     meter.Write(write.table, applied.change);
-    AddMetrics(view.storage, request.return_metrics, write.table, *table, *write.subject,
+    AddMetrics(context.storage, request.return_metrics, write.table, *table, *write.subject,
                plan.response.metrics);
     plan.changes.items.push_back(std::move(applied.change));
   }

@@ -9,7 +9,7 @@
 namespace growler::engine {
 
 Result<ItemRead> ItemRead::Prepare(const std::optional<std::string>& projection, const Names& names,
-                                   const View& view, const AttributesToGet& attributes) {
+                                   const PlanContext& context, const AttributesToGet& attributes) {
   ItemRead read;
   if (!projection && names.empty() && !attributes) return read;
   GROWLER_RETURN_IF_ERROR(
@@ -17,16 +17,16 @@ Result<ItemRead> ItemRead::Prepare(const std::optional<std::string>& projection,
                                 {{"ProjectionExpression", projection.has_value()}}));
   GROWLER_ASSIGN_OR_RETURN(read.projection_, expression::Lower(attributes));
   GROWLER_RETURN_IF_ERROR(expression::Bind(
-      view.expressions, names, Item(),
+      context.expressions, names, Item(),
       {{"ProjectionExpression", expression::Grammar::kProjection, projection, read.projection_}}));
   if (read.projection_) read.projector_.emplace(read.projection_->paths);
   return read;
 }
 
-Result<ItemRead> ItemRead::Prepare(const GetItemRequest& request, const View& view,
+Result<ItemRead> ItemRead::Prepare(const GetItemRequest& request, const PlanContext& context,
                                    Wording wording) {
   GROWLER_RETURN_IF_ERROR(ValidateItem(request.key, wording));
-  return Prepare(request.projection, request.names, view, request.attributes_to_get);
+  return Prepare(request.projection, request.names, context, request.attributes_to_get);
 }
 
 Status ItemRead::CheckSuits(const Table& table) const {

@@ -15,9 +15,11 @@ namespace growler::engine {
 class ItemRead {
  public:
   static Result<ItemRead> Prepare(const std::optional<std::string>& projection, const Names& names,
-                                  const View& view, const AttributesToGet& attributes = {});
+                                  const PlanContext& context,
+                                  const AttributesToGet& attributes = {});
   // Also checks the request's key, as far as that needs no table.
-  static Result<ItemRead> Prepare(const GetItemRequest& request, const View& view, Wording wording);
+  static Result<ItemRead> Prepare(const GetItemRequest& request, const PlanContext& context,
+                                  Wording wording);
 
   Status CheckSuits(const Table& table) const;
   void Project(std::optional<Item>& item) const;

@@ -59,9 +59,9 @@ Status CheckBeforeLoading(const ItemWrite& write, const Table& table) {
 
 // Whether nothing depends on the item that a put replaces, so that it need not be read. A plan made
 // without locks is its caller's to look at, and must say what was there.
-bool IsBlindPut(const ItemWrite& write, const Table& table, const View& view) {
+bool IsBlindPut(const ItemWrite& write, const Table& table, const PlanContext& context) {
   return write.kind == ItemWrite::Kind::kPut && !write.condition && !write.reply_needs_before &&
-         view.locks != nullptr && table.AllIndexes().empty() && table.OpenLogs().empty();
+         context.locks != nullptr && table.AllIndexes().empty() && table.OpenLogs().empty();
 }
 
 bool OnlyTakesAway(const expression::Expression& update) {
@@ -118,12 +118,12 @@ Result<std::string> Locate(const ItemWrite& write, const Table& table) {
 }
 
 Result<AppliedWrite> Apply(const ItemWrite& write, TableRef table, std::string key,
-                           const View& view) {
+                           const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckBeforeLoading(write, *table));
-  if (IsBlindPut(write, *table, view)) {
+  if (IsBlindPut(write, *table, context)) {
     return AppliedWrite{{std::move(table), std::move(key), std::nullopt, *write.subject}};
   }
-  GROWLER_ASSIGN_OR_RETURN(std::optional<Item> before, view.Load(key));
+  GROWLER_ASSIGN_OR_RETURN(std::optional<Item> before, context.Load(key));
   const Item nothing;
   if (write.condition && !Holds(*write.condition, before ? *before : nothing)) {
     return Failure(Error{.code = ErrorCode::kConditionalCheckFailed,
@@ -139,12 +139,12 @@ Result<AppliedWrite> Apply(const ItemWrite& write, TableRef table, std::string k
   return applied;
 }
 
-Result<AppliedWrite> PlanAlone(const ItemWrite& write, const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(TableRef table, view.FindTable(write.table));
+Result<AppliedWrite> PlanAlone(const ItemWrite& write, const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(TableRef table, context.FindTable(write.table));
   GROWLER_RETURN_IF_ERROR(CheckShape(write, *table));
   GROWLER_ASSIGN_OR_RETURN(std::string key, Locate(write, *table));
-  view.Lock(std::array{std::string_view(key)});
-  return Apply(write, std::move(table), std::move(key), view);
+  context.Lock(std::array{std::string_view(key)});
+  return Apply(write, std::move(table), std::move(key), context);
 }
 
 }  // namespace growler::engine

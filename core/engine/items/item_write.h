@@ -33,11 +33,11 @@ struct AppliedWrite {
   std::vector<expression::Path> written;  // Where an update left values.
 };
 
-Result<ItemWrite> Prepare(const PutItemRequest& request, const View& view);
-Result<ItemWrite> Prepare(const UpdateItemRequest& request, const View& view);
-Result<ItemWrite> Prepare(const DeleteItemRequest& request, const View& view);
+Result<ItemWrite> Prepare(const PutItemRequest& request, const PlanContext& context);
+Result<ItemWrite> Prepare(const UpdateItemRequest& request, const PlanContext& context);
+Result<ItemWrite> Prepare(const DeleteItemRequest& request, const PlanContext& context);
 // The members of these have been checked with those of their request.
-Result<ItemWrite> PrepareAction(const TransactAction& action, const View& view);
+Result<ItemWrite> PrepareAction(const TransactAction& action, const PlanContext& context);
 Result<ItemWrite> Prepare(std::string_view table, const BatchWrite& request);
 
 Failure ItemTooLarge();
@@ -50,9 +50,9 @@ Result<std::string> Locate(const ItemWrite& write, const Table& table);
 
 // Loads the item, tests the condition and works out the result. The key must be locked.
 Result<AppliedWrite> Apply(const ItemWrite& write, TableRef table, std::string key,
-                           const View& view);
+                           const PlanContext& context);
 
 // All the steps after Prepare, for a write that is a request of its own.
-Result<AppliedWrite> PlanAlone(const ItemWrite& write, const View& view);
+Result<AppliedWrite> PlanAlone(const ItemWrite& write, const PlanContext& context);
 
 }  // namespace growler::engine

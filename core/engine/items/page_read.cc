@@ -35,9 +35,9 @@ std::size_t WorkOf(const std::optional<expression::Expression>& expression) {
 
 class PageFiller {
  public:
-  PageFiller(const PageRead& read, const View& view)
+  PageFiller(const PageRead& read, const PlanContext& context)
       : read_(read),
-        view_(view),
+        context_(context),
         fetch_(read.NeedsTable()),
         item_work_(WorkOf(read.filter) + WorkOf(read.projection)) {
     if (read.projection) projector_.emplace(read.projection->paths);
@@ -48,7 +48,7 @@ class PageFiller {
     bytes_ += SizeOf(item);
     if (fetch_) {
       const std::string key = Keyspace{read_.keyspace.table}.StoredKey(item);
-      GROWLER_ASSIGN_OR_RETURN(std::optional<Item> whole, view_.Load(key));
+      GROWLER_ASSIGN_OR_RETURN(std::optional<Item> whole, context_.Load(key));
       if (!whole)
         return Fail(ErrorCode::kCorruption, "A local index lists an item that is not stored");
       item = std::move(*whole);
@@ -86,7 +86,7 @@ class PageFiller {
   }
 
   const PageRead& read_;
-  const View& view_;
+  const PlanContext& context_;
   bool fetch_;
   std::size_t item_work_;
   std::size_t work_ = 0;
@@ -145,7 +145,7 @@ Status PageRead::Open(const Table& table, const std::optional<std::string>& inde
     return Invalid("The table does not have the specified index: {}", *index);
   }
   if (!keyspace.index->global) return {};
-  if (keyspace.index->filling) return StillBackfilling(*keyspace.index);
+  if (keyspace.index->backfill) return StillBackfilling(*keyspace.index);
   if (consistent_read)
     return Invalid("Consistent reads are not supported on global secondary indexes");
   if (select == Select::kAllAttributes && keyspace.index->projection != ProjectionType::kAll) {
@@ -189,10 +189,10 @@ Result<std::string> PageRead::LocateStart(const Item& key) const {
 }
 
 Result<Page> PageRead::Fill(KeyRange range, const std::optional<std::string>& start,
-                            Direction direction, const View& view) const {
+                            Direction direction, const PlanContext& context) const {
   if (start) range = RestOf(std::move(range), *start, direction);
-  PageFiller filler(*this, view);
-  GROWLER_RETURN_IF_ERROR(ScanItems(view.storage, range, direction,
+  PageFiller filler(*this, context);
+  GROWLER_RETURN_IF_ERROR(ScanItems(context.storage, range, direction,
                                     [&filler](Item item) { return filler.Add(std::move(item)); }));
   return filler.Finish();
 }

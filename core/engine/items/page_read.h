@@ -53,7 +53,7 @@ struct PageRead {
 
   // `start`, if given, is in the range, and the page begins just past it.
   Result<Page> Fill(KeyRange range, const std::optional<std::string>& start, Direction direction,
-                    const View& view) const;
+                    const PlanContext& context) const;
 };
 
 Failure StillBackfilling(const Index& index);

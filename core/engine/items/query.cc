@@ -149,7 +149,7 @@ Status CheckQueryStyle(const QueryRequest& request) {
 }
 
 // All that needs no table. Fills `read`, and gives the key condition.
-Result<expression::Expression> PrepareQuery(const QueryRequest& request, const View& view,
+Result<expression::Expression> PrepareQuery(const QueryRequest& request, const PlanContext& context,
                                             PageRead& read) {
   constexpr Wording kWording = Wording::kCurrent;
   GROWLER_RETURN_IF_ERROR(CheckQueryStyle(request));
@@ -161,7 +161,7 @@ Result<expression::Expression> PrepareQuery(const QueryRequest& request, const V
   GROWLER_ASSIGN_OR_RETURN(std::optional<expression::Expression> key_condition,
                            expression::LowerKeyConditions(request.key_conditions, kWording));
   GROWLER_RETURN_IF_ERROR(expression::Bind(
-      view.expressions, request.names, request.values,
+      context.expressions, request.names, request.values,
       {{"FilterExpression", Grammar::kCondition, request.filter, read.filter},
        {"KeyConditionExpression", Grammar::kCondition, request.key_condition, key_condition},
        {"ProjectionExpression", Grammar::kProjection, request.projection, read.projection}},
@@ -178,24 +178,24 @@ Result<expression::Expression> PrepareQuery(const QueryRequest& request, const V
 
 }  // namespace
 
-PlanFor<QueryRequest> PlanOperation(const QueryRequest& request, const View& view) {
+PlanFor<QueryRequest> PlanOperation(const QueryRequest& request, const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckMembers(request));
   Meter meter(request.return_capacity);
   PageRead read{.select = request.select,
                 .limit = request.limit,
                 .meter = &meter,
                 .table_name = request.table};
-  GROWLER_ASSIGN_OR_RETURN(const auto key_condition, PrepareQuery(request, view, read));
+  GROWLER_ASSIGN_OR_RETURN(const auto key_condition, PrepareQuery(request, context, read));
   GROWLER_ASSIGN_OR_RETURN(const std::vector<KeyTerm> terms, KeyTermsOf(key_condition));
 
-  GROWLER_ASSIGN_OR_RETURN(const TableRef table, view.FindTable(request.table));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef table, context.FindTable(request.table));
   GROWLER_RETURN_IF_ERROR(read.Open(*table, request.index, request.consistent_read));
   GROWLER_ASSIGN_OR_RETURN(const Selection selection, SelectKeys(terms, read.keyspace));
   GROWLER_RETURN_IF_ERROR(CheckQueryFilter(request, read));
   GROWLER_ASSIGN_OR_RETURN(const auto start, StartOf(request, read, selection));
   const Direction direction =
       request.scan_index_forward ? Direction::kForward : Direction::kBackward;
-  GROWLER_ASSIGN_OR_RETURN(Page page, read.Fill(selection.range, start, direction, view));
+  GROWLER_ASSIGN_OR_RETURN(Page page, read.Fill(selection.range, start, direction, context));
   page.capacity = meter.TakeOne();
   return Planned<Page>{std::move(page)};
 }

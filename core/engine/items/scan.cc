@@ -31,7 +31,7 @@ Status CheckSegment(std::optional<std::int64_t> segment, std::optional<std::int6
 }
 
 // All that needs no table.
-Result<PageRead> PrepareScan(const ScanRequest& request, const View& view) {
+Result<PageRead> PrepareScan(const ScanRequest& request, const PlanContext& context) {
   using expression::Grammar;
   GROWLER_RETURN_IF_ERROR(
       expression::CheckOneStyle({{"AttributesToGet", request.attributes_to_get.has_value()},
@@ -52,7 +52,7 @@ Result<PageRead> PrepareScan(const ScanRequest& request, const View& view) {
   }
   GROWLER_RETURN_IF_ERROR(CheckSegment(request.segment, request.total_segments));
   GROWLER_RETURN_IF_ERROR(expression::Bind(
-      view.expressions, request.names, request.values,
+      context.expressions, request.names, request.values,
       {{"FilterExpression", Grammar::kCondition, request.filter, read.filter},
        {"ProjectionExpression", Grammar::kProjection, request.projection, read.projection}}));
   GROWLER_RETURN_IF_ERROR(read.CheckSelect(request.index.has_value()));
@@ -61,13 +61,13 @@ Result<PageRead> PrepareScan(const ScanRequest& request, const View& view) {
 
 }  // namespace
 
-PlanFor<ScanRequest> PlanOperation(const ScanRequest& request, const View& view) {
+PlanFor<ScanRequest> PlanOperation(const ScanRequest& request, const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckMembers(request));
-  GROWLER_ASSIGN_OR_RETURN(PageRead read, PrepareScan(request, view));
+  GROWLER_ASSIGN_OR_RETURN(PageRead read, PrepareScan(request, context));
   Meter meter(request.return_capacity);
   read.meter = &meter;
 
-  GROWLER_ASSIGN_OR_RETURN(const TableRef table, view.FindTable(request.table));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef table, context.FindTable(request.table));
   GROWLER_RETURN_IF_ERROR(read.Open(*table, request.index, request.consistent_read));
   const std::int64_t segment = request.segment.value_or(0);
   const std::int64_t total = request.total_segments.value_or(1);
@@ -82,7 +82,7 @@ PlanFor<ScanRequest> PlanOperation(const ScanRequest& request, const View& view)
           total, segment);
     }
   }
-  GROWLER_ASSIGN_OR_RETURN(Page page, read.Fill(range, start, Direction::kForward, view));
+  GROWLER_ASSIGN_OR_RETURN(Page page, read.Fill(range, start, Direction::kForward, context));
   page.capacity = meter.TakeOne();
   return Planned<Page>{std::move(page)};
 }

@@ -97,7 +97,7 @@ Status CheckWanted(const Item& wanted, const Index& index, const VectorSpace& sp
 
 class VectorSearch {
  public:
-  Status Prepare(const SearchVectorsRequest& request, const View& view) {
+  Status Prepare(const SearchVectorsRequest& request, const PlanContext& context) {
     GROWLER_RETURN_IF_ERROR(CheckTableName(request.table));
     GROWLER_RETURN_IF_ERROR(
         Constraints()
@@ -122,7 +122,7 @@ class VectorSearch {
     top_k_ = static_cast<std::size_t>(request.top_k);
     std::optional<expression::Expression> condition;
     GROWLER_RETURN_IF_ERROR(
-        expression::Bind(view.expressions, request.names, request.values,
+        expression::Bind(context.expressions, request.names, request.values,
                          {{"SearchConditionExpression", expression::Grammar::kCondition,
                            request.condition, condition},
                           {"ProjectionExpression", expression::Grammar::kProjection,
@@ -130,14 +130,15 @@ class VectorSearch {
     return condition ? CollectEqualities(*condition, condition->root(), wanted_) : Status();
   }
 
-  Status Run(const Table& table, const Index& index, const VectorSpace& space, const View& view) {
+  Status Run(const Table& table, const Index& index, const VectorSpace& space,
+             const PlanContext& context) {
     if (target_.size() != space.dimensions) {
       return Invalid("Input search vector dimension {} does not match vector index dimension {}",
                      target_.size(), space.dimensions);
     }
     GROWLER_RETURN_IF_ERROR(CheckWanted(wanted_, index, space));
     const KeyRange range = KeyRange::WithPrefix(Keyspace{&table, &index}.PartitionPrefix(wanted_));
-    return ScanItems(view.storage, range, Direction::kForward,
+    return ScanItems(context.storage, range, Direction::kForward,
                      [&](Item entry) { return Consider(std::move(entry), space); });
   }
 
@@ -186,15 +187,16 @@ class VectorSearch {
 
 }  // namespace
 
-PlanFor<SearchVectorsRequest> PlanOperation(const SearchVectorsRequest& request, const View& view) {
+PlanFor<SearchVectorsRequest> PlanOperation(const SearchVectorsRequest& request,
+                                            const PlanContext& context) {
   VectorSearch search;
-  GROWLER_RETURN_IF_ERROR(search.Prepare(request, view));
-  GROWLER_ASSIGN_OR_RETURN(const TableRef table, view.FindTable(request.table));
+  GROWLER_RETURN_IF_ERROR(search.Prepare(request, context));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef table, context.FindTable(request.table));
   const Index* index = table->FindVectorIndex(request.index);
   if (index == nullptr || !index->vectors)
     return Invalid("The table does not have the specified index: {}", request.index);
-  if (index->filling) return Invalid("Cannot search backfilling vector index: {}", request.index);
-  GROWLER_RETURN_IF_ERROR(search.Run(*table, *index, *index->vectors, view));
+  if (index->backfill) return Invalid("Cannot search backfilling vector index: {}", request.index);
+  GROWLER_RETURN_IF_ERROR(search.Run(*table, *index, *index->vectors, context));
   SearchVectorsResponse response{search.Finish(*index->vectors)};
   if (request.return_capacity.is_set() && request.return_capacity != ReturnCapacity::kNone) {
     response.capacity = {.search_bytes = static_cast<double>(std::max(search.bytes_read(), kKiB))};

@@ -35,32 +35,34 @@ std::optional<Item> Returned(ReturnValues wanted, const ItemWrite& write,
 }
 
 template <typename TypedRequest>
-PlanFor<TypedRequest> PlanWrite(const TypedRequest& request, const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(ItemWrite write, Prepare(request, view));
+PlanFor<TypedRequest> PlanWrite(const TypedRequest& request, const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(ItemWrite write, Prepare(request, context));
   const ReturnValues wanted = request.return_values.value().value_or(ReturnValues::kNone);
   Meter meter(request.return_capacity);
   write.reply_needs_before = wanted != ReturnValues::kNone || meter.is_running();
-  GROWLER_ASSIGN_OR_RETURN(AppliedWrite applied, PlanAlone(write, view));
+  GROWLER_ASSIGN_OR_RETURN(AppliedWrite applied, PlanAlone(write, context));
   meter.Write(request.table, applied.change);
   Planned<typename TypedRequest::Response> plan{
       {Returned(wanted, write, applied), meter.TakeOne(),
-       MetricsOf(view.storage, request.return_metrics, *applied.change.table, *write.subject)}};
+       MetricsOf(context.storage, request.return_metrics, *applied.change.table, *write.subject)}};
   plan.changes.items.push_back(std::move(applied.change));
   return plan;
 }
 
 }  // namespace
 
-PlanFor<PutItemRequest> PlanOperation(const PutItemRequest& request, const View& view) {
-  return PlanWrite(request, view);
+PlanFor<PutItemRequest> PlanOperation(const PutItemRequest& request, const PlanContext& context) {
+  return PlanWrite(request, context);
 }
 
-PlanFor<UpdateItemRequest> PlanOperation(const UpdateItemRequest& request, const View& view) {
-  return PlanWrite(request, view);
+PlanFor<UpdateItemRequest> PlanOperation(const UpdateItemRequest& request,
+                                         const PlanContext& context) {
+  return PlanWrite(request, context);
 }
 
-PlanFor<DeleteItemRequest> PlanOperation(const DeleteItemRequest& request, const View& view) {
-  return PlanWrite(request, view);
+PlanFor<DeleteItemRequest> PlanOperation(const DeleteItemRequest& request,
+                                         const PlanContext& context) {
+  return PlanWrite(request, context);
 }
 
 }  // namespace growler::engine

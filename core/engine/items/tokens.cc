@@ -49,15 +49,16 @@ std::uint64_t DigestOf(const TransactWriteItemsRequest& request) {
   return HashBytes(digests);
 }
 
-Result<TokenUse> TokenUse::Begin(const std::string& token, std::uint64_t digest, const View& view) {
-  const Time now = view.env.Now();
+Result<TokenUse> TokenUse::Begin(const std::string& token, std::uint64_t digest,
+                                 const PlanContext& context) {
+  const Time now = context.env.Now();
   const auto key_at = [&](Time time) {
-    return PeriodPrefix(view.schema.database_id, time) + token;
+    return PeriodPrefix(context.schema.database_id, time) + token;
   };
   TokenUse use;
   for (const Time time : {now, now - kTokenLifetime}) {
     GROWLER_ASSIGN_OR_RETURN(const std::optional<std::string> bytes,
-                             view.storage.Get(key_at(time)));
+                             context.storage.Get(key_at(time)));
     if (!bytes) continue;
     GROWLER_ASSIGN_OR_RETURN(use.record_, DecodeTokenRecord(*bytes));
     if (now - use.record_.finished_at >= kTokenLifetime) continue;

@@ -17,7 +17,8 @@ namespace growler::engine {
 class TokenUse {
  public:
   // `digest` stands for the transaction's actions. Fails if the token was used for others.
-  static Result<TokenUse> Begin(const std::string& token, std::uint64_t digest, const View& view);
+  static Result<TokenUse> Begin(const std::string& token, std::uint64_t digest,
+                                const PlanContext& context);
 
   // Whether this very transaction has already succeeded.
   [[nodiscard]] bool is_replay() const { return is_replay_; }

@@ -65,12 +65,12 @@ class Members {
 };
 
 Result<std::vector<ItemWrite>> PrepareAll(const TransactWriteItemsRequest& request,
-                                          const View& view) {
+                                          const PlanContext& context) {
   std::vector<ItemWrite> writes;
   writes.reserve(request.actions.size());
   std::size_t bytes = 0;
   for (const TransactAction& action : request.actions) {
-    GROWLER_ASSIGN_OR_RETURN(ItemWrite write, PrepareAction(action, view));
+    GROWLER_ASSIGN_OR_RETURN(ItemWrite write, PrepareAction(action, context));
     bytes += SizeOf(*write.subject) +
              std::visit([](const auto& typed) { return SizeOf(typed.values); }, action);
     writes.push_back(std::move(write));
@@ -90,10 +90,10 @@ Status CheckWrittenSize(const std::vector<ItemWrite>& writes, const ChangeSet& c
   return {};
 }
 
-Result<Members> LocateAll(const std::vector<ItemWrite>& writes, const View& view) {
+Result<Members> LocateAll(const std::vector<ItemWrite>& writes, const PlanContext& context) {
   Members members;
   for (const ItemWrite& write : writes) {
-    GROWLER_ASSIGN_OR_RETURN(TableRef table, view.FindTable(write.table));
+    GROWLER_ASSIGN_OR_RETURN(TableRef table, context.FindTable(write.table));
     if (Status shape = CheckShape(write, *table); !shape) {
       GROWLER_RETURN_IF_ERROR(members.AddMisfit(std::move(shape.error())));
       continue;
@@ -104,10 +104,10 @@ Result<Members> LocateAll(const std::vector<ItemWrite>& writes, const View& view
   return members;
 }
 
-Result<Members> LocateAll(const std::vector<GetItemRequest>& gets, const View& view) {
+Result<Members> LocateAll(const std::vector<GetItemRequest>& gets, const PlanContext& context) {
   Members members;
   for (const GetItemRequest& get : gets) {
-    GROWLER_ASSIGN_OR_RETURN(TableRef table, view.FindTable(get.table));
+    GROWLER_ASSIGN_OR_RETURN(TableRef table, context.FindTable(get.table));
     if (Status shape = CheckKeyShape({table.get()}, get.key); !shape) {
       GROWLER_RETURN_IF_ERROR(members.AddMisfit(std::move(shape.error())));
       continue;
@@ -121,29 +121,30 @@ Result<Members> LocateAll(const std::vector<GetItemRequest>& gets, const View& v
 }  // namespace
 
 PlanFor<TransactWriteItemsRequest> PlanOperation(const TransactWriteItemsRequest& request,
-                                                 const View& view) {
+                                                 const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckMembers(request));
-  GROWLER_ASSIGN_OR_RETURN(std::vector<ItemWrite> writes, PrepareAll(request, view));
+  GROWLER_ASSIGN_OR_RETURN(std::vector<ItemWrite> writes, PrepareAll(request, context));
   return PlanWrites({std::move(writes), request.token, request.token ? DigestOf(request) : 0,
                      request.return_capacity, request.return_metrics},
-                    view);
+                    context);
 }
 
 PlanFor<TransactWriteItemsRequest> PlanWrites(const WriteTransaction& transaction,
-                                              const View& view) {
+                                              const PlanContext& context) {
   const std::vector<ItemWrite>& writes = transaction.writes;
-  GROWLER_ASSIGN_OR_RETURN(Members members, LocateAll(writes, view));
+  GROWLER_ASSIGN_OR_RETURN(Members members, LocateAll(writes, context));
 
   std::vector<std::string_view> locked;
   for (const Members::Member& member : members.all()) locked.emplace_back(member.key);
   if (transaction.token) locked.emplace_back(*transaction.token);
-  view.Lock(locked);
+  context.Lock(locked);
 
   Planned<TransactWriteItemsResponse> plan;
   Meter meter(transaction.return_capacity, Meter::Tariff::kTransaction);
   std::optional<TokenUse> token;
   if (transaction.token) {
-    GROWLER_ASSIGN_OR_RETURN(token, TokenUse::Begin(*transaction.token, transaction.digest, view));
+    GROWLER_ASSIGN_OR_RETURN(token,
+                             TokenUse::Begin(*transaction.token, transaction.digest, context));
   }
   if (token && token->is_replay()) {
     for (std::size_t i = 0; i < writes.size(); ++i) {
@@ -156,10 +157,10 @@ PlanFor<TransactWriteItemsRequest> PlanWrites(const WriteTransaction& transactio
   for (std::size_t i = 0; i < writes.size(); ++i) {
     const auto& [table, key] = members.all()[i];
     if (key.empty()) continue;
-    if (Result<AppliedWrite> applied = Apply(writes[i], table, key, view)) {
+    if (Result<AppliedWrite> applied = Apply(writes[i], table, key, context)) {
       meter.Write(writes[i].table, applied->change);
       if (writes[i].kind != ItemWrite::Kind::kCheck) {
-        AddMetrics(view.storage, transaction.return_metrics, writes[i].table, *table,
+        AddMetrics(context.storage, transaction.return_metrics, writes[i].table, *table,
                    *writes[i].subject, plan.response.metrics);
       }
       plan.changes.items.push_back(std::move(applied->change));
@@ -175,13 +176,14 @@ PlanFor<TransactWriteItemsRequest> PlanWrites(const WriteTransaction& transactio
 }
 
 PlanFor<TransactGetItemsRequest> PlanOperation(const TransactGetItemsRequest& request,
-                                               const View& view) {
+                                               const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckMembers(request));
   std::vector<ItemRead> reads;
   for (const GetItemRequest& get : request.gets) {
-    GROWLER_ASSIGN_OR_RETURN(reads.emplace_back(), ItemRead::Prepare(get, view, Wording::kOlder));
+    GROWLER_ASSIGN_OR_RETURN(reads.emplace_back(),
+                             ItemRead::Prepare(get, context, Wording::kOlder));
   }
-  GROWLER_ASSIGN_OR_RETURN(Members members, LocateAll(request.gets, view));
+  GROWLER_ASSIGN_OR_RETURN(Members members, LocateAll(request.gets, context));
   GROWLER_RETURN_IF_ERROR(members.Verdict());
 
   Planned<TransactGetItemsResponse> plan;
@@ -189,7 +191,7 @@ PlanFor<TransactGetItemsRequest> PlanOperation(const TransactGetItemsRequest& re
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < reads.size(); ++i) {
     GROWLER_RETURN_IF_ERROR(reads[i].CheckSuits(*members.all()[i].table));
-    GROWLER_ASSIGN_OR_RETURN(std::optional<Item> item, view.Load(members.all()[i].key));
+    GROWLER_ASSIGN_OR_RETURN(std::optional<Item> item, context.Load(members.all()[i].key));
     meter.Read(request.gets[i].table, item, /*consistent=*/true);
     reads[i].Project(item);
     // Unlike GetItem, this leaves out an item of which the projection finds nothing.

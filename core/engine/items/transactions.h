@@ -20,6 +20,6 @@ struct WriteTransaction {
 };
 
 PlanFor<TransactWriteItemsRequest> PlanWrites(const WriteTransaction& transaction,
-                                              const View& view);
+                                              const PlanContext& context);
 
 }  // namespace growler::engine

@@ -37,18 +37,18 @@ Status CheckSubject(const ItemWrite& write, Wording wording) {
 }
 
 template <typename TypedRequest>
-Status BindExpressions(const TypedRequest& request, const View& view, Wording wording,
+Status BindExpressions(const TypedRequest& request, const PlanContext& context, Wording wording,
                        ItemWrite& write) {
   using expression::Grammar;
   write.return_item_on_failure = request.return_on_failure == ReturnOnFailure::kAllOld;
   const expression::Parameter condition{"ConditionExpression", Grammar::kCondition,
                                         request.condition, write.condition};
   if constexpr (Updates<TypedRequest>) {
-    return Bind(view.expressions, request.names, request.values,
+    return Bind(context.expressions, request.names, request.values,
                 {{"UpdateExpression", Grammar::kUpdate, request.update, write.update}, condition},
                 wording);
   } else {
-    return Bind(view.expressions, request.names, request.values, {condition}, wording);
+    return Bind(context.expressions, request.names, request.values, {condition}, wording);
   }
 }
 
@@ -82,7 +82,8 @@ Status LowerLegacyParameters(const TypedRequest& request, Wording wording, ItemW
 }
 
 template <typename TypedRequest>
-Result<ItemWrite> PrepareInWording(const TypedRequest& request, const View& view, Wording wording) {
+Result<ItemWrite> PrepareInWording(const TypedRequest& request, const PlanContext& context,
+                                   Wording wording) {
   const ReturnValues wanted = request.return_values.value().value_or(ReturnValues::kNone);
   if (!Updates<TypedRequest> && wanted != ReturnValues::kNone && wanted != ReturnValues::kAllOld) {
     GROWLER_RETURN_IF_ERROR(
@@ -96,7 +97,7 @@ Result<ItemWrite> PrepareInWording(const TypedRequest& request, const View& view
   // A put keeps the older wording for values that have no expression, as it does for its item.
   const bool stray_values = !request.condition && !request.values.empty();
   if (write.kind == ItemWrite::Kind::kPut && stray_values) wording = Wording::kOlder;
-  GROWLER_RETURN_IF_ERROR(BindExpressions(request, view, wording, write));
+  GROWLER_RETURN_IF_ERROR(BindExpressions(request, context, wording, write));
   return write;
 }
 
@@ -112,16 +113,16 @@ bool IsBeyondCurrentValidator(const auto& request) {
          (request.expected && std::ranges::any_of(*request.expected, expects_too_deep));
 }
 
-Result<ItemWrite> PrepareAlone(const auto& request, const View& view) {
+Result<ItemWrite> PrepareAlone(const auto& request, const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckMembers(request));
-  Result<ItemWrite> write = PrepareInWording(request, view, Wording::kCounted);
+  Result<ItemWrite> write = PrepareInWording(request, context, Wording::kCounted);
   if (!write && IsBeyondCurrentValidator(request)) {
-    write = PrepareInWording(request, view, Wording::kOlder);
+    write = PrepareInWording(request, context, Wording::kOlder);
   }
   return write;
 }
 
-Result<ItemWrite> PrepareInTransaction(const auto& action, const View& view) {
+Result<ItemWrite> PrepareInTransaction(const auto& action, const PlanContext& context) {
   if (HasLegacyParameters(action)) {
     return Invalid("A transaction cannot have Expected, ConditionalOperator or AttributeUpdates");
   }
@@ -129,27 +130,27 @@ Result<ItemWrite> PrepareInTransaction(const auto& action, const View& view) {
   ItemWrite write = WriteOf(action);
   const bool is_put = write.kind == ItemWrite::Kind::kPut;
   if (is_put) GROWLER_RETURN_IF_ERROR(CheckSubject(write, Wording::kOlder));
-  GROWLER_RETURN_IF_ERROR(BindExpressions(action, view, Wording::kOlder, write));
+  GROWLER_RETURN_IF_ERROR(BindExpressions(action, context, Wording::kOlder, write));
   if (!is_put) GROWLER_RETURN_IF_ERROR(CheckSubject(write, Wording::kOlder));
   return write;
 }
 
 }  // namespace
 
-Result<ItemWrite> Prepare(const PutItemRequest& request, const View& view) {
-  return PrepareAlone(request, view);
+Result<ItemWrite> Prepare(const PutItemRequest& request, const PlanContext& context) {
+  return PrepareAlone(request, context);
 }
 
-Result<ItemWrite> Prepare(const UpdateItemRequest& request, const View& view) {
-  return PrepareAlone(request, view);
+Result<ItemWrite> Prepare(const UpdateItemRequest& request, const PlanContext& context) {
+  return PrepareAlone(request, context);
 }
 
-Result<ItemWrite> Prepare(const DeleteItemRequest& request, const View& view) {
-  return PrepareAlone(request, view);
+Result<ItemWrite> Prepare(const DeleteItemRequest& request, const PlanContext& context) {
+  return PrepareAlone(request, context);
 }
 
-Result<ItemWrite> PrepareAction(const TransactAction& action, const View& view) {
-  return std::visit([&view](const auto& typed) { return PrepareInTransaction(typed, view); },
+Result<ItemWrite> PrepareAction(const TransactAction& action, const PlanContext& context) {
+  return std::visit([&context](const auto& typed) { return PrepareInTransaction(typed, context); },
                     action);
 }
 

@@ -18,67 +18,83 @@ struct Planned {
 template <typename TypedRequest>
 using PlanFor = Result<Planned<typename TypedRequest::Response>>;
 
-PlanFor<GetItemRequest> PlanOperation(const GetItemRequest& request, const View& view);
-PlanFor<PutItemRequest> PlanOperation(const PutItemRequest& request, const View& view);
-PlanFor<UpdateItemRequest> PlanOperation(const UpdateItemRequest& request, const View& view);
-PlanFor<DeleteItemRequest> PlanOperation(const DeleteItemRequest& request, const View& view);
-PlanFor<QueryRequest> PlanOperation(const QueryRequest& request, const View& view);
-PlanFor<ScanRequest> PlanOperation(const ScanRequest& request, const View& view);
-PlanFor<BatchGetItemRequest> PlanOperation(const BatchGetItemRequest& request, const View& view);
+PlanFor<GetItemRequest> PlanOperation(const GetItemRequest& request, const PlanContext& context);
+PlanFor<PutItemRequest> PlanOperation(const PutItemRequest& request, const PlanContext& context);
+PlanFor<UpdateItemRequest> PlanOperation(const UpdateItemRequest& request,
+                                         const PlanContext& context);
+PlanFor<DeleteItemRequest> PlanOperation(const DeleteItemRequest& request,
+                                         const PlanContext& context);
+PlanFor<QueryRequest> PlanOperation(const QueryRequest& request, const PlanContext& context);
+PlanFor<ScanRequest> PlanOperation(const ScanRequest& request, const PlanContext& context);
+PlanFor<BatchGetItemRequest> PlanOperation(const BatchGetItemRequest& request,
+                                           const PlanContext& context);
 PlanFor<BatchWriteItemRequest> PlanOperation(const BatchWriteItemRequest& request,
-                                             const View& view);
+                                             const PlanContext& context);
 PlanFor<TransactGetItemsRequest> PlanOperation(const TransactGetItemsRequest& request,
-                                               const View& view);
+                                               const PlanContext& context);
 PlanFor<TransactWriteItemsRequest> PlanOperation(const TransactWriteItemsRequest& request,
-                                                 const View& view);
-PlanFor<CreateTableRequest> PlanOperation(const CreateTableRequest& request, const View& view);
-PlanFor<DescribeTableRequest> PlanOperation(const DescribeTableRequest& request, const View& view);
-PlanFor<ListTablesRequest> PlanOperation(const ListTablesRequest& request, const View& view);
-PlanFor<UpdateTableRequest> PlanOperation(const UpdateTableRequest& request, const View& view);
-PlanFor<DeleteTableRequest> PlanOperation(const DeleteTableRequest& request, const View& view);
+                                                 const PlanContext& context);
+PlanFor<CreateTableRequest> PlanOperation(const CreateTableRequest& request,
+                                          const PlanContext& context);
+PlanFor<DescribeTableRequest> PlanOperation(const DescribeTableRequest& request,
+                                            const PlanContext& context);
+PlanFor<ListTablesRequest> PlanOperation(const ListTablesRequest& request,
+                                         const PlanContext& context);
+PlanFor<UpdateTableRequest> PlanOperation(const UpdateTableRequest& request,
+                                          const PlanContext& context);
+PlanFor<DeleteTableRequest> PlanOperation(const DeleteTableRequest& request,
+                                          const PlanContext& context);
 PlanFor<ExecuteStatementRequest> PlanOperation(const ExecuteStatementRequest& request,
-                                               const View& view);
+                                               const PlanContext& context);
 PlanFor<BatchExecuteStatementRequest> PlanOperation(const BatchExecuteStatementRequest& request,
-                                                    const View& view);
+                                                    const PlanContext& context);
 PlanFor<ExecuteTransactionRequest> PlanOperation(const ExecuteTransactionRequest& request,
-                                                 const View& view);
-PlanFor<SearchVectorsRequest> PlanOperation(const SearchVectorsRequest& request, const View& view);
+                                                 const PlanContext& context);
+PlanFor<SearchVectorsRequest> PlanOperation(const SearchVectorsRequest& request,
+                                            const PlanContext& context);
 PlanFor<UpdateTimeToLiveRequest> PlanOperation(const UpdateTimeToLiveRequest& request,
-                                               const View& view);
+                                               const PlanContext& context);
 PlanFor<DescribeTimeToLiveRequest> PlanOperation(const DescribeTimeToLiveRequest& request,
-                                                 const View& view);
-PlanFor<TagResourceRequest> PlanOperation(const TagResourceRequest& request, const View& view);
-PlanFor<UntagResourceRequest> PlanOperation(const UntagResourceRequest& request, const View& view);
+                                                 const PlanContext& context);
+PlanFor<TagResourceRequest> PlanOperation(const TagResourceRequest& request,
+                                          const PlanContext& context);
+PlanFor<UntagResourceRequest> PlanOperation(const UntagResourceRequest& request,
+                                            const PlanContext& context);
 PlanFor<ListTagsOfResourceRequest> PlanOperation(const ListTagsOfResourceRequest& request,
-                                                 const View& view);
+                                                 const PlanContext& context);
 PlanFor<PutResourcePolicyRequest> PlanOperation(const PutResourcePolicyRequest& request,
-                                                const View& view);
+                                                const PlanContext& context);
 PlanFor<GetResourcePolicyRequest> PlanOperation(const GetResourcePolicyRequest& request,
-                                                const View& view);
+                                                const PlanContext& context);
 PlanFor<DeleteResourcePolicyRequest> PlanOperation(const DeleteResourcePolicyRequest& request,
-                                                   const View& view);
+                                                   const PlanContext& context);
 PlanFor<DescribeLimitsRequest> PlanOperation(const DescribeLimitsRequest& request,
-                                             const View& view);
+                                             const PlanContext& context);
 PlanFor<DescribeEndpointsRequest> PlanOperation(const DescribeEndpointsRequest& request,
-                                                const View& view);
-PlanFor<ListStreamsRequest> PlanOperation(const ListStreamsRequest& request, const View& view);
+                                                const PlanContext& context);
+PlanFor<ListStreamsRequest> PlanOperation(const ListStreamsRequest& request,
+                                          const PlanContext& context);
 PlanFor<DescribeStreamRequest> PlanOperation(const DescribeStreamRequest& request,
-                                             const View& view);
+                                             const PlanContext& context);
 PlanFor<GetShardIteratorRequest> PlanOperation(const GetShardIteratorRequest& request,
-                                               const View& view);
-PlanFor<GetRecordsRequest> PlanOperation(const GetRecordsRequest& request, const View& view);
-PlanFor<CreateBackupRequest> PlanOperation(const CreateBackupRequest& request, const View& view);
+                                               const PlanContext& context);
+PlanFor<GetRecordsRequest> PlanOperation(const GetRecordsRequest& request,
+                                         const PlanContext& context);
+PlanFor<CreateBackupRequest> PlanOperation(const CreateBackupRequest& request,
+                                           const PlanContext& context);
 PlanFor<DescribeBackupRequest> PlanOperation(const DescribeBackupRequest& request,
-                                             const View& view);
-PlanFor<DeleteBackupRequest> PlanOperation(const DeleteBackupRequest& request, const View& view);
-PlanFor<ListBackupsRequest> PlanOperation(const ListBackupsRequest& request, const View& view);
+                                             const PlanContext& context);
+PlanFor<DeleteBackupRequest> PlanOperation(const DeleteBackupRequest& request,
+                                           const PlanContext& context);
+PlanFor<ListBackupsRequest> PlanOperation(const ListBackupsRequest& request,
+                                          const PlanContext& context);
 PlanFor<RestoreTableFromBackupRequest> PlanOperation(const RestoreTableFromBackupRequest& request,
-                                                     const View& view);
+                                                     const PlanContext& context);
 PlanFor<RestoreTableToPointInTimeRequest> PlanOperation(
-    const RestoreTableToPointInTimeRequest& request, const View& view);
+    const RestoreTableToPointInTimeRequest& request, const PlanContext& context);
 PlanFor<DescribeContinuousBackupsRequest> PlanOperation(
-    const DescribeContinuousBackupsRequest& request, const View& view);
+    const DescribeContinuousBackupsRequest& request, const PlanContext& context);
 PlanFor<UpdateContinuousBackupsRequest> PlanOperation(const UpdateContinuousBackupsRequest& request,
-                                                      const View& view);
+                                                      const PlanContext& context);
 
 }  // namespace growler::engine

@@ -6,23 +6,23 @@
 
 namespace growler::engine {
 
-Result<TableRef> View::FindTable(std::string_view name) const {
+Result<TableRef> PlanContext::FindTable(std::string_view name) const {
   const auto found = schema.tables.find(TableNameIn(name));
   if (found != schema.tables.end()) return found->second;
   return Fail(ErrorCode::kResourceNotFound, "Requested resource not found");
 }
 
-Result<TableRef> View::FindTableToManage(std::string_view name) const {
+Result<TableRef> PlanContext::FindTableToManage(std::string_view name) const {
   Result<TableRef> table = FindTable(name);
   if (!table) table.error().message += fmt::format(": Table: {} not found", TableNameIn(name));
   return table;
 }
 
-void View::Lock(std::span<const std::string_view> keys) const {
+void PlanContext::Lock(std::span<const std::string_view> keys) const {
   if (locks != nullptr) locks->OwnKeys(keys);
 }
 
-Result<std::optional<Item>> View::Load(std::string_view key) const {
+Result<std::optional<Item>> PlanContext::Load(std::string_view key) const {
   GROWLER_ASSIGN_OR_RETURN(const std::optional<std::string> record, storage.Get(key));
   if (!record) return std::optional<Item>();
   GROWLER_ASSIGN_OR_RETURN(Item item, DecodeItemRecord(*record));

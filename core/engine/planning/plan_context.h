@@ -16,7 +16,7 @@
 namespace growler::engine {
 
 // All that the planning of one request can see. It offers no way to write.
-struct View {
+struct PlanContext {
   const Schema& schema;
   const StorageReader& storage;
   Env& env;

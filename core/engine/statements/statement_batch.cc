@@ -36,12 +36,13 @@ Result<Item> KeyReadInBatch(const partiql::Lowered& select, const Table& table) 
   return std::move(named.key);
 }
 
-Result<BatchStep> PrepareStep(std::size_t number, const Statement& request, const View& view) {
+Result<BatchStep> PrepareStep(std::size_t number, const Statement& request,
+                              const PlanContext& context) {
   BatchStep step{number};
   GROWLER_RETURN_IF_ERROR(CheckParameters(request));
-  GROWLER_ASSIGN_OR_RETURN(step.statement, LowerStatement(request, view));
+  GROWLER_ASSIGN_OR_RETURN(step.statement, LowerStatement(request, context));
   if (step.statement->verb() == partiql::Verb::kExists) return partiql::ExistsOutOfPlace();
-  GROWLER_ASSIGN_OR_RETURN(step.table, view.FindTable(step.statement->table()));
+  GROWLER_ASSIGN_OR_RETURN(step.table, context.FindTable(step.statement->table()));
   GROWLER_ASSIGN_OR_RETURN(step.key, step.reads() ? KeyReadInBatch(*step.statement, *step.table)
                                                   : KeyWrittenBy(*step.statement, *step.table));
   step.stored_key = Keyspace{step.table.get()}.StoredKey(step.key);
@@ -63,11 +64,11 @@ Status CheckStepsAgree(const std::vector<BatchStep>& steps) {
 
 // Gives the item that the statement returns, if any.
 Result<std::optional<Item>> RunStep(const BatchStep& step, const Statement& request,
-                                    const View& view, Meter& meter, ChangeSet& changes) {
+                                    const PlanContext& context, Meter& meter, ChangeSet& changes) {
   const partiql::Lowered& statement = *step.statement;
   if (step.reads()) {
     GROWLER_RETURN_IF_ERROR(CheckKeyValues(step.table->key, step.key));
-    GROWLER_ASSIGN_OR_RETURN(std::optional<Item> item, view.Load(step.stored_key));
+    GROWLER_ASSIGN_OR_RETURN(std::optional<Item> item, context.Load(step.stored_key));
     meter.Read(step.table->name, item, request.consistent_read);
     if (item) item = statement.RowOf(std::move(*item));
     return item;
@@ -75,7 +76,7 @@ Result<std::optional<Item>> RunStep(const BatchStep& step, const Statement& requ
   const ItemWrite write = WriteOf(request, statement, *step.table, step.key);
   GROWLER_ASSIGN_OR_RETURN(std::string key, Locate(write, *step.table));
   GROWLER_ASSIGN_OR_RETURN(AppliedWrite applied,
-                           ApplyStatement(write, step.table, std::move(key), view));
+                           ApplyStatement(write, step.table, std::move(key), context));
   meter.Write(step.table->name, applied.change);
   return ReturnedBy(statement, changes.items.emplace_back(std::move(applied.change)));
 }
@@ -91,7 +92,7 @@ Status NoteFault(Error error, StatementResult& result) {
 }  // namespace
 
 PlanFor<BatchExecuteStatementRequest> PlanOperation(const BatchExecuteStatementRequest& request,
-                                                    const View& view) {
+                                                    const PlanContext& context) {
   Constraints constraints;
   Constrain(constraints, request.statements, "statements", kMaxBatchWrites);
   GROWLER_RETURN_IF_ERROR(
@@ -102,7 +103,7 @@ PlanFor<BatchExecuteStatementRequest> PlanOperation(const BatchExecuteStatementR
   results.resize(request.statements.size());
   std::vector<BatchStep> steps;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (Result<BatchStep> step = PrepareStep(i, request.statements[i], view)) {
+    if (Result<BatchStep> step = PrepareStep(i, request.statements[i], context)) {
       steps.push_back(std::move(*step));
     } else {
       GROWLER_RETURN_IF_ERROR(NoteFault(std::move(step.error()), results[i]));
@@ -113,13 +114,13 @@ PlanFor<BatchExecuteStatementRequest> PlanOperation(const BatchExecuteStatementR
   std::vector<std::string_view> locked;
   locked.reserve(steps.size());
   for (const BatchStep& step : steps) locked.emplace_back(step.stored_key);
-  view.Lock(locked);
+  context.Lock(locked);
   Meter meter(request.return_capacity);
   for (const BatchStep& step : steps) {
     // Only a statement that gets this far is told its table.
     StatementResult& result = results[step.number];
     result.table = step.table->name;
-    if (auto item = RunStep(step, request.statements[step.number], view, meter, plan.changes)) {
+    if (auto item = RunStep(step, request.statements[step.number], context, meter, plan.changes)) {
       result.item = std::move(*item);
     } else {
       GROWLER_RETURN_IF_ERROR(NoteFault(std::move(item.error()), result));

@@ -65,7 +65,7 @@ Result<Keyspace> KeyspaceOf(const partiql::Lowered& select, const Table& table, 
   }
   const Index* index = table.FindIndex(*select.index());
   if (index == nullptr) return Invalid("The table does not have the specified index");
-  if (index->filling) return StillBackfilling(*index);
+  if (index->backfill) return StillBackfilling(*index);
   if (index->global && consistent) {
     return Invalid("Strongly consistent read is not supported on Global Secondary Indexes");
   }
@@ -100,12 +100,12 @@ bool EndsAt(const Item& key, const KeyRange& range, Direction direction, const K
 
 // Moves on from a range that the page before happened to finish, at no charge.
 Status SkipIfFinished(Bookmark& at, const SelectRanges& selected, const Keyspace& keyspace,
-                      const View& view) {
+                      const PlanContext& context) {
   if (!at.past || at.range + 1 == selected.ranges.size()) return {};
   bool finished = true;
   const KeyRange rest =
       RestOf(selected.ranges[at.range], keyspace.StoredKey(*at.past), selected.direction);
-  GROWLER_RETURN_IF_ERROR(view.storage.Scan(rest, selected.direction, [&finished](auto, auto) {
+  GROWLER_RETURN_IF_ERROR(context.storage.Scan(rest, selected.direction, [&finished](auto, auto) {
     finished = false;
     return false;
   }));
@@ -117,7 +117,7 @@ Status SkipIfFinished(Bookmark& at, const SelectRanges& selected, const Keyspace
 
 Result<ExecuteStatementResponse> SelectPage(const ExecuteStatementRequest& request,
                                             const partiql::Lowered& select, const Table& table,
-                                            const View& view, Meter& meter) {
+                                            const PlanContext& context, Meter& meter) {
   std::size_t page_bytes = 0;
   PageRead read{
       .limit = request.limit, .filter = select.where, .meter = &meter, .table_name = table.name};
@@ -127,14 +127,14 @@ Result<ExecuteStatementResponse> SelectPage(const ExecuteStatementRequest& reque
   GROWLER_ASSIGN_OR_RETURN(const SelectRanges selected, RangesOf(select, read.keyspace));
   GROWLER_RETURN_IF_ERROR(FitToProjection(select, read));
   GROWLER_ASSIGN_OR_RETURN(Bookmark at, BookmarkOf(request, selected, read));
-  GROWLER_RETURN_IF_ERROR(SkipIfFinished(at, selected, read.keyspace, view));
+  GROWLER_RETURN_IF_ERROR(SkipIfFinished(at, selected, read.keyspace, context));
 
   ExecuteStatementResponse response;
   std::vector<Item>& rows = response.items.emplace();
   for (bool full = false; !full && at.range < selected.ranges.size();) {
     const KeyRange& range = selected.ranges[at.range];
     const auto start = at.past ? std::optional(read.keyspace.StoredKey(*at.past)) : std::nullopt;
-    GROWLER_ASSIGN_OR_RETURN(Page page, read.Fill(range, start, selected.direction, view));
+    GROWLER_ASSIGN_OR_RETURN(Page page, read.Fill(range, start, selected.direction, context));
     for (Item& item : page.items) rows.push_back(select.RowOf(std::move(item)));
     if (read.limit) *read.limit -= page.scanned_count;
     at.past = std::move(page.last_evaluated_key);

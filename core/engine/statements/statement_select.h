@@ -10,6 +10,6 @@ namespace growler::engine {
 // One page of the request's SELECT, which is on `table`.
 Result<ExecuteStatementResponse> SelectPage(const ExecuteStatementRequest& request,
                                             const partiql::Lowered& select, const Table& table,
-                                            const View& view, Meter& meter);
+                                            const PlanContext& context, Meter& meter);
 
 }  // namespace growler::engine

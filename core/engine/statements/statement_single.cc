@@ -26,33 +26,34 @@ Status CheckStatementFields(const ExecuteStatementRequest& request) {
 }
 
 Result<ItemChange> WriteAlone(const Statement& request, const partiql::Lowered& statement,
-                              const TableRef& table, const View& view) {
+                              const TableRef& table, const PlanContext& context) {
   GROWLER_ASSIGN_OR_RETURN(const Item key, KeyWrittenBy(statement, *table));
   const ItemWrite write = WriteOf(request, statement, *table, key);
   GROWLER_ASSIGN_OR_RETURN(std::string stored_key, Locate(write, *table));
-  view.Lock(std::array{std::string_view(stored_key)});
+  context.Lock(std::array{std::string_view(stored_key)});
   GROWLER_ASSIGN_OR_RETURN(AppliedWrite applied,
-                           ApplyStatement(write, table, std::move(stored_key), view));
+                           ApplyStatement(write, table, std::move(stored_key), context));
   return std::move(applied.change);
 }
 
 }  // namespace
 
 PlanFor<ExecuteStatementRequest> PlanOperation(const ExecuteStatementRequest& request,
-                                               const View& view) {
+                                               const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckStatementFields(request));
   GROWLER_RETURN_IF_ERROR(CheckParameters(request.statement));
-  GROWLER_ASSIGN_OR_RETURN(const auto statement, LowerStatement(request.statement, view));
+  GROWLER_ASSIGN_OR_RETURN(const auto statement, LowerStatement(request.statement, context));
   if (statement->verb() == partiql::Verb::kExists) return partiql::ExistsOutOfPlace();
-  GROWLER_ASSIGN_OR_RETURN(const TableRef table, view.FindTable(statement->table()));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef table, context.FindTable(statement->table()));
 
   Planned<ExecuteStatementResponse> plan;
   Meter meter(request.return_capacity);
   if (statement->verb() == partiql::Verb::kSelect) {
-    GROWLER_ASSIGN_OR_RETURN(plan.response, SelectPage(request, *statement, *table, view, meter));
+    GROWLER_ASSIGN_OR_RETURN(plan.response,
+                             SelectPage(request, *statement, *table, context, meter));
   } else {
     GROWLER_ASSIGN_OR_RETURN(ItemChange change,
-                             WriteAlone(request.statement, *statement, table, view));
+                             WriteAlone(request.statement, *statement, table, context));
     meter.Write(table->name, change);
     std::vector<Item>& rows = plan.response.items.emplace();
     if (std::optional<Item> row = ReturnedBy(*statement, change)) rows.push_back(std::move(*row));

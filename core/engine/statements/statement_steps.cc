@@ -17,9 +17,9 @@ namespace {
 constexpr std::size_t kMaxStatementLength = 8192;
 
 // DynamoDB says this before all else that is wrong with a statement that parses.
-Status CheckSingleAttributeKeys(const partiql::Syntax& syntax, const View& view) {
+Status CheckSingleAttributeKeys(const partiql::Syntax& syntax, const PlanContext& context) {
   if (syntax.verb != partiql::Verb::kSelect || syntax.source.size() != 2) return {};
-  const Result<TableRef> table = view.FindTable(syntax.source.front());
+  const Result<TableRef> table = context.FindTable(syntax.source.front());
   const Index* index = table ? (*table)->FindIndex(syntax.source.back()) : nullptr;
   if (index == nullptr || (index->key.partition_size == 1 && index->key.sort().size() <= 1))
     return {};
@@ -82,9 +82,9 @@ Status CheckParameters(const Statement& statement) {
 }
 
 Result<std::unique_ptr<partiql::Lowered>> LowerStatement(const Statement& statement,
-                                                         const View& view) {
+                                                         const PlanContext& context) {
   GROWLER_ASSIGN_OR_RETURN(partiql::Syntax syntax, partiql::Parse(statement.text));
-  GROWLER_RETURN_IF_ERROR(CheckSingleAttributeKeys(syntax, view));
+  GROWLER_RETURN_IF_ERROR(CheckSingleAttributeKeys(syntax, context));
   auto lowered = std::make_unique<partiql::Lowered>(std::move(syntax));
   GROWLER_RETURN_IF_ERROR(
       lowered->Lower(statement.parameters ? *statement.parameters : std::span<const Value>()));
@@ -195,8 +195,8 @@ ItemWrite WriteOf(const Statement& request, const partiql::Lowered& statement, c
 }
 
 Result<AppliedWrite> ApplyStatement(const ItemWrite& write, TableRef table, std::string key,
-                                    const View& view) {
-  Result<AppliedWrite> applied = Apply(write, std::move(table), std::move(key), view);
+                                    const PlanContext& context) {
+  Result<AppliedWrite> applied = Apply(write, std::move(table), std::move(key), context);
   const bool found_item = !applied && applied.error().code == ErrorCode::kConditionalCheckFailed;
   if (found_item && write.kind == ItemWrite::Kind::kPut) return DuplicateItem();
   return applied;

@@ -25,7 +25,7 @@ Status CheckParameters(const Statement& statement);
 
 // Parses and lowers a statement whose parameters are checked. The result points into it.
 Result<std::unique_ptr<partiql::Lowered>> LowerStatement(const Statement& statement,
-                                                         const View& view);
+                                                         const PlanContext& context);
 
 // Equal for equal texts with equal parameters.
 std::uint64_t DigestOf(const Statement& statement);
@@ -54,7 +54,7 @@ ItemWrite WriteOf(const Statement& request, const partiql::Lowered& statement, c
 
 // As Apply, but an INSERT that finds an item fails with kDuplicateItem.
 Result<AppliedWrite> ApplyStatement(const ItemWrite& write, TableRef table, std::string key,
-                                    const View& view);
+                                    const PlanContext& context);
 
 Failure DuplicateItem();
 

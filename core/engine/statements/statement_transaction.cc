@@ -46,10 +46,10 @@ Result<Item> KeyInTransaction(const partiql::Lowered& statement, const Table& ta
       "clause.");
 }
 
-Result<TransactStep> PrepareTransactStep(const Statement& request, const View& view) {
+Result<TransactStep> PrepareTransactStep(const Statement& request, const PlanContext& context) {
   TransactStep step;
-  GROWLER_ASSIGN_OR_RETURN(step.statement, LowerStatement(request, view));
-  step.table = view.FindTable(step.statement->table()).value_or(nullptr);
+  GROWLER_ASSIGN_OR_RETURN(step.statement, LowerStatement(request, context));
+  step.table = context.FindTable(step.statement->table()).value_or(nullptr);
   if (step.table) {
     GROWLER_ASSIGN_OR_RETURN(step.key, KeyInTransaction(*step.statement, *step.table));
   }
@@ -57,11 +57,11 @@ Result<TransactStep> PrepareTransactStep(const Statement& request, const View& v
 }
 
 Result<std::vector<TransactStep>> PrepareSteps(const ExecuteTransactionRequest& request,
-                                               const View& view) {
+                                               const PlanContext& context) {
   std::vector<TransactStep> steps;
   for (const Statement& statement : request.statements) {
     GROWLER_RETURN_IF_ERROR(CheckParameters(statement));
-    Result<TransactStep> step = PrepareTransactStep(statement, view);
+    Result<TransactStep> step = PrepareTransactStep(statement, context);
     if (!step) {
       return Invalid("Validation failed in TransactStatements[{}]: {}", steps.size(),
                      step.error().message);
@@ -76,8 +76,9 @@ Result<std::vector<TransactStep>> PrepareSteps(const ExecuteTransactionRequest& 
   return steps;
 }
 
-Status CheckFindsItem(const TransactStep& step, const Statement& request, const View& view) {
-  if (!step.table) return Failure(view.FindTable(step.statement->table()).error());
+Status CheckFindsItem(const TransactStep& step, const Statement& request,
+                      const PlanContext& context) {
+  if (!step.table) return Failure(context.FindTable(step.statement->table()).error());
   const Table& table = *step.table;
   GROWLER_RETURN_IF_ERROR(step.statement->verb() == Verb::kInsert
                               ? CheckItemShape(table, step.statement->item)
@@ -89,11 +90,11 @@ Status CheckFindsItem(const TransactStep& step, const Statement& request, const 
 
 // No condition is tested unless every statement has an item to go to.
 Status CheckAllFindItems(const std::vector<TransactStep>& steps,
-                         const ExecuteTransactionRequest& request, const View& view) {
+                         const ExecuteTransactionRequest& request, const PlanContext& context) {
   std::vector<CancellationReason> reasons(steps.size());
   bool cancelled = false;
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    Status found = CheckFindsItem(steps[i], request.statements[i], view);
+    Status found = CheckFindsItem(steps[i], request.statements[i], context);
     if (found) continue;
     reasons[i] = {std::string(MemberCodeOf(found.error())), std::move(found.error().message)};
     cancelled = true;
@@ -103,10 +104,10 @@ Status CheckAllFindItems(const std::vector<TransactStep>& steps,
 
 PlanFor<ExecuteTransactionRequest> PlanSelects(const std::vector<TransactStep>& steps,
                                                const ExecuteTransactionRequest& request,
-                                               const View& view) {
+                                               const PlanContext& context) {
   TransactGetItemsRequest gets{.return_capacity = request.return_capacity};
   for (const TransactStep& step : steps) gets.gets.push_back({step.table->name, step.key});
-  GROWLER_ASSIGN_OR_RETURN(auto found, PlanOperation(gets, view));
+  GROWLER_ASSIGN_OR_RETURN(auto found, PlanOperation(gets, context));
   for (std::size_t i = 0; i < steps.size(); ++i) {
     std::optional<Item>& item = found.response.responses[i].item;
     // Here a nested column keeps the maps and lists around it.
@@ -136,7 +137,7 @@ Failure InStatementWords(Error error, const std::vector<TransactStep>& steps) {
 
 PlanFor<ExecuteTransactionRequest> PlanStatementWrites(const std::vector<TransactStep>& steps,
                                                        const ExecuteTransactionRequest& request,
-                                                       const View& view) {
+                                                       const PlanContext& context) {
   WriteTransaction transaction{.token = request.token, .return_capacity = request.return_capacity};
   std::string digests;
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -145,7 +146,7 @@ PlanFor<ExecuteTransactionRequest> PlanStatementWrites(const std::vector<Transac
     if (request.token) AppendBigEndian(digests, DigestOf(request.statements[i]));
   }
   transaction.digest = HashBytes(digests);
-  auto written = PlanWrites(transaction, view);
+  auto written = PlanWrites(transaction, context);
   if (!written) return InStatementWords(std::move(written.error()), steps);
   return Planned<ExecuteTransactionResponse>{
       {std::vector<GetItemResponse>(), std::move(written->response.capacity)},
@@ -155,17 +156,17 @@ PlanFor<ExecuteTransactionRequest> PlanStatementWrites(const std::vector<Transac
 }  // namespace
 
 PlanFor<ExecuteTransactionRequest> PlanOperation(const ExecuteTransactionRequest& request,
-                                                 const View& view) {
+                                                 const PlanContext& context) {
   Constraints constraints;
   Constrain(constraints, request.statements, "transactStatements", kMaxTransactionActions);
   if (request.token)
     constraints.Text(*request.token, "clientRequestToken", 1, kMaxClientTokenLength);
   GROWLER_RETURN_IF_ERROR(
       constraints.Known(request.return_capacity, "returnConsumedCapacity").Check());
-  GROWLER_ASSIGN_OR_RETURN(const std::vector<TransactStep> steps, PrepareSteps(request, view));
-  GROWLER_RETURN_IF_ERROR(CheckAllFindItems(steps, request, view));
-  return steps.front().reads() ? PlanSelects(steps, request, view)
-                               : PlanStatementWrites(steps, request, view);
+  GROWLER_ASSIGN_OR_RETURN(const std::vector<TransactStep> steps, PrepareSteps(request, context));
+  GROWLER_RETURN_IF_ERROR(CheckAllFindItems(steps, request, context));
+  return steps.front().reads() ? PlanSelects(steps, request, context)
+                               : PlanStatementWrites(steps, request, context);
 }
 
 }  // namespace growler::engine

@@ -51,7 +51,7 @@ struct VectorSpace {
 };
 
 // An index that is added to a table is kept up by writers at once, and read only when it is full.
-struct Filling {
+struct Backfill {
   Time backfills_at;  // Until then the table is UPDATING.
   Time not_done_before;
 };
@@ -65,7 +65,7 @@ struct Index {
   std::vector<std::string> non_key_attributes;
   Provision provision;
   std::optional<VectorSpace> vectors;
-  std::optional<Filling> filling;
+  std::optional<Backfill> backfill;
   bool hashes_ties = true;  // See tie_order.h. False in an index stored before there was a hash.
 };
 

@@ -90,9 +90,9 @@ void Store(const Index& index, stored::Index& out) {
   Store(index.provision, *out.mutable_provision());
   out.set_hashes_ties(index.hashes_ties);
   if (index.vectors) Store(*index.vectors, *out.mutable_vectors());
-  if (index.filling) {
-    out.mutable_filling()->set_backfills_at_ms(MillisecondsOf(index.filling->backfills_at));
-    out.mutable_filling()->set_not_done_before_ms(MillisecondsOf(index.filling->not_done_before));
+  if (index.backfill) {
+    out.mutable_filling()->set_backfills_at_ms(MillisecondsOf(index.backfill->backfills_at));
+    out.mutable_filling()->set_not_done_before_ms(MillisecondsOf(index.backfill->not_done_before));
   }
 }
 
@@ -110,8 +110,8 @@ Index Load(const stored::Index& index) {
   out.hashes_ties = index.hashes_ties();
   if (index.has_vectors()) out.vectors = Load(index.vectors());
   if (index.has_filling()) {
-    out.filling = Filling{.backfills_at = TimeFrom(index.filling().backfills_at_ms()),
-                          .not_done_before = TimeFrom(index.filling().not_done_before_ms())};
+    out.backfill = Backfill{.backfills_at = TimeFrom(index.filling().backfills_at_ms()),
+                            .not_done_before = TimeFrom(index.filling().not_done_before_ms())};
   }
   return out;
 }

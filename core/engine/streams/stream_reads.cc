@@ -46,8 +46,9 @@ struct ShardIterator {
   }
 };
 
-Status CheckNotTrimmed(std::uint64_t position, const StreamRef& stream, const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t start, stream.Start(view));
+Status CheckNotTrimmed(std::uint64_t position, const StreamRef& stream,
+                       const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t start, stream.Start(context));
   if (position >= start) return {};
   return Fail(ErrorCode::kTrimmedDataAccess,
               "The operation attempted to read past the oldest stream record in a shard.");
@@ -77,13 +78,13 @@ Status CheckIteratorFields(const GetShardIteratorRequest& request) {
 }
 
 Result<std::uint64_t> StartOf(const GetShardIteratorRequest& request, const StreamRef& stream,
-                              const View& view) {
+                              const PlanContext& context) {
   const StoredLog records = stream.Records();
-  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t horizon, stream.Start(view));
+  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t horizon, stream.Start(context));
   GROWLER_ASSIGN_OR_RETURN(const std::uint64_t last,
-                           records.LastBelow(view.storage, StoredLog::kEnd));
+                           records.LastBelow(context.storage, StoredLog::kEnd));
   if (request.timestamp) {
-    if (*request.timestamp > view.env.Now())
+    if (*request.timestamp > context.env.Now())
       return Invalid("The Timestamp must not be in the future");
     return std::max(horizon, FirstSequenceAt(*request.timestamp));
   }
@@ -91,7 +92,7 @@ Result<std::uint64_t> StartOf(const GetShardIteratorRequest& request, const Stre
     return request.type == IteratorType::kLatest ? std::max(last + 1, horizon) : horizon;
 
   const std::uint64_t first = FirstSequenceAt(stream.log->opened_at);
-  const Epochs& epochs = view.schema.epochs;
+  const Epochs& epochs = context.schema.epochs;
   const std::optional<StreamPosition> position = StreamPosition::Parse(*request.sequence_number);
   const std::optional<std::uint64_t> resumed =
       position ? epochs.AfterUndone(*position) : std::nullopt;
@@ -106,7 +107,7 @@ Result<std::uint64_t> StartOf(const GetShardIteratorRequest& request, const Stre
   }
   const std::uint64_t start = resumed.value_or(
       position->sequence + (request.type == IteratorType::kAfterSequenceNumber ? 1 : 0));
-  GROWLER_RETURN_IF_ERROR(CheckNotTrimmed(start, stream, view));
+  GROWLER_RETURN_IF_ERROR(CheckNotTrimmed(start, stream, context));
   return start;
 }
 
@@ -138,34 +139,35 @@ StreamRecord ToStreamRecord(const StreamRef& stream, StreamPosition position, Lo
 }  // namespace
 
 PlanFor<GetShardIteratorRequest> PlanOperation(const GetShardIteratorRequest& request,
-                                               const View& view) {
+                                               const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckIteratorFields(request));
-  GROWLER_ASSIGN_OR_RETURN(const StreamRef stream, FindStream(request.arn, view));
+  GROWLER_ASSIGN_OR_RETURN(const StreamRef stream, FindStream(request.arn, context));
   if (request.shard_id != stream.ShardId()) {
     return Fail(ErrorCode::kResourceNotFound, "Requested resource not found: Shard does not exist");
   }
-  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t start, StartOf(request, stream, view));
+  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t start, StartOf(request, stream, context));
   const std::string arn = SummaryOf(*stream.table, *stream.log).arn;
   return Planned<GetShardIteratorResponse>{
-      {ShardIterator{arn, start, view.env.Now()}.Text(view.schema.epochs)}};
+      {ShardIterator{arn, start, context.env.Now()}.Text(context.schema.epochs)}};
 }
 
-PlanFor<GetRecordsRequest> PlanOperation(const GetRecordsRequest& request, const View& view) {
+PlanFor<GetRecordsRequest> PlanOperation(const GetRecordsRequest& request,
+                                         const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(Constraints()
                               .Text(request.iterator, "shardIterator", 1, kMaxIteratorLength)
                               .Number(request.limit, "limit", 1, kMaxRecordsPerPage)
                               .Check());
-  const Epochs& epochs = view.schema.epochs;
+  const Epochs& epochs = context.schema.epochs;
   GROWLER_ASSIGN_OR_RETURN(ShardIterator iterator, ShardIterator::Parse(request.iterator, epochs));
-  const Time now = view.env.Now();
+  const Time now = context.env.Now();
   // One from the future was given out before a snapshot was restored, and would last too long.
   if (now - iterator.issued_at > kIteratorLifetime || iterator.issued_at > now + kClockTolerance) {
     return Fail(ErrorCode::kExpiredIterator,
                 "Iterator expired. A shard iterator can be used for 15 minutes");
   }
-  GROWLER_ASSIGN_OR_RETURN(const StreamRef stream, FindStream(iterator.arn, view));
+  GROWLER_ASSIGN_OR_RETURN(const StreamRef stream, FindStream(iterator.arn, context));
   const StoredLog records = stream.Records();
-  GROWLER_RETURN_IF_ERROR(CheckNotTrimmed(iterator.next, stream, view));
+  GROWLER_RETURN_IF_ERROR(CheckNotTrimmed(iterator.next, stream, context));
 
   GetRecordsResponse response;
   std::size_t bytes = 0;
@@ -182,8 +184,8 @@ PlanFor<GetRecordsRequest> PlanOperation(const GetRecordsRequest& request, const
   };
   // A stream closes under its table's lock, so by then none of its records is on its way.
   const bool closed = stream.log->closed_at.has_value();
-  GROWLER_RETURN_IF_ERROR(records.Read(view.storage, iterator.next,
-                                       closed ? StoredLog::kEnd : view.settled_below,
+  GROWLER_RETURN_IF_ERROR(records.Read(context.storage, iterator.next,
+                                       closed ? StoredLog::kEnd : context.settled_below,
                                        Direction::kForward, add));
   iterator.issued_at = now;
   if (full || !closed) response.next_iterator = iterator.Text(epochs);

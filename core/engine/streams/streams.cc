@@ -15,17 +15,17 @@ namespace {
 
 constexpr std::int64_t kMaxStreamsListed = 100;
 
-ClosedStreams ClosedStreamsIn(const View& view) {
-  return {view.storage, view.schema.database_id, view.env.Now()};
+ClosedStreams ClosedStreamsIn(const PlanContext& context) {
+  return {context.storage, context.schema.database_id, context.env.Now()};
 }
 
-Result<Shard> DescribeShard(const StreamRef& stream, const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t first, stream.Start(view));
-  const Epochs& epochs = view.schema.epochs;
+Result<Shard> DescribeShard(const StreamRef& stream, const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t first, stream.Start(context));
+  const Epochs& epochs = context.schema.epochs;
   Shard shard{stream.ShardId(), {epochs.PositionOf(first).Text()}};
   if (stream.log->closed_at) {
     GROWLER_ASSIGN_OR_RETURN(const std::uint64_t last,
-                             stream.Records().LastBelow(view.storage, StoredLog::kEnd));
+                             stream.Records().LastBelow(context.storage, StoredLog::kEnd));
     shard.range.last = epochs.PositionOf(std::max(first, last)).Text();
   }
   return shard;
@@ -38,10 +38,11 @@ StreamSummary SummaryOf(const Table& table, const ChangeLog& stream) {
   return {ToString(Arn{table.name, "stream", label}), table.name, label};
 }
 
-Result<std::uint64_t> StreamRef::Start(const View& view) const {
+Result<std::uint64_t> StreamRef::Start(const PlanContext& context) const {
   const StoredLog records = Records();
-  GROWLER_ASSIGN_OR_RETURN(const std::uint64_t trimmed,
-                           records.LastBelow(view.storage, records.HorizonAt(view.env.Now())));
+  GROWLER_ASSIGN_OR_RETURN(
+      const std::uint64_t trimmed,
+      records.LastBelow(context.storage, records.HorizonAt(context.env.Now())));
   return std::max(trimmed + 1, FirstSequenceAt(log->opened_at));
 }
 
@@ -49,13 +50,13 @@ std::string StreamRef::ShardId() const {
   return fmt::format("shardId-{:020}-{:08x}", log->opened_at.time_since_epoch().count(), log->id);
 }
 
-Result<StreamRef> FindStream(std::string_view arn, const View& view) {
+Result<StreamRef> FindStream(std::string_view arn, const PlanContext& context) {
   const std::optional<Arn> parts = ParseArn(arn);
   if (!parts || parts->kind != "stream") return Invalid("Invalid StreamArn: {}", arn);
-  TableRef table = view.FindTable(parts->table).value_or(nullptr);
+  TableRef table = context.FindTable(parts->table).value_or(nullptr);
   if (!table || !table->stream || !table->is_streaming() ||
       LabelOf(*table->stream) != parts->name) {
-    GROWLER_ASSIGN_OR_RETURN(table, ClosedStreamsIn(view).Find(parts->table, parts->name));
+    GROWLER_ASSIGN_OR_RETURN(table, ClosedStreamsIn(context).Find(parts->table, parts->name));
   }
   if (table && table->stream) return StreamRef{table, &*table->stream};
   return Fail(ErrorCode::kResourceNotFound, "Requested resource not found: Stream: {} not found",
@@ -63,9 +64,9 @@ Result<StreamRef> FindStream(std::string_view arn, const View& view) {
 }
 
 Result<ChangeLog> NewStream(std::uint64_t id, StreamViewType view_type, const Table& table,
-                            const View& view) {
-  ChangeLog log{.id = id, .view_type = view_type, .opened_at = view.env.Now()};
-  GROWLER_RETURN_IF_ERROR(ClosedStreamsIn(view).Visit(table.name, [&log](const Table& latest) {
+                            const PlanContext& context) {
+  ChangeLog log{.id = id, .view_type = view_type, .opened_at = context.env.Now()};
+  GROWLER_RETURN_IF_ERROR(ClosedStreamsIn(context).Visit(table.name, [&log](const Table& latest) {
     if (latest.stream)
       log.opened_at = std::max(log.opened_at, latest.stream->opened_at + Duration(1));
     return false;
@@ -73,7 +74,8 @@ Result<ChangeLog> NewStream(std::uint64_t id, StreamViewType view_type, const Ta
   return log;
 }
 
-PlanFor<ListStreamsRequest> PlanOperation(const ListStreamsRequest& request, const View& view) {
+PlanFor<ListStreamsRequest> PlanOperation(const ListStreamsRequest& request,
+                                          const PlanContext& context) {
   Constraints constraints;
   std::optional<std::string_view> name;
   if (request.table) constraints.Name(name.emplace(TableNameIn(*request.table)), "tableName");
@@ -90,10 +92,10 @@ PlanFor<ListStreamsRequest> PlanOperation(const ListStreamsRequest& request, con
     if (summary.arn > request.exclusive_start_arn) response.streams.push_back(std::move(summary));
     return true;
   };
-  for (const auto& [key, table] : view.schema.tables) {
+  for (const auto& [key, table] : context.schema.tables) {
     if (table->is_streaming()) list(*table);
   }
-  GROWLER_RETURN_IF_ERROR(ClosedStreamsIn(view).Visit(name, list));
+  GROWLER_RETURN_IF_ERROR(ClosedStreamsIn(context).Visit(name, list));
   std::ranges::sort(response.streams, {}, &StreamSummary::arn);
   const auto limit = static_cast<std::size_t>(request.limit.value_or(kMaxStreamsListed));
   if (response.streams.size() > limit) {
@@ -104,7 +106,7 @@ PlanFor<ListStreamsRequest> PlanOperation(const ListStreamsRequest& request, con
 }
 
 PlanFor<DescribeStreamRequest> PlanOperation(const DescribeStreamRequest& request,
-                                             const View& view) {
+                                             const PlanContext& context) {
   Constraints constraints;
   constraints.Text(request.arn, "streamArn", kMinArnLength, kMaxArnLength)
       .Number(request.limit, "limit", 1, kMaxStreamsListed);
@@ -114,7 +116,7 @@ PlanFor<DescribeStreamRequest> PlanOperation(const DescribeStreamRequest& reques
   }
   if (request.filter) constraints.Known(request.filter->type, "shardFilter.type");
   GROWLER_RETURN_IF_ERROR(constraints.Check());
-  GROWLER_ASSIGN_OR_RETURN(const StreamRef stream, FindStream(request.arn, view));
+  GROWLER_ASSIGN_OR_RETURN(const StreamRef stream, FindStream(request.arn, context));
 
   StreamDescription description{
       .summary = SummaryOf(*stream.table, *stream.log),
@@ -125,7 +127,7 @@ PlanFor<DescribeStreamRequest> PlanOperation(const DescribeStreamRequest& reques
   };
   // The only filter asks for a shard's children, and it has none.
   if (!request.filter && stream.ShardId() > request.exclusive_start_shard_id) {
-    GROWLER_ASSIGN_OR_RETURN(description.shards.emplace_back(), DescribeShard(stream, view));
+    GROWLER_ASSIGN_OR_RETURN(description.shards.emplace_back(), DescribeShard(stream, context));
   }
   return Planned<DescribeStreamResponse>{{std::move(description)}};
 }

@@ -17,18 +17,18 @@ struct StreamRef {
   const ChangeLog* log = nullptr;  // The table's stream.
 
   // The lowest sequence number that can still be read from.
-  Result<std::uint64_t> Start(const View& view) const;
+  Result<std::uint64_t> Start(const PlanContext& context) const;
   [[nodiscard]] std::string ShardId() const;
   [[nodiscard]] StoredLog Records() const { return {*table, *log}; }
 };
 
 StreamSummary SummaryOf(const Table& table, const ChangeLog& stream);
 
-Result<StreamRef> FindStream(std::string_view arn, const View& view);
+Result<StreamRef> FindStream(std::string_view arn, const PlanContext& context);
 
 // A stream's name holds the time when it opened, so that time is moved on until the name is new.
 Result<ChangeLog> NewStream(std::uint64_t id, StreamViewType view_type, const Table& table,
-                            const View& view);
+                            const PlanContext& context);
 
 inline constexpr std::size_t kMinShardIdLength = 28;
 inline constexpr std::size_t kMaxShardIdLength = 65;

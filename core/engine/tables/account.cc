@@ -6,14 +6,14 @@ namespace growler::engine {
 
 // The default quotas of an AWS account. Like throughput itself, they are not enforced.
 PlanFor<DescribeLimitsRequest> PlanOperation(const DescribeLimitsRequest& /*request*/,
-                                             const View& /*view*/) {
+                                             const PlanContext& /*context*/) {
   return Planned<DescribeLimitsResponse>{
       {.account_max = {80'000, 80'000}, .table_max = {40'000, 40'000}}};
 }
 
 // An engine has no address. A server puts its own here.
 PlanFor<DescribeEndpointsRequest> PlanOperation(const DescribeEndpointsRequest& /*request*/,
-                                                const View& /*view*/) {
+                                                const PlanContext& /*context*/) {
   return Planned<DescribeEndpointsResponse>{{{{.address = "localhost", .cache_minutes = 1440}}}};
 }
 

@@ -30,8 +30,8 @@ Result<std::uint64_t> BackupIdIn(const std::string& arn, std::string_view field)
   return ParseNumber<std::uint64_t>(digits, 16).value_or(0);  // No backup has the id 0.
 }
 
-BackupDescription DescribeBackup(const Table& backup, const View& view) {
-  const TableDescription table = Describe(backup, TableStatus::kActive, view);
+BackupDescription DescribeBackup(const Table& backup, const PlanContext& context) {
+  const TableDescription table = Describe(backup, TableStatus::kActive, context);
   BackupDescription description{
       .details = DetailsOf(backup),
       .table = {.name = table.name,
@@ -59,10 +59,10 @@ BackupDescription DescribeBackup(const Table& backup, const View& view) {
 
 }  // namespace
 
-Result<TableRef> FindBackup(const std::string& arn, const View& view) {
+Result<TableRef> FindBackup(const std::string& arn, const PlanContext& context) {
   GROWLER_ASSIGN_OR_RETURN(const std::uint64_t id, BackupIdIn(arn, "backupArn"));
-  const auto found = view.schema.backups.find(id);
-  if (found != view.schema.backups.end()) {
+  const auto found = context.schema.backups.find(id);
+  if (found != context.schema.backups.end()) {
     const std::string known = DetailsOf(*found->second).arn;
     if (arn.ends_with(known.substr(known.find(":table/")))) return found->second;
   }
@@ -81,9 +81,9 @@ BackupDetails DetailsOf(const Table& backup) {
           .created_at = taken_at};
 }
 
-Result<TableRef> FindTableToBackUp(std::string_view name, const View& view) {
+Result<TableRef> FindTableToBackUp(std::string_view name, const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckTableName(name));
-  if (Result<TableRef> table = view.FindTable(name)) return table;
+  if (Result<TableRef> table = context.FindTable(name)) return table;
   return Fail(ErrorCode::kTableNotFound, "Table not found: {}", TableNameIn(name));
 }
 
@@ -94,13 +94,14 @@ RecoveryDescription RecoveryOf(const Table& table, Time now) {
           std::max<Time>(table.recovery->opened_at, now - std::chrono::days(days)), now};
 }
 
-PlanFor<CreateBackupRequest> PlanOperation(const CreateBackupRequest& request, const View& view) {
+PlanFor<CreateBackupRequest> PlanOperation(const CreateBackupRequest& request,
+                                           const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(Constraints().Name(request.name, "backupName").Check());
-  GROWLER_ASSIGN_OR_RETURN(const TableRef table, FindTableToBackUp(request.table, view));
-  GROWLER_ASSIGN_OR_RETURN(const Totals totals, CountItems({table.get()}, view.storage));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef table, FindTableToBackUp(request.table, context));
+  GROWLER_ASSIGN_OR_RETURN(const Totals totals, CountItems({table.get()}, context.storage));
   Table backup = *table;
-  backup.id = view.schema.next_id;
-  backup.backup = {request.name, view.env.Now(), totals};
+  backup.id = context.schema.next_id;
+  backup.backup = {request.name, context.env.Now(), totals};
   BackupDetails details = DetailsOf(backup);
   details.status = BackupStatus::kCreating;
   const TableChange change{.after = std::make_shared<const Table>(std::move(backup)),
@@ -109,19 +110,21 @@ PlanFor<CreateBackupRequest> PlanOperation(const CreateBackupRequest& request, c
 }
 
 PlanFor<DescribeBackupRequest> PlanOperation(const DescribeBackupRequest& request,
-                                             const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(const TableRef backup, FindBackup(request.arn, view));
-  return Planned<BackupResponse>{{DescribeBackup(*backup, view)}};
+                                             const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(const TableRef backup, FindBackup(request.arn, context));
+  return Planned<BackupResponse>{{DescribeBackup(*backup, context)}};
 }
 
-PlanFor<DeleteBackupRequest> PlanOperation(const DeleteBackupRequest& request, const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(const TableRef backup, FindBackup(request.arn, view));
-  BackupDescription description = DescribeBackup(*backup, view);
+PlanFor<DeleteBackupRequest> PlanOperation(const DeleteBackupRequest& request,
+                                           const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(const TableRef backup, FindBackup(request.arn, context));
+  BackupDescription description = DescribeBackup(*backup, context);
   description.details.status = BackupStatus::kDeleted;
   return Planned<BackupResponse>{{std::move(description)}, {.table = TableChange{backup}}};
 }
 
-PlanFor<ListBackupsRequest> PlanOperation(const ListBackupsRequest& request, const View& view) {
+PlanFor<ListBackupsRequest> PlanOperation(const ListBackupsRequest& request,
+                                          const PlanContext& context) {
   if (request.table) GROWLER_RETURN_IF_ERROR(CheckTableName(*request.table));
   GROWLER_RETURN_IF_ERROR(Constraints()
                               .Number(request.limit, "limit", 1, kMaxBackupsListed)
@@ -138,8 +141,8 @@ PlanFor<ListBackupsRequest> PlanOperation(const ListBackupsRequest& request, con
   ListBackupsResponse response;
   const bool wants_users =
       request.type != BackupType::kSystem && request.type != BackupType::kAwsBackup;
-  for (auto next = view.schema.backups.upper_bound(after);
-       wants_users && next != view.schema.backups.end(); ++next) {
+  for (auto next = context.schema.backups.upper_bound(after);
+       wants_users && next != context.schema.backups.end(); ++next) {
     const Table& backup = *next->second;
     const Time taken_at = BackupOf(backup).taken_at;
     if (request.table && TableNameIn(*request.table) != backup.name) continue;
@@ -155,14 +158,14 @@ PlanFor<ListBackupsRequest> PlanOperation(const ListBackupsRequest& request, con
 }
 
 PlanFor<DescribeContinuousBackupsRequest> PlanOperation(
-    const DescribeContinuousBackupsRequest& request, const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(const TableRef table, FindTableToBackUp(request.table, view));
+    const DescribeContinuousBackupsRequest& request, const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(const TableRef table, FindTableToBackUp(request.table, context));
   return Planned<ContinuousBackupsResponse>{
-      {{FeatureStatus::kEnabled, RecoveryOf(*table, view.env.Now())}}};
+      {{FeatureStatus::kEnabled, RecoveryOf(*table, context.env.Now())}}};
 }
 
 PlanFor<UpdateContinuousBackupsRequest> PlanOperation(const UpdateContinuousBackupsRequest& request,
-                                                      const View& view) {
+                                                      const PlanContext& context) {
   const auto& [enabled, days] = request.recovery;
   GROWLER_RETURN_IF_ERROR(Constraints()
                               .Number(days, "pointInTimeRecoverySpecification.recoveryPeriodInDays",
@@ -173,13 +176,13 @@ PlanFor<UpdateContinuousBackupsRequest> PlanOperation(const UpdateContinuousBack
         "Invalid Request: Cannot specify RecoveryPeriodInDays when disabling point-in-time "
         "recovery.");
   }
-  GROWLER_ASSIGN_OR_RETURN(const TableRef before, FindTableToBackUp(request.table, view));
-  const Time now = view.env.Now();
+  GROWLER_ASSIGN_OR_RETURN(const TableRef before, FindTableToBackUp(request.table, context));
+  const Time now = context.env.Now();
   Table table = *before;
   table.recovery.reset();
   if (enabled) {
     // A longer period does not bring back what a shorter one has let go.
-    table.recovery = {.id = before->recovery ? before->recovery->id : view.schema.next_id,
+    table.recovery = {.id = before->recovery ? before->recovery->id : context.schema.next_id,
                       .view_type = StreamViewType::kOldImage,
                       .opened_at = RecoveryOf(*before, now).earliest.value_or(now),
                       .retention_days = days.value_or(kMaxRecoveryDays)};

@@ -9,11 +9,11 @@
 
 namespace growler::engine {
 
-Result<TableRef> FindBackup(const std::string& arn, const View& view);
+Result<TableRef> FindBackup(const std::string& arn, const PlanContext& context);
 BackupDetails DetailsOf(const Table& backup);
 
 // Backup operations have an error of their own for a missing table.
-Result<TableRef> FindTableToBackUp(std::string_view name, const View& view);
+Result<TableRef> FindTableToBackUp(std::string_view name, const PlanContext& context);
 
 RecoveryDescription RecoveryOf(const Table& table, Time now);
 

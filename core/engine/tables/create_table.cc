@@ -63,8 +63,8 @@ Status CheckAllDefinitionsUsed(const CreateTableRequest& request, const Table& t
       JoinWithCommas(request.attributes, name_of), JoinWithCommas(used, name_of));
 }
 
-Status AddSettings(const CreateTableRequest& request, std::uint64_t stream_id, const View& view,
-                   Table& table) {
+Status AddSettings(const CreateTableRequest& request, std::uint64_t stream_id,
+                   const PlanContext& context, Table& table) {
   if (const auto& stream = request.stream) {
     const std::optional<StreamViewType> type = stream->view_type.value();
     if (stream->enabled != type.has_value()) {
@@ -73,7 +73,7 @@ Status AddSettings(const CreateTableRequest& request, std::uint64_t stream_id, c
                                    : "enabled, UpdateViewType is required");
     }
     if (type) {
-      GROWLER_ASSIGN_OR_RETURN(table.stream, NewStream(stream_id, *type, table, view));
+      GROWLER_ASSIGN_OR_RETURN(table.stream, NewStream(stream_id, *type, table, context));
     }
   }
   GROWLER_ASSIGN_OR_RETURN(table.encryption_key, EncryptionKeyOf(request.encryption));
@@ -81,14 +81,14 @@ Status AddSettings(const CreateTableRequest& request, std::uint64_t stream_id, c
   if (request.table_class.is_set()) table.table_class = {request.table_class};
   GROWLER_RETURN_IF_ERROR(AddTags(request.tags, table.tags));
   if (!request.resource_policy) return {};
-  return SetPolicy(*request.resource_policy, view.env, table.policy);
+  return SetPolicy(*request.resource_policy, context.env, table.policy);
 }
 
 }  // namespace
 
-Result<Table> MakeTable(const CreateTableRequest& request, const View& view) {
+Result<Table> MakeTable(const CreateTableRequest& request, const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckFields(request));
-  const Schema& schema = view.schema;
+  const Schema& schema = context.schema;
   std::uint64_t next_id = schema.next_id;
   Table table{
       .database_id = schema.database_id,
@@ -113,19 +113,20 @@ Result<Table> MakeTable(const CreateTableRequest& request, const View& view) {
     GROWLER_RETURN_IF_ERROR(AddVectorIndex(table, next_id++, index, request.attributes));
   }
   GROWLER_RETURN_IF_ERROR(CheckAllDefinitionsUsed(request, table));
-  GROWLER_RETURN_IF_ERROR(AddSettings(request, next_id, view, table));
-  table.uuid = view.env.NewUuid();
-  table.created_at = view.env.Now();
+  GROWLER_RETURN_IF_ERROR(AddSettings(request, next_id, context, table));
+  table.uuid = context.env.NewUuid();
+  table.created_at = context.env.Now();
   if (table.billing_mode == BillingMode::kPayPerRequest) table.on_demand_since = table.created_at;
   return table;
 }
 
-PlanFor<CreateTableRequest> PlanOperation(const CreateTableRequest& request, const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(Table table, MakeTable(request, view));
-  if (view.schema.tables.contains(table.name)) {
+PlanFor<CreateTableRequest> PlanOperation(const CreateTableRequest& request,
+                                          const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(Table table, MakeTable(request, context));
+  if (context.schema.tables.contains(table.name)) {
     return Fail(ErrorCode::kResourceInUse, "Table already exists: {}", table.name);
   }
-  TableDescription description = Describe(table, TableStatus::kCreating, view);
+  TableDescription description = Describe(table, TableStatus::kCreating, context);
   return Planned<CreateTableResponse>{{std::move(description)},
                                       Redefine(nullptr, std::move(table))};
 }

@@ -5,6 +5,6 @@
 namespace growler::engine {
 
 // Checks the request and works out the table, but not whether its name is free.
-Result<Table> MakeTable(const CreateTableRequest& request, const View& view);
+Result<Table> MakeTable(const CreateTableRequest& request, const PlanContext& context);
 
 }  // namespace growler::engine

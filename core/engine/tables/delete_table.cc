@@ -6,18 +6,19 @@
 
 namespace growler::engine {
 
-PlanFor<DeleteTableRequest> PlanOperation(const DeleteTableRequest& request, const View& view) {
+PlanFor<DeleteTableRequest> PlanOperation(const DeleteTableRequest& request,
+                                          const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckTableName(request.table));
-  GROWLER_ASSIGN_OR_RETURN(TableRef table, view.FindTableToManage(request.table));
+  GROWLER_ASSIGN_OR_RETURN(TableRef table, context.FindTableToManage(request.table));
   if (table->deletion_protection) {
     return Invalid(
         "Resource cannot be deleted as it is currently protected against deletion. Disable "
         "deletion protection first.");
   }
-  if (HasIndexFilling(*table)) {
+  if (HasBackfill(*table)) {
     return InUse("Cannot delete table while indexes are being created, updated, or deleted.");
   }
-  TableDescription description = Describe(*table, TableStatus::kDeleting, view);
+  TableDescription description = Describe(*table, TableStatus::kDeleting, context);
   return Planned<DeleteTableResponse>{{std::move(description)},
                                       {.table = TableChange{std::move(table), nullptr}}};
 }

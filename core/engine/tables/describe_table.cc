@@ -16,27 +16,27 @@ ScalarType ScalarTypeOf(Type type) {
 }
 
 // Fills in what every kind of index has in its description.
-void DescribeState(const Table& table, const Index& index, const View& view, auto& out) {
-  const Totals entries = view.statistics.Of({&table, &index});
+void DescribeState(const Table& table, const Index& index, const PlanContext& context, auto& out) {
+  const Totals entries = context.statistics.Of({&table, &index});
   out.arn = ToString(Arn{table.name, "index", index.name});
   out.item_count = entries.items;
   out.size_bytes = entries.bytes;
-  if (!index.filling) return;
+  if (!index.backfill) return;
   out.status = TableStatus::kCreating;
-  out.backfilling = view.env.Now() >= index.filling->backfills_at;
+  out.backfilling = context.env.Now() >= index.backfill->backfills_at;
 }
 
-void DescribeIndexes(const Table& table, TableStatus status, const View& view,
+void DescribeIndexes(const Table& table, TableStatus status, const PlanContext& context,
                      TableDescription& out) {
   for (const Index& index : table.indexes) {
     IndexDescription description{.name = index.name,
                                  .key_schema = ElementsOf(index.key),
                                  .projection = {index.projection, index.non_key_attributes}};
     if (index.global) description.status = status;
-    DescribeState(table, index, view, description);
+    DescribeState(table, index, context, description);
     if (index.global) {
       const WarmThroughput& warm = index.provision.warm;
-      description.throughput = ThroughputAt(index.provision, view.env.Now());
+      description.throughput = ThroughputAt(index.provision, context.env.Now());
       description.on_demand_limit = LimitOf(index.provision);
       description.warm_throughput = {warm.reads, warm.writes, description.status};
     }
@@ -45,7 +45,7 @@ void DescribeIndexes(const Table& table, TableStatus status, const View& view,
   }
   for (const Index& index : table.vector_indexes) {
     VectorIndexDescription description{VectorDefinitionOf(index), status};
-    DescribeState(table, index, view, description);
+    DescribeState(table, index, context, description);
     if (description.backfilling == false) out.status = TableStatus::kUpdating;
     out.vector_indexes.push_back(std::move(description));
   }
@@ -53,13 +53,13 @@ void DescribeIndexes(const Table& table, TableStatus status, const View& view,
 
 }  // namespace
 
-TableDescription Describe(const Table& table, TableStatus status, const View& view) {
-  const Totals totals = view.statistics.Of({&table});
+TableDescription Describe(const Table& table, TableStatus status, const PlanContext& context) {
+  const Totals totals = context.statistics.Of({&table});
   TableDescription description{
       .name = table.name,
       .attributes = AttributesOf(table),
       .key_schema = ElementsOf(table.key),
-      .throughput = ThroughputAt(table.provision, view.env.Now()),
+      .throughput = ThroughputAt(table.provision, context.env.Now()),
       .deletion_protection = table.deletion_protection,
       .status = status,
       .id = table.uuid,
@@ -85,7 +85,7 @@ TableDescription Describe(const Table& table, TableStatus status, const View& vi
   if (!table.encryption_key.empty()) {
     description.encryption = {FeatureStatus::kEnabled, EncryptionType::kKms, table.encryption_key};
   }
-  DescribeIndexes(table, status, view, description);
+  DescribeIndexes(table, status, context, description);
   return description;
 }
 
@@ -137,15 +137,17 @@ std::optional<OnDemandLimit> LimitOf(const Provision& provision) {
 
 TimeToLiveDescription TimeToLiveOf(const Table& table) {
   if (!table.expiry) return {FeatureStatus::kDisabled};
-  return {table.expiry->filling ? FeatureStatus::kEnabling : FeatureStatus::kEnabled,
+  return {table.expiry->backfill ? FeatureStatus::kEnabling : FeatureStatus::kEnabled,
           table.expiry->key.attributes.front().name};
 }
 
-PlanFor<DescribeTableRequest> PlanOperation(const DescribeTableRequest& request, const View& view) {
+PlanFor<DescribeTableRequest> PlanOperation(const DescribeTableRequest& request,
+                                            const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckTableName(request.table));
-  GROWLER_ASSIGN_OR_RETURN(const TableRef table, view.FindTableToManage(request.table));
-  GROWLER_RETURN_IF_ERROR(view.statistics.RefreshIfDue(*table, view.storage, view.env.Now()));
-  return Planned<DescribeTableResponse>{{Describe(*table, TableStatus::kActive, view)}};
+  GROWLER_ASSIGN_OR_RETURN(const TableRef table, context.FindTableToManage(request.table));
+  GROWLER_RETURN_IF_ERROR(
+      context.statistics.RefreshIfDue(*table, context.storage, context.env.Now()));
+  return Planned<DescribeTableResponse>{{Describe(*table, TableStatus::kActive, context)}};
 }
 
 }  // namespace growler::engine

@@ -9,7 +9,7 @@
 namespace growler::engine {
 
 // `status` is that of the table and of its indexes, but for one that is being filled.
-TableDescription Describe(const Table& table, TableStatus status, const View& view);
+TableDescription Describe(const Table& table, TableStatus status, const PlanContext& context);
 
 std::vector<KeyElement> ElementsOf(const KeySchema& key);
 std::vector<AttributeDefinition> AttributesOf(const Table& table);

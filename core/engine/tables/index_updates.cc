@@ -21,8 +21,8 @@ Failure OneAtATime() {
 
 class IndexChanger {
  public:
-  IndexChanger(const UpdateTableRequest& request, const View& view, Table& table)
-      : attributes_(request.attributes), view_(view), table_(table) {
+  IndexChanger(const UpdateTableRequest& request, const PlanContext& context, Table& table)
+      : attributes_(request.attributes), context_(context), table_(table) {
     // An attribute that is a key already keeps its type, whatever the request says.
     for (const AttributeDefinition& stored : AttributesOf(table)) {
       const auto given = std::ranges::find(attributes_, stored.name, &AttributeDefinition::name);
@@ -41,15 +41,15 @@ class IndexChanger {
                   kMaxGlobalIndexes);
     }
     GROWLER_RETURN_IF_ERROR(
-        AddIndex(table_, view_.schema.next_id, index, /*global=*/true, attributes_));
-    table_.indexes.back().filling = NewFilling();
+        AddIndex(table_, context_.schema.next_id, index, /*global=*/true, attributes_));
+    table_.indexes.back().backfill = NewBackfill();
     return {};
   }
 
   Status Create(const VectorIndexDefinition& index) {
     GROWLER_RETURN_IF_ERROR(CheckCanCreate(index.name));
-    GROWLER_RETURN_IF_ERROR(AddVectorIndex(table_, view_.schema.next_id, index, attributes_));
-    table_.vector_indexes.back().filling = NewFilling();
+    GROWLER_RETURN_IF_ERROR(AddVectorIndex(table_, context_.schema.next_id, index, attributes_));
+    table_.vector_indexes.back().backfill = NewBackfill();
     return {};
   }
 
@@ -68,15 +68,15 @@ class IndexChanger {
     }
     Provisioner provisioner(index->provision, table_.billing_mode, update.name);
     if (update.throughput)
-      GROWLER_RETURN_IF_ERROR(provisioner.ChangeThroughput(*update.throughput, view_.env.Now()));
+      GROWLER_RETURN_IF_ERROR(provisioner.ChangeThroughput(*update.throughput, context_.env.Now()));
     GROWLER_RETURN_IF_ERROR(provisioner.ChangeLimit(update.on_demand_limit, /*may_lift=*/true));
     return provisioner.RaiseWarm(update.warm_throughput, kWarmCannotFall);
   }
 
   Status Delete(std::vector<Index>& indexes, const std::string& name) {
     GROWLER_ASSIGN_OR_RETURN(const Index* const index, Find(indexes, name, "delete"));
-    if (!index->filling && HasIndexFilling(table_)) return OneAtATime();
-    if (index->filling && view_.env.Now() < index->filling->backfills_at) {
+    if (!index->backfill && HasBackfill(table_)) return OneAtATime();
+    if (index->backfill && context_.env.Now() < index->backfill->backfills_at) {
       return InUse(fmt::format(
           "Index creation is in resource allocation phase. Retry deletion during backfilling phase "
           "or when the index is active. Table: {} Index: {}",
@@ -91,7 +91,7 @@ class IndexChanger {
     if (table_.FindIndex(name) != nullptr || table_.FindVectorIndex(name) != nullptr) {
       return Invalid("Attempting to create an index which already exists");
     }
-    if (HasIndexFilling(table_)) return OneAtATime();
+    if (HasBackfill(table_)) return OneAtATime();
     return {};
   }
 
@@ -108,15 +108,15 @@ class IndexChanger {
   }
 
   // AWS first allocates the index's resources, and then backfills it.
-  [[nodiscard]] Filling NewFilling() const {
-    if (view_.index_delay == Duration::zero()) return {};
-    const Time now = view_.env.Now();
-    return {.backfills_at = now + view_.index_delay / 4,
-            .not_done_before = now + view_.index_delay};
+  [[nodiscard]] Backfill NewBackfill() const {
+    if (context_.index_delay == Duration::zero()) return {};
+    const Time now = context_.env.Now();
+    return {.backfills_at = now + context_.index_delay / 4,
+            .not_done_before = now + context_.index_delay};
   }
 
   std::vector<AttributeDefinition> attributes_;
-  const View& view_;
+  const PlanContext& context_;
   Table& table_;
 };
 
@@ -153,7 +153,7 @@ std::size_t IndexesAddedOrDeleted(const UpdateTableRequest& request) {
                                                    request.global_index_updates, adds_or_deletes));
 }
 
-Status ChangeIndexes(const UpdateTableRequest& request, const View& view, Table& table) {
+Status ChangeIndexes(const UpdateTableRequest& request, const PlanContext& context, Table& table) {
   std::set<std::string> named;
   for (const IndexUpdate& update : request.global_index_updates) {
     const std::string name = std::visit([](const auto& typed) { return typed.name; }, update);
@@ -165,7 +165,7 @@ Status ChangeIndexes(const UpdateTableRequest& request, const View& view, Table&
   if (IndexesAddedOrDeleted(request) > 1) return OneAtATime();
   GROWLER_RETURN_IF_ERROR(CheckDefinedOnce(request.attributes));
 
-  IndexChanger changer(request, view, table);
+  IndexChanger changer(request, context, table);
   const auto apply = [&changer](const auto& updates, std::vector<Index>& indexes) -> Status {
     const Overloaded change{
         [&](const UpdateIndex& index) { return changer.Update(index); },

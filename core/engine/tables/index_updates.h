@@ -12,6 +12,6 @@ void ConstrainIndexUpdates(Constraints& constraints, const UpdateTableRequest& r
 std::size_t IndexesAddedOrDeleted(const UpdateTableRequest& request);
 
 // `table` has its new billing mode already.
-Status ChangeIndexes(const UpdateTableRequest& request, const View& view, Table& table);
+Status ChangeIndexes(const UpdateTableRequest& request, const PlanContext& context, Table& table);
 
 }  // namespace growler::engine

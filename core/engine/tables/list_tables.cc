@@ -4,7 +4,8 @@
 
 namespace growler::engine {
 
-PlanFor<ListTablesRequest> PlanOperation(const ListTablesRequest& request, const View& view) {
+PlanFor<ListTablesRequest> PlanOperation(const ListTablesRequest& request,
+                                         const PlanContext& context) {
   constexpr std::int64_t kMaxNames = 100;
   Constraints constraints;
   if (request.exclusive_start_table) {
@@ -12,7 +13,7 @@ PlanFor<ListTablesRequest> PlanOperation(const ListTablesRequest& request, const
   }
   GROWLER_RETURN_IF_ERROR(constraints.Number(request.limit, "limit", 1, kMaxNames).Check());
 
-  const auto& tables = view.schema.tables;
+  const auto& tables = context.schema.tables;
   ListTablesResponse response;
   auto next = tables.upper_bound(request.exclusive_start_table.value_or(""));
   for (; next != tables.end() && std::ssize(response.tables) < request.limit.value_or(kMaxNames);

@@ -62,26 +62,26 @@ Status SetPolicy(const std::string& document, Env& env, Policy& policy) {
 }
 
 PlanFor<PutResourcePolicyRequest> PlanOperation(const PutResourcePolicyRequest& request,
-                                                const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, view));
+                                                const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, context));
   Policy& policy = resource.policy();
   const std::string revision = policy.revision.empty() ? "NO_POLICY" : policy.revision;
-  GROWLER_RETURN_IF_ERROR(SetPolicy(request.policy, view.env, policy));
+  GROWLER_RETURN_IF_ERROR(SetPolicy(request.policy, context.env, policy));
   if (request.expected_revision.value_or(revision) != revision) return NoPolicy(request.arn);
   return Planned<PolicyResponse>{{policy.revision}, resource.Changes()};
 }
 
 PlanFor<GetResourcePolicyRequest> PlanOperation(const GetResourcePolicyRequest& request,
-                                                const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, view));
+                                                const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, context));
   const Policy& policy = resource.policy();
   if (policy.revision.empty()) return NoPolicy(request.arn);
   return Planned<PolicyResponse>{{policy.revision, policy.document}};
 }
 
 PlanFor<DeleteResourcePolicyRequest> PlanOperation(const DeleteResourcePolicyRequest& request,
-                                                   const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, view));
+                                                   const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, context));
   const std::string revision = std::exchange(resource.policy(), {}).revision;
   if (request.expected_revision && (revision.empty() || revision != request.expected_revision)) {
     return NoPolicy(request.arn);

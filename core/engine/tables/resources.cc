@@ -13,8 +13,8 @@ ChangeSet Redefine(TableRef before, Table after) {
   return {.table = TableChange{std::move(before), std::make_shared<const Table>(std::move(after))}};
 }
 
-bool HasIndexFilling(const Table& table) {
-  const auto is_filling = [](const Index& index) { return index.filling.has_value(); };
+bool HasBackfill(const Table& table) {
+  const auto is_filling = [](const Index& index) { return index.backfill.has_value(); };
   return std::ranges::any_of(table.indexes, is_filling) ||
          std::ranges::any_of(table.vector_indexes, is_filling);
 }
@@ -24,7 +24,7 @@ Failure InUse(std::string_view why) {
               why);
 }
 
-Result<Resource> Resource::Find(const std::string& arn, const View& view) {
+Result<Resource> Resource::Find(const std::string& arn, const PlanContext& context) {
   constexpr std::size_t kMaxLength = 1283;
   GROWLER_RETURN_IF_ERROR(Constraints().Text(arn, "resourceArn", 1, kMaxLength).Check());
   if (!arn.starts_with("arn:")) return InvalidParameter("ARNs must start with 'arn:': {}", arn);
@@ -37,10 +37,10 @@ Result<Resource> Resource::Find(const std::string& arn, const View& view) {
         "{}",
         arn);
   }
-  const Result<TableRef> table = view.FindTable(parts->table);
+  const Result<TableRef> table = context.FindTable(parts->table);
   if (table && !is_stream) return Resource(*table, is_stream);
   if (table) {
-    const Result<StreamRef> stream = FindStream(arn, view);
+    const Result<StreamRef> stream = FindStream(arn, context);
     if (stream && !stream->log->closed_at) return Resource(*table, is_stream);
   }
   // AWS does not tell what another account lacks.

@@ -14,7 +14,7 @@ namespace growler::engine {
 ChangeSet Redefine(TableRef before, Table after);
 
 // Whether a global or vector index is still being created.
-bool HasIndexFilling(const Table& table);
+bool HasBackfill(const Table& table);
 
 // A ResourceInUseException.
 Failure InUse(std::string_view why);
@@ -22,7 +22,7 @@ Failure InUse(std::string_view why);
 // What takes tags and a policy: a table or its open stream. Changes go to a copy of the definition.
 class Resource {
  public:
-  static Result<Resource> Find(const std::string& arn, const View& view);
+  static Result<Resource> Find(const std::string& arn, const PlanContext& context);
 
   std::vector<Tag>& tags() {
     return is_stream_ && edited_.stream ? edited_.stream->tags : edited_.tags;

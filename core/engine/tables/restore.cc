@@ -114,15 +114,15 @@ Result<CreateTableRequest> RequestToRecreate(const Table& source,
 
 PlanFor<CreateTableRequest> PlanRestore(const std::string& name, const TableRef& source,
                                         const RestoreOverrides& overrides, RestoreSummary summary,
-                                        const View& view) {
+                                        const PlanContext& context) {
   GROWLER_ASSIGN_OR_RETURN(CreateTableRequest request, RequestToRecreate(*source, overrides));
   request.table = name;
-  GROWLER_ASSIGN_OR_RETURN(Table table, MakeTable(request, view));
-  if (view.schema.tables.contains(name))
+  GROWLER_ASSIGN_OR_RETURN(Table table, MakeTable(request, context));
+  if (context.schema.tables.contains(name))
     return Fail(ErrorCode::kTableAlreadyExists, "Table already exists: {}", name);
   summary.table_arn = ToString(Arn{source->name});
   table.restore = summary;
-  TableDescription description = Describe(table, TableStatus::kCreating, view);
+  TableDescription description = Describe(table, TableStatus::kCreating, context);
   TableChange change{.after = std::make_shared<const Table>(std::move(table)), .source = source};
   if (!source->backup) change.source_time = summary.restored_to;
   summary.in_progress = true;
@@ -133,16 +133,16 @@ PlanFor<CreateTableRequest> PlanRestore(const std::string& name, const TableRef&
 }  // namespace
 
 PlanFor<RestoreTableFromBackupRequest> PlanOperation(const RestoreTableFromBackupRequest& request,
-                                                     const View& view) {
+                                                     const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(Constraints().Name(request.table, "targetTableName").Check());
-  GROWLER_ASSIGN_OR_RETURN(const TableRef backup, FindBackup(request.backup_arn, view));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef backup, FindBackup(request.backup_arn, context));
   const BackupDetails details = DetailsOf(*backup);
   return PlanRestore(request.table, backup, request.overrides,
-                     {.backup_arn = details.arn, .restored_to = details.created_at}, view);
+                     {.backup_arn = details.arn, .restored_to = details.created_at}, context);
 }
 
 PlanFor<RestoreTableToPointInTimeRequest> PlanOperation(
-    const RestoreTableToPointInTimeRequest& request, const View& view) {
+    const RestoreTableToPointInTimeRequest& request, const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(Constraints().Name(request.table, "targetTableName").Check());
   if (request.source_table.has_value() == request.source_arn.has_value()) {
     return Invalid("Invalid Request: Must provide exactly one of: sourceTableArn, sourceTableName");
@@ -153,19 +153,19 @@ PlanFor<RestoreTableToPointInTimeRequest> PlanOperation(
         "specified, but not both");
   }
   const std::string name = request.source_table.value_or(request.source_arn.value_or(""));
-  GROWLER_ASSIGN_OR_RETURN(const TableRef source, FindTableToBackUp(name, view));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef source, FindTableToBackUp(name, context));
   if (!source->recovery) {
     return Fail(ErrorCode::kPointInTimeRecoveryUnavailable,
                 "Point in time recovery is not enabled for table '{}'", source->name);
   }
-  const Time now = view.env.Now();
+  const Time now = context.env.Now();
   const Time time = request.time.value_or(now);
   if (time < RecoveryOf(*source, now).earliest || time > now) {
     return Fail(
         ErrorCode::kInvalidRestoreTime,
         "RestoreDateTime must be between EarliestRestorableDateTime and LatestRestorableDateTime");
   }
-  return PlanRestore(request.table, source, request.overrides, {.restored_to = time}, view);
+  return PlanRestore(request.table, source, request.overrides, {.restored_to = time}, context);
 }
 
 }  // namespace growler::engine

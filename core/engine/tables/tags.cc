@@ -56,15 +56,17 @@ Status AddTags(const std::vector<Tag>& added, std::vector<Tag>& tags) {
                  kMaxTagSetBytes);
 }
 
-PlanFor<TagResourceRequest> PlanOperation(const TagResourceRequest& request, const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, view));
+PlanFor<TagResourceRequest> PlanOperation(const TagResourceRequest& request,
+                                          const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, context));
   if (request.tags.empty()) return Invalid("Atleast one Tag needs to be provided as Input.");
   GROWLER_RETURN_IF_ERROR(AddTags(request.tags, resource.tags()));
   return Planned<EmptyResponse>{{}, resource.Changes()};
 }
 
-PlanFor<UntagResourceRequest> PlanOperation(const UntagResourceRequest& request, const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, view));
+PlanFor<UntagResourceRequest> PlanOperation(const UntagResourceRequest& request,
+                                            const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, context));
   if (request.keys.empty()) return Invalid("Atleast one Tag Key needs to be provided as Input.");
   if (request.keys.size() > kMaxTags) return TooManyTags();
   for (const std::string& key : request.keys) {
@@ -75,8 +77,8 @@ PlanFor<UntagResourceRequest> PlanOperation(const UntagResourceRequest& request,
 }
 
 PlanFor<ListTagsOfResourceRequest> PlanOperation(const ListTagsOfResourceRequest& request,
-                                                 const View& view) {
-  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, view));
+                                                 const PlanContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(Resource resource, Resource::Find(request.arn, context));
   // All tags fit one page, so no token is ever given out.
   if (request.next_token) return Invalid("Invalid NextToken: {}", *request.next_token);
   return Planned<ListTagsOfResourceResponse>{{std::move(resource.tags())}};

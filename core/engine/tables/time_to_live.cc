@@ -1,4 +1,4 @@
-// The setting. chores.cc deletes the items.
+// The setting. maintenance.cc deletes the items.
 
 #include "core/base/check.h"
 #include "core/engine/planning/constraints.h"
@@ -9,7 +9,7 @@
 namespace growler::engine {
 
 PlanFor<UpdateTimeToLiveRequest> PlanOperation(const UpdateTimeToLiveRequest& request,
-                                               const View& view) {
+                                               const PlanContext& context) {
   constexpr std::size_t kMaxAttributeLength = 255;
   constexpr std::chrono::hours kSwitchInterval{1};
   const auto& [enabled, attribute] = request.specification;
@@ -18,7 +18,7 @@ PlanFor<UpdateTimeToLiveRequest> PlanOperation(const UpdateTimeToLiveRequest& re
       Constraints()
           .Text(attribute, "timeToLiveSpecification.attributeName", 1, kMaxAttributeLength)
           .Check());
-  GROWLER_ASSIGN_OR_RETURN(const TableRef before, view.FindTableToManage(request.table));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef before, context.FindTableToManage(request.table));
   if (const std::string current = TimeToLiveOf(*before).attribute;
       before->expiry && current != attribute) {
     return Invalid("TimeToLive is active on a different AttributeName: current AttributeName is {}",
@@ -26,7 +26,7 @@ PlanFor<UpdateTimeToLiveRequest> PlanOperation(const UpdateTimeToLiveRequest& re
   }
   if (enabled == before->expiry.has_value())
     return Invalid("TimeToLive is already {}", enabled ? "enabled" : "disabled");
-  const Time now = view.env.Now();
+  const Time now = context.env.Now();
   if (before->expiry_switched_at > now - kSwitchInterval) {
     return Invalid("Time to live has been modified multiple times within a fixed interval");
   }
@@ -35,19 +35,19 @@ PlanFor<UpdateTimeToLiveRequest> PlanOperation(const UpdateTimeToLiveRequest& re
   table.expiry_switched_at = now;
   table.expiry.reset();
   if (enabled) {
-    table.expiry = Index{.id = view.schema.next_id,
+    table.expiry = Index{.id = context.schema.next_id,
                          .key = {{{attribute, Type::kNumber}}, 0},
                          .projection = ProjectionType::kKeysOnly,
-                         .filling = Filling()};
+                         .backfill = Backfill()};
   }
   return Planned<UpdateTimeToLiveResponse>{{request.specification},
                                            Redefine(before, std::move(table))};
 }
 
 PlanFor<DescribeTimeToLiveRequest> PlanOperation(const DescribeTimeToLiveRequest& request,
-                                                 const View& view) {
+                                                 const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckTableName(request.table));
-  GROWLER_ASSIGN_OR_RETURN(const TableRef table, view.FindTableToManage(request.table));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef table, context.FindTableToManage(request.table));
   return Planned<DescribeTimeToLiveResponse>{{TimeToLiveOf(*table)}};
 }
 

@@ -98,7 +98,7 @@ Status CheckIndexesProvisioned(const Table& table) {
   return {};
 }
 
-Status ChangeStream(const StreamSpecification& stream, const View& view, Table& table) {
+Status ChangeStream(const StreamSpecification& stream, const PlanContext& context, Table& table) {
   const std::optional<StreamViewType> type = stream.view_type.value();
   if (stream.enabled != type.has_value()) {
     return InvalidParameter("If stream is being {}",
@@ -110,18 +110,19 @@ Status ChangeStream(const StreamSpecification& stream, const View& view, Table& 
                    type ? "already has an enabled stream" : "has no stream to disable", table.name);
   }
   if (type) {
-    GROWLER_ASSIGN_OR_RETURN(table.stream, NewStream(view.schema.next_id, *type, table, view));
+    GROWLER_ASSIGN_OR_RETURN(table.stream,
+                             NewStream(context.schema.next_id, *type, table, context));
   } else if (table.stream) {
-    table.stream->closed_at = view.env.Now();
+    table.stream->closed_at = context.env.Now();
   }
   return {};
 }
 
-Status ChangeSettings(const UpdateTableRequest& request, const View& view, Table& table) {
+Status ChangeSettings(const UpdateTableRequest& request, const PlanContext& context, Table& table) {
   table.deletion_protection = request.deletion_protection.value_or(table.deletion_protection);
   if (request.table_class.is_set() &&
       (table.table_class || request.table_class != TableClass::kStandard)) {
-    table.table_class = {request.table_class, view.env.Now()};
+    table.table_class = {request.table_class, context.env.Now()};
   }
   if (request.encryption) {
     GROWLER_ASSIGN_OR_RETURN(std::string key, EncryptionKeyOf(request.encryption));
@@ -135,19 +136,19 @@ Status ChangeSettings(const UpdateTableRequest& request, const View& view, Table
     }
     table.encryption_key = std::move(key);
   }
-  return request.stream ? ChangeStream(*request.stream, view, table) : Status();
+  return request.stream ? ChangeStream(*request.stream, context, table) : Status();
 }
 
 // The reply shows the start of what AWS would do in the background.
 TableDescription DescribeUpdate(const UpdateTableRequest& request, const Table& before,
-                                const Table& after, const View& view) {
-  TableDescription description = Describe(after, TableStatus::kActive, view);
+                                const Table& after, const PlanContext& context) {
+  TableDescription description = Describe(after, TableStatus::kActive, context);
   const bool at_once = request.deletion_protection || request.encryption ||
                        request.warm_throughput ||
                        (request.on_demand_limit && !request.billing_mode.is_set());
   if (!at_once) description.status = TableStatus::kUpdating;
   if (IndexesAddedOrDeleted(request) == 0) return description;
-  const TableDescription old = Describe(before, TableStatus::kDeleting, view);
+  const TableDescription old = Describe(before, TableStatus::kDeleting, context);
   for (const IndexDescription& index : old.global_indexes) {
     if (after.FindIndex(index.name) == nullptr) description.global_indexes.push_back(index);
   }
@@ -160,20 +161,21 @@ TableDescription DescribeUpdate(const UpdateTableRequest& request, const Table& 
 
 }  // namespace
 
-PlanFor<UpdateTableRequest> PlanOperation(const UpdateTableRequest& request, const View& view) {
+PlanFor<UpdateTableRequest> PlanOperation(const UpdateTableRequest& request,
+                                          const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckFields(request));
   GROWLER_RETURN_IF_ERROR(CheckCombination(request));
-  GROWLER_ASSIGN_OR_RETURN(const TableRef before, view.FindTableToManage(request.table));
+  GROWLER_ASSIGN_OR_RETURN(const TableRef before, context.FindTableToManage(request.table));
   if (IndexesAddedOrDeleted(request) == 0 && !request.deletion_protection &&
-      Describe(*before, TableStatus::kActive, view).status == TableStatus::kUpdating) {
+      Describe(*before, TableStatus::kActive, context).status == TableStatus::kUpdating) {
     return InUse(fmt::format("Table is being updated: {}", before->name));
   }
   Table table = *before;
-  GROWLER_RETURN_IF_ERROR(ChangeCapacity(request, view.env.Now(), table));
-  GROWLER_RETURN_IF_ERROR(ChangeIndexes(request, view, table));
+  GROWLER_RETURN_IF_ERROR(ChangeCapacity(request, context.env.Now(), table));
+  GROWLER_RETURN_IF_ERROR(ChangeIndexes(request, context, table));
   GROWLER_RETURN_IF_ERROR(CheckIndexesProvisioned(table));
-  GROWLER_RETURN_IF_ERROR(ChangeSettings(request, view, table));
-  TableDescription description = DescribeUpdate(request, *before, table, view);
+  GROWLER_RETURN_IF_ERROR(ChangeSettings(request, context, table));
+  TableDescription description = DescribeUpdate(request, *before, table, context);
   return Planned<UpdateTableResponse>{{std::move(description)}, Redefine(before, std::move(table))};
 }
 

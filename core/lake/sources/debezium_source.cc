@@ -151,8 +151,8 @@ class Feed final : public Source {
 
   // So that a run which resumes judges the lines to come as one from the start would.
   void Recall(std::string_view line, std::uint64_t lines_left) {
-    if (lines_left == LogMarks::kMaxRecent) marks_.Forget();
-    if (lines_left > LogMarks::kMaxRecent) return;
+    if (lines_left == HighWaterMarks::kMaxRecent) marks_.Forget();
+    if (lines_left > HighWaterMarks::kMaxRecent) return;
     const Result<DebeziumEvent> event = DebeziumEvent::Parse(line);
     if (event && event->op() != DebeziumEvent::Op::kNone) marks_.Recall(event->origin());
   }
@@ -182,11 +182,11 @@ class Feed final : public Source {
 
   // Gives false if the event needs a batch of its own.
   Result<bool> TakeEvent(std::string_view line, Batch& batch, RowBuilder& builder) {
-    using enum LogMarks::Verdict;
+    using enum HighWaterMarks::Verdict;
     GROWLER_ASSIGN_OR_RETURN(DebeziumEvent event, DebeziumEvent::Parse(line));
     if (event.op() == DebeziumEvent::Op::kNone) return true;
     const Origin& origin = event.origin();
-    LogMarks::Verdict verdict = marks_.Judge(origin);
+    HighWaterMarks::Verdict verdict = marks_.Judge(origin);
     if (shards_ && !batch.layout.settings.append_only && !options_.merges_servers &&
         marks_.IsFromNewServer()) {
       return catalog::BadArgument(
@@ -235,7 +235,7 @@ class Feed final : public Source {
   FeedOptions options_;
   std::string key_;  // Among the table's positions.
   bool shards_ = false;
-  LogMarks marks_;
+  HighWaterMarks marks_;
 
   HeldLines held_;
   FeedCursor start_;          // Of `held_`.

@@ -28,17 +28,17 @@ std::string NameOfMark(const Origin& origin) {
 
 }  // namespace
 
-void LogMarks::Recall(const Origin& origin) {
+void HighWaterMarks::Recall(const Origin& origin) {
   std::deque<LogPosition>& recent = MarkOf(origin).recent;
   if (origin.position && (recent.empty() || *origin.position > recent.back()))
     recent.push_back(*origin.position);
 }
 
-void LogMarks::Forget() {
+void HighWaterMarks::Forget() {
   for (auto& [name, mark] : marks_) mark.recent.clear();
 }
 
-Status LogMarks::Load(const Positions& positions) {
+Status HighWaterMarks::Load(const SourceOffsets& positions) {
   for (auto& [name, mark] : marks_) {
     mark.taken = false;
     mark.position.reset();
@@ -68,7 +68,7 @@ Status LogMarks::Load(const Positions& positions) {
   return {};
 }
 
-void LogMarks::Save(Positions& positions) const {
+void HighWaterMarks::Save(SourceOffsets& positions) const {
   for (const auto& [name, mark] : marks_) {
     if (!mark.taken) continue;
     positions[name] = mark.position
@@ -78,7 +78,7 @@ void LogMarks::Save(Positions& positions) const {
   }
 }
 
-LogMarks::Mark& LogMarks::MarkOf(const Origin& origin) {
+HighWaterMarks::Mark& HighWaterMarks::MarkOf(const Origin& origin) {
   if (judged_ == nullptr || origin.shard != judged_origin_.shard ||
       origin.log != judged_origin_.log) {
     judged_ = &marks_[NameOfMark(origin)];
@@ -87,7 +87,7 @@ LogMarks::Mark& LogMarks::MarkOf(const Origin& origin) {
   return *judged_;
 }
 
-LogMarks::Verdict LogMarks::Judge(const Origin& origin) {
+HighWaterMarks::Verdict HighWaterMarks::Judge(const Origin& origin) {
   const Mark& mark = MarkOf(origin);
   if (!origin.position || origin.position > mark.position) return Verdict::kNew;
   if (origin.position == mark.position) return Verdict::kAtMark;
@@ -97,7 +97,7 @@ LogMarks::Verdict LogMarks::Judge(const Origin& origin) {
   return unseen || origin.time > mark.latest_time ? Verdict::kOutOfOrder : Verdict::kRepeat;
 }
 
-void LogMarks::Advance(const Origin& origin) {
+void HighWaterMarks::Advance(const Origin& origin) {
   Mark& mark = *judged_;
   mark.taken = true;
   mark.latest_time = std::max(mark.latest_time, origin.time);
@@ -107,7 +107,7 @@ void LogMarks::Advance(const Origin& origin) {
   mark.recent.push_back(*origin.position);
 }
 
-std::size_t LogMarks::source_tables() const {
+std::size_t HighWaterMarks::source_tables() const {
   std::set<std::string_view> tables;
   for (const auto& [name, mark] : marks_) {
     if (mark.taken || &mark == judged_) tables.insert(UpToTable(name));
@@ -115,7 +115,7 @@ std::size_t LogMarks::source_tables() const {
   return tables.size();
 }
 
-bool LogMarks::IsFromNewServer() const {
+bool HighWaterMarks::IsFromNewServer() const {
   if (judged_->taken) return false;
   const std::string own = NameOfMark(judged_origin_);
   bool has_others = false;
@@ -128,7 +128,7 @@ bool LogMarks::IsFromNewServer() const {
   return has_others;
 }
 
-bool LogMarks::HasNamesakes() const {
+bool HighWaterMarks::HasNamesakes() const {
   std::set<std::string_view> on_servers;
   for (const auto& [name, mark] : marks_) {
     if (mark.taken) on_servers.insert(UpToServer(name));

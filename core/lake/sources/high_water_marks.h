@@ -12,7 +12,7 @@
 namespace growler::lake {
 
 // Tells the events that a connector sent again, by the highest log position of each source table.
-class LogMarks {
+class HighWaterMarks {
  public:
   enum class Verdict : std::uint8_t {
     kNew,
@@ -29,8 +29,8 @@ class LogMarks {
   void Forget();
 
   // Goes back or ahead to what the table has.
-  Status Load(const Positions& positions);
-  void Save(Positions& positions) const;
+  Status Load(const SourceOffsets& positions);
+  void Save(SourceOffsets& positions) const;
 
   Verdict Judge(const Origin& origin);
   // After Judge, once the event has been taken.

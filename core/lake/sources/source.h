@@ -40,8 +40,8 @@ struct Change {
 
 // One commit's worth of a source.
 struct Batch {
-  Layout layout;        // It grows with the rows.
-  Positions positions;  // After these changes.
+  Layout layout;            // It grows with the rows.
+  SourceOffsets positions;  // After these changes.
   Rows rows;
   std::vector<Change> changes;
   // In the place of changes: empties this shard, or a table that has no shards.

@@ -40,9 +40,9 @@ Snapshot SnapshotOfEntry(const catalog::Entry& entry) {
                     .schema_id = AsInteger(MemberOf(json, "schema-id")),
                     .manifest_list = std::string(AsText(MemberOf(json, "manifest-list"))),
                     .operation = std::string(AsText(MemberOf(summary, "operation"))),
-                    .ledger = std::string(AsText(MemberOf(summary, kLedgerKey)))};
+                    .state = std::string(AsText(MemberOf(summary, kSnapshotStateKey)))};
   const auto count = [&](const char* key) { return CountIn(summary, key, snapshot); };
-  if (snapshot.ledger.empty()) {
+  if (snapshot.state.empty()) {
     snapshot.changes = snapshot.operation == "append" ? count("added-records") : 0;
     snapshot.first_ordinal = std::max<std::int64_t>(0, count("total-records") - snapshot.changes);
   } else {
@@ -111,7 +111,7 @@ OrdinalRange ReusedOrdinals(const TableMetadata& metadata) {
     if (ancestors.contains(entry->snapshot_id) || entry->sequence_number < oldest.sequence_number)
       continue;
     const Snapshot undone = SnapshotOfEntry(*entry);
-    if (undone.changes > 0 && (!undone.ledger.empty() || once_current.contains(undone.id)))
+    if (undone.changes > 0 && (!undone.state.empty() || once_current.contains(undone.id)))
       add(undone.first_ordinal + 1, std::min(undone.first_ordinal + undone.changes, kMaxOrdinal));
   }
   if (unknown > 0)

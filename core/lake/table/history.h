@@ -11,7 +11,7 @@
 namespace growler::lake {
 
 // Keys of a snapshot's summary.
-inline constexpr const char* kLedgerKey = "growler.ledger";
+inline constexpr const char* kSnapshotStateKey = "growler.ledger";
 inline constexpr const char* kFirstOrdinalKey = "growler.first-ordinal";
 inline constexpr const char* kChangesKey = "growler.changes";
 inline constexpr const char* kReusedFromKey = "growler.reused-ordinals-from";
@@ -34,7 +34,7 @@ struct Snapshot {
   std::optional<std::int64_t> schema_id;
   std::string manifest_list;
   std::string operation;
-  std::string ledger;  // Empty if another engine wrote it.
+  std::string state;  // Empty if another engine wrote it.
   // Another engine's are right only for a table that has seen nothing but appends.
   std::int64_t first_ordinal = 0;
   std::int64_t changes = 0;

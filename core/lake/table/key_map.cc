@@ -18,7 +18,8 @@ std::uint8_t TagOf(std::uint64_t hash) { return static_cast<std::uint8_t>(hash >
 
 }  // namespace
 
-Status KeyMap::Follow(const Lake& lake, const Version& version, std::span<const FileRecord> files) {
+Status KeyMap::Follow(const LakeContext& lake, const Version& version,
+                      std::span<const FileRecord> files) {
   const auto is_known = [this](const FileRecord& file) { return known_.contains(file.url); };
   if (std::ranges::count_if(files, is_known) < std::ssize(known_)) *this = {};
   std::size_t first_new = parts_.size();
@@ -39,7 +40,7 @@ Status KeyMap::Follow(const Lake& lake, const Version& version, std::span<const 
   return {};
 }
 
-Status KeyMap::ReadNew(const Lake& lake, const Version& version,
+Status KeyMap::ReadNew(const LakeContext& lake, const Version& version,
                        std::span<const FileRecord> files) {
   for (const FileRecord& file : files) {
     if (file.deletes || !known_.insert(file.url).second) continue;
@@ -100,7 +101,8 @@ std::size_t KeyMap::bytes() const {
   return total;
 }
 
-Result<const KeyMap*> KeyMaps::For(const Lake& lake, const Version& version, const Bucket& bucket) {
+Result<const KeyMap*> KeyMaps::For(const LakeContext& lake, const Version& version,
+                                   const Bucket& bucket) {
   while (bytes_ > kKeptMapBytes && maps_.size() > (maps_.contains(bucket) ? 1U : 0U)) {
     const auto oldest = std::ranges::min_element(maps_, {}, [&](const auto& entry) {
       return entry.first == bucket ? calls_ + 1 : entry.second.used_at;
@@ -111,7 +113,7 @@ Result<const KeyMap*> KeyMaps::For(const Lake& lake, const Version& version, con
   Kept& kept = maps_[bucket];
   kept.used_at = ++calls_;
   bytes_ -= kept.map.bytes();
-  GROWLER_RETURN_IF_ERROR(kept.map.Follow(lake, version, version.ledger->In(bucket)));
+  GROWLER_RETURN_IF_ERROR(kept.map.Follow(lake, version, version.state->In(bucket)));
   bytes_ += kept.map.bytes();
   return &kept.map;
 }

@@ -25,7 +25,7 @@ class KeyMap {
   };
 
   // Reads only the files that are new to it, unless some have gone. After a failure it is empty.
-  Status Follow(const Lake& lake, const Version& version, std::span<const FileRecord> files);
+  Status Follow(const LakeContext& lake, const Version& version, std::span<const FileRecord> files);
 
   [[nodiscard]] std::optional<Place> Find(std::string_view key) const;
   [[nodiscard]] std::size_t bytes() const;
@@ -37,7 +37,8 @@ class KeyMap {
     std::uint32_t first_row;  // The bucket's rows are numbered through all its parts.
   };
 
-  Status ReadNew(const Lake& lake, const Version& version, std::span<const FileRecord> files);
+  Status ReadNew(const LakeContext& lake, const Version& version,
+                 std::span<const FileRecord> files);
   void Enter(const Part& part);
   [[nodiscard]] const Part& PartOf(std::uint32_t row) const;
   // The slot that has the key, or else the free one where it would go.
@@ -56,7 +57,7 @@ class KeyMap {
 class KeyMaps {
  public:
   // The map lasts until the next call.
-  Result<const KeyMap*> For(const Lake& lake, const Version& version, const Bucket& bucket);
+  Result<const KeyMap*> For(const LakeContext& lake, const Version& version, const Bucket& bucket);
 
  private:
   struct Kept {

@@ -22,17 +22,18 @@ using catalog::TableDocument;
 // A dropped or renamed table's folder may hold another's files too.
 std::string NamePrefixOf(const TableMetadata& table) { return table.uuid().substr(0, 8) + '-'; }
 
-// What a draft depends on. Other properties may change, and snapshots expire, in the meantime.
+// What a pending snapshot depends on. Other properties may change, and snapshots expire, in the
+// meantime.
 Json FootingOf(const TableMetadata& metadata) {
   const Json& head = TableDocument::Of(metadata).head;
-  Json footing{CurrentSnapshotId(metadata).value_or(catalog::kNoSnapshotId),
-               MemberOf(MemberOf(head, "properties"), kSettingsProperty),
-               MemberOf(head, "schemas")};
+  Json preconditions{CurrentSnapshotId(metadata).value_or(catalog::kNoSnapshotId),
+                     MemberOf(MemberOf(head, "properties"), kSettingsProperty),
+                     MemberOf(head, "schemas")};
   for (const char* key : {"table-uuid", "format-version", "last-sequence-number", "last-column-id",
                           "current-schema-id", "default-spec-id"}) {
-    footing.push_back(MemberOf(head, key));
+    preconditions.push_back(MemberOf(head, key));
   }
-  return footing;
+  return preconditions;
 }
 
 Json SummaryOf(const Manifest& data, const Manifest& deletes, std::int64_t changes) {
@@ -106,11 +107,11 @@ void Changelog::Add(std::string_view kind, std::string_view row) {
   rows_.Add(scratch_ += row);
 }
 
-Draft::Draft(const Lake& lake, const Version& base, const Layout& layout)
-    : lake_(lake), base_(base), layout_(layout), next_(*base.ledger) {
+PendingSnapshot::PendingSnapshot(const LakeContext& lake, const Version& base, const Layout& layout)
+    : lake_(lake), base_(base), layout_(layout), next_(*base.state) {
   const TableMetadata& metadata = base.table.metadata;
   const Json& last = TableDocument::Of(metadata).head.at("last-sequence-number");
-  snapshot_ = {.id = static_cast<std::int64_t>(lake.site.env.Random() >> 1U),
+  snapshot_ = {.id = static_cast<std::int64_t>(lake.context.env.Random() >> 1U),
                .sequence_number = last.get<std::int64_t>() + 1,
                .parent_id = CurrentSnapshotId(metadata)};
   stem_ = fmt::format("{}{:08}-{:016x}", NamePrefixOf(metadata), snapshot_.sequence_number,
@@ -118,7 +119,7 @@ Draft::Draft(const Lake& lake, const Version& base, const Layout& layout)
   next_.changelogs.clear();
 }
 
-Result<std::string> Draft::AddData(const Bucket& bucket, const DataFile& file) {
+Result<std::string> PendingSnapshot::AddData(const Bucket& bucket, const DataFile& file) {
   FileRecord record = file.record;
   if (!file.key_index.empty()) {
     GROWLER_ASSIGN_OR_RETURN(record.key_index, WriteExtra("keys", file.key_index));
@@ -129,7 +130,7 @@ Result<std::string> Draft::AddData(const Bucket& bucket, const DataFile& file) {
   return Place(bucket, std::move(record), file.bytes);
 }
 
-Status Draft::AddDeletes(const Bucket& bucket, Deletions deletions) {
+Status PendingSnapshot::AddDeletes(const Bucket& bucket, Deletions deletions) {
   Rows rows;
   std::string row;
   for (auto& [url, positions] : deletions) {
@@ -148,22 +149,22 @@ Status Draft::AddDeletes(const Bucket& bucket, Deletions deletions) {
   return {};
 }
 
-void Draft::Remove(const Bucket& bucket, const FileRecord& file) {
+void PendingSnapshot::Remove(const Bucket& bucket, const FileRecord& file) {
   removed_[bucket].push_back(file);
   std::erase_if(next_.files[bucket], [&](const FileRecord& live) { return live.url == file.url; });
   if (next_.files[bucket].empty()) next_.files.erase(bucket);
 }
 
-Status Draft::ExportSchema() {
+Status PendingSnapshot::ExportSchema() {
   const Json& current = *TableDocument::Of(base_.table.metadata).current_schema();
   GROWLER_ASSIGN_OR_RETURN(
       stamp_, catalog::ExportAhead(
-                  lake_.site, base_.table,
+                  lake_.context, base_.table,
                   layout_.fields == base_.layout.fields ? current : SchemaOf(layout_, current)));
   return {};
 }
 
-Status Draft::AddChangelog(const Changelog& changelog) {
+Status PendingSnapshot::AddChangelog(const Changelog& changelog) {
   if (changelog.rows().size() == 0) return {};
   GROWLER_ASSIGN_OR_RETURN(
       const std::string bytes,
@@ -175,33 +176,34 @@ Status Draft::AddChangelog(const Changelog& changelog) {
   return {};
 }
 
-Result<Version> Draft::Finish(const Status& prepared) {
+Result<Version> PendingSnapshot::Finish(const Status& prepared) {
   Result<Table> table = prepared ? Commit() : Failure(prepared.error());
   if (!table) {
     if (table.error().outcome_unknown()) return Failure(table.error());
-    for (const std::string& url : written_) std::ignore = lake_.site.files.Delete(url);
+    for (const std::string& url : written_) std::ignore = lake_.context.files.Delete(url);
     return Failure(table.error());
   }
-  GROWLER_ASSIGN_OR_RETURN(Version version, VersionWithoutLedger(std::move(*table)));
-  version.ledger = std::make_shared<Ledger>(std::move(next_));
+  GROWLER_ASSIGN_OR_RETURN(Version version, VersionWithoutSnapshotState(std::move(*table)));
+  version.state = std::make_shared<SnapshotState>(std::move(next_));
   return version;
 }
 
-std::string Draft::NewName(std::string_view ending) {
+std::string PendingSnapshot::NewName(std::string_view ending) {
   return fmt::format("{}-{}.{}", stem_, written_.size(), ending);
 }
 
-Status Draft::Write(std::string url, std::string_view bytes) {
-  return lake_.site.files.Create(written_.emplace_back(std::move(url)), bytes);
+Status PendingSnapshot::Write(std::string url, std::string_view bytes) {
+  return lake_.context.files.Create(written_.emplace_back(std::move(url)), bytes);
 }
 
-Result<std::string> Draft::WriteExtra(std::string_view ending, std::string_view bytes) {
+Result<std::string> PendingSnapshot::WriteExtra(std::string_view ending, std::string_view bytes) {
   std::string name = NewName(ending);
   GROWLER_RETURN_IF_ERROR(Write(base_.Extra(name), bytes));
   return name;
 }
 
-Result<std::string> Draft::Place(const Bucket& bucket, FileRecord record, std::string_view bytes) {
+Result<std::string> PendingSnapshot::Place(const Bucket& bucket, FileRecord record,
+                                           std::string_view bytes) {
   record.url = fmt::format("{}/data/{}", base_.table.metadata.location(),
                            NewName(record.deletes ? "deletes.parquet" : "parquet"));
   record.snapshot_id = snapshot_.id;
@@ -210,7 +212,7 @@ Result<std::string> Draft::Place(const Bucket& bucket, FileRecord record, std::s
   return next_.files[bucket].emplace_back(std::move(record)).url;
 }
 
-void Draft::NameChangelogs() {
+void PendingSnapshot::NameChangelogs() {
   const TableDocument& table = TableDocument::Of(base_.table.metadata);
   for (auto& [bucket, files] : next_.files) {
     for (FileRecord& file : files) {
@@ -223,11 +225,11 @@ void Draft::NameChangelogs() {
   }
 }
 
-Result<Table> Draft::Commit() {
+Result<Table> PendingSnapshot::Commit() {
   const TableMetadata& metadata = base_.table.metadata;
   Json updates = LayoutUpdates(base_, layout_, snapshot_.schema_id);
   NameChangelogs();
-  GROWLER_ASSIGN_OR_RETURN(const auto ledger, WriteExtra("ledger.json", FormatLedger(next_)));
+  GROWLER_ASSIGN_OR_RETURN(const auto state, WriteExtra("ledger.json", FormatSnapshotState(next_)));
   const std::string folder = metadata.location() + "/metadata/";
   std::array manifests{ManifestOf(false, next_.files, removed_, layout_, snapshot_),
                        ManifestOf(true, next_.files, removed_, layout_, snapshot_)};
@@ -238,13 +240,13 @@ Result<Table> Draft::Commit() {
   const std::string list = folder + NewName("list.avro");
   GROWLER_RETURN_IF_ERROR(Write(list, ManifestListOf(manifests, snapshot_)));
 
-  const std::int64_t first_ordinal = base_.ledger->next_ordinal;
+  const std::int64_t first_ordinal = base_.state->next_ordinal;
   Json summary = SummaryOf(manifests[0], manifests[1], next_.next_ordinal - first_ordinal);
-  summary[kLedgerKey] = base_.Extra(ledger);
+  summary[kSnapshotStateKey] = base_.Extra(state);
   summary[kFirstOrdinalKey] = std::to_string(first_ordinal);
   AddReusedOrdinals(metadata, snapshot_.sequence_number, summary);
   const Json& updated = TableDocument::Of(metadata).head.at("last-updated-ms");
-  const std::int64_t now = lake_.site.env.Now().time_since_epoch().count();
+  const std::int64_t now = lake_.context.env.Now().time_since_epoch().count();
   Json snapshot{{"snapshot-id", snapshot_.id},
                 {"sequence-number", snapshot_.sequence_number},
                 {"timestamp-ms", std::max(now, updated.get<std::int64_t>())},
@@ -266,10 +268,10 @@ Result<Table> Draft::Commit() {
                 {"snapshot-id", snapshot_.id}});
     Json all = updates;
     all.push_back(std::move(ref));
-    return catalog::NextMetadataFrom(all, current, lake_.site.env);
+    return catalog::NextMetadataFrom(all, current, lake_.context.env);
   };
   const catalog::TableChange change{.name = lake_.table, .update = update, .stamp = stamp_};
-  GROWLER_ASSIGN_OR_RETURN(auto tables, catalog::CommitTables(lake_.site, {&change, 1}));
+  GROWLER_ASSIGN_OR_RETURN(auto tables, catalog::CommitTables(lake_.context, {&change, 1}));
   return std::move(tables.front());
 }
 

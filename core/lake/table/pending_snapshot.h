@@ -41,10 +41,10 @@ using Deletions = std::map<std::string, std::vector<std::uint32_t>, std::less<>>
 //
 // It can only follow its base directly, and its files' names hold its sequence number. So once the
 // table has reached that number, a file that no snapshot names will never be named.
-class Draft {
+class PendingSnapshot {
  public:
-  // `layout` is the base's, or has grown from it. The three must outlive the draft.
-  Draft(const Lake& lake, const Version& base, const Layout& layout);
+  // `layout` is the base's, or has grown from it. The three must outlive the pending snapshot.
+  PendingSnapshot(const LakeContext& lake, const Version& base, const Layout& layout);
 
   // Gives the file's URL.
   Result<std::string> AddData(const Bucket& bucket, const DataFile& file);
@@ -55,7 +55,7 @@ class Draft {
   Status ExportSchema();
   [[nodiscard]] Changelog NewChangelog() const { return {next_.next_ordinal, stamp_.value().id}; }
   Status AddChangelog(const Changelog& changelog);
-  Positions& positions() { return next_.positions; }
+  SourceOffsets& positions() { return next_.positions; }
 
   // Commits if `prepared`, and deletes the files if no commit can have landed. kCommitFailed if
   // the table has moved on from the base.
@@ -69,18 +69,18 @@ class Draft {
   void NameChangelogs();
   Result<Table> Commit();
 
-  const Lake& lake_;
+  const LakeContext& lake_;
   const Version& base_;
   const Layout& layout_;
   SnapshotNumbers snapshot_;
   std::string stem_;
   std::optional<catalog::Stamp> stamp_;
-  Ledger next_;
+  SnapshotState next_;
   FilesByBucket removed_;
   std::vector<std::string> written_;
 };
 
-// The sequence number in the name of a file that a draft of this table wrote.
+// The sequence number in the name of a file that a pending snapshot of this table wrote.
 std::optional<std::int64_t> SequenceNumberIn(std::string_view url, const TableMetadata& table);
 
 }  // namespace growler::lake

@@ -15,7 +15,7 @@ namespace {
 
 using catalog::Json;
 
-constexpr int kLedgerVersion = 1;
+constexpr int kSnapshotStateVersion = 1;
 
 Json JsonOfRecord(const FileRecord& file) {
   Json json{{"file", file.url},
@@ -56,32 +56,32 @@ bool HasUnfitNumber(const Json& json) {
                               : json.is_number() && !catalog::AsInteger(json);
 }
 
-Result<Ledger> LedgerOfJson(const Json& json) {
-  if (json.at("version") != kLedgerVersion) {
+Result<SnapshotState> SnapshotStateOfJson(const Json& json) {
+  if (json.at("version") != kSnapshotStateVersion) {
     return Fail(ErrorCode::kCorruption, "A newer Growler wrote it");
   }
   if (HasUnfitNumber(json))
     return Fail(ErrorCode::kCorruption, "It has a number that is not whole, or is too large");
-  Ledger ledger;
-  json.at("changelogs").get_to(ledger.changelogs);
-  json.at("positions").get_to(ledger.positions);
-  json.at("next-ordinal").get_to(ledger.next_ordinal);
+  SnapshotState state;
+  json.at("changelogs").get_to(state.changelogs);
+  json.at("positions").get_to(state.positions);
+  json.at("next-ordinal").get_to(state.next_ordinal);
   for (const Json& entry : json.at("buckets")) {
     const Bucket bucket{entry.at("database").get<std::string>(),
                         entry.at("table").get<std::string>(),
                         entry.at("number").get<std::int64_t>()};
     for (const Json& record : entry.at("files")) {
-      const FileRecord& file = ledger.files[bucket].emplace_back(RecordOfJson(record));
+      const FileRecord& file = state.files[bucket].emplace_back(RecordOfJson(record));
       if (file.rows >= 0 && file.rows <= std::numeric_limits<std::int32_t>::max()) continue;
       return Fail(ErrorCode::kCorruption, "No file has {} rows", file.rows);
     }
   }
-  return ledger;
+  return state;
 }
 
 }  // namespace
 
-std::span<const FileRecord> Ledger::In(const Bucket& bucket) const {
+std::span<const FileRecord> SnapshotState::In(const Bucket& bucket) const {
   const auto found = files.find(bucket);
   return found == files.end() ? std::span<const FileRecord>() : found->second;
 }
@@ -99,13 +99,13 @@ Status ParsePosition(std::string_view name, std::string_view text,
               name, numbers.size(), text);
 }
 
-std::string FormatLedger(const Ledger& ledger) {
-  Json json{{"version", kLedgerVersion},
-            {"changelogs", ledger.changelogs},
-            {"positions", ledger.positions},
-            {"next-ordinal", ledger.next_ordinal},
+std::string FormatSnapshotState(const SnapshotState& state) {
+  Json json{{"version", kSnapshotStateVersion},
+            {"changelogs", state.changelogs},
+            {"positions", state.positions},
+            {"next-ordinal", state.next_ordinal},
             {"buckets", Json::array()}};
-  for (const auto& [bucket, files] : ledger.files) {
+  for (const auto& [bucket, files] : state.files) {
     Json entry{{"database", bucket.database}, {"table", bucket.table}, {"number", bucket.number}};
     for (const FileRecord& file : files) entry["files"].push_back(JsonOfRecord(file));
     json["buckets"].push_back(std::move(entry));
@@ -113,10 +113,10 @@ std::string FormatLedger(const Ledger& ledger) {
   return catalog::Dump(json);
 }
 
-Result<Ledger> ParseLedger(std::string_view text) {
+Result<SnapshotState> ParseSnapshotState(std::string_view text) {
   GROWLER_ASSIGN_OR_RETURN(const Json json, catalog::ParseJson(text));
   try {
-    return LedgerOfJson(json);
+    return SnapshotStateOfJson(json);
   } catch (const Json::exception& error) {
     return Fail(ErrorCode::kCorruption, "{}", error.what());
   }

@@ -33,12 +33,12 @@ struct FileRecord {
 
 using FilesByBucket = std::map<Bucket, std::vector<FileRecord>>;
 // How far each source has been read, in its own terms.
-using Positions = Properties;
+using SourceOffsets = Properties;
 
-struct Ledger {
+struct SnapshotState {
   FilesByBucket files;                  // All that are live, oldest first.
   std::vector<std::string> changelogs;  // This snapshot's own, in order.
-  Positions positions;
+  SourceOffsets positions;
   std::int64_t next_ordinal = 0;
 
   [[nodiscard]] std::span<const FileRecord> In(const Bucket& bucket) const;
@@ -48,7 +48,7 @@ struct Ledger {
 Status ParsePosition(std::string_view name, std::string_view text,
                      std::span<std::uint64_t> numbers);
 
-std::string FormatLedger(const Ledger& ledger);
-Result<Ledger> ParseLedger(std::string_view text);
+std::string FormatSnapshotState(const SnapshotState& state);
+Result<SnapshotState> ParseSnapshotState(std::string_view text);
 
 }  // namespace growler::lake

@@ -24,7 +24,7 @@ Result<T> Naming(std::string_view url, Result<T> result) {
 Failure WrittenByAnother(const Table& table, const Snapshot& current) {
   std::string remedy = "Ingest into a new table";
   for (const Snapshot& snapshot : Ancestry(table.metadata)) {
-    if (!snapshot.ledger.empty()) remedy = fmt::format("Roll it back to snapshot {}", snapshot.id);
+    if (!snapshot.state.empty()) remedy = fmt::format("Roll it back to snapshot {}", snapshot.id);
   }
   return BadArgument(
       "Another engine wrote snapshot {} of {}, so its indexes no longer fit its files. {}",
@@ -43,7 +43,7 @@ std::string Version::Extra(std::string_view name) const {
   return fmt::format("{}/{}", extras, name);
 }
 
-Result<Version> VersionWithoutLedger(Table table) {
+Result<Version> VersionWithoutSnapshotState(Table table) {
   const catalog::TableDocument& document = catalog::TableDocument::Of(table.metadata);
   const std::string name = ToString(table.name);
   const Properties properties = table.metadata.properties();
@@ -63,38 +63,39 @@ Result<Version> VersionWithoutLedger(Table table) {
     return BadArgument("Another engine changed the key, the partitions or the format version of {}",
                        name);
   }
-  return Version{std::move(table), std::move(layout), std::make_shared<Ledger>(), extras->second};
+  return Version{std::move(table), std::move(layout), std::make_shared<SnapshotState>(),
+                 extras->second};
 }
 
-Result<Version> LoadVersion(const Lake& lake) {
-  GROWLER_ASSIGN_OR_RETURN(Table table, catalog::LoadTable(lake.site, lake.table));
-  GROWLER_ASSIGN_OR_RETURN(Version version, VersionWithoutLedger(std::move(table)));
+Result<Version> LoadVersion(const LakeContext& lake) {
+  GROWLER_ASSIGN_OR_RETURN(Table table, catalog::LoadTable(lake.context, lake.table));
+  GROWLER_ASSIGN_OR_RETURN(Version version, VersionWithoutSnapshotState(std::move(table)));
   const std::optional<Snapshot> current = CurrentSnapshot(version.table.metadata);
   if (!current) return version;
-  if (current->ledger.empty()) return WrittenByAnother(version.table, *current);
-  GROWLER_ASSIGN_OR_RETURN(Ledger ledger, ReadLedger(lake, current->ledger));
-  version.ledger = std::make_shared<Ledger>(std::move(ledger));
+  if (current->state.empty()) return WrittenByAnother(version.table, *current);
+  GROWLER_ASSIGN_OR_RETURN(SnapshotState state, ReadSnapshotState(lake, current->state));
+  version.state = std::make_shared<SnapshotState>(std::move(state));
   return version;
 }
 
-Result<Ledger> ReadLedger(const Lake& lake, const std::string& url) {
-  GROWLER_ASSIGN_OR_RETURN(const std::string text, lake.site.files.Read(url));
-  return Naming(url, ParseLedger(text));
+Result<SnapshotState> ReadSnapshotState(const LakeContext& lake, const std::string& url) {
+  GROWLER_ASSIGN_OR_RETURN(const std::string text, lake.context.files.Read(url));
+  return Naming(url, ParseSnapshotState(text));
 }
 
 // It goes on for as long as somebody gets a commit in.
-Status UntilSettled(const Lake& lake, const std::function<Status()>& attempt) {
+Status UntilSettled(const LakeContext& lake, const std::function<Status()>& attempt) {
   constexpr int kMaxBarrenAttempts = 4;
   constexpr std::uint64_t kLongestPauseMillis = 40;
   std::string seen;
   for (int barren = 0;;) {
     Status status = attempt();
     if (status || !MayBeLostRace(status.error().code)) return status;
-    const Result<Table> now = catalog::LoadTable(lake.site, lake.table);
+    const Result<Table> now = catalog::LoadTable(lake.context, lake.table);
     const bool moved = now && std::exchange(seen, now->metadata_location) != now->metadata_location;
     barren = moved ? 0 : barren + 1;
     if (barren == kMaxBarrenAttempts) return status;
-    lake.site.env.Sleep(Duration(lake.site.env.Random() % kLongestPauseMillis));
+    lake.context.env.Sleep(Duration(lake.context.env.Random() % kLongestPauseMillis));
   }
 }
 
@@ -112,31 +113,33 @@ std::vector<Field> ChangelogFields(std::span<const Field> columns, bool stamped)
   return fields;
 }
 
-Result<Rows> ReadRows(const Lake& lake, const std::string& url, std::span<const Field> fields,
-                      std::span<const std::uint32_t> positions) {
-  GROWLER_ASSIGN_OR_RETURN(const std::string bytes, lake.site.files.Read(url));
+Result<Rows> ReadRows(const LakeContext& lake, const std::string& url,
+                      std::span<const Field> fields, std::span<const std::uint32_t> positions) {
+  GROWLER_ASSIGN_OR_RETURN(const std::string bytes, lake.context.files.Read(url));
   GROWLER_ASSIGN_OR_RETURN(Rows rows, Naming(url, lake.format.Decode(bytes, fields, positions)));
   if (positions.empty() || rows.size() == positions.size()) return rows;
   return Fail(ErrorCode::kCorruption, "{} lacks rows that its index names", url);
 }
 
-Result<Rows> ReadAllRows(const Lake& lake, const Layout& layout, const FileRecord& file) {
+Result<Rows> ReadAllRows(const LakeContext& lake, const Layout& layout, const FileRecord& file) {
   GROWLER_ASSIGN_OR_RETURN(Rows rows, ReadRows(lake, file.url, layout.fields));
   if (std::cmp_equal(rows.size(), file.rows)) return rows;
   return Fail(ErrorCode::kCorruption, "{} has {} rows, not {}", file.url, rows.size(), file.rows);
 }
 
-Result<IndexFile> ReadIndex(const Lake& lake, const Version& version, const std::string& name) {
+Result<IndexFile> ReadIndex(const LakeContext& lake, const Version& version,
+                            const std::string& name) {
   const std::string url = version.Extra(name);
-  GROWLER_ASSIGN_OR_RETURN(std::string bytes, lake.site.files.Read(url));
+  GROWLER_ASSIGN_OR_RETURN(std::string bytes, lake.context.files.Read(url));
   return Naming(url, IndexFile::Parse(std::move(bytes)));
 }
 
-Result<std::vector<std::string>> NamedIn(const Lake& lake, const std::vector<std::string>& files,
+Result<std::vector<std::string>> NamedIn(const LakeContext& lake,
+                                         const std::vector<std::string>& files,
                                          std::int64_t field) {
   std::vector<std::string> all;
   for (const std::string& url : files) {
-    GROWLER_ASSIGN_OR_RETURN(const std::string bytes, lake.site.files.Read(url));
+    GROWLER_ASSIGN_OR_RETURN(const std::string bytes, lake.context.files.Read(url));
     const auto named = catalog::StringsInAvro(bytes, field);
     if (!named)
       return Fail(ErrorCode::kCorruption, "Cannot read {}: {}", url, named.error().message);
@@ -145,7 +148,7 @@ Result<std::vector<std::string>> NamedIn(const Lake& lake, const std::vector<std
   return all;
 }
 
-Status ReadDeletes(const Lake& lake, const FileRecord& deletes, DeadRows& dead) {
+Status ReadDeletes(const LakeContext& lake, const FileRecord& deletes, DeadRows& dead) {
   GROWLER_ASSIGN_OR_RETURN(const Rows rows, ReadRows(lake, deletes.url, DeleteFields()));
   auto file = dead.end();
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -158,7 +161,7 @@ Status ReadDeletes(const Lake& lake, const FileRecord& deletes, DeadRows& dead) 
   return {};
 }
 
-Result<DeadRows> DeadRowsOf(const Lake& lake, std::span<const FileRecord> bucket) {
+Result<DeadRows> DeadRowsOf(const LakeContext& lake, std::span<const FileRecord> bucket) {
   DeadRows dead;
   for (const FileRecord& file : bucket) {
     if (!file.deletes) dead[file.url].resize(static_cast<std::size_t>(file.rows));

@@ -17,8 +17,8 @@
 namespace growler::lake {
 
 // All that an operation on a lake table stands on.
-struct Lake {
-  catalog::Site site;
+struct LakeContext {
+  catalog::CatalogContext context;
   RowFormat& format;
   TableName table;
 };
@@ -26,40 +26,41 @@ struct Lake {
 struct Version {
   Table table;
   Layout layout;
-  std::shared_ptr<const Ledger> ledger;
-  std::string extras;  // The folder of the ledgers, changelogs and indexes.
+  std::shared_ptr<const SnapshotState> state;
+  std::string extras;  // The folder of the snapshot states, changelogs and indexes.
 
   [[nodiscard]] std::string Extra(std::string_view name) const;
 };
 
 // Fails unless ingest made the table, and nobody else has changed its rows or its partitions.
-Result<Version> LoadVersion(const Lake& lake);
-// Leaves the ledger empty.
-Result<Version> VersionWithoutLedger(Table table);
-Result<Ledger> ReadLedger(const Lake& lake, const std::string& url);
+Result<Version> LoadVersion(const LakeContext& lake);
+// Leaves the snapshot state empty.
+Result<Version> VersionWithoutSnapshotState(Table table);
+Result<SnapshotState> ReadSnapshotState(const LakeContext& lake, const std::string& url);
 
 // Runs `attempt`, which loads the table if it must, until it does not lose to another writer.
-Status UntilSettled(const Lake& lake, const std::function<Status()>& attempt);
+Status UntilSettled(const LakeContext& lake, const std::function<Status()>& attempt);
 
 // The columns of a file of position deletes, and of a changelog, which has schema ids if `stamped`.
 std::vector<Field> DeleteFields();
 std::vector<Field> ChangelogFields(std::span<const Field> columns, bool stamped);
 
 // The rows at `positions`, which ascend, or all rows if there are none.
-Result<Rows> ReadRows(const Lake& lake, const std::string& url, std::span<const Field> fields,
-                      std::span<const std::uint32_t> positions = {});
+Result<Rows> ReadRows(const LakeContext& lake, const std::string& url,
+                      std::span<const Field> fields, std::span<const std::uint32_t> positions = {});
 // A data file's, which must have as many as its record says.
-Result<Rows> ReadAllRows(const Lake& lake, const Layout& layout, const FileRecord& file);
-Result<IndexFile> ReadIndex(const Lake& lake, const Version& version, const std::string& name);
+Result<Rows> ReadAllRows(const LakeContext& lake, const Layout& layout, const FileRecord& file);
+Result<IndexFile> ReadIndex(const LakeContext& lake, const Version& version,
+                            const std::string& name);
 // The URLs that manifest lists or manifests have in the field with that id.
-Result<std::vector<std::string>> NamedIn(const Lake& lake, const std::vector<std::string>& files,
-                                         std::int64_t field);
+Result<std::vector<std::string>> NamedIn(const LakeContext& lake,
+                                         const std::vector<std::string>& files, std::int64_t field);
 
 // Which rows of each data file have been deleted, by its URL.
 using DeadRows = std::map<std::string, std::vector<bool>, std::less<>>;
 
 // Marks them in the data files that `dead` has.
-Status ReadDeletes(const Lake& lake, const FileRecord& deletes, DeadRows& dead);
-Result<DeadRows> DeadRowsOf(const Lake& lake, std::span<const FileRecord> bucket);
+Status ReadDeletes(const LakeContext& lake, const FileRecord& deletes, DeadRows& dead);
+Result<DeadRows> DeadRowsOf(const LakeContext& lake, std::span<const FileRecord> bucket);
 
 }  // namespace growler::lake

@@ -60,11 +60,11 @@ bool IsStatementBatch(const Request& request) {
   return std::holds_alternative<BatchExecuteStatementRequest>(request);
 }
 
-std::vector<bool> ChoosePart(std::size_t entries, Dice& dice) {
+std::vector<bool> ChoosePart(std::size_t entries, FaultInjector& injector) {
   std::vector<bool> part;
-  while (part.size() + 1 < entries) part.push_back(dice.Detail(2) == 1);
+  while (part.size() + 1 < entries) part.push_back(injector.Detail(2) == 1);
   const bool all_alike = std::ranges::count(part, part.front()) == std::ssize(part);
-  part.push_back(all_alike ? !part.front() : dice.Detail(2) == 1);
+  part.push_back(all_alike ? !part.front() : injector.Detail(2) == 1);
   return part;
 }
 

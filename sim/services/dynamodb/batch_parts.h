@@ -16,7 +16,7 @@ std::size_t EntriesIn(const Request& request);
 bool IsStatementBatch(const Request& request);
 
 // Some of two or more entries, but not all.
-std::vector<bool> ChoosePart(std::size_t entries, Dice& dice);
+std::vector<bool> ChoosePart(std::size_t entries, FaultInjector& injector);
 
 struct BatchParts {
   Request served;

@@ -42,14 +42,14 @@ std::size_t ActionsIn(const Request& request) {
 
 }  // namespace
 
-Failure Throttled(const Request& request, Dice& dice) {
+Failure Throttled(const Request& request, FaultInjector& injector) {
   if (!IsOnItems(request)) return FailWith(ErrorCode::kThrottling, "Rate exceeded");
-  const Throttle& throttle = kThrottles.at(dice.Nuance(kThrottles.size()));
+  const Throttle& throttle = kThrottles.at(injector.Parameter(kThrottles.size()));
   std::vector<CancellationReason> reasons(ActionsIn(request));
   if (reasons.empty() || throttle.reason == nullptr) {
     return FailWith(throttle.code, throttle.message);
   }
-  reasons[dice.Nuance(reasons.size())] = {throttle.reason, throttle.message};
+  reasons[injector.Parameter(reasons.size())] = {throttle.reason, throttle.message};
   return TransactionCancelled(std::move(reasons));
 }
 

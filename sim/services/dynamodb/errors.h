@@ -6,7 +6,7 @@
 
 namespace growler::sim {
 
-Failure Throttled(const Request& request, Dice& dice);
+Failure Throttled(const Request& request, FaultInjector& injector);
 // What one statement of a batch gets, while others go through.
 StatementError ThrottledStatement();
 Failure ServerError();

@@ -10,25 +10,25 @@ namespace growler::sim {
 using engine::ItemChange;
 using engine::Mutation;
 
-void Lag::Add(const std::string& lane, std::vector<Mutation> undo, bool matters) {
-  if (!matters && !lanes_.contains(lane)) return;
-  auto& [mutations, cuts] = lanes_[lane];
+void Lag::Add(const std::string& group, std::vector<Mutation> undo, bool matters) {
+  if (!matters && !groups_.contains(group)) return;
+  auto& [mutations, cuts] = groups_[group];
   if (matters) cuts.push_back(mutations.size());
   std::ranges::move(undo, std::back_inserter(mutations));
 }
 
-PastView Lag::Choose(const StorageReader& present, Dice& dice, bool must_lag) const {
+PastView Lag::Choose(const StorageReader& present, FaultInjector& injector, bool must_lag) const {
   PastView view(present);
-  // Picking the first lane that lags makes each view come about in just one way.
-  const std::size_t first = must_lag ? dice.Detail(lanes_.size()) : 0;
+  // Picking the first group that lags makes each view come about in just one way.
+  const std::size_t first = must_lag ? injector.Detail(groups_.size()) : 0;
   std::size_t number = 0;
-  for (const auto& [name, lane] : lanes_) {
+  for (const auto& [name, group] : groups_) {
     if (number++ < first) continue;
     const std::size_t least = std::exchange(must_lag, false) ? 1 : 0;
-    const std::size_t missed = least + dice.Detail(lane.cuts.size() + 1 - least);
+    const std::size_t missed = least + injector.Detail(group.cuts.size() + 1 - least);
     if (missed == 0) continue;
-    for (std::size_t i = lane.undo.size(); i-- > lane.cuts[lane.cuts.size() - missed];) {
-      view.PutBack(lane.undo[i]);
+    for (std::size_t i = group.undo.size(); i-- > group.cuts[group.cuts.size() - missed];) {
+      view.PutBack(group.undo[i]);
     }
   }
   return view;

@@ -14,24 +14,26 @@
 
 namespace growler::sim {
 
-// The recent writes that one read may miss, in lanes that lag independently of each other.
+// The recent writes that one read may miss, in groups that lag independently of each other.
 class Lag {
  public:
-  // Adds the latest write of a lane. `matters` says whether the read could tell that it is missing.
-  void Add(const std::string& lane, std::vector<engine::Mutation> undo, bool matters);
+  // Adds the latest write of a group. `matters` says whether the read could tell that it is
+  // missing.
+  void Add(const std::string& group, std::vector<engine::Mutation> undo, bool matters);
 
-  [[nodiscard]] bool empty() const { return lanes_.empty(); }
+  [[nodiscard]] bool empty() const { return groups_.empty(); }
 
-  // Undoes the last few writes of each lane: perhaps none, or with `must_lag` at least one in all.
-  [[nodiscard]] PastView Choose(const StorageReader& present, Dice& dice, bool must_lag) const;
+  // Undoes the last few writes of each group: perhaps none, or with `must_lag` at least one in all.
+  [[nodiscard]] PastView Choose(const StorageReader& present, FaultInjector& injector,
+                                bool must_lag) const;
 
  private:
-  struct Lane {
+  struct Group {
     std::vector<engine::Mutation> undo;  // Oldest first.
     std::vector<std::size_t> cuts;       // Where in `undo` each write that matters begins.
   };
 
-  std::map<std::string, Lane> lanes_;
+  std::map<std::string, Group> groups_;
 };
 
 // The latest writes, from which a read can be shown the past.
@@ -45,7 +47,7 @@ class History {
   };
 
   struct Reader {
-    const engine::Footprint& reads;
+    const engine::ReadSet& reads;
     Unit unit;
     std::function<bool(const std::string& table)> may_lag;
     std::string index;      // The one that it reads, if any.

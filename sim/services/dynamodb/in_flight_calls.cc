@@ -22,11 +22,12 @@ bool IsTransaction(const Request& request) {
 }  // namespace
 
 // One request, as it meets each slow call in turn.
-class Ongoing::Encounter {
+class InFlightCalls::Encounter {
  public:
-  Encounter(Ongoing& owner, ActorId sender, const Request& request, const engine::Footprint& reads)
+  Encounter(InFlightCalls& owner, ActorId sender, const Request& request,
+            const engine::ReadSet& reads)
       : owner_(owner),
-        dice_(owner.ledger_.dice()),
+        injector_(owner.tracked_.injector()),
         sender_(sender),
         request_(request),
         reads_(reads),
@@ -74,7 +75,7 @@ class Ongoing::Encounter {
   // could be made to go on for ever, within any budget.
   bool MayTurnAway(const SlowCall& call) {
     if (std::ranges::count(call.turned_away, sender_) == 0) return true;
-    if (!still_slow_) still_slow_ = dice_.Inject({Anomaly::kStillOngoing}).has_value();
+    if (!still_slow_) still_slow_ = injector_.Inject({Anomaly::kStillInFlight}).has_value();
     return *still_slow_;
   }
 
@@ -95,7 +96,7 @@ class Ongoing::Encounter {
     if (kind_ == Kind::kRead && !IsTransaction(request_)) return ReleaseSome(transaction);
     if (kind_ == Kind::kChangeTable || IsStatementBatch(request_)) return Await(transaction);
     if (std::holds_alternative<BatchWriteItemRequest>(request_)) {
-      if (!dice_.Inject({Anomaly::kBatchConflict})) return Await(transaction);
+      if (!injector_.Inject({Anomaly::kBatchConflict})) return Await(transaction);
       TurnAway(transaction);
       return {};
     }
@@ -110,7 +111,7 @@ class Ongoing::Encounter {
     TurnAway(transaction);
     // Neither waits for the other's items, so two write transactions can both be cancelled.
     if (IsTransaction(request_) && kind_ != Kind::kRead && !transaction.decided &&
-        dice_.Detail(2) == 1) {
+        injector_.Detail(2) == 1) {
       Cancel(transaction);
     }
     return {};
@@ -120,7 +121,7 @@ class Ongoing::Encounter {
   Status ReleaseSome(SlowCall& transaction) {
     for (std::size_t i = 0; i < transaction.holds.size();) {
       const SlowCall::Hold& hold = transaction.holds[i];
-      if (hold.change && Touches(hold) && dice_.Detail(2) == 1) {
+      if (hold.change && Touches(hold) && injector_.Detail(2) == 1) {
         meeting_.state_changed = true;
         GROWLER_RETURN_IF_ERROR(owner_.Release(transaction, i));
       } else {
@@ -138,21 +139,21 @@ class Ongoing::Encounter {
     for (SlowCall::Hold& hold : transaction.holds) hold.change.reset();
   }
 
-  Ongoing& owner_;
-  Dice& dice_;
+  InFlightCalls& owner_;
+  FaultInjector& injector_;
   ActorId sender_;
   const Request& request_;
-  const engine::Footprint& reads_;
+  const engine::ReadSet& reads_;
   Kind kind_;
   Meeting meeting_;
   std::optional<bool> still_slow_;
 };
 
-Ticket Ongoing::Begin(const Request& request, engine::Plan plan) {
+Ticket InFlightCalls::Begin(const Request& request, engine::Plan plan) {
   SlowCall& call = calls_.emplace_back();
   call.ticket = next_ticket_++;
   call.request = request;
-  call.history_position = ledger_.history().end();
+  call.history_position = tracked_.history().end();
   if (engine::AccessOf(request).kind == engine::Access::Kind::kRead) return call.ticket;
 
   call.item_keys = ItemKeysIn(plan.reads);
@@ -173,12 +174,12 @@ Ticket Ongoing::Begin(const Request& request, engine::Plan plan) {
   return call.ticket;
 }
 
-Result<Ongoing::Meeting> Ongoing::Meet(ActorId sender, const Request& request,
-                                       const engine::Footprint& reads) {
+Result<InFlightCalls::Meeting> InFlightCalls::Meet(ActorId sender, const Request& request,
+                                                   const engine::ReadSet& reads) {
   return Encounter(*this, sender, request, reads).Run();
 }
 
-Result<SlowCall> Ongoing::End(Ticket ticket) {
+Result<SlowCall> InFlightCalls::End(Ticket ticket) {
   const auto found = std::ranges::find(calls_, ticket, &SlowCall::ticket);
   GROWLER_CHECK(found != calls_.end());
   SlowCall call = std::move(*found);
@@ -188,15 +189,15 @@ Result<SlowCall> Ongoing::End(Ticket ticket) {
   return call;
 }
 
-bool Ongoing::half_applied() const {
+bool InFlightCalls::half_applied() const {
   return std::ranges::any_of(calls_,
                              [](const SlowCall& call) { return call.wrote && !call.complete; });
 }
 
-Status Ongoing::Apply(SlowCall& transaction, engine::ChangeSet changes) {
+Status InFlightCalls::Apply(SlowCall& transaction, engine::ChangeSet changes) {
   transaction.decided = true;
   transaction.wrote |= ChangesAnything(changes);
-  Status status = ledger_.Commit(std::move(changes));
+  Status status = tracked_.Commit(std::move(changes));
   if (!status) {  // Another's request may have set this off, and the sender must hear of it too.
     transaction.verdict = Failure(status.error());
     transaction.holds.clear();
@@ -205,34 +206,34 @@ Status Ongoing::Apply(SlowCall& transaction, engine::ChangeSet changes) {
   return status;
 }
 
-Status Ongoing::Release(SlowCall& transaction, std::size_t hold_index) {
+Status InFlightCalls::Release(SlowCall& transaction, std::size_t hold_index) {
   if (store_whole_ && !transaction.stored) GROWLER_RETURN_IF_ERROR(StoreWhole(transaction));
   const auto place = transaction.holds.begin() + static_cast<std::ptrdiff_t>(hold_index);
   SlowCall::Hold hold = std::move(*place);
   transaction.holds.erase(place);
   if (!transaction.stored) return Apply(transaction, {.items = {std::move(*hold.change)}});
-  ledger_.Reveal(hold.stored_keys);
+  tracked_.Reveal(hold.stored_keys);
   return {};
 }
 
-Status Ongoing::StoreWhole(SlowCall& transaction) {
+Status InFlightCalls::StoreWhole(SlowCall& transaction) {
   engine::ChangeSet changes{.token = std::exchange(transaction.token_record, std::nullopt)};
   for (const SlowCall::Hold& hold : transaction.holds) {
     if (hold.change) changes.items.push_back(*hold.change);
   }
   GROWLER_RETURN_IF_ERROR(Apply(transaction, changes));
   transaction.stored = true;
-  for (engine::ItemChange& change : changes.items) ledger_.Hide(std::move(change));
+  for (engine::ItemChange& change : changes.items) tracked_.Hide(std::move(change));
   return {};
 }
 
 // In one write, so that a failing disk or a killed server cannot tear it.
-Status Ongoing::Complete(SlowCall& transaction) {
+Status InFlightCalls::Complete(SlowCall& transaction) {
   transaction.complete = true;
   engine::ChangeSet changes{.token = std::exchange(transaction.token_record, std::nullopt)};
   for (SlowCall::Hold& hold : std::exchange(transaction.holds, {})) {
     if (transaction.stored) {
-      ledger_.Reveal(hold.stored_keys);
+      tracked_.Reveal(hold.stored_keys);
     } else if (hold.change) {
       changes.items.push_back(std::move(*hold.change));
     }
@@ -240,9 +241,9 @@ Status Ongoing::Complete(SlowCall& transaction) {
   return Apply(transaction, std::move(changes));
 }
 
-void Ongoing::NoteChanged(const SlowCall& call) {
-  for (const std::string& name : call.names) ledger_.dice().NoteWrite(name);
-  ledger_.dice().NoteRead(SchemaName());
+void InFlightCalls::NoteChanged(const SlowCall& call) {
+  for (const std::string& name : call.names) tracked_.injector().NoteWrite(name);
+  tracked_.injector().NoteRead(SchemaName());
 }
 
 const std::string* TokenOf(const Request& request) {
@@ -254,7 +255,7 @@ const std::string* TokenOf(const Request& request) {
   return transaction != nullptr && transaction->token ? &*transaction->token : nullptr;
 }
 
-std::vector<std::string> ItemKeysIn(const engine::Footprint& reads) {
+std::vector<std::string> ItemKeysIn(const engine::ReadSet& reads) {
   std::vector<std::string> keys;
   std::ranges::copy_if(reads.keys, std::back_inserter(keys), [](const std::string& key) {
     return engine::KindOf(key) == engine::RecordKind::kItem;

@@ -26,7 +26,7 @@ struct SlowCall {
   Request request;  // What is left to do, unless it is a write transaction.
   std::size_t history_position = 0;
   std::vector<Hold> holds;
-  std::vector<std::string> names;  // All that it stands for in Effects.
+  std::vector<std::string> names;  // All that it stands for in Footprint.
   std::vector<ActorId> turned_away;
 
   // Of a write transaction.
@@ -44,7 +44,7 @@ struct SlowCall {
 // A transaction applies its items one by one, in no set order. Rather than take a step for each,
 // it stays open until its sender's next step, and whoever comes to one of its items meanwhile asks
 // whether that item is done. So only the orders that someone could tell apart are explored.
-class Ongoing {
+class InFlightCalls {
  public:
   struct Meeting {
     bool state_changed = false;  // The request must be planned again.
@@ -52,7 +52,7 @@ class Ongoing {
     std::vector<std::string> conflicts;  // The keys of the request's items that are held.
   };
 
-  explicit Ongoing(Ledger& ledger) : ledger_(ledger) {}
+  explicit InFlightCalls(TrackedEngine& tracked) : tracked_(tracked) {}
 
   // For a storage that outlives the process: a transaction is committed in one write when its first
   // item shows, and the others stay hidden until their turn.
@@ -60,7 +60,7 @@ class Ongoing {
 
   // `plan` is the request's, and is not committed.
   Ticket Begin(const Request& request, engine::Plan plan);
-  Result<Meeting> Meet(ActorId sender, const Request& request, const engine::Footprint& reads);
+  Result<Meeting> Meet(ActorId sender, const Request& request, const engine::ReadSet& reads);
   // A write transaction is then wholly applied. Any other call is still to be served.
   Result<SlowCall> End(Ticket ticket);
 
@@ -76,7 +76,7 @@ class Ongoing {
   Status Complete(SlowCall& transaction);
   void NoteChanged(const SlowCall& call);
 
-  Ledger& ledger_;
+  TrackedEngine& tracked_;
   std::list<SlowCall> calls_;
   Ticket next_ticket_ = 0;
   bool store_whole_ = false;
@@ -86,7 +86,7 @@ class Ongoing {
 const std::string* TokenOf(const Request& request);
 
 // Those of the footprint's keys that are items'. A valid request has one for each of its items.
-std::vector<std::string> ItemKeysIn(const engine::Footprint& reads);
+std::vector<std::string> ItemKeysIn(const engine::ReadSet& reads);
 
 // The error of a request whose items with the keys `held` are another transaction's for now. A
 // transaction keeps any other reasons that `planned` gives.

@@ -19,8 +19,8 @@ struct Delivery {
     kAnswered,
     kInDoubt,    // The error leaves open whether it was applied, and it was, or still may be.
     kReplyLost,  // It was applied.
-    kDelayed,    // It timed out, and must still be given to Cloud::Land.
-    kOngoing,    // There is no reply yet: give the ticket to Cloud::Finish.
+    kDelayed,    // It timed out, and must still be given to SimulatedDynamo::Land.
+    kInFlight,   // There is no reply yet: give the ticket to SimulatedDynamo::Finish.
   };
 
   Result<Response> reply;  // As its sender sees it. kNoReply stands for silence.
@@ -34,26 +34,28 @@ struct Delivery {
 //
 // Each call is one atomic step and never waits, so whoever drives it decides what happens between
 // steps. It is not thread-safe.
-class Cloud {
+class SimulatedDynamo {
  public:
-  // The arguments must outlive the cloud. `storage` is the engine's.
-  Cloud(engine::Engine& engine, const StorageReader& storage, Env& clock, Dice& dice)
-      : ledger_(engine, storage, clock, dice), ongoing_(ledger_), dice_(dice) {}
+  // The arguments must outlive the simulated DynamoDB. `storage` is the engine's.
+  SimulatedDynamo(engine::Engine& engine, const StorageReader& storage, Env& clock,
+                  FaultInjector& injector)
+      : tracked_(engine, storage, clock, injector), in_flight_(tracked_), injector_(injector) {}
 
   Delivery Send(ActorId sender, const Request& request);
   // A delayed request arrives. Nobody waits for its reply, but it may be ongoing.
   Delivery Land(ActorId sender, const Request& request);
   Delivery Finish(ActorId sender, Ticket ticket);
 
-  void Watch(Ledger::Observer observer) { ledger_.Watch(std::move(observer)); }
-  void StoreTransactionsWhole() { ongoing_.StoreTransactionsWhole(); }
-  // For a cloud that lives long: no read will miss what was written before that time, or far back.
+  void Watch(TrackedEngine::Observer observer) { tracked_.Watch(std::move(observer)); }
+  void StoreTransactionsWhole() { in_flight_.StoreTransactionsWhole(); }
+  // For a simulated DynamoDB that lives long: no read will miss what was written before that time,
+  // or far back.
   void Settle(Time time);
-  [[nodiscard]] bool half_applied() const { return ongoing_.half_applied(); }
+  [[nodiscard]] bool half_applied() const { return in_flight_.half_applied(); }
 
  private:
   // How much can still go wrong with a request that has arrived.
-  enum class Stage : std::uint8_t { kFirst, kLanding, kFinishing };
+  enum class Attempt : std::uint8_t { kFirst, kLanding, kFinishing };
 
   struct Cancellation {
     std::string token;
@@ -69,19 +71,19 @@ class Cloud {
   std::optional<Delivery> Intercept(const Request& request);
   Delivery FailInternally(const Request& request);
   std::optional<Delivery> RefuseNewTable(const Request& request);
-  Delivery Serve(ActorId sender, const Request& request, Stage stage, std::size_t since = 0);
+  Delivery Serve(ActorId sender, const Request& request, Attempt attempt, std::size_t since = 0);
   Delivery TurnAway(const Request& request, const engine::Plan& plan,
                     const std::vector<std::string>& held);
-  Delivery Mishandle(const Request& request, engine::Plan plan, Stage stage);
+  Delivery MaybeInjectFault(const Request& request, engine::Plan plan, Attempt attempt);
   Delivery BeginSlowly(const Request& request, engine::Plan plan);
   Delivery ServePart(const Request& request, const std::vector<bool>& left);
   Delivery Commit(const Request& request, engine::Plan plan);
   void NoteCancellation(const Request& request, const Error& error);
   std::optional<Delivery> RepeatCancellation(const Request& request, const engine::Plan& plan);
 
-  Ledger ledger_;
-  Ongoing ongoing_;
-  Dice& dice_;
+  TrackedEngine tracked_;
+  InFlightCalls in_flight_;
+  FaultInjector& injector_;
   std::vector<NewTable> new_tables_;       // Those that nobody has yet seen ready.
   std::list<Cancellation> cancellations_;  // The latest first.
 };

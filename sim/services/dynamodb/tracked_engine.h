@@ -11,13 +11,14 @@ namespace growler::sim {
 
 // The true state of a simulated DynamoDB. Everything that the fault model reads or writes goes
 // through here, so that the search learns of it and later reads can miss it.
-class Ledger {
+class TrackedEngine {
  public:
   using Observer = std::function<void(const engine::ItemChange&)>;
 
   // `storage` is the engine's. Nothing else may write to the engine.
-  Ledger(engine::Engine& engine, const StorageReader& storage, Env& clock, Dice& dice)
-      : engine_(engine), storage_(storage), visible_(storage), clock_(clock), dice_(dice) {}
+  TrackedEngine(engine::Engine& engine, const StorageReader& storage, Env& clock,
+                FaultInjector& injector)
+      : engine_(engine), storage_(storage), visible_(storage), clock_(clock), injector_(injector) {}
 
   // The observer hears of each item that changes.
   void Watch(Observer observer) { observer_ = std::move(observer); }
@@ -37,14 +38,14 @@ class Ledger {
   }
   History& history() { return history_; }
   Env& clock() { return clock_; }
-  Dice& dice() { return dice_; }
+  FaultInjector& injector() { return injector_; }
 
  private:
   engine::Engine& engine_;
   const StorageReader& storage_;
   PastView visible_;  // Without what is hidden.
   Env& clock_;
-  Dice& dice_;
+  FaultInjector& injector_;
   History history_;
   Observer observer_;
 };
@@ -53,9 +54,9 @@ class Ledger {
 bool ChangesAnything(const engine::ChangeSet& changes);
 
 // Whether the reads are of a change log.
-bool ReadsLog(const engine::Footprint& reads);
+bool ReadsLog(const engine::ReadSet& reads);
 
-// In Effects, what stands for the definitions of all tables.
+// In Footprint, what stands for the definitions of all tables.
 inline std::string SchemaName() { return Unstored("schema"); }
 
 }  // namespace growler::sim

@@ -41,9 +41,9 @@ std::string IndexOf(const Request& request) {
   return std::string(PageSourceOf(request).value_or(PageSource()).index);
 }
 
-bool ReadsGlobalIndex(const Request& request, const Ledger& ledger) {
+bool ReadsGlobalIndex(const Request& request, const TrackedEngine& tracked) {
   const std::optional<PageSource> source = PageSourceOf(request);
-  return source && !source->index.empty() && ledger.IsGlobalIndex(source->table, source->index);
+  return source && !source->index.empty() && tracked.IsGlobalIndex(source->table, source->index);
 }
 
 // A table lags as a whole, so one strong read of it makes the others in its batch strong too.
@@ -75,13 +75,13 @@ bool IsEventual(const Request& request, const std::string& table) {
 }  // namespace
 
 std::optional<WeakRead> StalenessOf(const Request& request, const engine::Plan& plan,
-                                    Ledger& ledger) {
-  const bool global = ReadsGlobalIndex(request, ledger);
-  if (!plan.reply || !ledger.dice().Has(global ? Fault::kIndexLag : Fault::kStaleRead))
+                                    TrackedEngine& tracked) {
+  const bool global = ReadsGlobalIndex(request, tracked);
+  if (!plan.reply || !tracked.injector().Has(global ? Fault::kIndexLag : Fault::kStaleRead))
     return std::nullopt;
   // Each get of a batch may reach another replica.
   const Unit unit = plan.reads.ranges.empty() ? Unit::kItem : Unit::kPartition;
-  Lag lag = ledger.history().LagOf({
+  Lag lag = tracked.history().LagOf({
       .reads = plan.reads,
       .unit = global ? Unit::kIndexEntry : unit,
       .may_lag = [&request](const std::string& table) { return IsEventual(request, table); },
@@ -91,12 +91,12 @@ std::optional<WeakRead> StalenessOf(const Request& request, const engine::Plan& 
   return WeakRead{global ? Anomaly::kIndexLag : Anomaly::kStaleRead, std::move(lag)};
 }
 
-bool ReadsItemByItem(const Request& request, const Ledger& ledger) {
+bool ReadsItemByItem(const Request& request, const TrackedEngine& tracked) {
   if (EntriesIn(request) > 1) return engine::AccessOf(request).kind == engine::Access::Kind::kRead;
-  return PageSourceOf(request) && !ReadsGlobalIndex(request, ledger);
+  return PageSourceOf(request) && !ReadsGlobalIndex(request, tracked);
 }
 
-Lag LagSince(std::size_t since, const Request& request, const engine::Footprint& reads,
+Lag LagSince(std::size_t since, const Request& request, const engine::ReadSet& reads,
              const History& history) {
   return history.LagOf({.reads = reads,
                         .unit = Unit::kItem,

@@ -15,14 +15,14 @@ struct WeakRead {
 
 // What an eventually consistent read may miss. Nothing if it is strong, or can miss nothing.
 std::optional<WeakRead> StalenessOf(const Request& request, const engine::Plan& plan,
-                                    Ledger& ledger);
+                                    TrackedEngine& tracked);
 
 // Whether the read takes several items from a table, one after another. Even if it is strong, it is
 // no snapshot.
-bool ReadsItemByItem(const Request& request, const Ledger& ledger);
+bool ReadsItemByItem(const Request& request, const TrackedEngine& tracked);
 
 // What such a read may miss, if it began when the history ended at `since`.
-Lag LagSince(std::size_t since, const Request& request, const engine::Footprint& reads,
+Lag LagSince(std::size_t since, const Request& request, const engine::ReadSet& reads,
              const History& history);
 
 }  // namespace growler::sim

@@ -18,7 +18,7 @@ bool SuitsJava(const Scenario& scenario) {
 }
 
 Scenario Drawn(const Workload& workload, std::uint64_t seed, Protocol protocol) {
-  SplitMix random(~seed);  // Not the stream that the run's chooser has.
+  SplitMix random(~seed);  // Not the stream that the run's scheduler has.
   Scenario scenario = workload.draw(random);
   if (protocol != Protocol::kIcebergJava) return scenario;
   for (Script& script : scenario.scripts) {
@@ -71,13 +71,13 @@ Result<Agenda> Agenda::Of(const Campaign& campaign) {
   return agenda;
 }
 
-std::optional<Task> Agenda::Next() {
+std::optional<Batch> Agenda::Next() {
   const Campaign& campaign = *campaign_;
   if (campaign.strategy == Strategy::kExhaustive) {
     if (position_ == exhaustive_.size() * (campaign.plan.max_faults + 1)) return std::nullopt;
-    Task task = exhaustive_[position_ % exhaustive_.size()];
-    task.max_faults = position_++ / exhaustive_.size();
-    return task;
+    Batch batch = exhaustive_[position_ % exhaustive_.size()];
+    batch.max_faults = position_++ / exhaustive_.size();
+    return batch;
   }
   // In each round every workload has a turn, and the shards take rounds in turn.
   while (runs_dealt_ < campaign.runs) {
@@ -88,32 +88,32 @@ std::optional<Task> Agenda::Next() {
     const std::uint64_t seeds = std::min(turn, campaign.runs - runs_dealt_);
     runs_dealt_ += seeds;
     if (round % campaign.shards == campaign.shard)
-      return Task{workload, campaign.first_seed + round * turn, seeds};
+      return Batch{workload, campaign.first_seed + round * turn, seeds};
   }
   return std::nullopt;
 }
 
-Scenario Agenda::ScenarioOf(const Task& task, std::uint64_t seed) const {
-  const std::vector<Scenario>& list = lists_[task.workload];
+Scenario Agenda::ScenarioOf(const Batch& batch, std::uint64_t seed) const {
+  const std::vector<Scenario>& list = lists_[batch.workload];
   if (list.empty())
-    return Drawn(*campaign_->workloads[task.workload], seed, campaign_->subject.protocol);
-  if (campaign_->strategy == Strategy::kExhaustive) return list[task.scenario];
+    return Drawn(*campaign_->workloads[batch.workload], seed, campaign_->subject.protocol);
+  if (campaign_->strategy == Strategy::kExhaustive) return list[batch.scenario];
   // A prime stride: a few seeds reach all over the list, and as many as it is long cover it.
   constexpr std::uint64_t kStride = 1'000'003;
   return list[campaign_->scenario ? *campaign_->scenario - 1
                                   : seed % list.size() * kStride % list.size()];
 }
 
-std::string Agenda::CommandFor(const Task& task, std::uint64_t seed) const {
+std::string Agenda::CommandFor(const Batch& batch, std::uint64_t seed) const {
   const Campaign& campaign = *campaign_;
-  std::string command = fmt::format("growler sim {}", campaign.workloads[task.workload]->name);
+  std::string command = fmt::format("growler sim {}", campaign.workloads[batch.workload]->name);
   if (const Mutant* mutant = campaign.subject.mutant)
     command += fmt::format(" --mutant {}", mutant->name);
   if (campaign.subject.protocol == Protocol::kIcebergJava) command += " --protocol iceberg-java";
   if (campaign.plan.faults != AllFaults()) command += " --faults " + Spell(campaign.plan.faults);
   if (campaign.strategy == Strategy::kExhaustive) {
     return command + fmt::format(" --max-faults {} --strategy exhaustive --scenario {}",
-                                 task.max_faults, task.scenario + 1);
+                                 batch.max_faults, batch.scenario + 1);
   }
   command += fmt::format(" --max-faults {}", campaign.plan.max_faults);
   if (campaign.strategy == Strategy::kPct) command += " --strategy pct";

@@ -11,7 +11,7 @@
 namespace growler::sim {
 
 // A piece of a campaign that one thread does.
-struct Task {
+struct Batch {
   std::size_t workload;  // Its place in the campaign.
   // When sampling: a run for each of these seeds.
   std::uint64_t first_seed = 0;
@@ -27,20 +27,20 @@ class Agenda {
   // The campaign must outlive the agenda.
   static Result<Agenda> Of(const Campaign& campaign);
 
-  std::optional<Task> Next();
+  std::optional<Batch> Next();
 
   // Of the shard, under kExhaustive.
   [[nodiscard]] std::size_t scenarios() const { return exhaustive_.size(); }
-  [[nodiscard]] Scenario ScenarioOf(const Task& task, std::uint64_t seed) const;
+  [[nodiscard]] Scenario ScenarioOf(const Batch& batch, std::uint64_t seed) const;
   // A command that comes to the same run.
-  [[nodiscard]] std::string CommandFor(const Task& task, std::uint64_t seed) const;
+  [[nodiscard]] std::string CommandFor(const Batch& batch, std::uint64_t seed) const;
 
  private:
   explicit Agenda(const Campaign& campaign) : campaign_(&campaign) {}
 
   const Campaign* campaign_;
   std::vector<std::vector<Scenario>> lists_;  // By workload. Empty for one that draws.
-  std::vector<Task> exhaustive_;
+  std::vector<Batch> exhaustive_;
   std::uint64_t position_ = 0;
   std::uint64_t runs_dealt_ = 0;  // To all shards.
 };

@@ -45,7 +45,7 @@ struct Needs {
 
 Needs NeedsOf(const Suspect& suspect) {
   const std::vector<Script>& scripts = suspect.recording.scenario.scripts;
-  Needs needs{suspect.check, FaultsIn(suspect.recording.choices), scripts.size()};
+  Needs needs{suspect.check, FaultsIn(suspect.recording.schedule), scripts.size()};
   for (const Script& script : scripts) {
     for (const Operation& operation : script.operations) needs.verbs.insert(operation.verb);
   }
@@ -70,10 +70,10 @@ class Suspects {
   std::vector<Suspect> all_;
 };
 
-struct TaskResult {
-  Task task;
+struct BatchResult {
+  Batch batch;
   Status status;
-  Tally tally;
+  Stats stats;
   bool exhausted = false;
   Suspects suspects;
   std::optional<Recording> sample;
@@ -82,9 +82,9 @@ struct TaskResult {
 
 class Campaigner {
  public:
-  Campaigner(const Campaign& campaign, const Oversight& oversight, Agenda agenda)
-      : campaign_(campaign), oversight_(oversight), agenda_(std::move(agenda)) {
-    result_.tallies.resize(campaign.workloads.size());
+  Campaigner(const Campaign& campaign, const Callbacks& callbacks, Agenda agenda)
+      : campaign_(campaign), callbacks_(callbacks), agenda_(std::move(agenda)) {
+    result_.stats_by_workload.resize(campaign.workloads.size());
     result_.scenarios = agenda_.scenarios();
     if (exhaustive()) result_.exhausted.resize(campaign.plan.max_faults + 1);
   }
@@ -107,11 +107,11 @@ class Campaigner {
     Runner runner(campaign_.store, campaign_.subject);
     std::unique_lock lock(mutex_);
     while (!stopped_ && dealt_ <= last_wanted_) {
-      const std::optional<Task> task = agenda_.Next();
-      if (!task) return;
+      const std::optional<Batch> batch = agenda_.Next();
+      if (!batch) return;
       const std::uint64_t number = dealt_++;
       lock.unlock();
-      TaskResult done{*task};
+      BatchResult done{*batch};
       done.status = exhaustive() ? Exhaust(runner, number, done) : Sample(runner, number, done);
       lock.lock();
       if (Ends(done)) last_wanted_ = std::min(last_wanted_.load(), number);
@@ -122,51 +122,51 @@ class Campaigner {
     }
   }
 
-  [[nodiscard]] bool Ends(const TaskResult& done) const {
-    return !done.status || (done.tally.failing_runs > 0 && !campaign_.keep_going);
+  [[nodiscard]] bool Ends(const BatchResult& done) const {
+    return !done.status || (done.stats.failing_runs > 0 && !campaign_.keep_going);
   }
 
-  bool GoesOn(std::uint64_t number, const TaskResult& done) {
+  bool GoesOn(std::uint64_t number, const BatchResult& done) {
     if (Ends(done) || number > last_wanted_) return false;
-    if (!oversight_.go_on()) stopped_ = true;
+    if (!callbacks_.go_on()) stopped_ = true;
     return !stopped_;
   }
 
-  Status Sample(Runner& runner, std::uint64_t number, TaskResult& done) {
-    const Task& task = done.task;
-    for (std::uint64_t i = 0; i < task.seeds && GoesOn(number, done); ++i) {
-      const std::uint64_t seed = task.first_seed + i;
-      const Scenario scenario = agenda_.ScenarioOf(task, seed);
-      const std::unique_ptr<Chooser> chooser = SamplingChooser(
+  Status Sample(Runner& runner, std::uint64_t number, BatchResult& done) {
+    const Batch& batch = done.batch;
+    for (std::uint64_t i = 0; i < batch.seeds && GoesOn(number, done); ++i) {
+      const std::uint64_t seed = batch.first_seed + i;
+      const Scenario scenario = agenda_.ScenarioOf(batch, seed);
+      const std::unique_ptr<Scheduler> scheduler = SamplingScheduler(
           campaign_.strategy, seed, campaign_.plan, OperationsIn(scenario) * kStepsPerOperation);
-      GROWLER_RETURN_IF_ERROR(RunOnce(runner, scenario, campaign_.plan, *chooser, seed, done));
+      GROWLER_RETURN_IF_ERROR(RunOnce(runner, scenario, campaign_.plan, *scheduler, seed, done));
     }
     return {};
   }
 
-  Status Exhaust(Runner& runner, std::uint64_t number, TaskResult& done) {
-    const Scenario scenario = agenda_.ScenarioOf(done.task, 0);
-    const FaultPlan plan{campaign_.plan.faults, done.task.max_faults};
-    ExhaustiveChooser chooser;
-    while (!done.exhausted && done.tally.runs < campaign_.runs && GoesOn(number, done)) {
-      GROWLER_RETURN_IF_ERROR(RunOnce(runner, scenario, plan, chooser, 0, done));
-      done.exhausted = !chooser.Advance();
+  Status Exhaust(Runner& runner, std::uint64_t number, BatchResult& done) {
+    const Scenario scenario = agenda_.ScenarioOf(done.batch, 0);
+    const FaultPlan plan{campaign_.plan.faults, done.batch.max_faults};
+    ExhaustiveScheduler scheduler;
+    while (!done.exhausted && done.stats.runs < campaign_.runs && GoesOn(number, done)) {
+      GROWLER_RETURN_IF_ERROR(RunOnce(runner, scenario, plan, scheduler, 0, done));
+      done.exhausted = !scheduler.Advance();
     }
-    GROWLER_CHECK(!chooser.diverged());
+    GROWLER_CHECK(!scheduler.diverged());
     return {};
   }
 
-  Status RunOnce(Runner& runner, const Scenario& scenario, const FaultPlan& plan, Chooser& chooser,
-                 std::uint64_t seed, TaskResult& done) const {
-    GROWLER_ASSIGN_OR_RETURN(const CatalogRun run, runner.Run(scenario, plan, chooser));
-    done.tally.Add(run);
-    if (oversight_.histories) done.histories += HistoryJson(run) + '\n';
+  Status RunOnce(Runner& runner, const Scenario& scenario, const FaultPlan& plan,
+                 Scheduler& scheduler, std::uint64_t seed, BatchResult& done) const {
+    GROWLER_ASSIGN_OR_RETURN(const CatalogRun run, runner.Run(scenario, plan, scheduler));
+    done.stats.Add(run);
+    if (callbacks_.histories) done.histories += HistoryJson(run) + '\n';
     const auto record = [&] {
-      return Recording{campaign_.subject, plan, scenario, chooser.choices(),
-                       agenda_.CommandFor(done.task, seed)};
+      return Recording{campaign_.subject, plan, scenario, scheduler.schedule(),
+                       agenda_.CommandFor(done.batch, seed)};
     };
     if (std::optional<Violation> violation = Check(run)) {
-      ++done.tally.failing_runs;
+      ++done.stats.failing_runs;
       done.suspects.Add({record(), std::move(violation->check)});
     } else if (campaign_.keep_first_runs && seed == campaign_.first_seed) {
       done.sample = record();
@@ -175,19 +175,19 @@ class Campaigner {
     return {};
   }
 
-  void Merge(TaskResult done) {
+  void Merge(BatchResult done) {
     if (!done.status) status_ = std::move(done.status);
-    result_.total.Add(done.tally);
-    result_.tallies[done.task.workload].Add(done.tally);
-    if (done.exhausted) ++result_.exhausted[done.task.max_faults];
+    result_.total.Add(done.stats);
+    result_.stats_by_workload[done.batch.workload].Add(done.stats);
+    if (done.exhausted) ++result_.exhausted[done.batch.max_faults];
     for (Suspect& suspect : done.suspects.Take()) suspects_.Add(std::move(suspect));
     if (done.sample) samples_.push_back(std::move(*done.sample));
-    if (oversight_.histories) oversight_.histories(done.histories);
-    if (!oversight_.progress) return;
+    if (callbacks_.histories) callbacks_.histories(done.histories);
+    if (!callbacks_.progress) return;
     if (exhaustive()) {
-      oversight_.progress(merged_, result_.scenarios * result_.exhausted.size());
+      callbacks_.progress(merged_, result_.scenarios * result_.exhausted.size());
     } else {
-      oversight_.progress(result_.total.runs, campaign_.runs / campaign_.shards);
+      callbacks_.progress(result_.total.runs, campaign_.runs / campaign_.shards);
     }
   }
 
@@ -195,12 +195,12 @@ class Campaigner {
   Status Explain() {
     Runner runner(Store::kMemory, campaign_.subject);
     for (Recording& sample : samples_) {
-      GROWLER_ASSIGN_OR_RETURN(result_.samples.emplace_back(), Retell(runner, std::move(sample)));
+      GROWLER_ASSIGN_OR_RETURN(result_.samples.emplace_back(), Replay(runner, std::move(sample)));
     }
     std::vector<Suspect> suspects = suspects_.Take();
     for (Suspect& suspect : suspects) {
-      GROWLER_ASSIGN_OR_RETURN(Retelling least,
-                               Retell(runner, Minimise(runner, suspect.recording, suspect.check)));
+      GROWLER_ASSIGN_OR_RETURN(ReplayedRun least,
+                               Replay(runner, Minimise(runner, suspect.recording, suspect.check)));
       suspect = {std::move(least.recording), least.check.value()};
     }
     std::ranges::stable_sort(suspects, {}, [](const Suspect& suspect) {
@@ -211,13 +211,13 @@ class Campaigner {
     for (Suspect& suspect : suspects) unlike.Add(std::move(suspect));
     for (Suspect& suspect : unlike.Take()) {
       GROWLER_ASSIGN_OR_RETURN(result_.findings.emplace_back(),
-                               Retell(runner, std::move(suspect.recording)));
+                               Replay(runner, std::move(suspect.recording)));
     }
     return {};
   }
 
   const Campaign& campaign_;
-  const Oversight& oversight_;
+  const Callbacks& callbacks_;
   std::atomic<bool> stopped_ = false;
   // The first task known to end the campaign. Later ones are dropped, as if never begun.
   std::atomic<std::uint64_t> last_wanted_ = std::numeric_limits<std::uint64_t>::max();
@@ -226,7 +226,7 @@ class Campaigner {
   Agenda agenda_;
   std::uint64_t dealt_ = 0;
   std::uint64_t merged_ = 0;
-  std::map<std::uint64_t, TaskResult> waiting_;  // For an earlier task to finish.
+  std::map<std::uint64_t, BatchResult> waiting_;  // For an earlier task to finish.
   Status status_;
   Suspects suspects_;
   std::vector<Recording> samples_;
@@ -256,10 +256,10 @@ std::vector<std::string> GapsIn(const Campaign& campaign, const CampaignResult& 
   return gaps;
 }
 
-Result<CampaignResult> RunCampaign(const Campaign& campaign, const Oversight& oversight) {
+Result<CampaignResult> RunCampaign(const Campaign& campaign, const Callbacks& callbacks) {
   GROWLER_CHECK(!campaign.workloads.empty() && campaign.jobs > 0);
   GROWLER_ASSIGN_OR_RETURN(Agenda agenda, Agenda::Of(campaign));
-  return Campaigner(campaign, oversight, std::move(agenda)).Run();
+  return Campaigner(campaign, callbacks, std::move(agenda)).Run();
 }
 
 }  // namespace growler::sim

@@ -35,7 +35,7 @@ struct Campaign {
 };
 
 // Any thread may call these.
-struct Oversight {
+struct Callbacks {
   // Asked before each run.
   std::function<bool()> go_on = [] { return true; };
   // Told of runs, or of scenarios under kExhaustive. These two are called by one thread at a time.
@@ -45,15 +45,15 @@ struct Oversight {
 };
 
 struct CampaignResult {
-  Tally total;
-  std::vector<Tally> tallies;  // By workload.
+  Stats total;
+  std::vector<Stats> stats_by_workload;  // By workload.
   // Under kExhaustive: how many scenarios the shard has, and for each number of faults in how many
   // of them every schedule was run.
   std::uint64_t scenarios = 0;
   std::vector<std::uint64_t> exhausted;
   bool stopped = false;  // By go_on.
-  std::vector<Retelling> samples;
-  std::vector<Retelling> findings;  // Minimised, and each unlike the others.
+  std::vector<ReplayedRun> samples;
+  std::vector<ReplayedRun> findings;  // Minimised, and each unlike the others.
 
   [[nodiscard]] bool exhausted_all() const {
     return exhausted.empty() || exhausted.back() == scenarios;
@@ -65,6 +65,6 @@ struct CampaignResult {
 std::vector<std::string> GapsIn(const Campaign& campaign, const CampaignResult& result);
 
 // Exhaustive search goes through all scenarios without faults, then with one, and so on.
-Result<CampaignResult> RunCampaign(const Campaign& campaign, const Oversight& oversight = {});
+Result<CampaignResult> RunCampaign(const Campaign& campaign, const Callbacks& callbacks = {});
 
 }  // namespace growler::sim

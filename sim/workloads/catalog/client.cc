@@ -67,7 +67,8 @@ std::optional<Outcome> OutcomeOf(const Result<T>& result) {
 template <typename AnyCatalog>
 class Client {
  public:
-  Client(AnyCatalog catalog, Actor& actor, Process& process, std::vector<CatalogEvent>& events)
+  Client(AnyCatalog catalog, Actor& actor, WorkloadActor& process,
+         std::vector<CatalogEvent>& events)
       : catalog_(std::move(catalog)),
         rest_(actor, SimulatedCatalogOptions()),
         process_(process),
@@ -192,7 +193,7 @@ class Client {
 
   AnyCatalog catalog_;
   RestClient rest_;
-  Process& process_;
+  WorkloadActor& process_;
   std::vector<CatalogEvent>& events_;
 };
 
@@ -203,7 +204,7 @@ CatalogOptions SimulatedCatalogOptions() { return {.warehouse = "memory://wareho
 void SpawnClient(Simulation& simulation, const Subject& subject, const Script& script,
                  std::vector<CatalogEvent>& events) {
   if (subject.protocol == Protocol::kIcebergJava) {
-    const auto body = [&script, &events](Process& process) {
+    const auto body = [&script, &events](WorkloadActor& process) {
       Client(JavaCatalog(process, SimulatedCatalogOptions()), process, process, events)
           .Perform(script);
     };
@@ -211,7 +212,8 @@ void SpawnClient(Simulation& simulation, const Subject& subject, const Script& s
     return;
   }
   // The mutant sits above the actor's port, so each request that it makes is a step of its own.
-  simulation.Spawn(script.actor, [mutant = subject.mutant, &script, &events](Process& process) {
+  simulation.Spawn(script.actor, [mutant = subject.mutant, &script,
+                                  &events](WorkloadActor& process) {
     const std::unique_ptr<Actor> mutated = mutant != nullptr ? mutant->mutate(process) : nullptr;
     Actor& actor = mutated ? *mutated : process;
     Catalog catalog(actor.dynamo(), actor.files(), actor.env(), SimulatedCatalogOptions());

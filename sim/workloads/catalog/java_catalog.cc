@@ -152,7 +152,7 @@ Status JavaCatalog::CreateTable(const TableName& name, const Schema& schema,
 
 Status JavaCatalog::RegisterTable(const TableName& name, const std::string& metadata_location) {
   GROWLER_RETURN_IF_ERROR(RequireAbsent(name));
-  GROWLER_RETURN_IF_ERROR(catalog::ReadMetadata(site(), metadata_location));
+  GROWLER_RETURN_IF_ERROR(catalog::ReadMetadata(context(), metadata_location));
   GROWLER_RETURN_IF_ERROR(RequireAbsent(name));
   return Commit(name, "", metadata_location);
 }
@@ -175,7 +175,7 @@ Result<Table> JavaCatalog::LoadTable(const TableName& name) {
   GROWLER_ASSIGN_OR_RETURN(row.item, Get(row.key));
   if (!row.exists()) return catalog::NoSuchTable(name);
   const std::string location = PointerOf(row).location;
-  GROWLER_ASSIGN_OR_RETURN(TableMetadata metadata, catalog::ReadMetadata(site(), location));
+  GROWLER_ASSIGN_OR_RETURN(TableMetadata metadata, catalog::ReadMetadata(context(), location));
   return Table{name, location, std::move(metadata)};
 }
 
@@ -187,8 +187,8 @@ Status JavaCatalog::CommitTable(const Table& base, const TableMetadata& metadata
 }
 
 Result<std::string> JavaCatalog::WriteFile(const TableMetadata& metadata, const std::string& base) {
-  const catalog::Site own_site = site();
-  catalog::DraftFile draft(own_site);
+  const catalog::CatalogContext own_site = context();
+  catalog::PendingMetadataFile draft(own_site);
   GROWLER_RETURN_IF_ERROR(draft.Write(metadata, base));
   return draft.location();
 }

@@ -40,7 +40,9 @@ class JavaCatalog {
   Status DropTable(const TableName& name);
 
  private:
-  catalog::Site site() { return {actor_->dynamo(), actor_->files(), actor_->env(), options_}; }
+  catalog::CatalogContext context() {
+    return {actor_->dynamo(), actor_->files(), actor_->env(), options_};
+  }
   template <typename Typed>
   Result<typename Typed::Response> Send(Typed request);
   Result<std::optional<Item>> Get(Item key);

@@ -23,8 +23,8 @@ class Minimiser {
   Recording Run() && {
     DropWhatIsNotNeeded();
     do {
-      best_.choices = Shrink(
-          best_.choices, [this](const Choices& edited) { return Retry(best_.scenario, edited); });
+      best_.schedule = Shrink(
+          best_.schedule, [this](const Schedule& edited) { return Retry(best_.scenario, edited); });
     } while (DropWhatIsNotNeeded());
     return std::move(best_);
   }
@@ -35,38 +35,38 @@ class Minimiser {
   static constexpr std::size_t kMaxSearched = 5;
   static constexpr int kMaxSearchRuns = 2000;
 
-  bool Fails(const Scenario& scenario, const FaultPlan& plan, Chooser& chooser) {
-    const Result<CatalogRun> run = runner_.Run(scenario, plan, chooser);
+  bool Fails(const Scenario& scenario, const FaultPlan& plan, Scheduler& scheduler) {
+    const Result<CatalogRun> run = runner_.Run(scenario, plan, scheduler);
     const std::optional<Violation> violation = run ? Check(*run) : std::nullopt;
     return violation && (violation->check == check_ || check_ == kLinearizability);
   }
 
-  std::optional<Choices> Retry(const Scenario& scenario, const Choices& choices) {
-    ReplayChooser chooser(choices);
-    if (!Fails(scenario, best_.plan, chooser)) return std::nullopt;
-    return chooser.choices();
+  std::optional<Schedule> Retry(const Scenario& scenario, const Schedule& schedule) {
+    ReplayScheduler scheduler(schedule);
+    if (!Fails(scenario, best_.plan, scheduler)) return std::nullopt;
+    return scheduler.schedule();
   }
 
-  std::optional<Choices> Search(const Scenario& scenario, std::size_t max_faults) {
+  std::optional<Schedule> Search(const Scenario& scenario, std::size_t max_faults) {
     FaultPlan plan{.max_faults = max_faults};
-    for (const Choice& choice : best_.choices) {
-      if (choice.kind == Question::Kind::kAnomaly)
+    for (const Choice& choice : best_.schedule) {
+      if (choice.kind == ChoicePoint::Kind::kAnomaly)
         plan.faults.insert(FaultOf(static_cast<Anomaly>(choice.value)));
     }
-    ExhaustiveChooser chooser;
+    ExhaustiveScheduler scheduler;
     for (int runs = 0; runs < kMaxSearchRuns; ++runs) {
-      if (Fails(scenario, plan, chooser)) return Retry(scenario, chooser.choices());
-      if (!chooser.Advance()) break;
+      if (Fails(scenario, plan, scheduler)) return Retry(scenario, scheduler.schedule());
+      if (!scheduler.Advance()) break;
     }
     return std::nullopt;
   }
 
   // The choices, less the steps of some operations of one actor.
-  Choices ChoicesWithout(ActorId actor, std::size_t begin, std::size_t end) {
-    ReplayChooser chooser(best_.choices);
-    const Result<CatalogRun> run = runner_.Run(best_.scenario, best_.plan, chooser);
-    if (!run) return best_.choices;
-    std::vector<Choices> steps = StepsOf(chooser.choices());
+  Schedule ChoicesWithout(ActorId actor, std::size_t begin, std::size_t end) {
+    ReplayScheduler scheduler(best_.schedule);
+    const Result<CatalogRun> run = runner_.Run(best_.scenario, best_.plan, scheduler);
+    if (!run) return best_.schedule;
+    std::vector<Schedule> steps = StepsOf(scheduler.schedule());
     for (std::size_t i = 0; i < steps.size(); ++i) {
       const std::optional<OperationId> id = run->log.steps[i].operation;
       if (!id || run->log.operations[*id].actor != actor) continue;
@@ -76,15 +76,15 @@ class Minimiser {
   }
 
   // Adopts the scenario if it fails in that schedule, or in another that a short search finds.
-  bool Adopt(Scenario smaller, const Choices& schedule) {
+  bool Adopt(Scenario smaller, const Schedule& first) {
     std::erase_if(smaller.scripts, [](const Script& script) { return script.operations.empty(); });
     if (smaller.scripts.empty()) return false;
-    std::optional<Choices> choices = Retry(smaller, schedule);
-    const std::size_t faults = FaultsIn(best_.choices);
-    if (!choices && OperationsIn(smaller) <= kMaxSearched) choices = Search(smaller, faults);
-    if (!choices) return false;
+    std::optional<Schedule> schedule = Retry(smaller, first);
+    const std::size_t faults = FaultsIn(best_.schedule);
+    if (!schedule && OperationsIn(smaller) <= kMaxSearched) schedule = Search(smaller, faults);
+    if (!schedule) return false;
     best_.scenario = std::move(smaller);
-    best_.choices = std::move(*choices);
+    best_.schedule = std::move(*schedule);
     return true;
   }
 
@@ -110,7 +110,7 @@ class Minimiser {
     Scenario smaller = best_.scenario;
     std::ranges::move(std::exchange(smaller.scripts[second].operations, {}),
                       std::back_inserter(smaller.scripts[first].operations));
-    return Adopt(std::move(smaller), best_.choices);
+    return Adopt(std::move(smaller), best_.schedule);
   }
 
   bool Rearrange() {
@@ -128,9 +128,9 @@ class Minimiser {
   // A fault may only have served to bring about an order that can also come about without it.
   bool DropFaults() {
     if (OperationsIn(best_.scenario) > kMaxSearched) return false;
-    for (std::size_t faults = 0; faults < FaultsIn(best_.choices); ++faults) {
-      if (std::optional<Choices> choices = Search(best_.scenario, faults)) {
-        best_.choices = std::move(*choices);
+    for (std::size_t faults = 0; faults < FaultsIn(best_.schedule); ++faults) {
+      if (std::optional<Schedule> schedule = Search(best_.scenario, faults)) {
+        best_.schedule = std::move(*schedule);
         return true;
       }
     }
@@ -176,11 +176,11 @@ std::vector<std::string> NotesOn(const Recording& recording, const Log& log) {
 
 }  // namespace
 
-Result<Retelling> Retell(Runner& runner, Recording recording) {
-  ReplayChooser chooser(recording.choices);
+Result<ReplayedRun> Replay(Runner& runner, Recording recording) {
+  ReplayScheduler scheduler(recording.schedule);
   GROWLER_ASSIGN_OR_RETURN(const CatalogRun run, runner.Run(recording.scenario, recording.plan,
-                                                            chooser, Narration::kFull));
-  recording.choices = chooser.choices();
+                                                            scheduler, LogLevel::kFull));
+  recording.schedule = scheduler.schedule();
   const std::optional<Violation> violation = Check(run);
   const OperationWords words{
       .operation = [&run](OperationId id) { return Describe(run.events[id].operation); },
@@ -191,8 +191,9 @@ Result<Retelling> Retell(Runner& runner, Recording recording) {
           }};
   Timeline timeline = TimelineOf(run.log, violation, CatalogVocabulary(), words);
   timeline.notes = NotesOn(recording, run.log);
-  return Retelling{std::move(recording), violation ? std::optional(violation->check) : std::nullopt,
-                   std::move(timeline)};
+  return ReplayedRun{std::move(recording),
+                     violation ? std::optional(violation->check) : std::nullopt,
+                     std::move(timeline)};
 }
 
 Recording Minimise(Runner& runner, Recording failing, const std::string& check) {

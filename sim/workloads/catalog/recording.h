@@ -13,18 +13,18 @@ struct Recording {
   Subject subject;
   FaultPlan plan;
   Scenario scenario;
-  Choices choices;
+  Schedule schedule;
   std::string origin;  // The command that found it.
 };
 
-struct Retelling {
+struct ReplayedRun {
   Recording recording;               // With the choices that the run truly made.
   std::optional<std::string> check;  // The one that it violates.
   Timeline timeline;
 };
 
 // In both, the runner must have the recording's subject.
-Result<Retelling> Retell(Runner& runner, Recording recording);
+Result<ReplayedRun> Replay(Runner& runner, Recording recording);
 // A run with as few actors, operations, faults and switches as could be found. It violates the same
 // check or, if that is linearizability, perhaps one that says more.
 Recording Minimise(Runner& runner, Recording failing, const std::string& check);

@@ -18,14 +18,14 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string TallyText(const Campaign& campaign, const CampaignResult& result) {
+std::string StatsText(const Campaign& campaign, const CampaignResult& result) {
   std::string text =
       fmt::format("{:16}{:>12}{:>13}{:>13}\n", "Workload", "runs", "overlapping", "steps");
-  for (std::size_t i = 0; i < result.tallies.size(); ++i) {
-    const Tally& tally = result.tallies[i];
-    if (tally.runs == 0) continue;
-    text += fmt::format("{:16}{:12}{:13}{:13}\n", campaign.workloads[i]->name, tally.runs,
-                        tally.overlapping_runs, tally.steps);
+  for (std::size_t i = 0; i < result.stats_by_workload.size(); ++i) {
+    const Stats& stats = result.stats_by_workload[i];
+    if (stats.runs == 0) continue;
+    text += fmt::format("{:16}{:12}{:13}{:13}\n", campaign.workloads[i]->name, stats.runs,
+                        stats.overlapping_runs, stats.steps);
   }
   text += "\nOutcomes\n";
   for (const auto& [verb, counts] : result.total.outcomes) {
@@ -76,26 +76,26 @@ Json RowsJson(const std::vector<Timeline::Row>& rows) {
   return json;
 }
 
-Json StepJson(const Timeline& timeline, const Timeline::Moment& moment) {
-  Json json{{"actor", timeline.actors[moment.actor]},
+Json StepJson(const Timeline& timeline, const Timeline::Entry& entry) {
+  Json json{{"actor", timeline.actors[entry.actor]},
             {"call", Json::array()},
-            {"faults", moment.faults},
-            {"changes", RowsJson(moment.changes)}};
-  for (const auto& [request, reply] : moment.call) {
+            {"faults", entry.faults},
+            {"changes", RowsJson(entry.changes)}};
+  for (const auto& [request, reply] : entry.call) {
     json["call"].push_back({{"request", request}, {"reply", reply}});
   }
-  if (!moment.operation.empty()) json["begins"] = moment.operation;
-  if (!moment.result.empty()) json["result"] = moment.result;
+  if (!entry.operation.empty()) json["begins"] = entry.operation;
+  if (!entry.result.empty()) json["result"] = entry.result;
   return json;
 }
 
-Json RunJson(const Retelling& retelling) {
-  const auto& [recording, check, timeline] = retelling;
+Json RunJson(const ReplayedRun& replayed) {
+  const auto& [recording, check, timeline] = replayed;
   Json json{{"check", check ? Json(*check) : Json()},
             {"explanation", timeline.explanation},
             {"scripts", Json::object()},
-            {"faults", FaultsIn(recording.choices)},
-            {"switches", SwitchesIn(recording.choices)},
+            {"faults", FaultsIn(recording.schedule)},
+            {"switches", SwitchesIn(recording.schedule)},
             {"before", RowsJson(timeline.before)},
             {"steps", Json::array()},
             {"marked_step", timeline.marked ? Json(*timeline.marked + 1) : Json()},
@@ -104,21 +104,21 @@ Json RunJson(const Retelling& retelling) {
     for (const Operation& operation : operations)
       json["scripts"][actor].push_back(Describe(operation));
   }
-  for (const Timeline::Moment& moment : timeline.moments)
-    json["steps"].push_back(StepJson(timeline, moment));
+  for (const Timeline::Entry& entry : timeline.entries)
+    json["steps"].push_back(StepJson(timeline, entry));
   return json;
 }
 
-Json TallyJson(const Tally& tally, const FaultPlan& plan) {
-  Json json{{"runs", tally.runs},
-            {"overlapping_runs", tally.overlapping_runs},
-            {"failing_runs", tally.failing_runs},
-            {"steps", tally.steps},
+Json StatsJson(const Stats& stats, const FaultPlan& plan) {
+  Json json{{"runs", stats.runs},
+            {"overlapping_runs", stats.overlapping_runs},
+            {"failing_runs", stats.failing_runs},
+            {"steps", stats.steps},
             {"faults", Json::object()},
             {"outcomes", Json::object()}};
   for (const Fault fault : plan.faults)
-    json["faults"][std::string(NameOf(fault))] = tally.faults.of(fault);
-  for (const auto& [verb, counts] : tally.outcomes) {
+    json["faults"][std::string(NameOf(fault))] = stats.faults.of(fault);
+  for (const auto& [verb, counts] : stats.outcomes) {
     for (const auto& [kind, count] : counts)
       json["outcomes"][std::string(NameOf(verb))][std::string(kind)] = count;
   }
@@ -151,10 +151,10 @@ Json ListingJson(std::span<const Entry> entries) {
 std::string TextReport(const Campaign& campaign, const CampaignResult& result) {
   std::vector<std::string> parts;
   for (const auto* runs : {&result.samples, &result.findings}) {
-    for (const Retelling& run : *runs) parts.push_back(ToText(run.timeline));
+    for (const ReplayedRun& run : *runs) parts.push_back(ToText(run.timeline));
   }
   if (result.findings.empty() || campaign.keep_going) {
-    parts.push_back(TallyText(campaign, result) +
+    parts.push_back(StatsText(campaign, result) +
                     (campaign.strategy == Strategy::kExhaustive ? Coverage(campaign, result) : "") +
                     Conclusion(campaign, result));
   }
@@ -166,7 +166,7 @@ std::string JsonReport(const Campaign& campaign, const CampaignResult& result) {
   const char* const without_violation = gaps.empty() ? "clean" : "inconclusive";
   Json json{{"verdict", result.findings.empty() ? without_violation : "violation"},
             {"causes", gaps}};
-  json.update(TallyJson(result.total, campaign.plan));
+  json.update(StatsJson(result.total, campaign.plan));
   json["max_faults"] = campaign.plan.max_faults;
   if (campaign.strategy == Strategy::kExhaustive) {
     json["finished"] = result.exhausted_all();
@@ -176,18 +176,18 @@ std::string JsonReport(const Campaign& campaign, const CampaignResult& result) {
   } else {
     json["seed"] = campaign.first_seed;
   }
-  for (std::size_t i = 0; i < result.tallies.size(); ++i) {
+  for (std::size_t i = 0; i < result.stats_by_workload.size(); ++i) {
     json["workloads"][std::string(campaign.workloads[i]->name)] =
-        TallyJson(result.tallies[i], campaign.plan);
+        StatsJson(result.stats_by_workload[i], campaign.plan);
   }
   json["samples"] = Json::array();
   json["violations"] = Json::array();
-  for (const Retelling& run : result.samples) json["samples"].push_back(RunJson(run));
-  for (const Retelling& run : result.findings) json["violations"].push_back(RunJson(run));
+  for (const ReplayedRun& run : result.samples) json["samples"].push_back(RunJson(run));
+  for (const ReplayedRun& run : result.findings) json["violations"].push_back(RunJson(run));
   return json.dump(2) + '\n';
 }
 
-std::string JsonReport(const Retelling& retelling) { return RunJson(retelling).dump(2) + '\n'; }
+std::string JsonReport(const ReplayedRun& replayed) { return RunJson(replayed).dump(2) + '\n'; }
 
 std::string TextListing() {
   return fmt::format(

@@ -12,7 +12,7 @@ std::string TextReport(const Campaign& campaign, const CampaignResult& result);
 
 // Each of these is one JSON object.
 std::string JsonReport(const Campaign& campaign, const CampaignResult& result);
-std::string JsonReport(const Retelling& retelling);
+std::string JsonReport(const ReplayedRun& replayed);
 
 // The workloads, faults and mutants that there are.
 std::string TextListing();

@@ -37,18 +37,18 @@ void ForgetProbe(CatalogRun& run) {
   run.log.operations.resize(run.raced_operations);
   run.log.steps.resize(run.raced_steps);
   run.log.actors.pop_back();
-  if (run.log.story) run.log.story->scenes.resize(run.raced_steps);
+  if (run.log.details) run.log.details->steps.resize(run.raced_steps);
 }
 
 }  // namespace
 
-Result<CatalogRun> Runner::Run(const Scenario& scenario, const FaultPlan& plan, Chooser& chooser,
-                               Narration narration) {
+Result<CatalogRun> Runner::Run(const Scenario& scenario, const FaultPlan& plan,
+                               Scheduler& scheduler, LogLevel level) {
   const Start& start = StartOf(scenario.set_up);
   GROWLER_ASSIGN_OR_RETURN(const Backend backend, start.world->Reset());
   CatalogRun run{.protocol = subject_.protocol, .before = start.state};
   Script probe;
-  Simulation simulation(backend, chooser, plan, stacks_, narration);
+  Simulation simulation(backend, scheduler, plan, stacks_, level);
   WatchPointers(simulation, backend, run.dangling);
   for (const Script& script : scenario.scripts)
     SpawnClient(simulation, subject_, script, run.events);
@@ -92,7 +92,7 @@ Result<CatalogState> Runner::SetUp(Backend backend, const Script& script) {
       Catalog(backend.engine, backend.files, backend.clock, SimulatedCatalogOptions())
           .Initialize());
   std::vector<CatalogEvent> events;
-  ReplayChooser plainest;
+  ReplayScheduler plainest;
   Simulation simulation(backend, plainest, {}, stacks_);
   SpawnClient(simulation, subject_, script, events);
   simulation.Run(StepsAllowed(script.operations.size()));

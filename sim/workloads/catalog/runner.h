@@ -37,8 +37,8 @@ class Runner {
   Runner& operator=(const Runner&) = delete;
 
   // Fails only if the store or the set-up does. Whatever else goes wrong is for the checks to find.
-  Result<CatalogRun> Run(const Scenario& scenario, const FaultPlan& plan, Chooser& chooser,
-                         Narration narration = Narration::kNone);
+  Result<CatalogRun> Run(const Scenario& scenario, const FaultPlan& plan, Scheduler& scheduler,
+                         LogLevel level = LogLevel::kNone);
 
  private:
   struct Start {

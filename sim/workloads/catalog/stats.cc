@@ -20,7 +20,7 @@ bool HasOverlap(const CatalogRun& run) {
 
 }  // namespace
 
-void Tally::Add(const CatalogRun& run) {
+void Stats::Add(const CatalogRun& run) {
   ++runs;
   overlapping_runs += HasOverlap(run) ? 1 : 0;
   held_back_runs += run.log.cutoffs.empty() ? 0 : 1;
@@ -32,7 +32,7 @@ void Tally::Add(const CatalogRun& run) {
   }
 }
 
-void Tally::Add(const Tally& other) {
+void Stats::Add(const Stats& other) {
   runs += other.runs;
   overlapping_runs += other.overlapping_runs;
   failing_runs += other.failing_runs;

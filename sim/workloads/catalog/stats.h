@@ -10,7 +10,7 @@
 namespace growler::sim {
 
 // What the racing actors of many runs did.
-struct Tally {
+struct Stats {
   std::uint64_t runs = 0;
   std::uint64_t overlapping_runs = 0;  // In which one operation began while another was under way.
   std::uint64_t failing_runs = 0;
@@ -21,7 +21,7 @@ struct Tally {
   std::map<Verb, std::map<std::string_view, std::uint64_t>> outcomes;
 
   void Add(const CatalogRun& run);
-  void Add(const Tally& other);
+  void Add(const Stats& other);
 };
 
 }  // namespace growler::sim

@@ -103,26 +103,26 @@ Result<Trace> FromMessage(const traced::Trace& message) {
   if (recording.subject.protocol == Protocol::kIcebergJava && UsesRest(recording.scenario)) {
     return Refused("it has an operation that its protocol lacks");
   }
-  GROWLER_ASSIGN_OR_RETURN(recording.choices, ChoicesIn(message));
+  GROWLER_ASSIGN_OR_RETURN(recording.schedule, ChoicesIn(message));
   return trace;
 }
 
 }  // namespace
 
-Trace TraceOf(const Retelling& retelling) {
-  Trace trace{GROWLER_VERSION, retelling.recording};
-  const Timeline& timeline = retelling.timeline;
-  trace.steps.reserve(timeline.moments.size());
-  for (const Timeline::Moment& moment : timeline.moments) {
+Trace TraceOf(const ReplayedRun& replayed) {
+  Trace trace{GROWLER_VERSION, replayed.recording};
+  const Timeline& timeline = replayed.timeline;
+  trace.steps.reserve(timeline.entries.size());
+  for (const Timeline::Entry& entry : timeline.entries) {
     trace.steps.push_back(
-        fmt::format("{}\n{}", timeline.actors[moment.actor], fmt::join(LinesOf(moment), "\n")));
+        fmt::format("{}\n{}", timeline.actors[entry.actor], fmt::join(LinesOf(entry), "\n")));
   }
   return trace;
 }
 
 std::string Encode(const Trace& trace) {
   const Recording& recording = trace.recording;
-  traced::Trace message = NewTraceMessage(recording.plan, recording.choices);
+  traced::Trace message = NewTraceMessage(recording.plan, recording.schedule);
   message.set_release(trace.release);
   message.set_origin(recording.origin);
   for (const std::string& step : trace.steps) message.add_steps(step);
@@ -143,7 +143,7 @@ Result<Trace> DecodeTrace(std::string_view bytes) {
   return FromMessage(message);
 }
 
-std::optional<std::string> Divergence(const Trace& trace, const Retelling& again) {
+std::optional<std::string> Divergence(const Trace& trace, const ReplayedRun& again) {
   const std::vector<std::string> steps = TraceOf(again).steps;
   const auto [then, now] = std::ranges::mismatch(trace.steps, steps);
   if (then == trace.steps.end() && now == steps.end()) return std::nullopt;

@@ -16,13 +16,13 @@ struct Trace {
   std::vector<std::string> steps;
 };
 
-Trace TraceOf(const Retelling& retelling);
+Trace TraceOf(const ReplayedRun& replayed);
 
 std::string Encode(const Trace& trace);
 // kInvalidArgument, with the cause, for anything but a whole trace that this release can run.
 Result<Trace> DecodeTrace(std::string_view bytes);
 
 // Says where the run first went another way than the trace, if it did.
-std::optional<std::string> Divergence(const Trace& trace, const Retelling& again);
+std::optional<std::string> Divergence(const Trace& trace, const ReplayedRun& again);
 
 }  // namespace growler::sim

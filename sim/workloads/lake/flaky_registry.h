@@ -16,7 +16,7 @@ class FlakyRegistry final : public SchemaRegistry {
   static constexpr const char* kOutageFile = "sim://registry/outage";
 
   explicit FlakyRegistry(Actor& actor)
-      : site_{actor.dynamo(), actor.files(), actor.env(), options_} {}
+      : context_{actor.dynamo(), actor.files(), actor.env(), options_} {}
 
   [[nodiscard]] std::string name() const override { return inner_.name(); }
   Result<std::string> Export(const std::string& subject, const SchemaText& schema,
@@ -39,15 +39,15 @@ class FlakyRegistry final : public SchemaRegistry {
  private:
   template <typename Call>
   auto IfUp(const Call& call) -> decltype(call()) {
-    if (site_.files.Read(kOutageFile)) return Fail(ErrorCode::kUnreachable, "It is down");
+    if (context_.files.Read(kOutageFile)) return Fail(ErrorCode::kUnreachable, "It is down");
     auto result = call();
-    if (site_.files.Read(kOutageFile)) return Fail(ErrorCode::kNoReply, "It went down");
+    if (context_.files.Read(kOutageFile)) return Fail(ErrorCode::kNoReply, "It went down");
     return result;
   }
 
   CatalogOptions options_;
-  catalog::Site site_;
-  catalog::EmbeddedRegistry inner_{site_};
+  catalog::CatalogContext context_;
+  catalog::EmbeddedRegistry inner_{context_};
 };
 
 }  // namespace growler::sim

@@ -48,7 +48,7 @@ Result<std::set<std::string>> FilesOf(Files& files, const lake::Snapshot& snapsh
 Status LakeClient::Ingest(std::string_view feed, const lake::IngestOptions& options) {
   TextLines lines(feed);
   lake::IngestReport report;
-  return lake::Ingest(lake_, *lake::DebeziumSource(lines, lake_.site.env, {"feed"}), options,
+  return lake::Ingest(lake_, *lake::DebeziumSource(lines, lake_.context.env, {"feed"}), options,
                       report);
 }
 
@@ -64,8 +64,8 @@ Result<std::vector<std::string>> LakeClient::LiveRows() {
   std::vector<std::string> live;
   const std::optional<lake::Snapshot> snapshot = lake::CurrentSnapshot(version.table.metadata);
   if (!snapshot) return live;
-  GROWLER_ASSIGN_OR_RETURN(const auto named, FilesOf(lake_.site.files, *snapshot));
-  for (const auto& [bucket, files] : version.ledger->files) {
+  GROWLER_ASSIGN_OR_RETURN(const auto named, FilesOf(lake_.context.files, *snapshot));
+  for (const auto& [bucket, files] : version.state->files) {
     GROWLER_ASSIGN_OR_RETURN(lake::DeadRows dead, lake::DeadRowsOf(lake_, files));
     for (const lake::FileRecord& file : files) {
       if (!named.contains(file.url))

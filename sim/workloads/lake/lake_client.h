@@ -20,7 +20,7 @@ class LakeClient {
     options_.warehouse = "sim://lake";
   }
 
-  [[nodiscard]] const lake::Lake& lake() const { return lake_; }
+  [[nodiscard]] const lake::LakeContext& lake() const { return lake_; }
 
   // From Debezium's lines.
   Status Ingest(std::string_view feed, const lake::IngestOptions& options);
@@ -33,7 +33,7 @@ class LakeClient {
   CatalogOptions options_;
   catalog::MetadataCache cache_;
   PlainFormat format_;
-  lake::Lake lake_;
+  lake::LakeContext lake_;
 };
 
 lake::IngestOptions SimulatedIngest(bool exports = false);

@@ -11,7 +11,7 @@
 namespace growler::sim {
 namespace {
 
-bool IsLedger(std::string_view url) { return url.ends_with(".ledger.json"); }
+bool IsSnapshotState(std::string_view url) { return url.ends_with(".ledger.json"); }
 
 void CommitBlindly(Request& request) {
   if (auto* update = std::get_if<UpdateItemRequest>(&request))
@@ -30,24 +30,24 @@ class PositionApart final : public Mutation {
 
  private:
   Status Create(std::string_view url, std::string_view contents) override {
-    if (!IsLedger(url)) return Mutation::Create(url, contents);
-    lake::Ledger ledger = lake::ParseLedger(contents).value();
-    if (!ledger.positions.empty()) std::swap(ledger.positions, earlier_);
-    return Mutation::Create(url, lake::FormatLedger(ledger));
+    if (!IsSnapshotState(url)) return Mutation::Create(url, contents);
+    lake::SnapshotState state = lake::ParseSnapshotState(contents).value();
+    if (!state.positions.empty()) std::swap(state.positions, earlier_);
+    return Mutation::Create(url, lake::FormatSnapshotState(state));
   }
 
-  lake::Positions earlier_;
+  lake::SourceOffsets earlier_;
 };
 
-// Remembers the ledgers that the actor reads.
-class WatchingLedgers : public Mutation {
+// Remembers the snapshot states that the actor reads.
+class WatchingSnapshotStates : public Mutation {
  public:
   using Mutation::Mutation;
 
  protected:
   Result<std::string> Read(std::string_view url) override {
     GROWLER_ASSIGN_OR_RETURN(std::string text, Mutation::Read(url));
-    if (!IsLedger(url)) return text;
+    if (!IsSnapshotState(url)) return text;
     latest_ = text;
     if (first_.empty()) first_ = text;
     folder_ = url.substr(0, url.rfind('/') + 1);
@@ -59,25 +59,25 @@ class WatchingLedgers : public Mutation {
   std::string folder_;
 };
 
-class StaleDeletes final : public WatchingLedgers {
+class StaleDeletes final : public WatchingSnapshotStates {
  public:
-  using WatchingLedgers::WatchingLedgers;
+  using WatchingSnapshotStates::WatchingSnapshotStates;
 
  private:
   Result<std::string> Read(std::string_view url) override {
     const bool is_new = url.ends_with(".deletes.parquet") && first_.find(url) == std::string::npos;
-    return is_new ? std::string() : WatchingLedgers::Read(url);
+    return is_new ? std::string() : WatchingSnapshotStates::Read(url);
   }
 };
 
-class CompactChangelogs final : public WatchingLedgers {
+class CompactChangelogs final : public WatchingSnapshotStates {
  public:
-  using WatchingLedgers::WatchingLedgers;
+  using WatchingSnapshotStates::WatchingSnapshotStates;
 
  private:
   Status Create(std::string_view url, std::string_view contents) override {
-    if (IsLedger(url)) {
-      const lake::Ledger before = lake::ParseLedger(latest_).value();
+    if (IsSnapshotState(url)) {
+      const lake::SnapshotState before = lake::ParseSnapshotState(latest_).value();
       for (const std::string& name : before.changelogs)
         GROWLER_RETURN_IF_ERROR(Delete(folder_ + name));
     }
@@ -85,9 +85,9 @@ class CompactChangelogs final : public WatchingLedgers {
   }
 };
 
-class EagerCleanUp final : public WatchingLedgers {
+class EagerCleanUp final : public WatchingSnapshotStates {
  public:
-  using WatchingLedgers::WatchingLedgers;
+  using WatchingSnapshotStates::WatchingSnapshotStates;
 
  private:
   Result<std::vector<std::string>> List(std::string_view folder) override {

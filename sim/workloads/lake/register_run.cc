@@ -38,34 +38,34 @@ class FlatFolders final : public lake::Folders {
 
 TableName FoundName() { return lake::CatalogNameFor(kOutsideTable, ""); }
 
-Status DiscoverAndRegister(const catalog::Site& site) {
-  FlatFolders folders(site.files);
+Status DiscoverAndRegister(const catalog::CatalogContext& context) {
+  FlatFolders folders(context.files);
   GROWLER_ASSIGN_OR_RETURN(const auto pointer, FindIcebergPointer(folders, kOutsideTable, ""));
-  if (pointer) GROWLER_RETURN_IF_ERROR(RegisterFound(site, FoundName(), *pointer));
+  if (pointer) GROWLER_RETURN_IF_ERROR(RegisterFound(context, FoundName(), *pointer));
   return {};
 }
 
 // As Hadoop's tables commit: by making the next file.
-Status WriteOutside(const catalog::Site& site) {
+Status WriteOutside(const catalog::CatalogContext& context) {
   GROWLER_ASSIGN_OR_RETURN(
       const TableMetadata metadata,
-      catalog::FirstMetadata(Schema::Of({{"id", "long"}}).value(), kOutsideTable, {}, site.env));
+      catalog::FirstMetadata(Schema::Of({{"id", "long"}}).value(), kOutsideTable, {}, context.env));
   for (int version = 1; version <= kOutsideVersions; ++version) {
-    GROWLER_RETURN_IF_ERROR(site.files.Create(
+    GROWLER_RETURN_IF_ERROR(context.files.Create(
         fmt::format("{}/metadata/v{}.metadata.json", kOutsideTable, version), metadata.ToJson()));
   }
   return {};
 }
 
-Status CommitInside(const catalog::Site& site) {
-  GROWLER_ASSIGN_OR_RETURN(const Table base, LoadTable(site, FoundName()));
+Status CommitInside(const catalog::CatalogContext& context) {
+  GROWLER_ASSIGN_OR_RETURN(const Table base, LoadTable(context, FoundName()));
   GROWLER_ASSIGN_OR_RETURN(const auto next, base.metadata.WithProperties({{{"committed", "yes"}}}));
-  GROWLER_RETURN_IF_ERROR(CommitTable(site, base, next));
+  GROWLER_RETURN_IF_ERROR(CommitTable(context, base, next));
   return {};
 }
 
-catalog::Pointer HeldPointer(const catalog::Site& site) {
-  return PointerOf(catalog::Client(site).Read(catalog::KeyOf(FoundName())).value());
+catalog::Pointer HeldPointer(const catalog::CatalogContext& context) {
+  return PointerOf(catalog::Client(context).Read(catalog::KeyOf(FoundName())).value());
 }
 
 }  // namespace
@@ -78,15 +78,16 @@ void RunRegisterWorkload(Race& race, const LakeWorkload& workload, const LakeMut
   std::int64_t highest = 0;
   SpawnParts(race, workload, mutant, files, [&](const LakeWorkload::Part& part, Actor& actor) {
     const LakeClient client(actor.dynamo(), actor.files(), actor.env());
-    const catalog::Site& site = client.lake().site;
-    if (part.role == LakeRole::kOutsideWriter) std::ignore = WriteOutside(site);
+    const catalog::CatalogContext& context = client.lake().context;
+    if (part.role == LakeRole::kOutsideWriter) std::ignore = WriteOutside(context);
     for (int round = 0; round < 3; ++round) {
-      if (part.role == LakeRole::kRegistrar) std::ignore = DiscoverAndRegister(site);
-      if (part.role == LakeRole::kAlterer && !committed) committed = CommitInside(site).has_value();
+      if (part.role == LakeRole::kRegistrar) std::ignore = DiscoverAndRegister(context);
+      if (part.role == LakeRole::kAlterer && !committed)
+        committed = CommitInside(context).has_value();
     }
   });
   race.Always(kNeverBackwards, [&](Dynamo& dynamo) {
-    const catalog::Pointer held = HeldPointer(LakeClient(dynamo, files, env).lake().site);
+    const catalog::Pointer held = HeldPointer(LakeClient(dynamo, files, env).lake().context);
     if (held.location.empty() || !held.previous_location.empty()) return true;
     const std::string_view name = lake::LastSegmentOf(held.location);
     return !name.starts_with('v') ||
@@ -94,12 +95,12 @@ void RunRegisterWorkload(Race& race, const LakeWorkload& workload, const LakeMut
   });
   race.Run([&](Dynamo& dynamo) {
     const LakeClient client(dynamo, files, env);
-    const catalog::Site& site = client.lake().site;
-    const Status last = DiscoverAndRegister(site);
-    const Result<Table> table = LoadTable(site, FoundName());
+    const catalog::CatalogContext& context = client.lake().context;
+    const Status last = DiscoverAndRegister(context);
+    const Result<Table> table = LoadTable(context, FoundName());
     race.Require(!committed || (table && table->metadata.properties().contains("committed")),
                  kCommitKept);
-    if (!HeldPointer(site).previous_location.empty()) return;
+    if (!HeldPointer(context).previous_location.empty()) return;
     FlatFolders folders(files);
     const auto pointer = FindIcebergPointer(folders, kOutsideTable, "").value();
     race.Require(!pointer || (last && table && table->metadata_location == pointer->location),

@@ -37,9 +37,9 @@ std::string VersionOf(const TableMetadata& metadata) {
 }
 
 // It reads the text itself, so that it does not depend on the code under test.
-bool Describes(const catalog::Site& site, const std::string& id,
+bool Describes(const catalog::CatalogContext& context, const std::string& id,
                std::span<const lake::Field> fields, const std::string& version) {
-  const Result<SchemaText> schema = catalog::EmbeddedRegistry(site).Find(id);
+  const Result<SchemaText> schema = catalog::EmbeddedRegistry(context).Find(id);
   std::string_view ending = id;
   catalog::TakeUntil("-", ending);
   return schema && ending == version &&
@@ -75,7 +75,7 @@ class SchemaRun {
     race_.Always(kHasItsId, [this](Dynamo& dynamo) {
       LakeClient client(dynamo, files_, env_);
       return std::ranges::all_of(SimulatedNames(), [&](const TableName& name) {
-        return HasItsId(client.lake().site, name);
+        return HasItsId(client.lake().context, name);
       });
     });
     race_.Run([this](Dynamo& dynamo) {
@@ -96,51 +96,52 @@ class SchemaRun {
     LakeClient client(actor.dynamo(), actor.files(), actor.env(),
                       {.schema_registry = std::make_shared<FlakyRegistry>(actor),
                        .warn = [&](const std::string&) { warned = true; }});
-    const catalog::Site& site = client.lake().site;
+    const catalog::CatalogContext& context = client.lake().context;
     const auto [name, other] = SimulatedNames();
     if (part.role == kIngester) {
       std::ignore = client.Ingest(FeedOfShard(part.shard).lines, SimulatedIngest(true));
     } else if (part.role == kAlterer) {
-      Alter(site, part.actor, "");
-      Alter(site, "", part.actor);
+      Alter(context, part.actor, "");
+      Alter(context, "", part.actor);
     } else if (part.role == kNonExporter) {
-      std::ignore = AlterWithoutExport(site);
+      std::ignore = AlterWithoutExport(context);
     } else if (part.role == kRenamer) {
-      std::ignore = Rename(site, catalog::Relation::kTable, name, other);
-      std::ignore = Rename(site, catalog::Relation::kTable, other, name);
+      std::ignore = Rename(context, catalog::Relation::kTable, name, other);
+      std::ignore = Rename(context, catalog::Relation::kTable, other, name);
     } else if (part.role == kDropper) {
-      drop_reported_ = Drop(site, catalog::Relation::kTable, name) && !warned;
+      drop_reported_ = Drop(context, catalog::Relation::kTable, name) && !warned;
     } else if (part.role == kOutage) {
-      std::ignore = site.files.Create(FlakyRegistry::kOutageFile, "");
-      std::ignore = site.files.Delete(FlakyRegistry::kOutageFile);
+      std::ignore = context.files.Create(FlakyRegistry::kOutageFile, "");
+      std::ignore = context.files.Delete(FlakyRegistry::kOutageFile);
     } else {
       lake::Tail tail(client.lake(), {});
       for (int round = 0; round < 4; ++round) std::ignore = Collect(tail);
     }
   }
 
-  void Alter(const catalog::Site& site, const std::string& column, const std::string& version) {
+  void Alter(const catalog::CatalogContext& context, const std::string& column,
+             const std::string& version) {
     const catalog::TableChange change{
         .name = SimulatedNames()[0],
         .update = [&](const Table& base) -> Result<std::optional<TableMetadata>> {
           GROWLER_ASSIGN_OR_RETURN(const auto next, Altered(base, column, version));
-          return catalog::NextMetadata(base, next, site.env);
+          return catalog::NextMetadata(base, next, context.env);
         }};
-    const auto done = catalog::CommitTables(site, {&change, 1});
+    const auto done = catalog::CommitTables(context, {&change, 1});
     if (!done && !done.error().outcome_unknown() && !column.empty()) refused_.insert(column);
   }
 
   // As Java commits: it leaves the item's other attributes as they are.
-  static Status AlterWithoutExport(const catalog::Site& site) {
+  static Status AlterWithoutExport(const catalog::CatalogContext& context) {
     const TableName name = SimulatedNames()[0];
-    return catalog::RetryRaces(site.env, [&]() -> Status {
-      GROWLER_ASSIGN_OR_RETURN(const auto row, catalog::Client(site).Read(catalog::KeyOf(name)));
-      GROWLER_ASSIGN_OR_RETURN(const Table base, TableAt(site, name, row));
+    return catalog::RetryRaces(context.env, [&]() -> Status {
+      GROWLER_ASSIGN_OR_RETURN(const auto row, catalog::Client(context).Read(catalog::KeyOf(name)));
+      GROWLER_ASSIGN_OR_RETURN(const Table base, TableAt(context, name, row));
       GROWLER_ASSIGN_OR_RETURN(const auto altered, Altered(base, kUnexportedColumn, ""));
-      GROWLER_ASSIGN_OR_RETURN(const auto next, catalog::NextMetadata(base, altered, site.env));
-      catalog::DraftFile draft(site);
-      GROWLER_RETURN_IF_ERROR(draft.Write(next, base.metadata_location));
-      return Swap(site, name, row, draft.location(), StampOf(row));
+      GROWLER_ASSIGN_OR_RETURN(const auto next, catalog::NextMetadata(base, altered, context.env));
+      catalog::PendingMetadataFile pending(context);
+      GROWLER_RETURN_IF_ERROR(pending.Write(next, base.metadata_location));
+      return Swap(context, name, row, pending.location(), StampOf(row));
     });
   }
 
@@ -157,17 +158,17 @@ class SchemaRun {
     return lake::FieldsOfSchema(*catalog::TableDocument::Of(metadata).current_schema()).value();
   }
 
-  static bool HasItsId(const catalog::Site& site, const TableName& name) {
-    const catalog::Row row = catalog::Client(site).Read(catalog::KeyOf(name)).value();
+  static bool HasItsId(const catalog::CatalogContext& context, const TableName& name) {
+    const catalog::Row row = catalog::Client(context).Read(catalog::KeyOf(name)).value();
     if (!row.exists()) return true;
-    const Table table = TableAt(site, name, row).value();
+    const Table table = TableAt(context, name, row).value();
     const std::vector<lake::Field> fields = FieldsOf(table.metadata);
     const catalog::Stamp stamp = StampOf(row);
-    const auto history = catalog::EmbeddedRegistry(site).History(stamp.subject).value();
+    const auto history = catalog::EmbeddedRegistry(context).History(stamp.subject).value();
     const auto version = std::ranges::find(history, stamp.id, &SchemaVersion::id);
     if (version == history.end() || version->dropped) return false;
     if (table.schema_id.empty()) return fields.back().name == kUnexportedColumn;
-    return Describes(site, stamp.id, fields, VersionOf(table.metadata));
+    return Describes(context, stamp.id, fields, VersionOf(table.metadata));
   }
 
   // By snapshot, from the first metadata file that has it.
@@ -185,26 +186,26 @@ class SchemaRun {
 
   const char* BrokenPromise(Dynamo& dynamo) {
     LakeClient client(dynamo, files_, env_);
-    const catalog::Site& site = client.lake().site;
+    const catalog::CatalogContext& context = client.lake().context;
     const auto has_drop = [](const auto& subject) { return subject.second.front().dropped; };
     if (drop_reported_ &&
-        std::ranges::none_of(catalog::EmbeddedRegistry(site).AllHistories().value(), has_drop)) {
+        std::ranges::none_of(catalog::EmbeddedRegistry(context).AllHistories().value(), has_drop)) {
       return kDropReported;
     }
     if (!client.Ingest(FeedOfShard("c").lines, SimulatedIngest(true))) return kGoesOn;
     for (const TableName& name : SimulatedNames()) {
-      const Result<Table> table = LoadTable(site, name);
+      const Result<Table> table = LoadTable(context, name);
       if (!table) continue;
       for (const lake::Field& field : FieldsOf(table->metadata)) {
         if (refused_.contains(field.name)) return kFailsCleanly;
       }
-      const lake::Lake lake{site, client.lake().format, name};
+      const lake::LakeContext lake{context, client.lake().format, name};
       lake::Tail tail(lake, {});
       if (!Collect(tail)) return kStampedRight;
     }
     std::map<std::int64_t, std::string> versions = VersionsInForce();
     const auto is_right = [&](const Record& record) {
-      return Describes(site, record.schema_id, record.fields, versions[record.snapshot_id]);
+      return Describes(context, record.schema_id, record.fields, versions[record.snapshot_id]);
     };
     return !records_.empty() && std::ranges::all_of(records_, is_right) ? nullptr : kStampedRight;
   }

@@ -22,7 +22,7 @@ class GrowthTest : public EngineTest {
 
   void MoveClock(Duration step) {
     Advance(step);
-    Must(db().Upkeep(engine::Engine::Pace::kAtOnce));
+    Must(db().Maintain(engine::Engine::Pace::kAtOnce));
   }
 
   // RocksDB compares keys for each entry that it passes, and to sort range tombstones.

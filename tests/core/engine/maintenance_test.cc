@@ -9,7 +9,7 @@
 namespace growler {
 namespace {
 
-class UpkeepTest : public EngineTest {
+class MaintenanceTest : public EngineTest {
  protected:
   using Pace = engine::Engine::Pace;
   static constexpr std::chrono::hours kDay{24};
@@ -32,13 +32,13 @@ class UpkeepTest : public EngineTest {
   }
 };
 
-TEST_P(UpkeepTest, SequenceNumbersRiseOverATrimARestartAndAClockThatGoesBack) {
+TEST_P(MaintenanceTest, SequenceNumbersRiseOverATrimARestartAndAClockThatGoesBack) {
   const std::string arn = StartStream();
   Advance(kDay);
   Put("things", {{"id", "a"}});
   const std::string first = ReadStream(arn).at(0).change.sequence_number;
   Advance(2 * kDay);
-  Must(db().Upkeep(Pace::kAtOnce));
+  Must(db().Maintain(Pace::kAtOnce));
   Advance(-3 * kDay);
   Restart();
   Put("things", {{"id", "b"}});
@@ -47,7 +47,7 @@ TEST_P(UpkeepTest, SequenceNumbersRiseOverATrimARestartAndAClockThatGoesBack) {
   EXPECT_GT(records[0].change.sequence_number, first);
 }
 
-TEST_P(UpkeepTest, NothingIsLeftOfATableADayAfterItsDeletion) {
+TEST_P(MaintenanceTest, NothingIsLeftOfATableADayAfterItsDeletion) {
   StartStream();
   Must(db().Send(UpdateTimeToLiveRequest{"things", {true, "ttl"}}));
   Must(db().Send(UpdateContinuousBackupsRequest{"things", {true}}));
@@ -58,26 +58,26 @@ TEST_P(UpkeepTest, NothingIsLeftOfATableADayAfterItsDeletion) {
   Must(db().Send(DeleteBackupRequest{backup}));
   EXPECT_GT(StoredRecords(), 1U);
   Advance(kDay + Duration(1));
-  Must(db().Upkeep(Pace::kBackground));
+  Must(db().Maintain(Pace::kBackground));
   EXPECT_EQ(StoredRecords(), 1U);  // The counter.
 }
 
-TEST_P(UpkeepTest, InTheBackgroundAnExpiredItemStaysAMinuteAndAWriteCanSaveIt) {
+TEST_P(MaintenanceTest, InTheBackgroundAnExpiredItemStaysAMinuteAndAWriteCanSaveIt) {
   Must(db().Send(UpdateTimeToLiveRequest{"things", {true, "ttl"}}));
   for (const char* id : {"doomed", "saved"})
     Put("things", {{"id", id}, {"ttl", EpochSecondsNow() - 1}});
-  Must(db().Upkeep(Pace::kBackground));
+  Must(db().Maintain(Pace::kBackground));
   Advance(std::chrono::seconds(59));
-  Must(db().Upkeep(Pace::kBackground));
+  Must(db().Maintain(Pace::kBackground));
   EXPECT_TRUE(Thing("doomed"));
   Put("things", {{"id", "saved"}, {"ttl", EpochSecondsNow() + 60}});
   Advance(std::chrono::seconds(1));
-  Must(db().Upkeep(Pace::kBackground));
+  Must(db().Maintain(Pace::kBackground));
   EXPECT_FALSE(Thing("doomed"));
   EXPECT_TRUE(Thing("saved"));
 }
 
-TEST_P(UpkeepTest, AnUnfinishedBackfillIsFinishedAtTheNextStart) {
+TEST_P(MaintenanceTest, AnUnfinishedBackfillIsFinishedAtTheNextStart) {
   constexpr std::size_t kItems = 120;
   for (std::size_t i = 0; i < kItems; ++i)
     Put("things", {{"id", std::to_string(i)}, {"colour", "red"}});
@@ -91,7 +91,7 @@ TEST_P(UpkeepTest, AnUnfinishedBackfillIsFinishedAtTheNextStart) {
   EXPECT_EQ(ReadAll(scan).size(), kItems);
 }
 
-TEST_P(UpkeepTest, AnInterruptedBackupIsUndoneAtTheNextStart) {
+TEST_P(MaintenanceTest, AnInterruptedBackupIsUndoneAtTheNextStart) {
   Put("things", {{"id", "a"}});
   const std::size_t without_backup = StoredRecords();
   const engine::Plan plan = db().PlanOn(storage(), CreateBackupRequest{"things", "nightly"});
@@ -103,7 +103,7 @@ TEST_P(UpkeepTest, AnInterruptedBackupIsUndoneAtTheNextStart) {
   EXPECT_EQ(StoredRecords(), without_backup);
 }
 
-TEST_P(UpkeepTest, AnItemCollectionStopsGrowingAtTenGigabytes) {
+TEST_P(MaintenanceTest, AnItemCollectionStopsGrowingAtTenGigabytes) {
   using engine::CollectionSizes;
   CreateTableRequest table = SortedTable("local");
   table.attributes.push_back({"by", ScalarType::kString});
@@ -131,7 +131,7 @@ TEST_P(UpkeepTest, AnItemCollectionStopsGrowingAtTenGigabytes) {
   EXPECT_OK(db().PutItem(one_more));
 }
 
-ON_BOTH_BACK_ENDS(UpkeepTest);
+ON_BOTH_BACK_ENDS(MaintenanceTest);
 
 TEST(DatabaseSweepTest, DeletesWhatHasExpiredOnTheCallersClock) {
   SeededEnv env(1);

@@ -41,7 +41,7 @@ class BackEndPair final : public Subject {
     for (Side& side : sides_) {
       if (restarts_) Start(side);
       side.env.Sleep(time);
-      GROWLER_RETURN_IF_ERROR(side.engine->Upkeep(engine::Engine::Pace::kAtOnce));
+      GROWLER_RETURN_IF_ERROR(side.engine->Maintain(engine::Engine::Pace::kAtOnce));
     }
     return {};
   }

@@ -16,7 +16,7 @@
 
 namespace growler::differential {
 
-using namespace compare;
+using namespace diff;
 
 // An empty, strongly consistent DynamoDB whose clock stands still between calls of Advance.
 class Subject : public Dynamo {

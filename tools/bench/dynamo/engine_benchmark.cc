@@ -107,11 +107,11 @@ class BareRocksDb {
 
  private:
   TemporaryDirectory directory_;
-  std::unique_ptr<RocksDbKeeper> keeper_ =
-      RocksDbKeeper::Open(*rocksdb::Env::Default(), directory_.path(),
-                          RocksDbKeeper::Mode::kWritable)
+  std::unique_ptr<RocksDbRecovery> keeper_ =
+      RocksDbRecovery::Open(*rocksdb::Env::Default(), directory_.path(),
+                            RocksDbRecovery::Mode::kWritable)
           .value();
-  RocksDbKeeper::Lease db_ = keeper_->ForReading().value();
+  RocksDbRecovery::Lease db_ = keeper_->ForReading().value();
   std::vector<std::string> keys_;
   std::string value_;
   SplitMix random_{1};

@@ -9,84 +9,86 @@
 namespace growler::race {
 namespace {
 
-Status WriteResults(const Run& run, const Venue& venue) {
+Status WriteResults(const Run& run, const Worker& worker) {
   nlohmann::ordered_json results;
-  for (std::size_t actor = 0; actor < run.parts.size(); ++actor) {
-    const Ending& ending = run.parts[actor].ending.value();
-    results[venue.scenario().actors[actor].name] = {{"status", ending.status},
-                                                    {"output", ending.output}};
+  for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
+    const ExitInfo& exit_info = run.results[actor].exit_info.value();
+    results[worker.scenario().actors[actor].name] = {{"status", exit_info.status},
+                                                     {"output", exit_info.output}};
   }
   // A file that is cut short and written again makes ext4 wait for the disk.
   std::error_code ignored;
-  std::filesystem::remove(venue.results_file(), ignored);
-  std::ofstream file(venue.results_file());
+  std::filesystem::remove(worker.results_file(), ignored);
+  std::ofstream file(worker.results_file());
   file << results.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << std::flush;
   return file ? Status() : SystemFailure("write $GROWLER_RESULTS");
 }
 
 }  // namespace
 
-Judge::Judge(const Grounds& grounds) : grounds_(grounds) {
-  if (!grounds.scenario().has_check()) oracle_.emplace(grounds);
+Checker::Checker(const Fixture& fixture) : fixture_(fixture) {
+  if (!fixture.scenario().has_check()) oracle_.emplace(fixture);
 }
 
-Result<Finding> Judge::Assess(Run run, Venue& venue, Confirm confirm) {
+Result<Finding> Checker::Check(Run run, Worker& worker, Confirm confirm) {
   Finding finding{.run = std::move(run)};
   finding.violation = finding.run.trouble;
-  for (std::size_t actor = 0; actor < finding.run.parts.size(); ++actor) {
-    if (const std::optional<Ending>& ending = finding.run.parts[actor].ending) {
-      for (const std::string& what : ending->refusals)
-        finding.refusals.emplace(grounds_.scenario().actors[actor].name, what);
+  for (std::size_t actor = 0; actor < finding.run.results.size(); ++actor) {
+    if (const std::optional<ExitInfo>& exit_info = finding.run.results[actor].exit_info) {
+      for (const std::string& what : exit_info->refusals)
+        finding.refusals.emplace(fixture_.scenario().actors[actor].name, what);
     }
   }
   if (oracle_ && finding.run.gating.order) {
-    oracle_->Remember(finding.run, venue);
+    oracle_->Remember(finding.run, worker);
   } else if (!finding.violation) {
-    GROWLER_RETURN_IF_ERROR(oracle_ ? AskTheOracle(finding, venue, confirm)
-                                    : AskTheCheck(finding, venue));
+    GROWLER_RETURN_IF_ERROR(oracle_ ? AskTheOracle(finding, worker, confirm)
+                                    : AskTheCheck(finding, worker));
   }
   return finding;
 }
 
-Result<Finding> Judge::Replay(const sim::Choices& choices, const Gating& gating, Venue& venue) {
-  sim::ReplayChooser chooser(choices);
-  GROWLER_ASSIGN_OR_RETURN(
-      Run run, Perform(venue, grounds_.ids(), chooser, grounds_.scenario().plan(), gating));
-  return Assess(std::move(run), venue, Confirm::kNo);
+Result<Finding> Checker::Replay(const sim::Schedule& schedule, const Gating& gating,
+                                Worker& worker) {
+  sim::ReplayScheduler scheduler(schedule);
+  GROWLER_ASSIGN_OR_RETURN(Run run, Execute(worker, fixture_.normalizer(), scheduler,
+                                            fixture_.scenario().plan(), gating));
+  return Check(std::move(run), worker, Confirm::kNo);
 }
 
-Status Judge::AskTheCheck(Finding& finding, Venue& venue) const {
+Status Checker::AskTheCheck(Finding& finding, Worker& worker) const {
   constexpr int kNotExecutable = 126;
   constexpr int kNotFound = 127;
-  GROWLER_RETURN_IF_ERROR(WriteResults(finding.run, venue));
-  GROWLER_ASSIGN_OR_RETURN(const Ending ending, venue.RunCheck());
-  for (const std::string& what : ending.refusals)
-    finding.refusals.emplace(grounds_.scenario().check.name, what);
-  if (ending.status == 0) return {};
-  if (ending.status == kNotExecutable || ending.status == kNotFound || ending.signal != 0)
-    return BlameWithOutput(fmt::format("the check did not run: status {}", ending.status), ending);
-  std::vector<std::string> lines = Quoted(ending);
-  lines.insert(lines.begin(), fmt::format("It exited with {}.", ending.status));
+  GROWLER_RETURN_IF_ERROR(WriteResults(finding.run, worker));
+  GROWLER_ASSIGN_OR_RETURN(const ExitInfo exit_info, worker.RunCheck());
+  for (const std::string& what : exit_info.refusals)
+    finding.refusals.emplace(fixture_.scenario().check.name, what);
+  if (exit_info.status == 0) return {};
+  if (exit_info.status == kNotExecutable || exit_info.status == kNotFound || exit_info.signal != 0)
+    return BlameWithOutput(fmt::format("the check did not run: status {}", exit_info.status),
+                           exit_info);
+  std::vector<std::string> lines = Quoted(exit_info);
+  lines.insert(lines.begin(), fmt::format("It exited with {}.", exit_info.status));
   finding.violation = {"the check passes", std::move(lines)};
   return {};
 }
 
-Status Judge::AskTheOracle(Finding& finding, Venue& venue, Confirm confirm) {
+Status Checker::AskTheOracle(Finding& finding, Worker& worker, Confirm confirm) {
   constexpr int kConfirmations = 2;
-  GROWLER_ASSIGN_OR_RETURN(auto objection, oracle_->Assess(finding.run, venue));
+  GROWLER_ASSIGN_OR_RETURN(auto objection, oracle_->Check(finding.run, worker));
   // Two readings of a clock within one step differ now and then, and so do whole minutes.
   for (int i = 0; confirm == Confirm::kYes && i < kConfirmations; ++i) {
     if (!objection || objection->kind == Mismatch::Kind::kFacts) break;
     if (objection->kind != Mismatch::Kind::kTies) oracle_->ForgetTimes();
-    sim::ReplayChooser chooser(finding.run.choices);
-    GROWLER_ASSIGN_OR_RETURN(Run again, Perform(venue, grounds_.ids(), chooser,
-                                                grounds_.scenario().plan(), finding.run.gating));
+    sim::ReplayScheduler scheduler(finding.run.schedule);
+    GROWLER_ASSIGN_OR_RETURN(Run again, Execute(worker, fixture_.normalizer(), scheduler,
+                                                fixture_.scenario().plan(), finding.run.gating));
     if (again.trouble) {
       finding.violation = again.trouble;
       finding.run = std::move(again);
       return {};
     }
-    GROWLER_ASSIGN_OR_RETURN(objection, oracle_->Assess(again, venue));
+    GROWLER_ASSIGN_OR_RETURN(objection, oracle_->Check(again, worker));
     if (objection) finding.run = std::move(again);
   }
   if (objection) finding.doubt = objection->doubt;

@@ -22,27 +22,27 @@ struct Finding {
 };
 
 // Decides whether runs are good, by the user's check or else by the serial oracle. Thread-safe.
-class Judge {
+class Checker {
  public:
   // Whether a finding that a tick of the clock could explain must come again in two more runs.
   enum class Confirm : std::uint8_t { kYes, kNo };
 
-  // The first venue must be as the set-up left it.
-  explicit Judge(const Grounds& grounds);
+  // The first worker must be as the set-up left it.
+  explicit Checker(const Fixture& fixture);
 
-  // The venue is as the run left it.
-  Result<Finding> Assess(Run run, Venue& venue, Confirm confirm = Confirm::kYes);
+  // The worker is as the run left it.
+  Result<Finding> Check(Run run, Worker& worker, Confirm confirm = Confirm::kYes);
 
   // Runs the choices, as far as they fit, and assesses that.
-  Result<Finding> Replay(const sim::Choices& choices, const Gating& gating, Venue& venue);
+  Result<Finding> Replay(const sim::Schedule& schedule, const Gating& gating, Worker& worker);
   // See SerialOracle.
   Duration tolerance() { return oracle_ ? oracle_->tolerance() : Duration(); }
 
  private:
-  Status AskTheCheck(Finding& finding, Venue& venue) const;
-  Status AskTheOracle(Finding& finding, Venue& venue, Confirm confirm);
+  Status AskTheCheck(Finding& finding, Worker& worker) const;
+  Status AskTheOracle(Finding& finding, Worker& worker, Confirm confirm);
 
-  const Grounds& grounds_;
+  const Fixture& fixture_;
   std::optional<SerialOracle> oracle_;
 };
 

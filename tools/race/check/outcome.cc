@@ -19,13 +19,14 @@ namespace fs = std::filesystem;
 
 class FactWriter {
  public:
-  FactWriter(const Ids& ids, const std::set<std::string>& constants)
-      : ids_(ids), constants_(constants) {}
+  FactWriter(const Normalizer& normalizer, const std::set<std::string>& constants)
+      : normalizer_(normalizer), constants_(constants) {}
 
-  void AddPart(std::size_t actor, const std::string& name, const Part& part) {
-    if (!part.ending) return;
-    facts_.push_back(Said({actor}, fmt::format("{} exits with {}", name, part.ending->status)));
-    AddLines(Said({actor}, name), " prints, as line", part.ending->output);
+  void AddResult(std::size_t actor, const std::string& name, const ActorResult& result) {
+    if (!result.exit_info) return;
+    facts_.push_back(
+        Said({actor}, fmt::format("{} exits with {}", name, result.exit_info->status)));
+    AddLines(Said({actor}, name), " prints, as line", result.exit_info->output);
   }
 
   void AddTable(const std::string& name) { facts_.push_back(Said({}, "table " + name)); }
@@ -75,11 +76,11 @@ class FactWriter {
 
   [[nodiscard]] Fact Quoting(Fact fact, std::string_view text) const {
     fact.text += text;
-    fact.shape += ids_.Replace(text, [&](Ids::Kind kind, std::string_view found) {
+    fact.shape += normalizer_.Replace(text, [&](Normalizer::Kind kind, std::string_view found) {
       std::string id(found);
-      if (kind != Ids::Kind::kTime && constants_.contains(id)) return id;
-      (kind == Ids::Kind::kTime ? fact.times : fact.ids).push_back(std::move(id));
-      return std::string(kind == Ids::Kind::kTime ? "<time>" : "<id>");
+      if (kind != Normalizer::Kind::kTime && constants_.contains(id)) return id;
+      (kind == Normalizer::Kind::kTime ? fact.times : fact.ids).push_back(std::move(id));
+      return std::string(kind == Normalizer::Kind::kTime ? "<time>" : "<id>");
     });
     return fact;
   }
@@ -111,26 +112,29 @@ class FactWriter {
     std::visit(add, value.variant());
   }
 
-  const Ids& ids_;
+  const Normalizer& normalizer_;
   const std::set<std::string>& constants_;
   std::vector<Fact> facts_;
 };
 
 // Items lie in the order of their random ids, which must not decide what a report names.
-std::vector<const sim::Story::Row*> InOrderOfWriting(const std::vector<sim::Story::Row>& rows,
-                                                     const std::optional<sim::Story>& story) {
-  const auto text_of = [](const sim::Story::Row& row) { return row.table + ToString(row.item); };
+std::vector<const sim::DetailedLog::Row*> InOrderOfWriting(
+    const std::vector<sim::DetailedLog::Row>& rows,
+    const std::optional<sim::DetailedLog>& details) {
+  const auto text_of = [](const sim::DetailedLog::Row& row) {
+    return row.table + ToString(row.item);
+  };
   std::unordered_map<std::string, std::size_t> last_writes;
-  for (std::size_t step = 0; story && step < story->scenes.size(); ++step) {
-    for (const sim::Story::Row& row : story->scenes[step].changes)
+  for (std::size_t step = 0; details && step < details->steps.size(); ++step) {
+    for (const sim::DetailedLog::Row& row : details->steps[step].changes)
       last_writes[text_of(row)] = step + 1;
   }
-  std::multimap<std::size_t, const sim::Story::Row*> by_write;
-  for (const sim::Story::Row& row : rows) {
+  std::multimap<std::size_t, const sim::DetailedLog::Row*> by_write;
+  for (const sim::DetailedLog::Row& row : rows) {
     const auto write = last_writes.find(text_of(row));
     by_write.emplace(write == last_writes.end() ? 0 : write->second, &row);
   }
-  std::vector<const sim::Story::Row*> ordered;
+  std::vector<const sim::DetailedLog::Row*> ordered;
   ordered.reserve(rows.size());
   for (const auto& [step, row] : by_write) ordered.push_back(row);
   return ordered;
@@ -147,53 +151,56 @@ std::optional<std::string> ContentsOf(const fs::path& path) {
 
 // Those that differ from the set-up's. A new file with an id or a time in its name is no fact: such
 // names are chosen so that actors never meet in them, and losers leave them behind.
-void AddFiles(const Venue& venue, const Ids& ids, FactWriter& writer, Outcome& outcome) {
+void AddFiles(const Worker& worker, const Normalizer& normalizer, FactWriter& writer,
+              Outcome& outcome) {
   std::set<fs::path> names;
-  for (const fs::path& folder : {venue.first_files(), venue.warehouse()}) {
+  for (const fs::path& folder : {worker.first_files(), worker.warehouse()}) {
     if (folder.empty()) continue;
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
       const std::string name = entry.path().lexically_relative(folder);
       if (names.contains(name)) continue;
       const bool is_folder = entry.is_directory() && !entry.is_symlink();
-      if (folder == venue.first_files() || (!is_folder && ids.Blanked(name) == name)) {
+      if (folder == worker.first_files() || (!is_folder && normalizer.Normalized(name) == name)) {
         names.insert(name);
       } else {
-        const std::string contents = ids.Blanked(ContentsOf(entry).value_or(""));
-        outcome.leftovers.emplace(ids.Blanked(name), std::hash<std::string>()(contents));
+        const std::string contents = normalizer.Normalized(ContentsOf(entry).value_or(""));
+        outcome.leftovers.emplace(normalizer.Normalized(name), std::hash<std::string>()(contents));
       }
     }
   }
   for (const fs::path& name : names) {
-    const std::optional<std::string> contents = ContentsOf(venue.warehouse() / name);
-    if (venue.first_files().empty() ? contents.has_value()
-                                    : contents != ContentsOf(venue.first_files() / name)) {
+    const std::optional<std::string> contents = ContentsOf(worker.warehouse() / name);
+    if (worker.first_files().empty() ? contents.has_value()
+                                     : contents != ContentsOf(worker.first_files() / name)) {
       writer.AddFile(name, contents);
     }
   }
 }
 
-std::string WithoutNumbers(const std::string& text, const Ids& ids) {
+std::string WithoutNumbers(const std::string& text, const Normalizer& normalizer) {
   std::string rest;
-  std::istringstream words(ids.Blanked(text));
+  std::istringstream words(normalizer.Normalized(text));
   for (std::string word; words >> word;)
     rest += word.find_first_of("0123456789") == std::string::npos ? ' ' + word : " #";
   return rest;
 }
 
-WayOfFailing WayOf(std::size_t actor, const Ending& ending, const Ids& ids) {
-  WayOfFailing way{actor, fmt::format("{}:{}:{}", ending.status, WithoutNumbers(ending.output, ids),
-                                      WithoutNumbers(MessageOf(ending), ids))};
-  std::istringstream lines(ending.errors);
+WayOfFailing WayOf(std::size_t actor, const ExitInfo& exit_info, const Normalizer& normalizer) {
+  WayOfFailing way{
+      actor, fmt::format("{}:{}:{}", exit_info.status, WithoutNumbers(exit_info.output, normalizer),
+                         WithoutNumbers(MessageOf(exit_info), normalizer))};
+  std::istringstream lines(exit_info.errors);
   for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with(' ') && !line.starts_with('\t')) way.errors += WithoutNumbers(line, ids);
+    if (!line.starts_with(' ') && !line.starts_with('\t'))
+      way.errors += WithoutNumbers(line, normalizer);
   }
   return way;
 }
 
-void AddWrittenTimes(const sim::Story& story, FactWriter writer, Outcome& outcome) {
-  for (const sim::Story::Scene& scene : story.scenes) {
-    for (const sim::Story::Row& row : scene.changes) {
-      if (!row.deleted) writer.AddItem(row.table, story.key_attributes.at(row.table), row.item);
+void AddWrittenTimes(const sim::DetailedLog& details, FactWriter writer, Outcome& outcome) {
+  for (const sim::DetailedLog::StepDetail& scene : details.steps) {
+    for (const sim::DetailedLog::Row& row : scene.changes) {
+      if (!row.deleted) writer.AddItem(row.table, details.key_attributes.at(row.table), row.item);
     }
   }
   for (const Fact& fact : writer.Take()) {
@@ -204,22 +211,23 @@ void AddWrittenTimes(const sim::Story& story, FactWriter writer, Outcome& outcom
 
 }  // namespace
 
-Outcome OutcomeOf(Venue& venue, const Run& run, const Ids& ids,
+Outcome OutcomeOf(Worker& worker, const Run& run, const Normalizer& normalizer,
                   const std::set<std::string>& constants) {
-  FactWriter writer(ids, constants);
-  for (std::size_t actor = 0; actor < run.parts.size(); ++actor)
-    writer.AddPart(actor, venue.scenario().actors[actor].name, run.parts[actor]);
-  const sim::Story tables = sim::StoryFrom(venue.backend().engine);
+  FactWriter writer(normalizer, constants);
+  for (std::size_t actor = 0; actor < run.results.size(); ++actor)
+    writer.AddResult(actor, worker.scenario().actors[actor].name, run.results[actor]);
+  const sim::DetailedLog tables = sim::DetailedLogFrom(worker.backend().engine);
   for (const auto& [table, key] : tables.key_attributes) writer.AddTable(table);
-  for (const sim::Story::Row* row : InOrderOfWriting(tables.before, run.log.story))
+  for (const sim::DetailedLog::Row* row : InOrderOfWriting(tables.before, run.log.details))
     writer.AddItem(row->table, tables.key_attributes.at(row->table), row->item);
   Outcome outcome{.began = run.began, .ended = run.ended};
-  if (run.changed_files) AddFiles(venue, ids, writer, outcome);
+  if (run.changed_files) AddFiles(worker, normalizer, writer, outcome);
   outcome.facts = writer.Take();
-  if (run.log.story) AddWrittenTimes(*run.log.story, {ids, constants}, outcome);
-  for (std::size_t actor = 0; actor < run.parts.size(); ++actor) {
-    const Part& part = run.parts[actor];
-    if (part.ending && !part.succeeded()) outcome.failures.insert(WayOf(actor, *part.ending, ids));
+  if (run.log.details) AddWrittenTimes(*run.log.details, {normalizer, constants}, outcome);
+  for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
+    const ActorResult& result = run.results[actor];
+    if (result.exit_info && !result.succeeded())
+      outcome.failures.insert(WayOf(actor, *result.exit_info, normalizer));
   }
   return outcome;
 }

@@ -46,7 +46,7 @@ struct Outcome {
 };
 
 // The ids in `constants`, which are the set-up's, stand for themselves.
-Outcome OutcomeOf(Venue& venue, const Run& run, const Ids& ids,
+Outcome OutcomeOf(Worker& worker, const Run& run, const Normalizer& normalizer,
                   const std::set<std::string>& constants);
 
 }  // namespace growler::race

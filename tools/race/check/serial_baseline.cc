@@ -28,15 +28,15 @@ SerialOrder OrderOf(const Scenario& scenario, bool reversed) {
 
 Status CheckEachCalls(const Scenario& scenario, const Run& first, const Run& second) {
   for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
-    const std::optional<Ending>& one = first.parts[actor].ending;
-    const std::optional<Ending>& other = second.parts[actor].ending;
+    const std::optional<ExitInfo>& one = first.results[actor].exit_info;
+    const std::optional<ExitInfo>& other = second.results[actor].exit_info;
     if ((!one && !other) || (one && one->calls > 0) || (other && other->calls > 0)) continue;
-    const Ending& ending = one ? *one : *other;
+    const ExitInfo& exit_info = one ? *one : *other;
     return BlameWithOutput(
         fmt::format("{} exited with {} and never called its endpoint, which is in "
                     "$AWS_ENDPOINT_URL",
-                    scenario.actors[actor].name, ending.status),
-        ending);
+                    scenario.actors[actor].name, exit_info.status),
+        exit_info);
   }
   return {};
 }
@@ -46,34 +46,36 @@ bool IsViolation(const Finding& finding) { return finding.violation && finding.r
 
 }  // namespace
 
-Result<Rehearsal> Rehearse(const Grounds& grounds, Judge& judge) {
-  std::array<SurveyingChooser, 2> choosers;
-  const auto perform = [&](bool reversed) -> Result<Finding> {
-    Venue& venue = reversed ? *grounds.venues().back() : *grounds.venues().front();
-    GROWLER_ASSIGN_OR_RETURN(Run run, Perform(venue, grounds.ids(), choosers.at(reversed ? 1 : 0),
-                                              {}, {OrderOf(grounds.scenario(), reversed)}));
-    return judge.Assess(std::move(run), venue);
+Result<SerialBaseline> RunSerialBaseline(const Fixture& fixture, Checker& checker) {
+  std::array<RecordingScheduler, 2> schedulers;
+  const auto execute = [&](bool reversed) -> Result<Finding> {
+    Worker& worker = reversed ? *fixture.workers().back() : *fixture.workers().front();
+    GROWLER_ASSIGN_OR_RETURN(
+        Run run, Execute(worker, fixture.normalizer(), schedulers.at(reversed ? 1 : 0), {},
+                         {OrderOf(fixture.scenario(), reversed)}));
+    return checker.Check(std::move(run), worker);
   };
   std::future<Result<Finding>> under_way = std::async(
-      grounds.venues().size() > 1 ? std::launch::async : std::launch::deferred, perform, true);
-  GROWLER_ASSIGN_OR_RETURN(Finding first, perform(false));
-  if (IsViolation(first) && first.run.trouble) return Rehearsal{{std::move(first)}};
+      fixture.workers().size() > 1 ? std::launch::async : std::launch::deferred, execute, true);
+  GROWLER_ASSIGN_OR_RETURN(Finding first, execute(false));
+  if (IsViolation(first) && first.run.trouble) return SerialBaseline{{std::move(first)}};
   Result<Finding> second = under_way.get();
-  if (!second) return IsViolation(first) ? Result<Rehearsal>({{first}}) : Failure(second.error());
+  if (!second)
+    return IsViolation(first) ? Result<SerialBaseline>({{first}}) : Failure(second.error());
   if (!IsViolation(*second) || !second->run.trouble)
-    GROWLER_RETURN_IF_ERROR(CheckEachCalls(grounds.scenario(), first.run, second->run));
+    GROWLER_RETURN_IF_ERROR(CheckEachCalls(fixture.scenario(), first.run, second->run));
 
-  Rehearsal rehearsal{.keys = StableKeys(choosers[0].touched(), choosers[1].touched()),
-                      .bounds = {.max_polls = grounds.scenario().max_polls.value()}};
+  SerialBaseline baseline{.keys = StableKeys(schedulers[0].touched(), schedulers[1].touched()),
+                          .bounds = {.max_polls = fixture.scenario().max_polls.value()}};
   for (Finding* finding : {&first, &*second}) {
     const Run& run = finding->run;
-    run.Widen(rehearsal.gating);
+    run.Widen(baseline.gating);
     if (!run.log.finished) continue;
-    rehearsal.steps = std::max(rehearsal.steps, run.log.steps.size());
-    rehearsal.bounds.AllowSerialRun(run.log);
-    rehearsal.findings.push_back(std::move(*finding));
+    baseline.steps = std::max(baseline.steps, run.log.steps.size());
+    baseline.bounds.AllowSerialRun(run.log);
+    baseline.findings.push_back(std::move(*finding));
   }
-  return rehearsal;
+  return baseline;
 }
 
 }  // namespace growler::race

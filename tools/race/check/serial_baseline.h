@@ -8,7 +8,7 @@
 namespace growler::race {
 
 // What two runs without a race, in opposite orders, show about the actors.
-struct Rehearsal {
+struct SerialBaseline {
   std::vector<Finding>
       findings;  // One for each run, but for those in which an actor waits in vain.
   StableKeys keys;
@@ -18,6 +18,6 @@ struct Rehearsal {
 };
 
 // An error if an actor never calls its endpoint.
-Result<Rehearsal> Rehearse(const Grounds& grounds, Judge& judge);
+Result<SerialBaseline> RunSerialBaseline(const Fixture& fixture, Checker& checker);
 
 }  // namespace growler::race

@@ -54,14 +54,14 @@ std::string DoubtAboutFailure(const std::string& name, const WayOfFailing& way) 
       name, Printable(way.errors));
 }
 
-bool HasFault(const Run& run) { return sim::FaultsIn(run.choices) > 0; }
+bool HasFault(const Run& run) { return sim::FaultsIn(run.schedule) > 0; }
 
-sim::Violation NewFailureOf(const std::string& name, const Part& part) {
+sim::Violation NewFailureOf(const std::string& name, const ActorResult& result) {
   sim::Violation violation{"an actor fails only as it does in some serial order",
-                           Quoted(part.ending.value()), part.last_step};
-  violation.explanation.insert(
-      violation.explanation.begin(),
-      fmt::format("{} exited with {}, though no fault was injected.", name, part.ending->status));
+                           Quoted(result.exit_info.value()), result.last_step};
+  violation.explanation.insert(violation.explanation.begin(),
+                               fmt::format("{} exited with {}, though no fault was injected.", name,
+                                           result.exit_info->status));
   violation.explanation.emplace_back("If that is a fair way to lose a race, give --may-fail.");
   return violation;
 }
@@ -88,22 +88,22 @@ std::string NotRepeatable(const std::string& order, const Mismatch& mismatch) {
 
 }  // namespace
 
-SerialOracle::SerialOracle(const Grounds& grounds) : grounds_(grounds) {
-  for (const Fact& fact : OutcomeOf(*grounds.venues().front(), {}, grounds.ids(), {}).facts)
+SerialOracle::SerialOracle(const Fixture& fixture) : fixture_(fixture) {
+  for (const Fact& fact : OutcomeOf(*fixture.workers().front(), {}, fixture.normalizer(), {}).facts)
     constants_.insert(fact.ids.begin(), fact.ids.end());
 }
 
-void SerialOracle::Remember(const Run& serial_run, Venue& venue) {
-  Keep({serial_run.gating.order.value().actors}, OutcomeIfFinished(serial_run, venue));
+void SerialOracle::Remember(const Run& serial_run, Worker& worker) {
+  Keep({serial_run.gating.order.value().actors}, OutcomeIfFinished(serial_run, worker));
 }
 
-Result<std::optional<SerialOracle::Objection>> SerialOracle::Assess(const Run& run, Venue& venue) {
-  const Outcome outcome = OutcomeOf(venue, run, grounds_.ids(), constants_);
-  Inquiry inquiry{outcome, venue};
-  Result<std::optional<Objection>> objection = Examine(run, inquiry);
+Result<std::optional<SerialOracle::Dissent>> SerialOracle::Check(const Run& run, Worker& worker) {
+  const Outcome outcome = OutcomeOf(worker, run, fixture_.normalizer(), constants_);
+  Inquiry inquiry{outcome, worker};
+  Result<std::optional<Dissent>> objection = Examine(run, inquiry);
   if (!inquiry.trouble) return objection;
   return std::optional(
-      Objection{.violation = inquiry.trouble->trouble.value(), .serial_run = inquiry.trouble});
+      Dissent{.violation = inquiry.trouble->trouble.value(), .serial_run = inquiry.trouble});
 }
 
 void SerialOracle::ForgetTimes() {
@@ -121,20 +121,20 @@ Duration SerialOracle::tolerance() {
   return tolerance_;
 }
 
-Result<std::optional<SerialOracle::Objection>> SerialOracle::Examine(const Run& run,
-                                                                     Inquiry& inquiry) {
+Result<std::optional<SerialOracle::Dissent>> SerialOracle::Examine(const Run& run,
+                                                                   Inquiry& inquiry) {
   GROWLER_ASSIGN_OR_RETURN(const std::optional<WayOfFailing> way, FindNewFailure(run, inquiry));
-  const std::string name = way ? grounds_.scenario().actors[way->actor].name : "";
+  const std::string name = way ? fixture_.scenario().actors[way->actor].name : "";
   if (way && !IsSerialGist(*way))
-    return std::optional(Objection{NewFailureOf(name, run.parts[way->actor])});
+    return std::optional(Dissent{NewFailureOf(name, run.results[way->actor])});
   // An order that was given up on may only have been waiting for a lease to run out.
   for (const bool patient : {false, true}) {
     inquiry.patient = patient;
     GROWLER_ASSIGN_OR_RETURN(const bool fits, FitsSomeCast(run, inquiry));
-    if (fits && way) return std::optional(Objection{.doubt = DoubtAboutFailure(name, *way)});
-    if (fits) return std::optional<Objection>();
+    if (fits && way) return std::optional(Dissent{.doubt = DoubtAboutFailure(name, *way)});
+    if (fits) return std::optional<Dissent>();
   }
-  if (inquiry.doubt) return std::optional(Objection{.doubt = inquiry.doubt});
+  if (inquiry.doubt) return std::optional(Dissent{.doubt = inquiry.doubt});
   if (!inquiry.nearest) {
     return Fail(ErrorCode::kInvalidArgument,
                 "the actors finish in no serial order, so a run has nothing to be compared with: "
@@ -144,14 +144,14 @@ Result<std::optional<SerialOracle::Objection>> SerialOracle::Examine(const Run& 
   GROWLER_RETURN_IF_ERROR(CheckRepeatable(order, inquiry));
   if (mismatch.kind == Mismatch::Kind::kRandomTimes) {
     return std::optional(
-        Objection{{.check = NotRepeatable(NameOf(order.actors), mismatch)}, mismatch.kind});
+        Dissent{{.check = NotRepeatable(NameOf(order.actors), mismatch)}, mismatch.kind});
   }
   std::vector<std::string> lines{fmt::format("The nearest is {}.", NameOf(order.actors))};
   AddFacts("Only in this run:  ", mismatch.raced, lines);
   AddFacts("Only in that order:", mismatch.serial, lines);
   if (mismatch.kind == Mismatch::Kind::kTimes) lines.push_back(mismatch.note);
   return std::optional(
-      Objection{{"the outcome is that of some serial order", std::move(lines)}, mismatch.kind});
+      Dissent{{"the outcome is that of some serial order", std::move(lines)}, mismatch.kind});
 }
 
 bool SerialOracle::IsSerialGist(const WayOfFailing& way) {
@@ -162,7 +162,7 @@ bool SerialOracle::IsSerialGist(const WayOfFailing& way) {
 
 // One with a new gist, if there is any.
 Result<std::optional<WayOfFailing>> SerialOracle::FindNewFailure(const Run& run, Inquiry& inquiry) {
-  const Scenario& scenario = grounds_.scenario();
+  const Scenario& scenario = fixture_.scenario();
   const auto unexplained = [&] {
     std::optional<WayOfFailing> found;
     for (const WayOfFailing& way : inquiry.outcome.failures) {
@@ -187,16 +187,16 @@ Result<std::optional<WayOfFailing>> SerialOracle::FindNewFailure(const Run& run,
 
 Result<bool> SerialOracle::FitsSomeCast(const Run& run, Inquiry& inquiry) {
   unsigned failed = 0;
-  for (std::size_t actor = 0; actor < run.parts.size(); ++actor)
-    failed |= run.parts[actor].succeeded() ? 0 : 1U << actor;
+  for (std::size_t actor = 0; actor < run.results.size(); ++actor)
+    failed |= run.results[actor].succeeded() ? 0 : 1U << actor;
   for (unsigned left_out = 0; left_out <= failed; ++left_out) {
     if ((left_out & ~failed) != 0) continue;
     std::vector<std::size_t> cast;
     std::set<std::size_t> ignored;  // One that was killed may have had its whole effect.
-    for (std::size_t actor = 0; actor < run.parts.size(); ++actor) {
+    for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
       const bool absent = (left_out >> actor & 1U) != 0;
       if (!absent) cast.push_back(actor);
-      if (absent || run.parts[actor].killed) ignored.insert(actor);
+      if (absent || run.results[actor].killed) ignored.insert(actor);
     }
     GROWLER_ASSIGN_OR_RETURN(const bool fits, FitsAnOrder(cast, ignored, inquiry));
     if (fits) return true;
@@ -207,7 +207,7 @@ Result<bool> SerialOracle::FitsSomeCast(const Run& run, Inquiry& inquiry) {
 Result<bool> SerialOracle::FitsAnOrder(std::vector<std::size_t> cast,
                                        const std::set<std::size_t>& ignored, Inquiry& inquiry) {
   do {
-    if (!RespectsStarts(grounds_.scenario(), cast)) continue;
+    if (!RespectsStarts(fixture_.scenario(), cast)) continue;
     SerialOrder order{cast};
     GROWLER_ASSIGN_OR_RETURN(const Known serial, RecallOrWait(order, inquiry));
     if (!serial) continue;
@@ -241,18 +241,19 @@ Result<std::optional<Mismatch>> SerialOracle::CompareWith(SerialOrder order, con
   return CompareTimes(raced, serial, later ? *later : serial, ignored);
 }
 
-SerialOracle::Known SerialOracle::OutcomeIfFinished(const Run& run, Venue& venue) const {
+SerialOracle::Known SerialOracle::OutcomeIfFinished(const Run& run, Worker& worker) const {
   if (run.trouble) return nullptr;
-  return std::make_shared<const Outcome>(OutcomeOf(venue, run, grounds_.ids(), constants_));
+  return std::make_shared<const Outcome>(OutcomeOf(worker, run, fixture_.normalizer(), constants_));
 }
 
 Result<SerialOracle::Known> SerialOracle::RunAfresh(const SerialOrder& order,
                                                     Inquiry& inquiry) const {
-  sim::ReplayChooser plainest;
-  GROWLER_ASSIGN_OR_RETURN(Run run, Perform(inquiry.venue, grounds_.ids(), plainest, {}, {order}));
+  sim::ReplayScheduler plainest;
+  GROWLER_ASSIGN_OR_RETURN(Run run,
+                           Execute(inquiry.worker, fixture_.normalizer(), plainest, {}, {order}));
   // One that only polls may be waiting for an actor that comes later, or is left out.
-  if (!run.trouble || !run.log.finished || order.actors.size() < run.parts.size())
-    return OutcomeIfFinished(run, inquiry.venue);
+  if (!run.trouble || !run.log.finished || order.actors.size() < run.results.size())
+    return OutcomeIfFinished(run, inquiry.worker);
   inquiry.trouble = std::move(run);
   return Fail(ErrorCode::kInvalidArgument, "a serial order has a violation");
 }
@@ -294,7 +295,7 @@ Status SerialOracle::CheckRepeatable(const SerialOrder& order, Inquiry& inquiry)
 std::string SerialOracle::NameOf(const std::vector<std::size_t>& order) const {
   std::vector<std::string> names;
   names.reserve(order.size());
-  for (const std::size_t actor : order) names.push_back(grounds_.scenario().actors[actor].name);
+  for (const std::size_t actor : order) names.push_back(fixture_.scenario().actors[actor].name);
   if (names.size() < 2) return names.empty() ? "no actor at all" : names.front() + " alone";
   return fmt::to_string(fmt::join(names, ", then "));
 }

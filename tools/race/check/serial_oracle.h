@@ -18,7 +18,7 @@ namespace growler::race {
 // does in some such order. It runs each order when it is first needed. Thread-safe.
 class SerialOracle {
  public:
-  struct Objection {
+  struct Dissent {
     sim::Violation violation;
     // For kRandomTimes the violation's check is the message of an error.
     Mismatch::Kind kind = Mismatch::Kind::kFacts;
@@ -27,13 +27,13 @@ class SerialOracle {
     std::optional<std::string> doubt;
   };
 
-  // The first venue must be as the set-up left it.
-  explicit SerialOracle(const Grounds& grounds);
+  // The first worker must be as the set-up left it.
+  explicit SerialOracle(const Fixture& fixture);
 
-  // In both, the venue is as the run left it.
-  void Remember(const Run& serial_run, Venue& venue);
-  // This one then uses the venue.
-  Result<std::optional<Objection>> Assess(const Run& run, Venue& venue);
+  // In both, the worker is as the run left it.
+  void Remember(const Run& serial_run, Worker& worker);
+  // This one then uses the worker.
+  Result<std::optional<Dissent>> Check(const Run& run, Worker& worker);
   // Has the orders whose times were compared run anew, since a coarse clock may have moved.
   void ForgetTimes();
   // The most by which two times that follow the clock were allowed to differ.
@@ -50,14 +50,14 @@ class SerialOracle {
   // One comparison of a run with all the orders.
   struct Inquiry {
     const Outcome& outcome;
-    Venue& venue;
+    Worker& worker;
     bool patient = false;
     std::optional<Nearest> nearest;
     std::optional<std::string> doubt;
     std::optional<Run> trouble;  // A serial run in which an actor hung, crashed or objected.
   };
 
-  Result<std::optional<Objection>> Examine(const Run& run, Inquiry& inquiry);
+  Result<std::optional<Dissent>> Examine(const Run& run, Inquiry& inquiry);
   Result<std::optional<WayOfFailing>> FindNewFailure(const Run& run, Inquiry& inquiry);
   bool IsSerialGist(const WayOfFailing& way);
   Result<bool> FitsSomeCast(const Run& run, Inquiry& inquiry);
@@ -67,14 +67,14 @@ class SerialOracle {
                                               const std::set<std::size_t>& ignored,
                                               Inquiry& inquiry);
   Known Keep(const SerialOrder& order, Known outcome);
-  [[nodiscard]] Known OutcomeIfFinished(const Run& run, Venue& venue) const;
+  [[nodiscard]] Known OutcomeIfFinished(const Run& run, Worker& worker) const;
   Result<Known> RunAfresh(const SerialOrder& order, Inquiry& inquiry) const;
   Result<Known> Recall(const SerialOrder& order, Inquiry& inquiry);
   Result<Known> RecallOrWait(SerialOrder& order, Inquiry& inquiry);
   Status CheckRepeatable(const SerialOrder& order, Inquiry& inquiry);
   [[nodiscard]] std::string NameOf(const std::vector<std::size_t>& order) const;
 
-  const Grounds& grounds_;
+  const Fixture& fixture_;
   std::set<std::string> constants_;
   std::mutex mutex_;
   std::map<SerialOrder, Known> outcomes_;

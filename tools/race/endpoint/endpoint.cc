@@ -14,7 +14,7 @@
 namespace growler::race {
 namespace {
 
-constexpr std::size_t kMaxGateConnections = 256;
+constexpr std::size_t kMaxEndpointConnections = 256;
 constexpr std::size_t kMaxHeldBytes = 64 * kMiB;
 
 // All replies have one request id, which a program may print.
@@ -36,10 +36,10 @@ std::optional<std::string> UnservedPartOf(const server::HttpRequest& http, const
 
 }  // namespace
 
-Gate::Gate(Descriptor listener, std::string address)
+Endpoint::Endpoint(Descriptor listener, std::string address)
     : listener_(std::move(listener)), address_(std::move(address)) {}
 
-Result<std::unique_ptr<Gate>> Gate::Open() {
+Result<std::unique_ptr<Endpoint>> Endpoint::Open() {
   Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   auto* generic = reinterpret_cast<sockaddr*>(&address);
@@ -51,61 +51,61 @@ Result<std::unique_ptr<Gate>> Gate::Open() {
       getsockname(listener.get(), generic, &size) != 0) {
     return SystemFailure("listen on 127.0.0.1");
   }
-  return std::unique_ptr<Gate>(
-      new Gate(std::move(listener), fmt::format("127.0.0.1:{}", ntohs(address.sin_port))));
+  return std::unique_ptr<Endpoint>(
+      new Endpoint(std::move(listener), fmt::format("127.0.0.1:{}", ntohs(address.sin_port))));
 }
 
-void Gate::AddTo(Watch& watch) const {
-  watch.Add(listener_);
+void Endpoint::AddTo(PollSet& poll_set) const {
+  poll_set.Add(listener_);
   for (const auto& [id, connection] : connections_)
-    watch.Add(connection.socket, connection.unsent.empty() ? POLLIN : POLLIN | POLLOUT);
+    poll_set.Add(connection.socket, connection.unsent.empty() ? POLLIN : POLLIN | POLLOUT);
 }
 
-std::vector<Arrival> Gate::Receive(const Watch& watch) {
-  if (watch.MayBeReady(listener_)) Accept();
-  std::vector<Arrival> arrivals;
+std::vector<PendingRequest> Endpoint::Receive(const PollSet& poll_set) {
+  if (poll_set.MayBeReady(listener_)) Accept();
+  std::vector<PendingRequest> pendings;
   for (auto entry = connections_.begin(); entry != connections_.end();) {
     auto& [id, connection] = *entry;
-    const bool open = !watch.MayBeReady(connection.socket) || Read(connection);
-    Parse(id, connection, arrivals);
+    const bool open = !poll_set.MayBeReady(connection.socket) || Read(connection);
+    Parse(id, connection, pendings);
     entry = open && Flush(connection) ? std::next(entry) : connections_.erase(entry);
   }
-  return arrivals;
+  return pendings;
 }
 
-void Gate::Answer(const Arrival& arrival, Result<Response> reply) {
-  const auto found = connections_.find(arrival.connection);
+void Endpoint::Answer(const PendingRequest& pending, Result<Response> reply) {
+  const auto found = connections_.find(pending.connection);
   if (found == connections_.end()) return;
   Connection& connection = found->second;
-  const server::HttpResponse response = Replies().To(arrival.request, std::move(reply), address_);
+  const server::HttpResponse response = Replies().To(pending.request, std::move(reply), address_);
   connection.held = false;
   if (!response.hang_up) Queue(connection, response);
   if (response.hang_up || !Flush(connection)) connections_.erase(found);
 }
 
-void Gate::HangUpAll() {
+void Endpoint::HangUpAll() {
   Accept();
   connections_.clear();
 }
 
-void Gate::Accept() {
+void Endpoint::Accept() {
   for (;;) {
     Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
     if (!socket.is_open()) return;
-    if (connections_.size() < kMaxGateConnections) {
+    if (connections_.size() < kMaxEndpointConnections) {
       connections_[++accepted_].socket = std::move(socket);
     } else {
-      NoteRefusal(fmt::format("more than {} connections at once", kMaxGateConnections));
+      NoteRefusal(fmt::format("more than {} connections at once", kMaxEndpointConnections));
     }
   }
 }
 
-void Gate::NoteRefusal(std::string what) {
+void Endpoint::NoteRefusal(std::string what) {
   constexpr std::size_t kMostKept = 10;
   if (refusals_.size() < kMostKept) refusals_.insert(std::move(what));
 }
 
-bool Gate::Read(Connection& connection) {
+bool Endpoint::Read(Connection& connection) {
   std::array<char, 64 * kKiB> buffer;
   while (connection.parser.held_bytes() < kMaxHeldBytes) {
     const ssize_t size = read(connection.socket.get(), buffer.data(), buffer.size());
@@ -115,7 +115,7 @@ bool Gate::Read(Connection& connection) {
   return false;
 }
 
-bool Gate::Flush(Connection& connection) {
+bool Endpoint::Flush(Connection& connection) {
   std::string& unsent = connection.unsent;
   while (!unsent.empty()) {
     const ssize_t size = send(connection.socket.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
@@ -125,7 +125,8 @@ bool Gate::Flush(Connection& connection) {
   return !connection.closing;
 }
 
-void Gate::Parse(std::uint64_t id, Connection& connection, std::vector<Arrival>& arrivals) {
+void Endpoint::Parse(std::uint64_t id, Connection& connection,
+                     std::vector<PendingRequest>& pendings) {
   using enum server::RequestParser::Progress;
   while (!connection.held && !connection.closing) {
     const server::RequestParser::Progress progress = connection.parser.Parse();
@@ -146,7 +147,7 @@ void Gate::Parse(std::uint64_t id, Connection& connection, std::vector<Arrival>&
     Result<Request> request = wire::DecodeRequest(http.Header("X-Amz-Target"), http.body);
     connection.held = request.has_value();
     if (request) {
-      arrivals.push_back(
+      pendings.push_back(
           {id, std::move(*request), std::string(http.Header("amz-sdk-invocation-id"))});
     } else {
       if (auto unserved = UnservedPartOf(http, request.error())) NoteRefusal(std::move(*unserved));
@@ -155,7 +156,7 @@ void Gate::Parse(std::uint64_t id, Connection& connection, std::vector<Arrival>&
   }
 }
 
-void Gate::Queue(Connection& connection, const server::HttpResponse& response) {
+void Endpoint::Queue(Connection& connection, const server::HttpResponse& response) {
   connection.closing = connection.closing || !connection.parser.keep_alive();
   connection.unsent +=
       FormatResponse(response, !connection.closing, connection.parser.request().method != "HEAD");

@@ -17,7 +17,7 @@ namespace growler::race {
 // What AWS would have served and Growler did not, each as in "a request to sqs".
 using Refusals = std::set<std::string>;
 
-struct Arrival {
+struct PendingRequest {
   std::uint64_t connection = 0;
   Request request;
   std::string invocation;  // What an SDK's attempts at one call have in common, if it says.
@@ -25,9 +25,9 @@ struct Arrival {
 
 // One program's DynamoDB endpoint, which holds each request until it is told the reply. It never
 // waits.
-class Gate {
+class Endpoint {
  public:
-  static Result<std::unique_ptr<Gate>> Open();
+  static Result<std::unique_ptr<Endpoint>> Open();
 
   [[nodiscard]] std::string url() const { return "http://" + address_; }
   // All requests so far, also those that were not DynamoDB's.
@@ -35,15 +35,15 @@ class Gate {
 
   Refusals TakeRefusals() { return std::exchange(refusals_, {}); }
 
-  void AddTo(Watch& watch) const;
+  void AddTo(PollSet& poll_set) const;
   // The requests that have come since the last call. It refuses malformed ones itself.
-  std::vector<Arrival> Receive(const Watch& watch);
+  std::vector<PendingRequest> Receive(const PollSet& poll_set);
   // Whether, as of Receive, the client still waits.
-  [[nodiscard]] bool IsAwaited(const Arrival& arrival) const {
-    return connections_.contains(arrival.connection);
+  [[nodiscard]] bool IsAwaited(const PendingRequest& pending) const {
+    return connections_.contains(pending.connection);
   }
   // For kNoReply it hangs up.
-  void Answer(const Arrival& arrival, Result<Response> reply);
+  void Answer(const PendingRequest& pending, Result<Response> reply);
   void HangUpAll();
 
  private:
@@ -55,14 +55,14 @@ class Gate {
     bool closing = false;  // Once all is sent.
   };
 
-  Gate(Descriptor listener, std::string address);
+  Endpoint(Descriptor listener, std::string address);
 
   void Accept();
   void NoteRefusal(std::string what);
   // These two return whether the connection goes on.
   static bool Read(Connection& connection);
   static bool Flush(Connection& connection);
-  void Parse(std::uint64_t id, Connection& connection, std::vector<Arrival>& arrivals);
+  void Parse(std::uint64_t id, Connection& connection, std::vector<PendingRequest>& pendings);
   static void Queue(Connection& connection, const server::HttpResponse& response);
 
   Descriptor listener_;

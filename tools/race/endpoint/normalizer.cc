@@ -41,11 +41,11 @@ Time TimeOf(std::string_view text) {
   const std::size_t end_of_seconds = is_iso ? kIsoSecondsLength : kShortestBuiltIn;
   std::string fraction(text.substr(end_of_seconds + (text.find('.') == end_of_seconds ? 1 : 0)));
   fraction.resize(3, '0');
-  const milliseconds part(ParseNumber<int>(fraction).value());
-  if (!is_iso) return Time(seconds(field(0, kShortestBuiltIn))) + part;
+  const milliseconds result(ParseNumber<int>(fraction).value());
+  if (!is_iso) return Time(seconds(field(0, kShortestBuiltIn))) + result;
   const auto date =
       year(static_cast<int>(field(0, 4))) / static_cast<int>(field(5)) / static_cast<int>(field(8));
-  return sys_days(date) + hours(field(11)) + minutes(field(14)) + seconds(field(17)) + part;
+  return sys_days(date) + hours(field(11)) + minutes(field(14)) + seconds(field(17)) + result;
 }
 
 Duration TickOf(std::string_view time) {
@@ -55,7 +55,7 @@ Duration TickOf(std::string_view time) {
   return Duration(time[end_of_seconds] != '.' || digits > 2 ? 1 : digits == 2 ? 10 : 100);
 }
 
-struct Ids::Patterns {
+struct Normalizer::Patterns {
   struct Pattern {
     boost::regex regex;
     std::optional<Kind> kind;  // Empty for the warehouse.
@@ -91,7 +91,8 @@ struct Ids::Patterns {
   std::vector<Pattern> all;  // An earlier one wins.
 };
 
-Result<Ids> Ids::With(const std::vector<std::string>& masks, const std::string& root) {
+Result<Normalizer> Normalizer::With(const std::vector<std::string>& masks,
+                                    const std::string& root) {
   auto patterns = std::make_shared<Patterns>();
   patterns->all.push_back({boost::regex(fmt::format(R"(\Q{}\E/\d+/warehouse)", root)), {}});
   for (const std::string& mask : masks) {
@@ -104,12 +105,12 @@ Result<Ids> Ids::With(const std::vector<std::string>& masks, const std::string& 
   }
   patterns->all.push_back({boost::regex(kUuidPattern), Kind::kUuid});
   patterns->all.push_back({boost::regex(kTimePattern), Kind::kTime});
-  Ids ids;
+  Normalizer ids;
   ids.patterns_ = std::move(patterns);
   return ids;
 }
 
-std::string Ids::Replace(std::string_view text, const Replacer& replace) const {
+std::string Normalizer::Replace(std::string_view text, const Replacer& replace) const {
   std::map<std::size_t, Patterns::Match> matches;
   try {
     matches = patterns_->MatchesIn(text);
@@ -127,14 +128,14 @@ std::string Ids::Replace(std::string_view text, const Replacer& replace) const {
   return result.append(text.substr(done));
 }
 
-std::string Ids::Blanked(std::string_view text) const {
+std::string Normalizer::Normalized(std::string_view text) const {
   return Replace(text, [](Kind kind, std::string_view /*id*/) {
     return std::array{"<uuid>", "<time>", "<id>"}.at(static_cast<std::size_t>(kind));
   });
 }
 
 std::string Numbering::operator()(std::string_view text) {
-  return ids_.Replace(text, [this](Ids::Kind kind, std::string_view id) {
+  return ids_.Replace(text, [this](Normalizer::Kind kind, std::string_view id) {
     std::map<std::string, std::size_t>& numbers = numbers_[kind];
     return fmt::format("{}{}", std::array{"uuid", "time", "id"}.at(static_cast<std::size_t>(kind)),
                        numbers.try_emplace(std::string(id), numbers.size() + 1).first->second);

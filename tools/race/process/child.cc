@@ -44,10 +44,10 @@ std::vector<char*> PointersTo(std::vector<std::string>& texts) {
   return pointers;
 }
 
-// `descriptors` become 0 to 3. In a session of its own, the keeper gets no Ctrl-C from the
+// `descriptors` become 0 to 3. In a session of its own, the supervisor gets no Ctrl-C from the
 // terminal.
-Result<pid_t> SpawnKeeper(const Launch& launch, const std::array<int, 4>& descriptors) {
-  std::vector<std::string> arguments{"growler", std::string(kKeeperFlag), launch.command};
+Result<pid_t> SpawnSupervisor(const Launch& launch, const std::array<int, 4>& descriptors) {
+  std::vector<std::string> arguments{"growler", std::string(kSupervisorFlag), launch.command};
   arguments.insert(arguments.end(), launch.mount.begin(), launch.mount.end());
   std::vector<std::string> environment = launch.environment;
 
@@ -63,13 +63,13 @@ Result<pid_t> SpawnKeeper(const Launch& launch, const std::array<int, 4>& descri
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
 
-  pid_t keeper = 0;
-  const int error = posix_spawn(&keeper, "/proc/self/exe", &actions, &attributes,
+  pid_t supervisor = 0;
+  const int error = posix_spawn(&supervisor, "/proc/self/exe", &actions, &attributes,
                                 PointersTo(arguments).data(), PointersTo(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return SystemFailure("start a command in " + launch.directory, error);
-  return keeper;
+  return supervisor;
 }
 
 // Reads a bounded amount, so that a program which prints without end still meets its time-out.
@@ -93,11 +93,11 @@ Result<std::unique_ptr<Child>> Child::Start(const Launch& launch) {
   GROWLER_ASSIGN_OR_RETURN(Channel errors, NewPipe());
   GROWLER_ASSIGN_OR_RETURN(Channel lifeline, NewSocketPair());
   if (!launch.with_input) input = {.theirs = Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC))};
-  GROWLER_ASSIGN_OR_RETURN(const pid_t keeper,
-                           SpawnKeeper(launch, {input.theirs.get(), output.theirs.get(),
-                                                errors.theirs.get(), lifeline.theirs.get()}));
+  GROWLER_ASSIGN_OR_RETURN(const pid_t supervisor,
+                           SpawnSupervisor(launch, {input.theirs.get(), output.theirs.get(),
+                                                    errors.theirs.get(), lifeline.theirs.get()}));
   std::unique_ptr<Child> child(new Child());
-  child->keeper_ = keeper;
+  child->supervisor_ = supervisor;
   child->lifeline_ = std::move(lifeline.ours);
   child->input_ = std::move(input.ours);
   child->output_pipe_ = std::move(output.ours);
@@ -105,14 +105,15 @@ Result<std::unique_ptr<Child>> Child::Start(const Launch& launch) {
   return child;
 }
 
-void Child::AddTo(Watch& watch) const {
+void Child::AddTo(PollSet& poll_set) const {
   for (const Descriptor* descriptor : {&lifeline_, &output_pipe_, &error_pipe_})
-    watch.Add(*descriptor);
+    poll_set.Add(*descriptor);
 }
 
-void Child::Pump(const Watch& watch) {
-  const bool may_end = watch.MayBeReady(lifeline_);
-  if (!status_ && !may_end && !watch.MayBeReady(output_pipe_) && !watch.MayBeReady(error_pipe_))
+void Child::Pump(const PollSet& poll_set) {
+  const bool may_end = poll_set.MayBeReady(lifeline_);
+  if (!status_ && !may_end && !poll_set.MayBeReady(output_pipe_) &&
+      !poll_set.MayBeReady(error_pipe_))
     return;
   char byte = 0;
   if (may_end && recv(lifeline_.get(), &byte, 1, MSG_DONTWAIT) == 0) Reap();
@@ -143,7 +144,7 @@ int Child::signal() const {
 
 void Child::Reap() {
   int status = 0;
-  while (waitpid(keeper_, &status, 0) < 0 && errno == EINTR) {
+  while (waitpid(supervisor_, &status, 0) < 0 && errno == EINTR) {
   }
   signalled_ = WIFSIGNALED(status);
   status_ = signalled_ ? kSignalled + WTERMSIG(status) : WEXITSTATUS(status);

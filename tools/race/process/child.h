@@ -26,9 +26,9 @@ class Child {
   static Result<std::unique_ptr<Child>> Start(const Launch& launch);
   ~Child() { Kill(); }
 
-  void AddTo(Watch& watch) const;
+  void AddTo(PollSet& poll_set) const;
   // Takes in what it has printed, and notices its end.
-  void Pump(const Watch& watch = {});
+  void Pump(const PollSet& poll_set = {});
   void Send(std::string_view line) const;
   void Kill();
 
@@ -47,7 +47,7 @@ class Child {
 
   void Reap();
 
-  pid_t keeper_ = 0;
+  pid_t supervisor_ = 0;
   Descriptor lifeline_;
   Descriptor input_;
   Descriptor output_pipe_;

@@ -37,7 +37,7 @@ class Descriptor {
 };
 
 // Which of some descriptors are ready, so that the others need no system call.
-class Watch {
+class PollSet {
  public:
   void Add(const Descriptor& descriptor, short events = POLLIN) {
     if (descriptor.is_open()) watched_.push_back({descriptor.get(), events, 0});

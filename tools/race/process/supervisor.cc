@@ -46,7 +46,7 @@ pid_t StartShell(const std::string& command, const sigset_t& blocked) {
   if (shell < 0) GiveUp("fork");
   if (shell > 0) return shell;
   pthread_sigmask(SIG_UNBLOCK, &blocked, nullptr);
-  setpgid(0, 0);  // So that `kill 0` spares the keeper.
+  setpgid(0, 0);  // So that `kill 0` spares the supervisor.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
   GiveUp("/bin/sh");
@@ -93,7 +93,7 @@ void EndDescendants(pid_t shell) {
 
 }  // namespace
 
-void RunKeeper(std::span<const std::string> arguments) {
+void RunSupervisor(std::span<const std::string> arguments) {
   if (arguments.empty() || fcntl(kLifeline, F_SETFD, FD_CLOEXEC) != 0) GiveUp("growler --keep");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   if (arguments.size() == 3) ShowFolderAt(arguments[1], arguments[2]);

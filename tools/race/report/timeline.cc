@@ -13,33 +13,33 @@ namespace {
 constexpr std::size_t kMostRowsShown = 10;
 
 // An item's name shows its key, so its contents need not.
-sim::Vocabulary VocabularyOf(const sim::Story& story) {
-  sim::Vocabulary vocabulary = PlainVocabulary(story);
+sim::Vocabulary VocabularyOf(const sim::DetailedLog& details) {
+  sim::Vocabulary vocabulary = PlainVocabulary(details);
   vocabulary.number_uuids = false;
-  vocabulary.name_attribute = [&story](std::string_view attribute) {
+  vocabulary.name_attribute = [&details](std::string_view attribute) {
     const auto is_key_of = [attribute](const auto& table) {
       return std::ranges::count(table.second, attribute) > 0;
     };
-    const auto& tables = story.key_attributes;
+    const auto& tables = details.key_attributes;
     return !tables.empty() && std::ranges::all_of(tables, is_key_of) ? "" : attribute;
   };
   vocabulary.name_found_items = true;
   return vocabulary;
 }
 
-std::string ResultOf(const std::string& name, const Ending& ending) {
-  std::string text = fmt::format("{} exits with {}", name, ending.status);
-  const std::string message = ending.status == 0 ? "" : MessageOf(ending);
+std::string ResultOf(const std::string& name, const ExitInfo& exit_info) {
+  std::string text = fmt::format("{} exits with {}", name, exit_info.status);
+  const std::string message = exit_info.status == 0 ? "" : MessageOf(exit_info);
   if (!message.empty()) return text + ": " + message;
-  const std::vector<std::string> output = LastLines(ending.output, 3);
+  const std::vector<std::string> output = LastLines(exit_info.output, 3);
   return output.empty() ? text : fmt::format("{}, and printed {}", text, fmt::join(output, " / "));
 }
 
 void KeepRowsThatMatter(sim::Timeline& timeline) {
   if (timeline.before.size() <= kMostRowsShown) return;
   std::string steps;
-  for (const sim::Timeline::Moment& moment : timeline.moments)
-    steps += fmt::to_string(fmt::join(LinesOf(moment), "\n"));
+  for (const sim::Timeline::Entry& entry : timeline.entries)
+    steps += fmt::to_string(fmt::join(LinesOf(entry), "\n"));
   const std::size_t dropped = std::erase_if(timeline.before, [&steps](const auto& row) {
     return steps.find(row.name) == std::string::npos;
   });
@@ -48,57 +48,58 @@ void KeepRowsThatMatter(sim::Timeline& timeline) {
       fmt::format("Left out of Before: {} that no step names.", sim::Counted(dropped, "item")));
 }
 
-void Reword(sim::Timeline& timeline, const Ids& ids) {
-  Numbering numbering(ids);
+void Reword(sim::Timeline& timeline, const Normalizer& normalizer) {
+  Numbering numbering(normalizer);
   const auto reword = [&numbering](std::string& text) { text = Printable(numbering(text)); };
   const auto reword_row = [&reword](sim::Timeline::Row& row) {
     reword(row.name);
     if (row.contents) reword(*row.contents);
   };
   std::ranges::for_each(timeline.before, reword_row);
-  for (sim::Timeline::Moment& moment : timeline.moments) {
-    for (auto& [request, reply] : moment.call) {
+  for (sim::Timeline::Entry& entry : timeline.entries) {
+    for (auto& [request, reply] : entry.call) {
       reword(request);
       reword(reply);
     }
-    std::ranges::for_each(moment.changes, reword_row);
-    reword(moment.result);
+    std::ranges::for_each(entry.changes, reword_row);
+    reword(entry.result);
   }
   std::ranges::for_each(timeline.explanation, reword);
 }
 
 }  // namespace
 
-sim::Timeline TimelineOf(const Finding& finding, const Scenario& scenario, const Ids& ids) {
+sim::Timeline TimelineOf(const Finding& finding, const Scenario& scenario,
+                         const Normalizer& normalizer) {
   const Run& run = finding.run;
-  sim::Timeline timeline = TimelineOf(run.log, finding.violation, VocabularyOf(*run.log.story));
+  sim::Timeline timeline = TimelineOf(run.log, finding.violation, VocabularyOf(*run.log.details));
   if (finding.violation && run.log.steps.empty()) timeline.explanation.pop_back();  // Its size.
   if (finding.violation && !run.log.steps.empty()) {
-    sim::Log by_actor = run.log;  // And not by lane.
+    sim::Log by_actor = run.log;  // And not by slot.
     for (std::string& name : by_actor.actors) name = name.substr(0, name.find(" #"));
     timeline.explanation =
-        TimelineOf(by_actor, finding.violation, VocabularyOf(*run.log.story)).explanation;
+        TimelineOf(by_actor, finding.violation, VocabularyOf(*run.log.details)).explanation;
   }
-  for (std::size_t actor = 0; actor < run.parts.size(); ++actor) {
-    const Part& part = run.parts[actor];
+  for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
+    const ActorResult& result = run.results[actor];
     const Program& program = scenario.actors[actor];
     timeline.notes.push_back(fmt::format("{} is: {}", program.name, Printable(program.command)));
-    if (!part.ending || part.killed) continue;
-    if (!part.last_step) {
-      timeline.notes.push_back(Printable(ResultOf(program.name, *part.ending)));
-    } else if (*part.last_step < timeline.moments.size()) {
-      timeline.moments[*part.last_step].result = ResultOf(program.name, *part.ending);
+    if (!result.exit_info || result.killed) continue;
+    if (!result.last_step) {
+      timeline.notes.push_back(Printable(ResultOf(program.name, *result.exit_info)));
+    } else if (*result.last_step < timeline.entries.size()) {
+      timeline.entries[*result.last_step].result = ResultOf(program.name, *result.exit_info);
     }
   }
   KeepRowsThatMatter(timeline);
-  Reword(timeline, ids);
+  Reword(timeline, normalizer);
   if (finding.by_oracle) {
     timeline.notes.emplace_back(
         "This finding rests on the serial oracle. If the difference is only bookkeeping, give a "
         "check.");
   }
-  if (finding.violation && !run.trouble && sim::FaultsIn(run.choices) == 0 &&
-      sim::SwitchesIn(run.choices) < run.log.actors.size()) {
+  if (finding.violation && !run.trouble && sim::FaultsIn(run.schedule) == 0 &&
+      sim::SwitchesIn(run.schedule) < run.log.actors.size()) {
     timeline.notes.emplace_back("It needs no race: the actors ran one after another.");
   }
   for (const auto& [program, what] : finding.refusals)

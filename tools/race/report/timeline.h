@@ -6,7 +6,8 @@
 namespace growler::race {
 
 // With ids numbered, and with how each actor ended.
-sim::Timeline TimelineOf(const Finding& finding, const Scenario& scenario, const Ids& ids);
+sim::Timeline TimelineOf(const Finding& finding, const Scenario& scenario,
+                         const Normalizer& normalizer);
 
 inline constexpr const char* kTwinsNote =
     "An actor had like requests in flight at once. Growler cannot tell those apart, so it may miss "

@@ -48,7 +48,7 @@ Result<Scenario> ReadScenario(const traced::Trace& message) {
 
 std::string Encode(const Trace& trace) {
   const Scenario& scenario = trace.scenario;
-  traced::Trace message = sim::NewTraceMessage(scenario.plan(), trace.choices);
+  traced::Trace message = sim::NewTraceMessage(scenario.plan(), trace.schedule);
   traced::ProgramRace& race = *message.mutable_programs();
   race.set_directory(scenario.directory);
   race.set_setup(scenario.setup);
@@ -77,7 +77,7 @@ Result<std::optional<Trace>> DecodeTrace(std::string_view bytes) {
       .gating = {.starts = race.starts_are_steps(), .descriptions = race.descriptions_are_steps()},
       .endless = race.endless()};
   GROWLER_ASSIGN_OR_RETURN(trace.scenario, ReadScenario(message));
-  GROWLER_ASSIGN_OR_RETURN(trace.choices, sim::ChoicesIn(message));
+  GROWLER_ASSIGN_OR_RETURN(trace.schedule, sim::ChoicesIn(message));
   const std::vector<std::size_t> order(race.serial_order().begin(), race.serial_order().end());
   const std::set<std::size_t> cast(order.begin(), order.end());
   const std::size_t actors = trace.scenario.actors.size();
@@ -91,8 +91,9 @@ Result<std::optional<Trace>> DecodeTrace(std::string_view bytes) {
   return std::optional(std::move(trace));
 }
 
-std::optional<std::string> Divergence(const Trace& trace, const Run& run, const Ids& ids) {
-  const std::vector<StepWords> steps = WordsOfSteps(run, ids);
+std::optional<std::string> Divergence(const Trace& trace, const Run& run,
+                                      const Normalizer& normalizer) {
+  const std::vector<StepWords> steps = WordsOfSteps(run, normalizer);
   const auto agree = [](const StepWords& then, const StepWords& now) {
     return then.outline == now.outline && (then.request.empty() || then.request == now.request);
   };
@@ -106,12 +107,12 @@ std::optional<std::string> Divergence(const Trace& trace, const Run& run, const 
   std::string text =
       fmt::format("it diverges at step {}.\n  Recorded: {}\n  Now:      {}",
                   now - steps.begin() + 1, say(then, trace.steps.end()), say(now, steps.end()));
-  for (std::size_t actor = 0; actor < run.parts.size(); ++actor) {
-    const Part& part = run.parts[actor];
-    if (!part.ending || part.succeeded()) continue;
+  for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
+    const ActorResult& result = run.results[actor];
+    if (!result.exit_info || result.succeeded()) continue;
     text += fmt::format("\n  {} exited with {}", trace.scenario.actors[actor].name,
-                        part.ending->status);
-    if (const std::string message = MessageOf(*part.ending); !message.empty())
+                        result.exit_info->status);
+    if (const std::string message = MessageOf(*result.exit_info); !message.empty())
       text += ": " + Printable(message);
   }
   return text;

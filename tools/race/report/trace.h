@@ -14,7 +14,7 @@ namespace growler::race {
 struct Trace {
   Scenario scenario;
   Gating gating;
-  sim::Choices choices;
+  sim::Schedule schedule;
   std::vector<StepWords> steps;
   bool endless = false;  // Polling follows the steps.
 };
@@ -24,6 +24,7 @@ std::string Encode(const Trace& trace);
 Result<std::optional<Trace>> DecodeTrace(std::string_view bytes);
 
 // Says where the run first went another way than the trace, if it did.
-std::optional<std::string> Divergence(const Trace& trace, const Run& run, const Ids& ids);
+std::optional<std::string> Divergence(const Trace& trace, const Run& run,
+                                      const Normalizer& normalizer);
 
 }  // namespace growler::race

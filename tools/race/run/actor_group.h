@@ -13,69 +13,69 @@ namespace growler::race {
 
 // The actors of one run, as processes: it starts them, holds their requests, and knows when they
 // have settled.
-class Troupe {
+class ActorGroup {
  public:
   struct Held {
-    Arrival arrival;
+    PendingRequest pending;
     std::string text;  // Of the request, with its ids blanked, if the actor may have several.
     bool resent = false;
-    bool claimed = false;  // By a lane of the simulator.
+    bool claimed = false;  // By a slot of the simulator.
   };
 
-  struct Role {
+  struct ActorState {
     enum class State : std::uint8_t { kAbsent, kWaiting, kAwake, kSettled, kOver };
 
-    Guest* guest = nullptr;
+    ActorProcess* process = nullptr;
     State state = State::kAbsent;
     std::vector<std::size_t> after;
     std::list<Held> held;
     std::set<std::string> failed_calls;    // Invocations that an SDK may send again.
     std::set<std::string> answered_calls;  // Those that it has no cause to.
     Clock::time_point heard_at;
-    Part part;
+    ActorResult result;
 
-    [[nodiscard]] const std::string& name() const { return guest->program().name; }
+    [[nodiscard]] const std::string& name() const { return process->program().name; }
   };
 
-  Troupe(Venue& venue, const Ids& ids, const Gating& gating);
+  ActorGroup(Worker& worker, const Normalizer& normalizer, const Gating& gating);
 
-  std::vector<Role>& roles() { return roles_; }
+  std::vector<ActorState>& members() { return members_; }
   // Empty unless an actor hung or crashed.
   std::optional<sim::Violation>& trouble() { return trouble_; }
   [[nodiscard]] bool took_a_timeout() const { return took_a_timeout_; }
 
   [[nodiscard]] bool changed_a_table() const {
-    return venue_.backend().engine.CurrentSchema() != first_schema_;
+    return worker_.backend().engine.CurrentSchema() != first_schema_;
   }
 
   // Whether it has yet to start, and need not wait for another.
-  [[nodiscard]] bool IsDue(const Role& role) const;
-  Status Start(Role& role) const;
+  [[nodiscard]] bool IsDue(const ActorState& member) const;
+  Status Start(ActorState& member) const;
   // Starts those that are due, unless starts are steps, and waits until each has a request held or
   // has ended, or there is trouble.
-  Status Settle();
+  Status AwaitQuiescence();
   // Fails if one that had settled has stirred.
   Status Listen() { return ListenUntil({}); }
   // `held` is gone afterwards.
-  static void Answer(Role& role, const Held& held, Result<Response> reply);
-  static void Kill(Role& role);
+  static void Answer(ActorState& member, const Held& held, Result<Response> reply);
+  static void Kill(ActorState& member);
 
  private:
   Status ListenUntil(Clock::time_point deadline);
-  Status ListenTo(Role& role, const Watch& watch);
-  Status Admit(Role& role, Arrival arrival);
-  [[nodiscard]] bool NeedsNoGate(const Request& request) const;
+  Status ListenTo(ActorState& member, const PollSet& poll_set);
+  Status Admit(ActorState& member, PendingRequest pending);
+  [[nodiscard]] bool NeedsNoEndpoint(const Request& request) const;
   // When it will count as settled, if it stays quiet. Empty if it must first send a request.
-  static std::optional<Clock::time_point> SettlingTimeOf(const Role& role);
-  void NoteEnd(Role& role);
-  void NoteHang(Role& role);
+  static std::optional<Clock::time_point> SettlingTimeOf(const ActorState& member);
+  void NoteEnd(ActorState& member);
+  void NoteHang(ActorState& member);
 
-  Venue& venue_;
-  const Ids& ids_;
+  Worker& worker_;
+  const Normalizer& normalizer_;
   const Gating& gating_;
   std::shared_ptr<const engine::Schema> first_schema_;
-  std::vector<Role> roles_;
-  std::vector<Guest*> guests_;
+  std::vector<ActorState> members_;
+  std::vector<ActorProcess*> processes_;
   std::optional<sim::Violation> trouble_;
   bool took_a_timeout_ = false;
 };

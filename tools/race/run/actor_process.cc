@@ -25,35 +25,36 @@ std::string KeptPartOf(std::string_view text) {
 
 }  // namespace
 
-Guest::Guest(Program program, Launch launch, std::unique_ptr<Gate> gate)
-    : program_(std::move(program)), launch_(std::move(launch)), gate_(std::move(gate)) {}
+ActorProcess::ActorProcess(Program program, Launch launch, std::unique_ptr<Endpoint> endpoint)
+    : program_(std::move(program)), launch_(std::move(launch)), endpoint_(std::move(endpoint)) {}
 
-Result<std::unique_ptr<Guest>> Guest::Open(Program program, Launch launch,
-                                           std::map<std::string, std::string> variables) {
-  GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Gate> gate, Gate::Open());
+Result<std::unique_ptr<ActorProcess>> ActorProcess::Open(
+    Program program, Launch launch, std::map<std::string, std::string> variables) {
+  GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Endpoint> endpoint, Endpoint::Open());
   launch.command = program.command;
   launch.with_input = program.long_lived.value();
   variables["GROWLER_ACTOR"] = program.name;
-  launch.environment = EnvironmentFor(gate->url(), variables);
-  return std::unique_ptr<Guest>(new Guest(std::move(program), std::move(launch), std::move(gate)));
+  launch.environment = EnvironmentFor(endpoint->url(), variables);
+  return std::unique_ptr<ActorProcess>(
+      new ActorProcess(std::move(program), std::move(launch), std::move(endpoint)));
 }
 
-Status Guest::Begin() {
-  ending_.reset();
-  calls_before_ = gate_->calls();
+Status ActorProcess::Begin() {
+  exit_info_.reset();
+  calls_before_ = endpoint_->calls();
   if (ready_) {
     child_->Send("run\n");
   } else {
-    gate_->HangUpAll();
+    endpoint_->HangUpAll();
     GROWLER_ASSIGN_OR_RETURN(child_, Child::Start(launch_));
   }
   in_round_ = true;
   return {};
 }
 
-void Guest::Pump(const Watch& watch) {
+void ActorProcess::Pump(const PollSet& poll_set) {
   if (!child_) return;
-  child_->Pump(watch);
+  child_->Pump(poll_set);
   if (in_round_ && *program_.long_lived) LookForReport();
   if (!child_->status()) return;
   if (in_round_) End(*child_->status(), child_->output().size());
@@ -61,19 +62,20 @@ void Guest::Pump(const Watch& watch) {
   ready_ = false;
 }
 
-void Guest::Kill() {
+void ActorProcess::Kill() {
   if (!in_round_) return;
   child_->Kill();
   Pump();
 }
 
-void Guest::AddTo(Watch& watch) const {
-  if (child_) child_->AddTo(watch);  // First, so that its end is not seen before its last request.
-  gate_->AddTo(watch);
+void ActorProcess::AddTo(PollSet& poll_set) const {
+  if (child_)
+    child_->AddTo(poll_set);  // First, so that its end is not seen before its last request.
+  endpoint_->AddTo(poll_set);
 }
 
 // The report may follow output that did not end its line.
-void Guest::LookForReport() {
+void ActorProcess::LookForReport() {
   const std::string_view report = ready_ ? kDoneReport : kReadyReport;
   const std::string& output = child_->output();
   const std::size_t begin = output.find(report);
@@ -83,33 +85,33 @@ void Guest::LookForReport() {
       output.substr(begin + report.size(), end - begin - report.size()), std::locale::classic());
   const bool was_ready = std::exchange(ready_, true);
   End(was_ready ? ParseNumber<int>(word).value_or(1) : 0, begin);
-  ending_->objects = word.starts_with(kViolationWord);
-  if (!was_ready) refused_at_start_ = ending_->refusals;
+  exit_info_->objects = word.starts_with(kViolationWord);
+  if (!was_ready) refused_at_start_ = exit_info_->refusals;
 }
 
-void Guest::End(int status, std::size_t output_bytes) {
-  ending_ = {.status = status,
-             .output = KeptPartOf(std::string_view(child_->output()).substr(0, output_bytes)),
-             .errors = KeptPartOf(child_->errors()),
-             .calls = gate_->calls() - calls_before_,
-             .refusals = gate_->TakeRefusals(),
-             .signal = child_->signal(),
-             .truncated = output_bytes > Child::kKeptBytes};
-  ending_->refusals.insert(refused_at_start_.begin(), refused_at_start_.end());
+void ActorProcess::End(int status, std::size_t output_bytes) {
+  exit_info_ = {.status = status,
+                .output = KeptPartOf(std::string_view(child_->output()).substr(0, output_bytes)),
+                .errors = KeptPartOf(child_->errors()),
+                .calls = endpoint_->calls() - calls_before_,
+                .refusals = endpoint_->TakeRefusals(),
+                .signal = child_->signal(),
+                .truncated = output_bytes > Child::kKeptBytes};
+  exit_info_->refusals.insert(refused_at_start_.begin(), refused_at_start_.end());
   child_->output().clear();
   child_->errors().clear();
   in_round_ = false;
 }
 
-Result<Watch> AwaitNews(std::span<Guest* const> guests, Clock::time_point deadline) {
+Result<PollSet> AwaitNews(std::span<ActorProcess* const> processes, Clock::time_point deadline) {
   // A signal wakes only one thread.
   constexpr Duration kLongestWait(50);
-  Watch watch;
-  for (const Guest* guest : guests) guest->AddTo(watch);
+  PollSet poll_set;
+  for (const ActorProcess* process : processes) process->AddTo(poll_set);
   const Duration left = std::chrono::ceil<Duration>(deadline - Clock::now());
-  watch.Wait(static_cast<int>(std::clamp(left, Duration(0), kLongestWait).count()));
+  poll_set.Wait(static_cast<int>(std::clamp(left, Duration(0), kLongestWait).count()));
   if (interrupted) return Fail(ErrorCode::kIo, "interrupted");
-  return watch;
+  return poll_set;
 }
 
 void Interrupt() { interrupted = true; }

@@ -16,7 +16,7 @@ namespace growler::race {
 using Clock = std::chrono::steady_clock;
 
 // How one round of a program went.
-struct Ending {
+struct ExitInfo {
   int status = 0;
   std::string output;
   std::string errors;
@@ -28,46 +28,46 @@ struct Ending {
 };
 
 // A program and its endpoint. A round is one process, or one turn of a long-lived process.
-class Guest {
+class ActorProcess {
  public:
   // `launch` lacks the command and the environment, to which `variables` are added.
-  static Result<std::unique_ptr<Guest>> Open(Program program, Launch launch,
-                                             std::map<std::string, std::string> variables);
+  static Result<std::unique_ptr<ActorProcess>> Open(Program program, Launch launch,
+                                                    std::map<std::string, std::string> variables);
 
   [[nodiscard]] const Program& program() const { return program_; }
-  Gate& gate() { return *gate_; }
+  Endpoint& endpoint() { return *endpoint_; }
 
   // Whether a long-lived program has yet to start, or to say that it is ready.
   [[nodiscard]] bool needs_warming() const { return *program_.long_lived && !ready_; }
   // Starts a round. For one that needs warming, that ends when it is ready, with status 0.
   Status Begin();
   // Takes in its output, and notices the round's end.
-  void Pump(const Watch& watch = {});
+  void Pump(const PollSet& poll_set = {});
   // Ends the round by force, unless it is over.
   void Kill();
-  [[nodiscard]] const std::optional<Ending>& ending() const { return ending_; }
+  [[nodiscard]] const std::optional<ExitInfo>& exit_info() const { return exit_info_; }
 
-  void AddTo(Watch& watch) const;
+  void AddTo(PollSet& poll_set) const;
 
  private:
-  Guest(Program program, Launch launch, std::unique_ptr<Gate> gate);
+  ActorProcess(Program program, Launch launch, std::unique_ptr<Endpoint> endpoint);
 
   void LookForReport();
   void End(int status, std::size_t output_bytes);
 
   Program program_;
   Launch launch_;
-  std::unique_ptr<Gate> gate_;
+  std::unique_ptr<Endpoint> endpoint_;
   std::unique_ptr<Child> child_;
   bool ready_ = false;
   bool in_round_ = false;
   std::uint64_t calls_before_ = 0;
   Refusals refused_at_start_;  // Of a long-lived program, whose rounds all follow from that.
-  std::optional<Ending> ending_;
+  std::optional<ExitInfo> exit_info_;
 };
 
 // Waits until one of them has news, or a while, at most until the deadline. Fails once interrupted.
-Result<Watch> AwaitNews(std::span<Guest* const> guests, Clock::time_point deadline);
+Result<PollSet> AwaitNews(std::span<ActorProcess* const> processes, Clock::time_point deadline);
 
 // From a signal handler: makes every AwaitNews fail.
 void Interrupt();

@@ -19,21 +19,21 @@ constexpr std::size_t kMaxSteps = 5000;
 constexpr std::size_t kPollsAlone = 10;
 constexpr std::chrono::seconds kPollingAlone{2};
 
-class GatedPerformance final : public Performance {
+class GatedExecution final : public Execution {
  public:
-  GatedPerformance(Venue& venue, const Ids& ids, Gating gating)
-      : venue_(venue),
-        ids_(ids),
+  GatedExecution(Worker& worker, const Normalizer& normalizer, Gating gating)
+      : worker_(worker),
+        normalizer_(normalizer),
         gating_(std::move(gating)),
-        troupe_(venue, ids, gating_),
-        habits_(troupe_.roles().size()) {}
+        group_(worker, normalizer, gating_),
+        poll_states_(group_.members().size()) {}
 
-  ~GatedPerformance() override {
-    for (Troupe::Role& role : troupe_.roles()) Troupe::Kill(role);
+  ~GatedExecution() override {
+    for (ActorGroup::ActorState& member : group_.members()) ActorGroup::Kill(member);
   }
 
-  Status Settle() {
-    Status status = troupe_.Settle();
+  Status AwaitQuiescence() {
+    Status status = group_.AwaitQuiescence();
     settled_at_ = Clock::now();
     return status;
   }
@@ -42,27 +42,27 @@ class GatedPerformance final : public Performance {
   // runs.
   bool IsFresh() override {
     constexpr std::chrono::seconds kLongWait(1);
-    return troupe_.trouble() || (Clock::now() - settled_at_ < kLongWait && troupe_.Listen());
+    return group_.trouble() || (Clock::now() - settled_at_ < kLongWait && group_.Listen());
   }
 
-  Result<Run> Play(sim::Chooser& chooser, const sim::FaultPlan& plan,
+  Result<Run> Play(sim::Scheduler& scheduler, const sim::FaultPlan& plan,
                    const sim::PollBounds& bounds) override {
     sim::StackPool no_stacks;
-    sim::Simulation simulation(venue_.backend(), chooser, plan, no_stacks, sim::Narration::kFull);
+    sim::Simulation simulation(worker_.backend(), scheduler, plan, no_stacks, sim::LogLevel::kFull);
     simulation.Pace({bounds});
     simulation_ = &simulation;
-    changed_files_ = venue_.WarehouseChanged();
+    changed_files_ = worker_.WarehouseChanged();
     progress_at_ = Clock::now();
-    if (!troupe_.trouble()) AddLanes();
+    if (!group_.trouble()) AddRequestSlots();
     simulation.Run(kMaxSteps);
-    Run run{gating_, simulation.End(), chooser.choices()};
+    Run run{gating_, simulation.End(), scheduler.schedule()};
     if (!status_) {
       return Fail(status_.error().code, "{}{}", status_.error().message,
                   status_.error().code == ErrorCode::kInvalidArgument
                       ? fmt::format(" (it diverged at step {})", run.log.steps.size())
                       : "");
     }
-    if (!run.log.finished && !troupe_.trouble() && polls_in_a_row_ == 0) {
+    if (!run.log.finished && !group_.trouble() && polls_in_a_row_ == 0) {
       return Fail(kBoundMet,
                   "The actors were still at work after {} requests, the most for one schedule. "
                   "Give them less to do.",
@@ -70,11 +70,11 @@ class GatedPerformance final : public Performance {
     }
     run.had_twins = had_twins_;
     run.changed_files = changed_files_;
-    run.changed_tables = troupe_.changed_a_table();
+    run.changed_tables = group_.changed_a_table();
     run.began = began_;
     run.ended = SystemEnv().Now();
-    run.trouble = troupe_.trouble();
-    run.took_a_timeout = troupe_.took_a_timeout();
+    run.trouble = group_.trouble();
+    run.took_a_timeout = group_.took_a_timeout();
     if (run.trouble) {
       run.log.finished = true;
       if (!run.log.steps.empty()) run.trouble->step = run.log.steps.size() - 1;
@@ -82,97 +82,99 @@ class GatedPerformance final : public Performance {
       run.trouble = Endlessness(run.log);
       run.took_a_timeout = true;
     }
-    for (Troupe::Role& role : troupe_.roles()) {
-      Troupe::Kill(role);
-      run.parts.push_back(role.part);
+    for (ActorGroup::ActorState& member : group_.members()) {
+      ActorGroup::Kill(member);
+      run.results.push_back(member.result);
     }
     return run;
   }
 
  private:
-  struct Habits {
+  struct PollState {
     sim::PollTracker polls;
-    int lanes = 0;
+    int slots = 0;
     int steps = 0;
   };
 
-  // One request of an actor's after another. An actor has a lane for each that it has in flight.
-  // A lane without a request starts its actor.
-  class Lane final : public sim::Mover {
+  // One request of an actor's after another. An actor has a slot for each that it has in flight.
+  // A slot without a request starts its actor.
+  class RequestSlot final : public sim::Task {
    public:
-    Lane(GatedPerformance& owner, sim::Stage& stage, std::size_t actor, Troupe::Held* held)
+    RequestSlot(GatedExecution& owner, sim::RunContext& context, std::size_t actor,
+                ActorGroup::Held* held)
         : owner_(owner),
-          stage_(stage),
-          role_(owner.troupe_.roles()[actor]),
-          habits_(owner.habits_[actor]),
+          context_(context),
+          member_(owner.group_.members()[actor]),
+          poll_states_(owner.poll_states_[actor]),
           held_(held) {}
 
-    bool Move() override {
-      // Its lanes share a process, and it may read definitions that no gate holds.
-      stage_.dice.NoteWrite(sim::Unstored("actor", role_.name()));
-      stage_.dice.NoteRead(sim::SchemaName());
+    bool TakeStep() override {
+      // Its slots share a process, and it may read definitions that no endpoint holds.
+      context_.injector.NoteWrite(sim::Unstored("actor", member_.name()));
+      context_.injector.NoteRead(sim::SchemaName());
       // Nothing shows that it has looked for a file which is not there.
-      stage_.dice.NoteRead(sim::Unstored("warehouse"));
-      owner_.Hold(++habits_.steps);
-      if (!owner_.GoesOn(owner_.troupe_.Listen())) return false;
-      const bool alive = role_.state != Troupe::Role::State::kOver;
-      const bool crashes =
-          alive && role_.part.last_step && !ticket_ && stage_.dice.Inject({sim::Anomaly::kCrash});
-      if (alive) role_.part.last_step = stage_.log.steps.size() - 1;
+      context_.injector.NoteRead(sim::Unstored("warehouse"));
+      owner_.Hold(++poll_states_.steps);
+      if (!owner_.GoesOn(owner_.group_.Listen())) return false;
+      const bool alive = member_.state != ActorGroup::ActorState::State::kOver;
+      const bool crashes = alive && member_.result.last_step && !ticket_ &&
+                           context_.injector.Inject({sim::Anomaly::kCrash});
+      if (alive) member_.result.last_step = context_.log.steps.size() - 1;
       if (crashes) {
-        Troupe::Kill(role_);
+        ActorGroup::Kill(member_);
       } else if (held_ == nullptr) {
-        stage_.log.story->scenes.back().call = sim::StartCall();
-        if (!owner_.GoesOn(owner_.troupe_.Start(role_))) return false;
+        context_.log.details->steps.back().call = sim::StartCall();
+        if (!owner_.GoesOn(owner_.group_.Start(member_))) return false;
       } else if (!Deliver()) {
         return true;
       }
-      if (!owner_.GoesOn(owner_.troupe_.Settle())) return false;
-      if (owner_.venue_.WarehouseChanged()) {
-        owner_.changed_files_ = stage_.wrote_file = true;
-        stage_.dice.NoteWrite(sim::Unstored("warehouse"));
+      if (!owner_.GoesOn(owner_.group_.AwaitQuiescence())) return false;
+      if (owner_.worker_.WarehouseChanged()) {
+        owner_.changed_files_ = context_.wrote_file = true;
+        context_.injector.NoteWrite(sim::Unstored("warehouse"));
       }
-      held_ = owner_.Claim(role_);
-      owner_.AddLanes();
+      held_ = owner_.Claim(member_);
+      owner_.AddRequestSlots();
       return held_ != nullptr;
     }
 
-    [[nodiscard]] const sim::PollTracker* polls() const override { return &habits_.polls; }
+    [[nodiscard]] const sim::PollTracker* polls() const override { return &poll_states_.polls; }
 
    private:
     // False while the call stays under way.
     bool Deliver() {
-      const sim::ActorId id = stage_.log.steps.back().actor;
-      const Request& request = held_->arrival.request;
+      const sim::ActorId id = context_.log.steps.back().actor;
+      const Request& request = held_->pending.request;
       sim::Delivery delivery =
-          ticket_ ? stage_.cloud.Finish(id, *ticket_) : stage_.cloud.Send(id, request);
+          ticket_ ? context_.dynamo.Finish(id, *ticket_) : context_.dynamo.Send(id, request);
       const Phase sent = held_->resent ? Phase::kResent : Phase::kSent;
-      stage_.Record(request, delivery, ticket_ ? Phase::kFinished : sent);
-      const bool ongoing = delivery.kind == sim::Delivery::Kind::kOngoing;
-      if (!ongoing) NoteDelivery(request, delivery, stage_, owner_.ids_, habits_.polls);
-      owner_.NoteStep(stage_.log);
+      context_.Record(request, delivery, ticket_ ? Phase::kFinished : sent);
+      const bool in_flight = delivery.kind == sim::Delivery::Kind::kInFlight;
+      if (!in_flight)
+        NoteDelivery(request, delivery, context_, owner_.normalizer_, poll_states_.polls);
+      owner_.NoteStep(context_.log);
 
       ticket_.reset();
-      if (ongoing) {
+      if (in_flight) {
         ticket_ = delivery.ticket;
         return false;
       }
-      Troupe::Answer(role_, *held_, std::move(delivery.reply));
+      ActorGroup::Answer(member_, *held_, std::move(delivery.reply));
       return true;
     }
 
-    GatedPerformance& owner_;
-    sim::Stage& stage_;
-    Troupe::Role& role_;
-    Habits& habits_;
-    Troupe::Held* held_;
+    GatedExecution& owner_;
+    sim::RunContext& context_;
+    ActorGroup::ActorState& member_;
+    PollState& poll_states_;
+    ActorGroup::Held* held_;
     std::optional<sim::Ticket> ticket_;
   };
 
   // Requests that were sent together are taken by their text, since they arrive in any order.
-  Troupe::Held* Claim(Troupe::Role& role) {
-    Troupe::Held* first = nullptr;
-    for (Troupe::Held& held : role.held) {
+  ActorGroup::Held* Claim(ActorGroup::ActorState& member) {
+    ActorGroup::Held* first = nullptr;
+    for (ActorGroup::Held& held : member.held) {
       if (held.claimed) continue;
       had_twins_ |= first != nullptr && held.text == first->text;
       if (first == nullptr || held.text < first->text) first = &held;
@@ -181,20 +183,21 @@ class GatedPerformance final : public Performance {
     return first;
   }
 
-  void AddLanes() {
-    for (std::size_t actor = 0; actor < habits_.size(); ++actor) {
-      Troupe::Role& role = troupe_.roles()[actor];
-      if (habits_[actor].lanes == 0 && troupe_.IsDue(role)) AddLane(actor, nullptr);
-      while (Troupe::Held* held = Claim(role)) AddLane(actor, held);
+  void AddRequestSlots() {
+    for (std::size_t actor = 0; actor < poll_states_.size(); ++actor) {
+      ActorGroup::ActorState& member = group_.members()[actor];
+      if (poll_states_[actor].slots == 0 && group_.IsDue(member)) AddRequestSlot(actor, nullptr);
+      while (ActorGroup::Held* held = Claim(member)) AddRequestSlot(actor, held);
     }
   }
 
-  void AddLane(std::size_t actor, Troupe::Held* held) {
-    const std::string& name = troupe_.roles()[actor].name();
-    const int number = ++habits_[actor].lanes;
-    simulation_->Add(
-        number == 1 ? name : fmt::format("{} #{}", name, number), actor,
-        [&](sim::Stage& stage) { return std::make_unique<Lane>(*this, stage, actor, held); });
+  void AddRequestSlot(std::size_t actor, ActorGroup::Held* held) {
+    const std::string& name = group_.members()[actor].name();
+    const int number = ++poll_states_[actor].slots;
+    simulation_->Add(number == 1 ? name : fmt::format("{} #{}", name, number), actor,
+                     [&](sim::RunContext& context) {
+                       return std::make_unique<RequestSlot>(*this, context, actor, held);
+                     });
   }
 
   void Hold(int step_of_actor) const {
@@ -208,7 +211,7 @@ class GatedPerformance final : public Performance {
 
   bool GoesOn(Status status) {
     status_ = std::move(status);
-    if (status_ && !troupe_.trouble()) return true;
+    if (status_ && !group_.trouble()) return true;
     simulation_->Halt();
     return false;
   }
@@ -216,16 +219,18 @@ class GatedPerformance final : public Performance {
   // Halts a run in which all have only polled for too long.
   void NoteStep(const sim::Log& log) {
     bool all_poll = log.steps.back().polls > 0;
-    for (std::size_t actor = 0; all_poll && actor < habits_.size(); ++actor) {
-      const Troupe::Role& role = troupe_.roles()[actor];
-      const bool has_request = role.state != Troupe::Role::State::kOver && !role.held.empty();
-      all_poll = !troupe_.IsDue(role) && (!has_request || !habits_[actor].polls.Polls(log).empty());
+    for (std::size_t actor = 0; all_poll && actor < poll_states_.size(); ++actor) {
+      const ActorGroup::ActorState& member = group_.members()[actor];
+      const bool has_request =
+          member.state != ActorGroup::ActorState::State::kOver && !member.held.empty();
+      all_poll =
+          !group_.IsDue(member) && (!has_request || !poll_states_[actor].polls.Polls(log).empty());
     }
     polls_in_a_row_ = all_poll ? polls_in_a_row_ + 1 : 0;
     if (!all_poll) progress_at_ = Clock::now();
     const Clock::duration waited = Clock::now() - progress_at_;
     const bool is_hasty = gating_.order && !gating_.order->patient;
-    if (waited > venue_.scenario().timeout() ||
+    if (waited > worker_.scenario().timeout() ||
         (is_hasty && polls_in_a_row_ >= kPollsAlone && waited > kPollingAlone)) {
       simulation_->Halt();
     }
@@ -233,8 +238,8 @@ class GatedPerformance final : public Performance {
 
   sim::Violation Endlessness(const sim::Log& log) {
     std::vector<std::string> busy;
-    for (const Troupe::Role& role : troupe_.roles()) {
-      if (role.state == Troupe::Role::State::kSettled) busy.push_back(role.name());
+    for (const ActorGroup::ActorState& member : group_.members()) {
+      if (member.state == ActorGroup::ActorState::State::kSettled) busy.push_back(member.name());
     }
     return {"every actor finishes",
             {fmt::format("After {} steps, {} only repeated requests that changed nothing.",
@@ -242,12 +247,12 @@ class GatedPerformance final : public Performance {
             sim::LastEventfulStep(log)};
   }
 
-  Venue& venue_;
-  const Ids& ids_;
+  Worker& worker_;
+  const Normalizer& normalizer_;
   Gating gating_;
   Time began_ = SystemEnv().Now();
-  Troupe troupe_;
-  std::vector<Habits> habits_;  // By actor.
+  ActorGroup group_;
+  std::vector<PollState> poll_states_;  // By actor.
   sim::Simulation* simulation_ = nullptr;
   Status status_;
   Clock::time_point settled_at_;
@@ -259,23 +264,23 @@ class GatedPerformance final : public Performance {
 
 }  // namespace
 
-Result<std::unique_ptr<Performance>> Performance::Start(Venue& venue, const Ids& ids,
-                                                        Gating gating) {
-  GROWLER_RETURN_IF_ERROR(venue.Reset());
+Result<std::unique_ptr<Execution>> Execution::Start(Worker& worker, const Normalizer& normalizer,
+                                                    Gating gating) {
+  GROWLER_RETURN_IF_ERROR(worker.Reset());
   if (gating.order && gating.order->delay > Duration::zero()) {
     const Time due = SystemEnv().Now() + gating.order->delay;
     SystemEnv().Sleep(std::chrono::ceil<std::chrono::seconds>(due) - SystemEnv().Now());
   }
-  auto performance = std::make_unique<GatedPerformance>(venue, ids, std::move(gating));
-  GROWLER_RETURN_IF_ERROR(performance->Settle());
-  return std::unique_ptr<Performance>(std::move(performance));
+  auto execution = std::make_unique<GatedExecution>(worker, normalizer, std::move(gating));
+  GROWLER_RETURN_IF_ERROR(execution->AwaitQuiescence());
+  return std::unique_ptr<Execution>(std::move(execution));
 }
 
-Result<Run> Perform(Venue& venue, const Ids& ids, sim::Chooser& chooser, const sim::FaultPlan& plan,
-                    Gating gating) {
-  GROWLER_ASSIGN_OR_RETURN(const auto performance,
-                           Performance::Start(venue, ids, std::move(gating)));
-  return performance->Play(chooser, plan, {.max_polls = venue.scenario().max_polls.value()});
+Result<Run> Execute(Worker& worker, const Normalizer& normalizer, sim::Scheduler& scheduler,
+                    const sim::FaultPlan& plan, Gating gating) {
+  GROWLER_ASSIGN_OR_RETURN(const auto execution,
+                           Execution::Start(worker, normalizer, std::move(gating)));
+  return execution->Play(scheduler, plan, {.max_polls = worker.scenario().max_polls.value()});
 }
 
 }  // namespace growler::race

@@ -36,19 +36,19 @@ struct Gating {
 };
 
 // What one actor did in a run.
-struct Part {
-  std::optional<Ending> ending;  // Empty if it did not start.
-  bool killed = false;           // By the crash fault, or as the run was cut short.
+struct ActorResult {
+  std::optional<ExitInfo> exit_info;  // Empty if it did not start.
+  bool killed = false;                // By the crash fault, or as the run was cut short.
   std::optional<std::size_t> last_step;
 
-  [[nodiscard]] bool succeeded() const { return ending && !killed && ending->status == 0; }
+  [[nodiscard]] bool succeeded() const { return exit_info && !killed && exit_info->status == 0; }
 };
 
 struct Run {
   Gating gating;
-  sim::Log log;  // With a story. It is not finished if the actors only polled in the end.
-  sim::Choices choices;
-  std::vector<Part> parts;
+  sim::Log log;  // With a detailed log. It is not finished if the actors only polled in the end.
+  sim::Schedule schedule;
+  std::vector<ActorResult> results;
   std::optional<sim::Violation> trouble;  // An actor hung, crashed, objected or polled without end.
   bool took_a_timeout = false;
   bool had_twins = false;  // An actor had like requests in flight, which no run can tell apart.
@@ -66,22 +66,23 @@ struct Run {
 
 // One run of the actors. Each request is a step of the simulator, and an actor runs only between
 // a step of its own and its next request.
-class Performance {
+class Execution {
  public:
-  // Starts the actors, and waits until each has a request held. That needs no chooser, so it can be
-  // done while another run has the chooser.
-  static Result<std::unique_ptr<Performance>> Start(Venue& venue, const Ids& ids, Gating gating);
-  virtual ~Performance() = default;
+  // Starts the actors, and waits until each has a request held. That needs no scheduler, so it can
+  // be done while another run has the scheduler.
+  static Result<std::unique_ptr<Execution>> Start(Worker& worker, const Normalizer& normalizer,
+                                                  Gating gating);
+  virtual ~Execution() = default;
 
   // Whether the actors still wait as Start left them.
   [[nodiscard]] virtual bool IsFresh() = 0;
   // Once. An error if an actor did something that no choice accounts for.
-  virtual Result<Run> Play(sim::Chooser& chooser, const sim::FaultPlan& plan,
+  virtual Result<Run> Play(sim::Scheduler& scheduler, const sim::FaultPlan& plan,
                            const sim::PollBounds& bounds) = 0;
 };
 
 // Both at once.
-Result<Run> Perform(Venue& venue, const Ids& ids, sim::Chooser& chooser, const sim::FaultPlan& plan,
-                    Gating gating);
+Result<Run> Execute(Worker& worker, const Normalizer& normalizer, sim::Scheduler& scheduler,
+                    const sim::FaultPlan& plan, Gating gating);
 
 }  // namespace growler::race

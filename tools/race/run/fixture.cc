@@ -9,46 +9,49 @@
 
 namespace growler::race {
 
-Result<std::unique_ptr<Grounds>> Grounds::Open(const Scenario& scenario, std::size_t jobs) {
+Result<std::unique_ptr<Fixture>> Fixture::Open(const Scenario& scenario, std::size_t jobs) {
   try {
-    std::unique_ptr<Grounds> grounds(new Grounds(scenario));
-    GROWLER_ASSIGN_OR_RETURN(grounds->ids_, Ids::With(scenario.masks, grounds->root_.path()));
-    GROWLER_RETURN_IF_ERROR(grounds->SetUp());
-    GROWLER_RETURN_IF_ERROR(grounds->AddVenues(jobs));
-    return grounds;
+    std::unique_ptr<Fixture> fixture(new Fixture(scenario));
+    GROWLER_ASSIGN_OR_RETURN(fixture->normalizer_,
+                             Normalizer::With(scenario.masks, fixture->root_.path()));
+    GROWLER_RETURN_IF_ERROR(fixture->SetUp());
+    GROWLER_RETURN_IF_ERROR(fixture->AddWorkers(jobs));
+    return fixture;
   } catch (const std::system_error& error) {
     return SystemFailure("use a temporary directory (see TMPDIR)", error.code().value());
   }
 }
 
-Status Grounds::SetUp() {
+Status Fixture::SetUp() {
   const std::filesystem::path root = std::filesystem::absolute(root_.path());
-  GROWLER_ASSIGN_OR_RETURN(venues_.emplace_back(),
-                           Venue::Open(scenario_, baseline_, {root / "0"}, deadline_));
+  GROWLER_ASSIGN_OR_RETURN(workers_.emplace_back(),
+                           Worker::Open(scenario_, initial_, {root / "0"}, deadline_));
   if (scenario_.setup.empty()) return {};
-  Venue& venue = *venues_.front();
-  GROWLER_ASSIGN_OR_RETURN(const Ending ending, venue.RunCommand("the set-up", scenario_.setup));
-  if (ending.status != 0)
-    return BlameWithOutput(fmt::format("the set-up exited with {}", ending.status), ending);
-  set_up_refusals_ = ending.refusals;
-  baseline_.tables = venue.tables();
-  baseline_.clock = venue.backend().clock;
-  if (std::filesystem::is_empty(venue.warehouse())) return {};
-  baseline_.files = root / "baseline";
-  std::filesystem::create_directory(baseline_.files);
-  return MirrorFolder(venue.warehouse(), baseline_.files);
+  Worker& worker = *workers_.front();
+  GROWLER_ASSIGN_OR_RETURN(const ExitInfo exit_info,
+                           worker.RunCommand("the set-up", scenario_.setup));
+  if (exit_info.status != 0)
+    return BlameWithOutput(fmt::format("the set-up exited with {}", exit_info.status), exit_info);
+  set_up_refusals_ = exit_info.refusals;
+  initial_.tables = worker.tables();
+  initial_.clock = worker.backend().clock;
+  if (std::filesystem::is_empty(worker.warehouse())) return {};
+  initial_.files = root / "baseline";
+  std::filesystem::create_directory(initial_.files);
+  return MirrorFolder(worker.warehouse(), initial_.files);
 }
 
-// A path that the set-up has stored must lead each venue's programs to that venue's own warehouse.
-Status Grounds::AddVenues(std::size_t jobs) {
+// A path that the set-up has stored must lead each worker's programs to that worker's own
+// warehouse.
+Status Fixture::AddWorkers(std::size_t jobs) {
   const std::filesystem::path shown =
-      jobs > 1 && BaselineNamesTheWarehouse() ? venues_.front()->warehouse() : "";
-  while (venues_.size() < jobs) {
-    const auto folder = std::filesystem::absolute(root_.path()) / std::to_string(venues_.size());
-    GROWLER_ASSIGN_OR_RETURN(auto venue,
-                             Venue::Open(scenario_, baseline_, {folder, shown}, deadline_));
+      jobs > 1 && SetUpStoredTheWarehousePath() ? workers_.front()->warehouse() : "";
+  while (workers_.size() < jobs) {
+    const auto folder = std::filesystem::absolute(root_.path()) / std::to_string(workers_.size());
+    GROWLER_ASSIGN_OR_RETURN(auto worker,
+                             Worker::Open(scenario_, initial_, {folder, shown}, deadline_));
     if (!shown.empty()) {
-      GROWLER_ASSIGN_OR_RETURN(const Ending trial, venue->RunCommand("a trial", ":"));
+      GROWLER_ASSIGN_OR_RETURN(const ExitInfo trial, worker->RunCommand("a trial", ":"));
       if (trial.status != 0) {
         shortfall_ = fmt::format(
             "schedules run one at a time: the set-up stored the warehouse's path, and this system "
@@ -57,15 +60,15 @@ Status Grounds::AddVenues(std::size_t jobs) {
         break;
       }
     }
-    venues_.push_back(std::move(venue));
+    workers_.push_back(std::move(worker));
   }
   return {};
 }
 
-bool Grounds::BaselineNamesTheWarehouse() const {
+bool Fixture::SetUpStoredTheWarehousePath() const {
   const std::string name = std::filesystem::path(root_.path()).filename();
   bool found = false;
-  MemoryStorage(baseline_.tables)
+  MemoryStorage(initial_.tables)
       .Scan({"", "\xff"}, Direction::kForward,
             [&](std::string_view /*key*/, std::string_view record) {
               found = record.find(name) != std::string_view::npos;
@@ -73,7 +76,7 @@ bool Grounds::BaselineNamesTheWarehouse() const {
             })
       .value();
   for (const auto& entry :
-       std::filesystem::recursive_directory_iterator(venues_.front()->warehouse())) {
+       std::filesystem::recursive_directory_iterator(workers_.front()->warehouse())) {
     if (found) break;
     std::ostringstream contents;
     if (entry.is_symlink()) {

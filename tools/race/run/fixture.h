@@ -11,38 +11,38 @@
 
 namespace growler::race {
 
-// A scenario that has been set up, with a venue for each job. Its programs and its files go when it
-// does.
-class Grounds {
+// A scenario that has been set up, with a worker for each job. Its programs and its files go when
+// it does.
+class Fixture {
  public:
   // The scenario must be complete, and outlive this. Its --time counts from here.
-  static Result<std::unique_ptr<Grounds>> Open(const Scenario& scenario, std::size_t jobs);
+  static Result<std::unique_ptr<Fixture>> Open(const Scenario& scenario, std::size_t jobs);
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
-  [[nodiscard]] const Ids& ids() const { return ids_.value(); }
+  [[nodiscard]] const Normalizer& normalizer() const { return normalizer_.value(); }
   // The first holds what the set-up left, until it is used.
-  [[nodiscard]] const std::vector<std::unique_ptr<Venue>>& venues() const { return venues_; }
+  [[nodiscard]] const std::vector<std::unique_ptr<Worker>>& workers() const { return workers_; }
   [[nodiscard]] bool out_of_time() const { return Clock::now() >= deadline_; }
   [[nodiscard]] const Refusals& set_up_refusals() const { return set_up_refusals_; }
-  // Why there are fewer venues than jobs, if so.
+  // Why there are fewer workers than jobs, if so.
   [[nodiscard]] const std::string& shortfall() const { return shortfall_; }
 
  private:
-  explicit Grounds(const Scenario& scenario)
+  explicit Fixture(const Scenario& scenario)
       : scenario_(scenario),
         deadline_(scenario.seconds ? Clock::now() + std::chrono::seconds(*scenario.seconds)
                                    : Clock::time_point::max()) {}
 
   Status SetUp();
-  Status AddVenues(std::size_t jobs);
-  [[nodiscard]] bool BaselineNamesTheWarehouse() const;
+  Status AddWorkers(std::size_t jobs);
+  [[nodiscard]] bool SetUpStoredTheWarehousePath() const;
 
   const Scenario& scenario_;
   Clock::time_point deadline_;
   TemporaryDirectory root_;
-  std::optional<Ids> ids_;
-  Baseline baseline_;
-  std::vector<std::unique_ptr<Venue>> venues_;
+  std::optional<Normalizer> normalizer_;
+  InitialState initial_;
+  std::vector<std::unique_ptr<Worker>> workers_;
   Refusals set_up_refusals_;
   std::string shortfall_;
 };

@@ -7,7 +7,7 @@ namespace growler::race {
 
 // Tells the tracker of the step under way. A failed write is the same request whatever its values,
 // which may hold a new id each time.
-void NoteDelivery(const Request& request, const sim::Delivery& delivery, sim::Stage& stage,
-                  const Ids& ids, sim::PollTracker& tracker);
+void NoteDelivery(const Request& request, const sim::Delivery& delivery, sim::RunContext& context,
+                  const Normalizer& normalizer, sim::PollTracker& tracker);
 
 }  // namespace growler::race

@@ -72,18 +72,18 @@ std::vector<std::string> LastLines(std::string_view text, std::size_t count) {
   return lines;
 }
 
-std::string MessageOf(const Ending& ending) {
-  const std::vector<std::string> lines = LastLines(ending.errors, kLinesSearched);
+std::string MessageOf(const ExitInfo& exit_info) {
+  const std::vector<std::string> lines = LastLines(exit_info.errors, kLinesSearched);
   return lines.empty() ? "" : lines[PlaceOfMessage(lines)];
 }
 
-std::vector<std::string> Quoted(const Ending& ending) {
+std::vector<std::string> Quoted(const ExitInfo& exit_info) {
   constexpr std::size_t kLinesOfEach = 10;
   constexpr std::size_t kLinesOfMessage = 4;
   std::vector<std::string> quoted;
-  for (const std::string& line : LastLines(ending.output, kLinesOfEach))
+  for (const std::string& line : LastLines(exit_info.output, kLinesOfEach))
     quoted.push_back("| " + Printable(line));
-  const std::vector<std::string> errors = LastLines(ending.errors, kLinesSearched);
+  const std::vector<std::string> errors = LastLines(exit_info.errors, kLinesSearched);
   const std::size_t tail = errors.size() - std::min(errors.size(), kLinesOfEach);
   const std::size_t message = errors.empty() ? 0 : PlaceOfMessage(errors);
   for (std::size_t i = std::min(message, tail); i < errors.size(); ++i) {
@@ -94,14 +94,14 @@ std::vector<std::string> Quoted(const Ending& ending) {
     quoted.push_back("| " + Printable(errors[i]));
   }
   if (quoted.empty()) quoted.emplace_back("It printed nothing.");
-  for (const std::string& refusal : ending.refusals)
+  for (const std::string& refusal : exit_info.refusals)
     quoted.push_back(
         Printable(fmt::format("Growler refused {}, which it does not serve.", refusal)));
   return quoted;
 }
 
-Failure BlameWithOutput(const std::string& cause, const Ending& ending) {
-  return Fail(ErrorCode::kInvalidArgument, "{}\n  {}", cause, fmt::join(Quoted(ending), "\n  "));
+Failure BlameWithOutput(const std::string& cause, const ExitInfo& exit_info) {
+  return Fail(ErrorCode::kInvalidArgument, "{}\n  {}", cause, fmt::join(Quoted(exit_info), "\n  "));
 }
 
 }  // namespace growler::race

@@ -17,13 +17,13 @@ std::vector<std::string> LastLines(std::string_view text, std::size_t count);
 
 // The line of its errors that says why it failed: the last that names an exception, or else just
 // the last. Node.js, Java and Go go on for many lines after that. Empty if it wrote no errors.
-std::string MessageOf(const Ending& ending);
+std::string MessageOf(const ExitInfo& exit_info);
 
 // The end of its output and of its errors, with the message, each line after "| ". Then what
 // Growler refused it.
-std::vector<std::string> Quoted(const Ending& ending);
+std::vector<std::string> Quoted(const ExitInfo& exit_info);
 
 // An error that is `cause` and then what the program printed.
-Failure BlameWithOutput(const std::string& cause, const Ending& ending);
+Failure BlameWithOutput(const std::string& cause, const ExitInfo& exit_info);
 
 }  // namespace growler::race

@@ -8,9 +8,9 @@
 namespace growler::race {
 namespace {
 
-std::set<std::string> NamesIn(const sim::Effects& effects) {
-  std::set<std::string> names(effects.reads.begin(), effects.reads.end());
-  names.insert(effects.writes.begin(), effects.writes.end());
+std::set<std::string> NamesIn(const sim::Footprint& footprint) {
+  std::set<std::string> names(footprint.reads.begin(), footprint.reads.end());
+  names.insert(footprint.writes.begin(), footprint.writes.end());
   return names;
 }
 
@@ -21,23 +21,23 @@ std::string KeyspaceOf(const std::string& key) {
 
 }  // namespace
 
-StableKeys::StableKeys(const sim::Effects& one, const sim::Effects& other) {
+StableKeys::StableKeys(const sim::Footprint& one, const sim::Footprint& other) {
   std::ranges::set_intersection(NamesIn(one), NamesIn(other), std::inserter(keys_, keys_.end()));
   for (const KeyRange& range : one.ranges) {
     if (std::ranges::count(other.ranges, range) > 0) ranges_.emplace(range.begin, range.end);
   }
 }
 
-sim::Effects StableKeys::Blurred(sim::Effects effects) const {
-  for (std::vector<std::string>* names : {&effects.reads, &effects.writes}) {
+sim::Footprint StableKeys::Blurred(sim::Footprint footprint) const {
+  for (std::vector<std::string>* names : {&footprint.reads, &footprint.writes}) {
     for (std::string& name : *names) name = BlurredName(name);
   }
-  for (KeyRange& range : effects.ranges) {
-    effects.reads.push_back(KeyspaceOf(range.begin));  // Any new key may lie in it.
+  for (KeyRange& range : footprint.ranges) {
+    footprint.reads.push_back(KeyspaceOf(range.begin));  // Any new key may lie in it.
     if (!ranges_.contains({range.begin, range.end}))
       range = KeyRange::WithPrefix(KeyspaceOf(range.begin));
   }
-  return effects;
+  return footprint;
 }
 
 std::string StableKeys::BlurredName(const std::string& name) const {

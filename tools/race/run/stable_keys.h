@@ -15,9 +15,9 @@ class StableKeys {
  public:
   StableKeys() = default;
   // From all that each of two runs touched.
-  StableKeys(const sim::Effects& one, const sim::Effects& other);
+  StableKeys(const sim::Footprint& one, const sim::Footprint& other);
 
-  [[nodiscard]] sim::Effects Blurred(sim::Effects effects) const;
+  [[nodiscard]] sim::Footprint Blurred(sim::Footprint footprint) const;
 
  private:
   [[nodiscard]] std::string BlurredName(const std::string& name) const;
@@ -27,28 +27,28 @@ class StableKeys {
 };
 
 // Takes the plainest way, and adds up what its run touches.
-class SurveyingChooser final : public sim::Chooser {
+class RecordingScheduler final : public sim::Scheduler {
  public:
-  [[nodiscard]] const sim::Effects& touched() const { return touched_; }
+  [[nodiscard]] const sim::Footprint& touched() const { return touched_; }
 
   [[nodiscard]] bool observes() const override { return true; }
-  void Observe(const sim::Effects& effects) override { touched_.Add(effects); }
+  void Observe(const sim::Footprint& footprint) override { touched_.Add(footprint); }
 
  private:
-  std::size_t Answer(const sim::Question& question) override {
-    return question.candidates.empty() ? 0 : PlainestActor(question.candidates);
+  std::size_t Answer(const sim::ChoicePoint& point) override {
+    return point.candidates.empty() ? 0 : PlainestActor(point.candidates);
   }
 
-  sim::Effects touched_;
+  sim::Footprint touched_;
 };
 
-class BlurringChooser final : public sim::ExhaustiveChooser {
+class BlurringScheduler final : public sim::ExhaustiveScheduler {
  public:
-  BlurringChooser(const StableKeys& keys, Reduction reduction)
-      : ExhaustiveChooser(reduction), keys_(keys) {}
+  BlurringScheduler(const StableKeys& keys, Reduction reduction)
+      : ExhaustiveScheduler(reduction), keys_(keys) {}
 
-  void Observe(const sim::Effects& effects) override {
-    ExhaustiveChooser::Observe(keys_.Blurred(effects));
+  void Observe(const sim::Footprint& footprint) override {
+    ExhaustiveScheduler::Observe(keys_.Blurred(footprint));
   }
 
  private:

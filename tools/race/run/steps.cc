@@ -14,7 +14,7 @@ namespace growler::race {
 namespace {
 
 const sim::DynamoCall* CallIn(const sim::Log& log, std::size_t step) {
-  return std::get_if<sim::DynamoCall>(&log.story.value().scenes[step].call);
+  return std::get_if<sim::DynamoCall>(&log.details.value().steps[step].call);
 }
 
 std::string OutlineOf(const sim::Log& log, std::size_t step) {
@@ -29,33 +29,34 @@ std::string OutlineOf(const sim::Log& log, std::size_t step) {
                                error ? fmt::format(" -> {}", NameOf(*error)) : ""));
 }
 
-std::string RequestOf(const sim::Log& log, std::size_t step, const Ids& ids) {
+std::string RequestOf(const sim::Log& log, std::size_t step, const Normalizer& normalizer) {
   const sim::DynamoCall* call = CallIn(log, step);
   if (call == nullptr) return "";
-  sim::Vocabulary vocabulary = PlainVocabulary(*log.story);
+  sim::Vocabulary vocabulary = PlainVocabulary(*log.details);
   vocabulary.number_uuids = false;
   std::string text = log.actors[log.steps[step].actor] + ':';
   const sim::DynamoCall unanswered{call->request, std::nullopt, sim::DynamoCall::Phase::kSent};
-  for (const sim::Exchange& part : sim::CallText(std::move(vocabulary)).Tell(unanswered))
-    text += ' ' + part.request;
-  return Printable(ids.Blanked(text));
+  for (const sim::CallLine& result : sim::CallText(std::move(vocabulary)).Describe(unanswered))
+    text += ' ' + result.request;
+  return Printable(normalizer.Normalized(text));
 }
 
 }  // namespace
 
-std::vector<StepWords> WordsOfSteps(const Run& run, const Ids& ids) {
+std::vector<StepWords> WordsOfSteps(const Run& run, const Normalizer& normalizer) {
   const sim::Log& log = run.log;
   const std::size_t count = log.finished ? log.steps.size() : LastEventfulStep(log) + 1;
   std::vector<StepWords> words;
   words.reserve(count);
   for (std::size_t step = 0; step < count; ++step)
-    words.push_back({ids.Blanked(OutlineOf(log, step)), RequestOf(log, step, ids)});
+    words.push_back(
+        {normalizer.Normalized(OutlineOf(log, step)), RequestOf(log, step, normalizer)});
   return words;
 }
 
 std::optional<std::string> PartingOf(const Run& earlier, const Run& later) {
-  const std::vector<sim::Choices> ours = sim::StepsOf(earlier.choices);
-  const std::vector<sim::Choices> theirs = sim::StepsOf(later.choices);
+  const std::vector<sim::Schedule> ours = sim::StepsOf(earlier.schedule);
+  const std::vector<sim::Schedule> theirs = sim::StepsOf(later.schedule);
   for (std::size_t step = 0; step < std::min(ours.size(), theirs.size()); ++step) {
     if (ours[step] != theirs[step]) break;
     const std::string then = OutlineOf(earlier.log, step);

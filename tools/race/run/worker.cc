@@ -27,104 +27,107 @@ Status MirrorFolder(const fs::path& from, const fs::path& to) {
   }
 }
 
-Result<std::unique_ptr<Venue>> Venue::Open(const Scenario& scenario, const Baseline& baseline,
-                                           Paths paths, Clock::time_point deadline) {
-  std::unique_ptr<Venue> venue(new Venue(scenario, baseline, std::move(paths), deadline));
+Result<std::unique_ptr<Worker>> Worker::Open(const Scenario& scenario, const InitialState& initial,
+                                             Paths paths, Clock::time_point deadline) {
+  std::unique_ptr<Worker> worker(new Worker(scenario, initial, std::move(paths), deadline));
   std::error_code error;
-  fs::create_directories(venue->warehouse(), error);
+  fs::create_directories(worker->warehouse(), error);
   if (error) return SystemFailure("make a warehouse", error.value());
-  GROWLER_ASSIGN_OR_RETURN(venue->engine_, engine::Engine::Open(venue->storage_, venue->clock_));
+  GROWLER_ASSIGN_OR_RETURN(worker->engine_, engine::Engine::Open(worker->storage_, worker->clock_));
   for (const Program& actor : scenario.actors) {
-    GROWLER_ASSIGN_OR_RETURN(venue->guests_.emplace_back(), venue->Invite(actor));
+    GROWLER_ASSIGN_OR_RETURN(worker->processes_.emplace_back(), worker->OpenProcess(actor));
   }
   if (scenario.has_check()) {
-    GROWLER_ASSIGN_OR_RETURN(venue->guests_.emplace_back(), venue->Invite(scenario.check));
+    GROWLER_ASSIGN_OR_RETURN(worker->processes_.emplace_back(),
+                             worker->OpenProcess(scenario.check));
   }
-  return venue;
+  return worker;
 }
 
-Result<Watch> Venue::Await(std::span<Guest* const> guests, Clock::time_point until) const {
-  if (Clock::now() < deadline_) return AwaitNews(guests, std::min(until, deadline_));
+Result<PollSet> Worker::Await(std::span<ActorProcess* const> processes,
+                              Clock::time_point until) const {
+  if (Clock::now() < deadline_) return AwaitNews(processes, std::min(until, deadline_));
   return Fail(kBoundMet, "--time stopped it after {} s. Give it more time.",
               scenario_.seconds.value());
 }
 
-Status Venue::Reset() {
-  for (const auto& guest : guests_) {
-    guest->Kill();
-    guest->Pump();  // A long-lived one may have ended since.
+Status Worker::Reset() {
+  for (const auto& process : processes_) {
+    process->Kill();
+    process->Pump();  // A long-lived one may have ended since.
   }
   GROWLER_RETURN_IF_ERROR(WarmUp());
   GROWLER_RETURN_IF_ERROR(Restore());
   return warehouse_watch_.Begin(warehouse());
 }
 
-Result<Ending> Venue::RunCommand(const std::string& name, const std::string& command) {
-  GROWLER_ASSIGN_OR_RETURN(const auto guest, Invite({name, command, /*long_lived=*/false}));
+Result<ExitInfo> Worker::RunCommand(const std::string& name, const std::string& command) {
+  GROWLER_ASSIGN_OR_RETURN(const auto process, OpenProcess({name, command, /*long_lived=*/false}));
   GROWLER_RETURN_IF_ERROR(
-      RunUngated(std::array{guest.get()}, kTimeoutsForACommand * scenario_.timeout()));
-  return guest->ending().value();
+      RunUngated(std::array{process.get()}, kTimeoutsForACommand * scenario_.timeout()));
+  return process->exit_info().value();
 }
 
-Result<Ending> Venue::RunCheck() {
-  GROWLER_RETURN_IF_ERROR(RunUngated(std::array{guests_.back().get()}, scenario_.timeout()));
-  return guests_.back()->ending().value();
+Result<ExitInfo> Worker::RunCheck() {
+  GROWLER_RETURN_IF_ERROR(RunUngated(std::array{processes_.back().get()}, scenario_.timeout()));
+  return processes_.back()->exit_info().value();
 }
 
-Result<std::unique_ptr<Guest>> Venue::Invite(const Program& program) const {
+Result<std::unique_ptr<ActorProcess>> Worker::OpenProcess(const Program& program) const {
   Launch launch{.directory = scenario_.directory};
   if (!paths_.shown_warehouse.empty()) launch.mount = {warehouse(), paths_.shown_warehouse};
   std::map<std::string, std::string> variables{
       {"GROWLER_WAREHOUSE", launch.mount.empty() ? warehouse() : paths_.shown_warehouse}};
   if (&program == &scenario_.check) variables["GROWLER_RESULTS"] = results_file();
-  return Guest::Open(program, std::move(launch), std::move(variables));
+  return ActorProcess::Open(program, std::move(launch), std::move(variables));
 }
 
-Status Venue::RunUngated(std::span<Guest* const> guests, std::chrono::seconds limit) {
-  for (Guest* guest : guests) GROWLER_RETURN_IF_ERROR(guest->Begin());
+Status Worker::RunUngated(std::span<ActorProcess* const> processes, std::chrono::seconds limit) {
+  for (ActorProcess* process : processes) GROWLER_RETURN_IF_ERROR(process->Begin());
   for (const Clock::time_point deadline = Clock::now() + limit;;) {
-    GROWLER_ASSIGN_OR_RETURN(const Watch watch, Await(guests, deadline));
-    for (Guest* guest : guests) {
-      guest->Pump(watch);
-      for (const Arrival& arrival : guest->gate().Receive(watch))
-        guest->gate().Answer(arrival, engine_->Call(arrival.request));
+    GROWLER_ASSIGN_OR_RETURN(const PollSet poll_set, Await(processes, deadline));
+    for (ActorProcess* process : processes) {
+      process->Pump(poll_set);
+      for (const PendingRequest& pending : process->endpoint().Receive(poll_set))
+        process->endpoint().Answer(pending, engine_->Call(pending.request));
     }
-    const auto busy = std::ranges::find_if(guests, [](Guest* guest) { return !guest->ending(); });
-    if (busy == guests.end()) return {};
+    const auto busy = std::ranges::find_if(
+        processes, [](ActorProcess* process) { return !process->exit_info(); });
+    if (busy == processes.end()) return {};
     if (Clock::now() < deadline) continue;
-    Guest& late = **busy;
+    ActorProcess& late = **busy;
     const char* missed = late.needs_warming() ? "print `growler: ready`" : "end";
     late.Kill();
     return BlameWithOutput(fmt::format("{} did not {} within {} s (--timeout)", late.program().name,
                                        missed, limit.count()),
-                           late.ending().value());
+                           late.exit_info().value());
   }
 }
 
-Status Venue::WarmUp() {
-  std::vector<Guest*> cold;
-  for (const auto& guest : guests_) {
-    if (guest->needs_warming()) cold.push_back(guest.get());
+Status Worker::WarmUp() {
+  std::vector<ActorProcess*> cold;
+  for (const auto& process : processes_) {
+    if (process->needs_warming()) cold.push_back(process.get());
   }
   if (cold.empty()) return {};
   GROWLER_RETURN_IF_ERROR(Restore());
   GROWLER_RETURN_IF_ERROR(RunUngated(cold, scenario_.timeout()));
-  for (const Guest* guest : cold) {
-    if (!guest->needs_warming()) continue;
+  for (const ActorProcess* process : cold) {
+    if (!process->needs_warming()) continue;
     return BlameWithOutput(
         fmt::format("{} is long-lived, but exited with {} instead of printing `growler: ready` and "
                     "waiting for a line",
-                    guest->program().name, guest->ending()->status),
-        *guest->ending());
+                    process->program().name, process->exit_info()->status),
+        *process->exit_info());
   }
   return {};
 }
 
-Status Venue::Restore() {
-  storage_.Restore(baseline_.tables);
-  clock_ = baseline_.clock;
+Status Worker::Restore() {
+  storage_.Restore(initial_.tables);
+  clock_ = initial_.clock;
   GROWLER_RETURN_IF_ERROR(engine_->Reload());
-  return MirrorFolder(baseline_.files, warehouse());
+  return MirrorFolder(initial_.files, warehouse());
 }
 
 }  // namespace growler::race

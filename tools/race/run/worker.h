@@ -14,7 +14,7 @@
 namespace growler::race {
 
 // What the set-up left.
-struct Baseline {
+struct InitialState {
   MemoryStorage::State tables;
   sim::VirtualClock clock;
   std::filesystem::path files;  // A copy of the warehouse, if that has any.
@@ -25,7 +25,7 @@ inline constexpr ErrorCode kBoundMet = ErrorCode::kLimitExceeded;
 
 // Where one schedule after another runs: a database, a warehouse, and the programs. For one thread
 // at a time.
-class Venue {
+class Worker {
  public:
   struct Paths {
     std::filesystem::path folder;           // Its own, which it creates.
@@ -33,41 +33,42 @@ class Venue {
   };
 
   // The scenario and the baseline must outlive it.
-  static Result<std::unique_ptr<Venue>> Open(const Scenario& scenario, const Baseline& baseline,
-                                             Paths paths, Clock::time_point deadline);
+  static Result<std::unique_ptr<Worker>> Open(const Scenario& scenario, const InitialState& initial,
+                                              Paths paths, Clock::time_point deadline);
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] std::filesystem::path warehouse() const { return paths_.folder / "warehouse"; }
   [[nodiscard]] std::filesystem::path results_file() const {
     return paths_.folder / "results.json";
   }
-  [[nodiscard]] const std::filesystem::path& first_files() const { return baseline_.files; }
+  [[nodiscard]] const std::filesystem::path& first_files() const { return initial_.files; }
   sim::Backend backend() { return {*engine_, storage_, files_, clock_}; }
   [[nodiscard]] MemoryStorage::State tables() const { return storage_.Save(); }
-  Guest& actor(std::size_t position) { return *guests_[position]; }
+  ActorProcess& actor(std::size_t position) { return *processes_[position]; }
 
-  // As AwaitNews. Once the venue's deadline has passed, it fails with kBoundMet.
-  Result<Watch> Await(std::span<Guest* const> guests, Clock::time_point until) const;
+  // As AwaitNews. Once the worker's deadline has passed, it fails with kBoundMet.
+  Result<PollSet> Await(std::span<ActorProcess* const> processes, Clock::time_point until) const;
   // Whether anything has changed the warehouse since the last call, or since Reset.
   bool WarehouseChanged() { return warehouse_watch_.Changed(); }
 
   // Ends what still runs, has long-lived programs ready, and goes back to the baseline.
   Status Reset();
   // These serve the program at once and without faults.
-  Result<Ending> RunCommand(const std::string& name, const std::string& command);
-  Result<Ending> RunCheck();
+  Result<ExitInfo> RunCommand(const std::string& name, const std::string& command);
+  Result<ExitInfo> RunCheck();
 
  private:
-  Venue(const Scenario& scenario, const Baseline& baseline, Paths paths, Clock::time_point deadline)
-      : scenario_(scenario), baseline_(baseline), paths_(std::move(paths)), deadline_(deadline) {}
+  Worker(const Scenario& scenario, const InitialState& initial, Paths paths,
+         Clock::time_point deadline)
+      : scenario_(scenario), initial_(initial), paths_(std::move(paths)), deadline_(deadline) {}
 
-  Result<std::unique_ptr<Guest>> Invite(const Program& program) const;
-  Status RunUngated(std::span<Guest* const> guests, std::chrono::seconds limit);
+  Result<std::unique_ptr<ActorProcess>> OpenProcess(const Program& program) const;
+  Status RunUngated(std::span<ActorProcess* const> processes, std::chrono::seconds limit);
   Status WarmUp();
   Status Restore();
 
   const Scenario& scenario_;
-  const Baseline& baseline_;
+  const InitialState& initial_;
   Paths paths_;
   Clock::time_point deadline_;
   FolderWatch warehouse_watch_;
@@ -75,7 +76,7 @@ class Venue {
   MemoryFiles files_;  // The simulator wants some. Programs use the real ones.
   sim::VirtualClock clock_;
   std::unique_ptr<engine::Engine> engine_;
-  std::vector<std::unique_ptr<Guest>> guests_;  // The actors, and then any check.
+  std::vector<std::unique_ptr<ActorProcess>> processes_;  // The actors, and then any check.
 };
 
 // Makes `to`, which keeps its inode, hold what `from` does, or nothing if that is empty.
