@@ -86,10 +86,13 @@ def test_a_wait_does_not_hide_the_same_loop_with_another_mind(race):
 
 def test_a_quick_poller_gets_the_time_to_give_up(race):
     steals = (
-        "end = time.time() + 2\nwhile not claim('lock') and time.time() < end: pass\n"
-        f"{INCREMENT}; delete('lock')"
+        "end = time.time() + 2\n"
+        "while not claim('lock'):\n if time.time() > end: put('stolen', 1); break\n"
+        "delete('lock')"
     )
-    race("violation", steals, steals, "--long-lived", "--shrink=0", check=BOTH_COUNT)
+    race(
+        "violation", steals, steals, "--long-lived", "--shrink=0", check="assert not get('stolen')"
+    )
 
 
 def test_giving_up_at_another_moment_each_time_is_inconclusive(race):
