@@ -13,8 +13,8 @@
 
 #include "core/base/check.h"
 #include "fuzz/support/target.h"
-#include "sim/workloads/catalog/checks.h"
-#include "sim/workloads/catalog/trace.h"
+#include "sim/search/findings.h"
+#include "sim/workloads/catalog/subject.h"
 #include "sim/workloads/catalog/workloads.h"
 
 namespace growler::fuzz {
@@ -46,7 +46,7 @@ class ByteScheduler final : public Scheduler {
 Scenario TakeScenario(std::string_view& input) {
   static const std::vector<Scenario> kListed = [] {
     std::vector<Scenario> all;
-    for (const Workload& workload : Workloads()) {
+    for (const CatalogWorkload& workload : CatalogWorkloads()) {
       if (workload.list != nullptr && !workload.name.ends_with("pairs") &&
           workload.name != "triples")
         std::ranges::move(workload.list(), std::back_inserter(all));
@@ -59,7 +59,7 @@ Scenario TakeScenario(std::string_view& input) {
   return source == 1 ? MixOf(below) : RestMixOf(below);
 }
 
-Subject ChosenSubject() {
+CatalogUnderTest ChosenCatalog() {
   const char* name = std::getenv("GROWLER_FUZZ_MUTANT");
   if (name == nullptr) return {};
   const auto mutant = std::ranges::find(Mutants(), name, &Mutant::name);
@@ -71,19 +71,19 @@ Subject ChosenSubject() {
 }  // namespace
 
 void Try(std::string_view input) {
-  static const Subject kSubject = ChosenSubject();
+  static const CatalogUnderTest kCatalog = ChosenCatalog();
   // A mutant gets the two faults that the other strategies are measured with.
-  static const FaultPlan kPlan{AllFaults(), kSubject.mutant != nullptr ? 2U : 4U};
-  static Runner runner(Store::kMemory, kSubject);
+  static const FaultPlan kPlan{AllFaults(), kCatalog.mutant != nullptr ? 2U : 4U};
+  static const auto kRunners = std::make_shared<CatalogRunners>(kCatalog, Store::kMemory, 1);
 
-  const Scenario scenario = TakeScenario(input);
+  const std::shared_ptr<Subject> subject = CatalogSubject(kRunners, TakeScenario(input));
   ByteScheduler scheduler(input);
-  const std::optional<Violation> violation = Check(runner.Run(scenario, kPlan, scheduler).value());
-  if (!violation) return;
-  const Recording found{kSubject, kPlan, scenario, scheduler.schedule(),
-                        "growler replay violation.trace"};
-  const ReplayedRun least = Replay(runner, Minimise(runner, found, violation->check)).value();
-  std::ofstream("violation.trace", std::ios::binary) << Encode(TraceOf(least));
+  const std::shared_ptr<RunResult> run = subject->Execute(scheduler, {kPlan}).value();
+  if (!run->violation) return;
+
+  const Finding least =
+      Explain({{subject, kPlan, {}, run, "growler replay violation.trace"}}).value().front();
+  std::ofstream("violation.trace", std::ios::binary) << least.trace;
   Report(least.check.value(), ToText(least.timeline));
 }
 

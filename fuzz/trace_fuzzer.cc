@@ -7,18 +7,22 @@
 
 #include "core/base/check.h"
 #include "fuzz/support/target.h"
-#include "sim/workloads/catalog/trace.h"
+#include "sim/search/trace.pb.h"
+#include "sim/workloads/campaign.h"
 
 void growler::fuzz::Try(std::string_view input) {
   using namespace sim;
-  std::ignore = DecodeTrace(input);
+  std::ignore = MessageInTraceFile(input);
   const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(input.data()), input.size());
-  const auto trace = DecodeTrace(fmt::format("growler trace 1 {:08x}\n{}", checksum, input));
-  if (!trace) return;
-  Runner runner(Store::kMemory, trace->recording.subject);
-  const auto run = Replay(runner, trace->recording);
+  const auto message =
+      MessageInTraceFile(fmt::format("growler trace 1 {:08x}\n{}", checksum, input));
+  if (!message) return;
+  const auto trace = TraceIn(*message);
+  const auto subject = SubjectIn(*message);
+  if (!trace || !subject) return;
+
+  const auto run = FollowTrace(*trace, *subject);
   if (!run) return;
-  const Trace saved = DecodeTrace(Encode(TraceOf(*run))).value();
-  GROWLER_CHECK(!Divergence(saved, Replay(runner, saved.recording).value()));
+  GROWLER_CHECK(ReplayWorkload(run->trace).has_value());
   GROWLER_CHECK(!ToPage(run->timeline).empty());
 }

@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "core/base/check.h"
-#include "sim/services/dynamodb/simulated_dynamo.h"
+#include "sim/search/sampling.h"
+#include "sim/services/dynamodb/dynamo_call.h"
 
 namespace growler::sim {
 namespace {
@@ -55,7 +56,7 @@ class RealTimeChaos final : public Chaos {
         options_(std::move(options)),
         scheduler_(0, {}),
         injector_(scheduler_, options_.plan),
-        dynamo_(*engine_, storage, *clock_, injector_) {
+        dynamo_(*engine_, storage, *clock_, injector_, footprints_) {
     dynamo_.StoreTransactionsWhole();
   }
 
@@ -64,16 +65,19 @@ class RealTimeChaos final : public Chaos {
     LandWhatIsDue();
     const std::uint64_t number = ++requests_;
     dynamo_.Settle(clock_->Now() - kLongestLag);
-    Delivery delivery = Step(number, 0, request, [&] { return dynamo_.Send(number, request); });
-    if (delivery.kind == Delivery::Kind::kDelayed) {
+    DynamoCall call(dynamo_, request);
+    Step(number, 0, OperationOf(request), call);
+    if (call.state() == PendingCall::State::kLate) {
       const std::uint64_t overtakers = SplitMix(SeedOf(number, 1)).Below(kMaxOvertakers + 1);
-      late_.push_back({request, number, number + overtakers, clock_->Now() + kLongestLag});
+      late_.push_back({call.Clone(), OperationOf(request), number, number + overtakers,
+                       clock_->Now() + kLongestLag});
+    } else if (call.state() == PendingCall::State::kInFlight) {
+      lock.unlock();
+      clock_->Sleep(kSlowCall);
+      lock.lock();
+      Step(number, 1, OperationOf(request), call);
     }
-    if (delivery.kind != Delivery::Kind::kInFlight) return std::move(delivery.reply);
-    lock.unlock();
-    clock_->Sleep(kSlowCall);
-    lock.lock();
-    return Step(number, 1, request, [&] { return dynamo_.Finish(number, delivery.ticket); }).reply;
+    return std::move(call.reply());
   }
 
   Result<bool> Maintain(engine::Engine::Pace pace) override {
@@ -84,7 +88,8 @@ class RealTimeChaos final : public Chaos {
 
  private:
   struct Late {
-    Request request;
+    std::unique_ptr<PendingCall> call;
+    std::string_view operation;
     std::uint64_t number;
     std::uint64_t last_overtaker;
     Time deadline;
@@ -94,14 +99,12 @@ class RealTimeChaos final : public Chaos {
     return SplitMix(SplitMix(options_.seed).Next() + (request << 2) + step).Next();
   }
 
-  Delivery Step(std::uint64_t number, std::uint64_t step, const Request& request, auto deliver) {
+  void Step(std::uint64_t number, std::uint64_t step, std::string_view operation,
+            PendingCall& call) {
     scheduler_ = RandomScheduler(SeedOf(number, step), OddsOf(options_));
-    Delivery delivery = deliver();
-    for (const Anomaly anomaly : injector_.EndStep()) {
-      options_.log(
-          fmt::format("request {} ({}): {}", number, OperationOf(request), Describe(anomaly)));
-    }
-    return delivery;
+    call.TakeStep(number, injector_);
+    for (const Anomaly anomaly : injector_.EndStep())
+      options_.log(fmt::format("request {} ({}): {}", number, operation, Describe(anomaly)));
   }
 
   // Nobody can tell whether a request has landed until the next one comes. It then lands as of its
@@ -112,12 +115,10 @@ class RealTimeChaos final : public Chaos {
       if (requests_ < late.last_overtaker && now < late.deadline) return false;
       clock_->HoldAt(std::min(now, late.deadline));
       options_.log(fmt::format("request {} ({}) lands before request {}", late.number,
-                               OperationOf(late.request), requests_ + 1));
-      Step(late.number, 2, late.request, [&] {
-        const Delivery landed = dynamo_.Land(late.number, late.request);
-        return landed.kind == Delivery::Kind::kInFlight ? dynamo_.Finish(late.number, landed.ticket)
-                                                        : landed;
-      });
+                               late.operation, requests_ + 1));
+      Step(late.number, 2, late.operation, *late.call);
+      if (late.call->state() == PendingCall::State::kInFlight)
+        Step(late.number, 3, late.operation, *late.call);
       return true;
     });
     clock_->Release();
@@ -129,6 +130,7 @@ class RealTimeChaos final : public Chaos {
   std::mutex mutex_;  // Guards the rest, and makes the simulated DynamoDB the engine's only user.
   RandomScheduler scheduler_;
   FaultInjector injector_;
+  FootprintRecorder footprints_;
   SimulatedDynamo dynamo_;
   std::uint64_t requests_ = 0;
   std::list<Late> late_;

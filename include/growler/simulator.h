@@ -7,6 +7,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "growler/dynamo.h"
 #include "growler/env.h"
@@ -74,7 +75,7 @@ class Race {
 };
 
 struct Options {
-  // Makes the tables and files that every run starts from. Called once.
+  // Makes the tables and files that every run starts from. Called once for each job.
   std::function<Status(Dynamo&, Files&)> set_up;
   Strategy strategy = Strategy::kExhaustive;
   Faults faults = AllFaults();
@@ -84,6 +85,9 @@ struct Options {
   // How often an actor may sleep or repeat a call while another that could move does not. Where an
   // actor would then have gone on by itself, exhaustive search raises this as far as it must.
   std::size_t max_polls = 3;
+  // For kRandom and kPct. With more than one, that many threads call `set_up` and the scenario at
+  // once. The verdict does not depend on it.
+  std::size_t jobs = 1;
 };
 
 struct Verdict {
@@ -99,9 +103,17 @@ struct Verdict {
   std::uint64_t runs = 0;
   std::string report;  // For people.
   std::string html;    // A violation as a self-contained page.
+  std::string trace;   // A violation for Replay, as the bytes of a file.
+  std::string json;  // As `growler sim --json` prints it, or after Replay `growler replay --json`.
 };
 
-// Calls `scenario` once for each run, on this thread. The same options give the same verdict.
+// Calls `scenario` once for each run, with one job on this thread. The same options give the same
+// verdict.
 Verdict Explore(const Options& options, const std::function<void(Race&)>& scenario);
+
+// Runs the schedule of a Verdict's trace once more, on the options' set-up. The verdict is kError,
+// and its report names the step, if the scenario now makes other calls.
+Verdict Replay(const Options& options, std::string_view trace,
+               const std::function<void(Race&)>& scenario);
 
 }  // namespace growler::sim

@@ -11,11 +11,12 @@
 #include "core/base/check.h"
 #include "core/base/split_mix.h"
 #include "core/wire/wire.h"
+#include "sim/services/dynamodb/dynamo_call.h"
 
 namespace growler::sim {
 namespace {
 
-using Phase = DynamoCall::Phase;
+using CallState = PendingCall::State;
 
 constexpr int kSdkAttempts = 4;
 constexpr int kMaxCallsWhenOver = 1000;
@@ -30,11 +31,11 @@ class FiberActor final : public Task,
                          private Files,
                          private Env {
  public:
-  FiberActor(RunContext& context, StackPool& stacks, ActorId id, Body body, Sdk sdk)
+  FiberActor(RunContext& context, StackPool& stacks, std::string_view name, Body body, Sdk sdk)
       : context_(context),
-        id_(id),
+        id_(context.loop.log().actors.size()),
         sdk_(sdk),
-        random_(HashOfName(context.log.actors[id])),
+        random_(HashOfName(name)),
         fiber_(stacks, [this, body = std::move(body)] {
           // Destroying a fiber may start it.
           if (!over_) body(*this);
@@ -46,10 +47,10 @@ class FiberActor final : public Task,
   }
 
   bool TakeStep() override {
-    context_.log.steps.back().operation = operation_;
+    context_.loop.log().steps.back().operation = operation_;
     // To die while a slow call is under way is no different from dying just after it.
     if (started_ && !awaits_slow_call_) {
-      const auto anomaly = context_.injector.Inject({Anomaly::kCrash, Anomaly::kLongPause});
+      const auto anomaly = context_.loop.injector().Inject({Anomaly::kCrash, Anomaly::kLongPause});
       if (anomaly == Anomaly::kLongPause) MoveClockTo(context_.backend.clock.Now() + kLongPause);
       if (anomaly) return anomaly != Anomaly::kCrash;
     }
@@ -70,8 +71,8 @@ class FiberActor final : public Task,
 
   OperationId BeginOperation() override {
     GROWLER_CHECK(!operation_ && !over_);
-    operation_ = context_.log.operations.size();
-    context_.log.operations.push_back({.actor = id_});
+    operation_ = context_.loop.log().operations.size();
+    context_.loop.log().operations.push_back({.actor = id_});
     return *operation_;
   }
 
@@ -79,14 +80,15 @@ class FiberActor final : public Task,
     if (over_) return;
     const OperationId id = operation_.value();
     // An operation that made no call still needs a place among the steps.
-    if (!context_.log.operations[id].begin && !AwaitTurn()) return;
-    context_.log.operations[id].end = context_.log.steps.size();
-    if (Footprint* footprint = context_.injector.footprint()) footprint->ends_operation = true;
+    if (!context_.loop.log().operations[id].begin && !AwaitTurn()) return;
+    context_.loop.log().operations[id].end = context_.loop.log().steps.size();
+    if (Footprint* footprint = context_.loop.footprints().current())
+      footprint->ends_operation = true;
     operation_.reset();
   }
 
   Result<Response> Call(const Request& request) override {
-    if (sdk_ == Sdk::kNone) return Attempt(request, Phase::kSent).reply;
+    if (sdk_ == Sdk::kNone) return SendAsSdk(request);
     if (const auto* writes = std::get_if<TransactWriteItemsRequest>(&request))
       return SendWithToken(*writes);
     if (const auto* statements = std::get_if<ExecuteTransactionRequest>(&request))
@@ -102,53 +104,51 @@ class FiberActor final : public Task,
 
   Result<Response> SendAsSdk(const Request& request) {
     for (int attempt = 1;; ++attempt) {
-      Delivery delivery = Attempt(request, attempt == 1 ? Phase::kSent : Phase::kResent);
-      if (attempt == kSdkAttempts || !Resends(delivery)) return std::move(delivery.reply);
+      DynamoCall call(context_.dynamo, request);
+      if (!Attempt(call, /*resent=*/attempt > 1)) return RunIsOver();
+      if (sdk_ == Sdk::kNone || attempt == kSdkAttempts || !Resends(call))
+        return std::move(call.reply());
     }
   }
 
   // Resending what did nothing is only a delay, so such an error stands for the SDK's last. Where
   // the request may have done something, both ways are tried.
-  bool Resends(const Delivery& delivery) {
-    if (delivery.kind == Delivery::Kind::kAnswered) return false;
-    if (delivery.kind == Delivery::Kind::kReplyLost) return true;
-    const bool same_as_lost_reply = delivery.wrote && context_.injector.Has(Fault::kLostReply);
-    return !same_as_lost_reply && context_.injector.Detail(2) == 1;
+  bool Resends(const PendingCall& call) {
+    if (call.state() == CallState::kAnswered) return false;
+    if (call.state() == CallState::kReplyLost) return true;
+    const bool same_as_lost_reply = call.wrote() && context_.loop.injector().Has(Fault::kLostReply);
+    return !same_as_lost_reply && context_.loop.injector().Detail(2) == 1;
   }
 
-  Delivery Attempt(const Request& request, Phase phase) {
-    if (!AwaitTurn()) return {RunIsOver()};
-    Delivery delivery = context_.dynamo.Send(id_, request);
-    context_.Record(request, delivery, phase);
-    NoteDelivery(request, delivery);
-    if (delivery.kind != Delivery::Kind::kInFlight) return delivery;
-    awaits_slow_call_ = true;
-    if (!AwaitTurn()) return {RunIsOver()};
-    awaits_slow_call_ = false;
-    delivery = context_.dynamo.Finish(id_, delivery.ticket);
-    context_.Record(request, delivery, Phase::kFinished);
-    NoteDelivery(request, delivery);
-    return delivery;
+  // False once the run is over.
+  bool Attempt(DynamoCall& call, bool resent) {
+    do {
+      if (!AwaitTurn()) return false;
+      context_.loop.Deliver(call, resent);
+      NoteReply(call);
+      awaits_slow_call_ = call.state() == CallState::kInFlight;
+    } while (awaits_slow_call_);
+    return true;
   }
 
-  void NoteDelivery(const Request& request, const Delivery& delivery) {
-    if (context_.injector.footprint() == nullptr) return;
-    const std::string reply = delivery.reply ? wire::EncodeResponse(request, *delivery.reply)
-                                             : wire::EncodeError(delivery.reply.error());
-    if (delivery.wrote) return polls_.NoteAnswer(reply);
-    NoteRequest(OperationOf(request), reply);
+  void NoteReply(DynamoCall& call) {
+    if (context_.loop.footprints().current() == nullptr) return;
+    const std::string reply = call.reply() ? wire::EncodeResponse(call.request(), *call.reply())
+                                           : wire::EncodeError(call.reply().error());
+    if (call.wrote()) return polls_.NoteAnswer(reply);
+    NoteRequest(OperationOf(call.request()), reply);
   }
 
   // A request is known by the keys that it read, since its values may be new each time. So may the
   // ends of a range, which is known by its reply. Only a search that observes footprints needs
   // this.
   void NoteRequest(std::string_view call, std::string_view reply) {
-    const Footprint* footprint = context_.injector.footprint();
+    const Footprint* footprint = context_.loop.footprints().current();
     if (footprint == nullptr) return;
     std::string request_key(call);
     for (const std::string& key : footprint->reads) request_key += key;
     if (!footprint->ranges.empty()) request_key += reply;
-    polls_.Note(context_.log, request_key, std::string(request_key).append(reply));
+    polls_.Note(context_.loop.log(), request_key, std::string(request_key).append(reply));
   }
 
   static std::string TextOf(const Result<std::string>& read) { return read.value_or("no file"); }
@@ -180,7 +180,7 @@ class FiberActor final : public Task,
                                                 Action action) {
     if (!AwaitTurn()) return RunIsOver();
     auto result = action(context_.backend.files);
-    if (Footprint* footprint = context_.injector.footprint()) {
+    if (Footprint* footprint = context_.loop.footprints().current()) {
       const std::string name = FileName(url);
       if (kind == FileCall::Kind::kList) {
         footprint->ranges.push_back(KeyRange::WithPrefix(name));
@@ -188,42 +188,45 @@ class FiberActor final : public Task,
         (kind == FileCall::Kind::kRead ? footprint->reads : footprint->writes).push_back(name);
       }
     }
-    context_.wrote_file =
+    const bool wrote =
         result && (kind == FileCall::Kind::kCreate || kind == FileCall::Kind::kDelete);
-    if (!context_.wrote_file && context_.injector.footprint() != nullptr)
-      NoteRequest(url, TextOf(result));
-    if (context_.log.details) {
+    if (wrote) context_.loop.NoteFileChanged();
+    if (!wrote && context_.loop.footprints().current() != nullptr) NoteRequest(url, TextOf(result));
+    if (context_.loop.log().details) {
       FileCall call{.kind = kind, .url = std::string(url)};
       if (!result) call.error = result.error().code;
-      context_.log.details->steps.back().call = std::move(call);
+      context_.loop.log().details->steps.back().call = std::move(call);
     }
     return result;
   }
 
   Time Now() override {
     VirtualClock& clock = context_.backend.clock;
-    const bool waits = context_.pacing.clock_reads_wait;
+    const bool waits = context_.clock_reads_wait;
     if (waits ? AwaitTurn() : !over_) {
       if (!skew_) skew_ = ChooseSkew();
-      if (!std::exchange(clock_read_, true) && context_.injector.Tick()) clock.Sleep(Duration(1));
-      if (waits && context_.injector.footprint() != nullptr) polls_.NoteClock(context_.log);
-      if (waits && context_.log.details) {
-        context_.log.details->steps.back().call =
-            ClockCall{clock.Now() + *skew_ - context_.log.steps[0].at};
+      if (!std::exchange(clock_read_, true) && context_.loop.injector().Tick())
+        clock.Sleep(Duration(1));
+      if (waits && context_.loop.footprints().current() != nullptr)
+        polls_.NoteClock(context_.loop.log());
+      if (waits && context_.loop.log().details) {
+        context_.loop.log().details->steps.back().call =
+            ClockCall{clock.Now() + *skew_ - context_.loop.log().steps[0].at};
       }
     }
     return clock.Now() + skew_.value_or(Duration(0));
   }
 
   Duration ChooseSkew() {
-    const auto anomaly = context_.injector.Inject({Anomaly::kClockAhead, Anomaly::kClockBehind});
+    const auto anomaly =
+        context_.loop.injector().Inject({Anomaly::kClockAhead, Anomaly::kClockBehind});
     if (!anomaly) return Duration(0);
     return anomaly == Anomaly::kClockAhead ? kSkew : -kSkew;
   }
 
   void MoveClockTo(Time time) {
     context_.backend.clock.AdvanceTo(time);
-    if (Footprint* footprint = context_.injector.footprint()) footprint->moves_clock = true;
+    if (Footprint* footprint = context_.loop.footprints().current()) footprint->moves_clock = true;
   }
 
   std::uint64_t Random() override { return random_.Next(); }
@@ -234,26 +237,28 @@ class FiberActor final : public Task,
     waking_ = context_.backend.clock.Now() + duration;
     if (!AwaitTurn()) return;
     if (duration > Duration(0)) MoveClockTo(waking_);
-    polls_.NoteSleep(context_.log);
-    if (context_.log.details) context_.log.details->steps.back().call = SleepCall{duration};
+    polls_.NoteSleep(context_.loop.log());
+    if (context_.loop.log().details)
+      context_.loop.log().details->steps.back().call = SleepCall{duration};
   }
 
   // False once the run is over.
   bool AwaitTurn() {
     if (!running_ && !over_) {
-      context_.log.misused = true;
+      context_.loop.log().misused = true;
       return false;
     }
     if (running_ && (over_ ? ++calls_when_over_ == kMaxCallsWhenOver : !has_turn_))
       fiber_.Suspend();
     if (over_) return false;
     has_turn_ = false;
-    context_.log.steps.back().operation = operation_;
+    context_.loop.log().steps.back().operation = operation_;
     // The actor might have paused just before the operation as well as just inside it. The later
     // beginning orders more operations, and so makes the stricter history.
-    if (operation_ && !context_.log.operations[*operation_].begin) {
-      context_.log.operations[*operation_].begin = context_.log.steps.size() - 1;
-      if (Footprint* footprint = context_.injector.footprint()) footprint->begins_operation = true;
+    if (operation_ && !context_.loop.log().operations[*operation_].begin) {
+      context_.loop.log().operations[*operation_].begin = context_.loop.log().steps.size() - 1;
+      if (Footprint* footprint = context_.loop.footprints().current())
+        footprint->begins_operation = true;
     }
     return true;
   }
@@ -271,8 +276,8 @@ class FiberActor final : public Task,
   }
 
   void NoteException(const char* what) {
-    if (!over_ && !context_.log.exception)
-      context_.log.exception = {context_.log.steps.size() - 1, what};
+    if (!over_ && !context_.loop.log().exception)
+      context_.loop.log().exception = {context_.loop.log().steps.size() - 1, what};
   }
 
   RunContext& context_;
@@ -295,15 +300,9 @@ class FiberActor final : public Task,
 
 }  // namespace
 
-std::uint64_t HashOfName(std::string_view name) {
-  std::uint64_t hash = 0;
-  for (const char letter : name) hash = SplitMix(hash + static_cast<unsigned char>(letter)).Next();
-  return hash;
-}
-
-std::unique_ptr<Task> MakeFiberActor(RunContext& context, StackPool& stacks, ActorId id, Body body,
-                                     Sdk sdk) {
-  return std::make_unique<FiberActor>(context, stacks, id, std::move(body), sdk);
+std::unique_ptr<Task> MakeFiberActor(RunContext& context, StackPool& stacks, std::string_view name,
+                                     Body body, Sdk sdk) {
+  return std::make_unique<FiberActor>(context, stacks, name, std::move(body), sdk);
 }
 
 }  // namespace growler::sim

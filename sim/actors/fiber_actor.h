@@ -27,11 +27,10 @@ using Body = std::function<void(WorkloadActor&)>;
 // Whether dynamo() fills in tokens and resends, or leaves that to a body with an SDK of its own.
 enum class Sdk : std::uint8_t { kBuiltIn, kNone };
 
-std::uint64_t HashOfName(std::string_view name);
-
-// Runs `body` on a fiber that yields at each call. If the task is destroyed before the body has
-// ended, the body runs on with calls that fail at once, and is unwound if that does not end it.
-std::unique_ptr<Task> MakeFiberActor(RunContext& context, StackPool& stacks, ActorId id, Body body,
-                                     Sdk sdk);
+// For the next task that the loop is given. It runs `body` on a fiber that yields at each call. If
+// the task is destroyed before the body has ended, the body runs on with calls that fail at once,
+// and is unwound if that does not end it.
+std::unique_ptr<Task> MakeFiberActor(RunContext& context, StackPool& stacks, std::string_view name,
+                                     Body body, Sdk sdk);
 
 }  // namespace growler::sim

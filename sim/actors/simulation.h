@@ -1,23 +1,19 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
-#include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "sim/actors/fiber_actor.h"
 #include "sim/actors/run_context.h"
 
 namespace growler::sim {
 
-enum class LogLevel : std::uint8_t { kNone, kFull };
-
-// The tables as they are, and no scene.
-DetailedLog DetailedLogFrom(engine::Engine& engine);
+struct Pacing {
+  PollBounds bounds;
+  bool clock_reads_wait = false;  // See RunContext.
+};
 
 // Runs actors, which are ordinary blocking code, on one thread, in the order and with the faults
 // that a Scheduler picks. Everything given to the constructor must outlive the simulation.
@@ -33,57 +29,27 @@ class Simulation {
   };
 
   Simulation(Backend backend, Scheduler& scheduler, const FaultPlan& plan, StackPool& stacks,
-             LogLevel level = LogLevel::kNone);
+             LogLevel level = LogLevel::kBrief);
+  // The actors go first, while all that they use is whole.
+  ~Simulation() { context_.loop.End(); }
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
   void Watch(Hooks hooks);
-  void Pace(Pacing pacing) { context_.pacing = pacing; }
+  void Pace(const Pacing& pacing);
   // The body starts with the actor's first step. No two actors may have one name.
   void Spawn(std::string name, Body body, Sdk sdk = Sdk::kBuiltIn);
-  // Adds a task of another kind. One that is added within a step comes after that step.
-  void Add(std::string name, std::optional<std::size_t> owner,
-           const std::function<std::unique_ptr<Task>(RunContext&)>& make);
-  // Within a step: makes it the last of a run that is not finished.
-  void Halt() { halted_ = true; }
-  // Takes steps until all actors have ended or crashed, and all late requests have landed, or else
-  // until `max_steps` more were too few. Then faults stop for good, but more actors may be run.
-  void Run(std::size_t max_steps);
+  // These two are StepLoop's.
+  void Run(std::size_t max_steps) { context_.loop.Run(max_steps); }
+  Log End() { return context_.loop.End(); }
 
-  FaultInjector& injector() { return context_.injector; }
-  [[nodiscard]] const Log& log() const { return context_.log; }
-  // Lets go of the actors that have not ended.
-  Log End();
+  FootprintRecorder& footprints() { return context_.loop.footprints(); }
+  [[nodiscard]] const Log& log() const { return context_.loop.log(); }
 
  private:
-  struct Activity {
-    std::optional<std::size_t> owner;
-    std::size_t idle_since;          // The length of the log after its last step.
-    std::vector<std::size_t> steps;  // Their places in the log.
-  };
-
-  struct Owner {
-    std::string name;
-    std::size_t writes = 0;
-  };
-
-  ActorId Enrol(std::string name, std::optional<std::size_t> owner);
-  void NoteChange(const engine::ItemChange& change);
-  void MarkPollers();
-  void NoteCutoff(const Candidate& candidate);
-  void TakeStep(ActorId id);
-  void SendOnItsOwn(Request request);
-
   RunContext context_;
   StackPool& stacks_;
-  Hooks hooks_;
-  bool stepping_ = false;
-  bool halted_ = false;
-  bool changed_ = false;  // An item, in the step under way.
-  std::vector<Candidate> candidates_;
-  std::vector<Owner> owners_;
-  std::vector<Activity> activities_;          // By ActorId.
-  std::vector<std::unique_ptr<Task>> tasks_;  // By ActorId.
+  TrackedEngine::Observer item_changed_;
 };
 
 }  // namespace growler::sim

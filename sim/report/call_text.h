@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "growler/dynamo.h"
 #include "sim/runtime/log.h"
 
@@ -29,11 +31,17 @@ struct Vocabulary {
 // outlive it.
 Vocabulary PlainVocabulary(const DetailedLog& details);
 
-// A request or a part of one, and its answer if it has its own.
-struct CallLine {
-  std::string request;
-  std::string reply;
-};
+// Describes the elements from first to last, which is the order in which things get their numbers.
+template <typename Range, typename Describe>
+std::string JoinEach(const Range& elements, const Describe& describe) {
+  std::vector<std::string> parts;
+  parts.reserve(elements.size());
+  for (const auto& element : elements) parts.push_back(describe(element));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+// "resent ", or nothing for kSent.
+std::string_view PrefixOf(PendingCall::Phase phase);
 
 // Puts the calls of one run into words. UUIDs become v1, v2 and so on, in order of appearance, so
 // that a reader can see which are equal.
@@ -47,30 +55,13 @@ class CallText {
     return vocabulary_.name_item(table, item);
   }
   std::string Show(const Item& item);
+  std::string ShowValue(const Value& value);
+  [[nodiscard]] const Vocabulary& vocabulary() const { return vocabulary_; }
 
  private:
-  class Expression;
   using Numbers = std::map<std::string, std::size_t, std::less<>>;
 
-  std::vector<CallLine> DescribeRequest(const DynamoCall& call);
   CallLine DescribeFile(const FileCall& call);
-  std::vector<CallLine> Parts(const Request& request);
-
-  std::string Arguments(const Request& request);
-  std::string Arguments(const PutItemRequest& put);
-  std::string Arguments(const UpdateItemRequest& update);
-  std::string Arguments(const DeleteItemRequest& remove);
-  std::string Arguments(const ConditionCheck& check);
-  std::string Arguments(const Statement& statement);
-  template <typename Typed>
-  std::string Clause(std::string_view word, const std::optional<std::string>& text,
-                     const Typed& request);
-  std::string Reply(const Request& request, const Result<Response>& reply);
-  std::string Listed(std::string_view table, const std::vector<Item>& items);
-
-  std::string ShowFound(const GetItemResponse& get);
-  std::string ShowResult(const StatementResult& result);
-  std::string ShowValue(const Value& value);
 
   Vocabulary vocabulary_;
   Numbers uuids_;

@@ -27,8 +27,8 @@ std::string SizeOf(const Log& log) {
   std::set<std::string_view> senders;
   std::vector<std::string> faults;
   for (std::size_t i = 0; i < log.steps.size(); ++i) {
-    const auto* call = std::get_if<DynamoCall>(&log.details.value().steps[i].call);
-    if (call == nullptr || call->phase == DynamoCall::Phase::kSent) {
+    const auto* call = std::get_if<LoggedCall>(&log.details.value().steps[i].call);
+    if (call == nullptr || call->phase == PendingCall::Phase::kSent) {
       senders.insert(log.actors[log.steps[i].actor]);
     }
     for (const Anomaly anomaly : log.steps[i].anomalies) {

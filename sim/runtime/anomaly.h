@@ -38,6 +38,12 @@ enum class Anomaly : std::uint8_t {
 inline constexpr std::size_t kAnomalyCount = static_cast<std::size_t>(Anomaly::kLongPause) + 1;
 inline constexpr std::size_t kFaultCount = static_cast<std::size_t>(Fault::kLongPause) + 1;
 
+// What a run may suffer.
+struct FaultPlan {
+  Faults faults;
+  std::size_t max_faults = 0;
+};
+
 struct FaultInfo {
   Fault fault;
   std::string_view name;

@@ -6,28 +6,13 @@
 namespace growler::sim {
 
 FaultInjector::FaultInjector(Scheduler& scheduler, const FaultPlan& plan)
-    : budget_(plan.faults.empty() ? 0 : plan.max_faults) {
+    : scheduler_(&scheduler), budget_(plan.faults.empty() ? 0 : plan.max_faults) {
   for (const Fault fault : plan.faults) faults_[static_cast<std::size_t>(fault)] = budget_ > 0;
-  Use(scheduler);
-}
-
-void FaultInjector::Use(Scheduler& scheduler) {
-  scheduler_ = &scheduler;
-  if (scheduler.observes()) footprint_.emplace();
 }
 
 void FaultInjector::Stop() {
   scheduler_ = nullptr;
   budget_ = 0;
-  footprint_.reset();
-}
-
-std::size_t FaultInjector::NextActor(std::span<const Candidate> candidates) {
-  if (stopped())
-    return std::ranges::find(candidates, false, &Candidate::polling) - candidates.begin();
-  return scheduler_->Choose({.kind = ChoicePoint::Kind::kNextActor,
-                             .options = candidates.size(),
-                             .candidates = candidates});
 }
 
 std::optional<Anomaly> FaultInjector::Inject(std::span<const Anomaly> possible) {
@@ -55,22 +40,6 @@ bool FaultInjector::Tick() {
   return !stopped() &&
          scheduler_->Choose(
              {.kind = ChoicePoint::Kind::kParameter, .options = 2, .is_tick = true}) == 1;
-}
-
-void FaultInjector::NoteRead(std::string_view name) {
-  if (footprint_) footprint_->reads.emplace_back(name);
-}
-
-void FaultInjector::NoteWrite(std::string_view name) {
-  if (footprint_) footprint_->writes.emplace_back(name);
-}
-
-std::vector<Anomaly> FaultInjector::EndStep() {
-  if (footprint_) {
-    scheduler_->Observe(*footprint_);
-    footprint_.emplace();
-  }
-  return std::exchange(injected_, {});
 }
 
 }  // namespace growler::sim

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/model/storage.h"
@@ -27,5 +29,31 @@ struct Footprint {
   [[nodiscard]] bool ConflictsWith(const Footprint& other) const;
   void Add(const Footprint& other);
 };
+
+// Notes what the step under way touches, if the search wants to know.
+class FootprintRecorder {
+ public:
+  // Of the step under way. Null unless it records.
+  Footprint* current() { return footprint_ ? &*footprint_ : nullptr; }
+  void NoteRead(std::string_view name) {
+    if (footprint_) footprint_->reads.emplace_back(name);
+  }
+  void NoteWrite(std::string_view name) {
+    if (footprint_) footprint_->writes.emplace_back(name);
+  }
+
+  void BeginStep() { footprint_.emplace(); }
+  void Stop() { footprint_.reset(); }
+
+ private:
+  std::optional<Footprint> footprint_;
+};
+
+// The name under which a Footprint lists something that is not a stored key.
+inline std::string Unstored(std::string_view kind, std::string_view name = "") {
+  return std::string("\xff").append(kind).append(name);
+}
+
+inline std::string FileName(std::string_view url) { return Unstored("file", url); }
 
 }  // namespace growler::sim

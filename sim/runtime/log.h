@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -13,6 +14,7 @@
 #include "growler/env.h"
 #include "sim/runtime/anomaly.h"
 #include "sim/runtime/footprint.h"
+#include "sim/runtime/pending_call.h"
 
 namespace growler::sim {
 
@@ -25,8 +27,8 @@ struct Step {
   std::optional<OperationId> operation;  // The one that the call belongs to.
   Time at;
   std::vector<Anomaly> anomalies;
-  std::optional<ErrorCode> error;  // Of a reply from DynamoDB.
-  bool wrote = false;              // Whether the request changed an item or a table.
+  std::optional<ErrorCode> error;  // Of a reply from a service.
+  bool wrote = false;              // Whether the request changed what the service holds.
   // 0 if the step made progress. Or else how often its request has been repeated since one did.
   std::size_t polls = 0;
 };
@@ -50,12 +52,10 @@ struct Span {
   std::optional<std::size_t> end;    // Empty if it never returned.
 };
 
-struct DynamoCall {
-  enum class Phase : std::uint8_t { kSent, kResent, kLanded, kFinished };
-
-  Request request;
-  std::optional<Result<Response>> reply;  // Empty while the call is under way.
-  Phase phase;
+// A call to a service, as its step left it.
+struct LoggedCall {
+  std::shared_ptr<const PendingCall> call;
+  PendingCall::Phase phase;
 };
 
 struct FileCall {
@@ -77,7 +77,7 @@ struct ClockCall {
 // A program is started, and runs up to its first request.
 struct StartCall {};
 
-using Call = std::variant<std::monostate, DynamoCall, FileCall, SleepCall, ClockCall, StartCall>;
+using Call = std::variant<std::monostate, LoggedCall, FileCall, SleepCall, ClockCall, StartCall>;
 
 // The requests, replies and rows of a run. Copying them is dear, so only a run that is to be shown
 // has a detailed log.
@@ -97,6 +97,8 @@ struct DetailedLog {
   std::vector<Row> before;
   std::vector<StepDetail> steps;  // One for each step.
 };
+
+enum class LogLevel : std::uint8_t { kBrief, kDetailed };
 
 struct Log {
   struct Exception {

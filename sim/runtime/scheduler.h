@@ -44,7 +44,7 @@ struct Choice {
   ChoicePoint::Kind kind;
   std::uint32_t value;  // An actor's key, an Anomaly, or the number of the option.
 
-  bool operator==(const Choice&) const = default;
+  auto operator<=>(const Choice&) const = default;
 };
 
 // A whole run. An anomaly that did not happen leaves no entry.

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/check.h"
+#include "core/base/split_mix.h"
+
 namespace growler::sim {
 namespace {
 
@@ -27,10 +30,49 @@ bool ExhaustiveScheduler::Node::Asleep(ActorId id) const {
 std::size_t ExhaustiveScheduler::Answer(const ChoicePoint& point) {
   if (point.kind == ChoicePoint::Kind::kNextActor) return NextActor(point.candidates);
   if (point.is_tick || redundant_) return 0;
+  const bool is_shared_out = shard_.count > 1 && point.kind == ChoicePoint::Kind::kAnomaly;
+  return is_shared_out ? NextFaultOfShard(point) : NextBranch(point.options);
+}
+
+void ExhaustiveScheduler::RestrictTo(Shard shard, std::size_t max_faults) {
+  GROWLER_CHECK(path_.empty() && shard.index < shard.count);
+  shard_ = shard;
+  max_faults_ = max_faults;
+}
+
+// Each fault belongs to one shard, by its place in its actor's own steps, which no reordering
+// changes. A run with as many faults as it may have is left to the shards that own one of them.
+std::size_t ExhaustiveScheduler::NextFaultOfShard(const ChoicePoint& point) {
+  std::vector<std::pair<std::size_t, bool>> allowed{{0, false}};  // And whether it is foreign.
+  for (std::size_t i = 0; i < point.anomalies.size(); ++i) {
+    const auto anomaly = static_cast<std::uint64_t>(point.anomalies[i]);
+    const std::uint64_t kind = SplitMix((std::uint64_t{actor_key_} << 8U) + anomaly).Next();
+    const bool is_foreign = !shard_.Has(SplitMix(kind + offers_[kind]++).Next());
+    if (!is_foreign || foreign_faults_ + 1 < max_faults_) allowed.emplace_back(i + 1, is_foreign);
+  }
+  const auto [option, is_foreign] = allowed[NextBranch(allowed.size())];
+  foreign_faults_ += is_foreign ? 1 : 0;
+  return option;
+}
+
+// Without faults, the shards all try every actor at the first points, so that no race further on
+// can ask for more there. They share out the subtrees below. False if this one is another's.
+bool ExhaustiveScheduler::SharesOut(Node& node) {
+  constexpr std::uint64_t kSubtreesForEachShard = 4;
+  const std::uint64_t above = path_.empty() ? 1 : path_.back().width;
+  if (shard_.count == 1 || max_faults_ > 0 || above == 0) return true;
+  if (above >= kSubtreesForEachShard * shard_.count) return shard_.Has(subtrees_++);
+  node.wanted = node.eligible;
+  node.width =
+      above * std::ranges::count_if(node.eligible, [&](ActorId id) { return !node.Asleep(id); });
+  return true;
+}
+
+std::size_t ExhaustiveScheduler::NextBranch(std::size_t options) {
   std::vector<Branch>& branches = path_.at(depth_ - 1).branches;
-  if (branch_ == branches.size()) branches.push_back({point.options});
+  if (branch_ == branches.size()) branches.push_back({options});
   const Branch branch = branches[branch_++];
-  if (branch.options == point.options) return branch.taken;
+  if (branch.options == options) return branch.taken;
   diverged_ = redundant_ = true;
   return 0;
 }
@@ -40,7 +82,10 @@ std::size_t ExhaustiveScheduler::NextActor(std::span<const Candidate> candidates
   if (redundant_) return PlainestActor(candidates);
   branch_ = 0;
   const auto chosen = std::ranges::find(candidates, path_[depth_++].actor, &Candidate::id);
-  if (chosen != candidates.end()) return chosen - candidates.begin();
+  if (chosen != candidates.end()) {
+    actor_key_ = chosen->key;
+    return chosen - candidates.begin();
+  }
   diverged_ = redundant_ = true;
   return 0;
 }
@@ -65,7 +110,8 @@ void ExhaustiveScheduler::AddNode(std::span<const Candidate> candidates) {
     node.actor = *awake;
   }
   node.wanted = observes() ? std::vector{node.actor} : node.eligible;
-  path_.push_back(std::move(node));
+  redundant_ = !SharesOut(node);
+  if (!redundant_) path_.push_back(std::move(node));
 }
 
 void ExhaustiveScheduler::Observe(const Footprint& footprint) {
@@ -118,6 +164,8 @@ bool ExhaustiveScheduler::Advance() {
   Forget();
   depth_ = 0;
   redundant_ = false;
+  foreign_faults_ = 0;
+  offers_.clear();
   for (; !diverged_ && !path_.empty(); path_.pop_back()) {
     settled_ = path_.size() - 1;
     if (TakeNextBranch(path_.back()) || TakeNextActor(path_.back())) return true;

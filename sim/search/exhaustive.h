@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "sim/runtime/scheduler.h"
+#include "sim/search/shard.h"
 
 namespace growler::sim {
 
@@ -20,6 +22,9 @@ class ExhaustiveScheduler : public Scheduler {
 
   explicit ExhaustiveScheduler(Reduction reduction = Reduction::kPartialOrder)
       : reduction_(reduction) {}
+
+  // Before the first run: leaves to the other shards their part of a search with so many faults.
+  void RestrictTo(Shard shard, std::size_t max_faults);
 
   // Prepares the next run. False if none is left.
   [[nodiscard]] bool Advance();
@@ -56,12 +61,17 @@ class ExhaustiveScheduler : public Scheduler {
     Footprint footprint;
     Footprint footprint_so_far;  // Of this actor's step from here, in every run.
     Clock clock;
+    // For one that all shards have: how many ways there are to it and on from it. Or else 0.
+    std::uint64_t width = 0;
 
     [[nodiscard]] bool Asleep(ActorId id) const;
   };
 
   std::size_t Answer(const ChoicePoint& point) override;
   std::size_t NextActor(std::span<const Candidate> candidates);
+  std::size_t NextBranch(std::size_t options);
+  std::size_t NextFaultOfShard(const ChoicePoint& point);
+  bool SharesOut(Node& node);
   void AddNode(std::span<const Candidate> candidates);
   void Reverse(std::size_t earlier, std::size_t later);
   static bool TakeNextBranch(Node& node);
@@ -74,6 +84,14 @@ class ExhaustiveScheduler : public Scheduler {
   std::size_t branch_ = 0;   // Choice points asked in this step.
   bool redundant_ = false;   // Whatever follows in this run is covered by other runs.
   bool diverged_ = false;
+
+  Shard shard_;
+  std::size_t max_faults_ = 0;
+  std::uint64_t subtrees_ = 0;  // Shared out so far.
+  // These three are of this run.
+  std::uint32_t actor_key_ = 0;
+  std::size_t foreign_faults_ = 0;
+  std::map<std::uint64_t, std::uint64_t> offers_;  // Of each anomaly to each actor.
 };
 
 }  // namespace growler::sim

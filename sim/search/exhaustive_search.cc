@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "core/base/check.h"
+
 namespace growler::sim {
 namespace {
 
@@ -13,8 +15,25 @@ constexpr std::size_t kMaxRaises = 12;
 
 }  // namespace
 
-ExhaustiveSearch::ExhaustiveSearch(Subject subject)
-    : subject_(std::move(subject)), bounds_(subject_.bounds), pass_(subject_.new_scheduler()) {}
+ExhaustiveSearch::ExhaustiveSearch(Settings settings)
+    : settings_(std::move(settings)),
+      plan_(settings_.plan),
+      bounds_(settings_.bounds),
+      pass_faults_(settings_.first_pass) {
+  GROWLER_CHECK(pass_faults_ <= plan_.max_faults);
+  BeginPass();
+}
+
+void ExhaustiveSearch::BeginPass() {
+  pass_ = settings_.new_scheduler();
+  pass_->RestrictTo(settings_.shard, pass_faults_);
+}
+
+void ExhaustiveSearch::Abandon(std::string why) {
+  gap_ = std::move(why);
+  probe_.reset();
+  pass_.reset();
+}
 
 ExhaustiveSearch::Phase ExhaustiveSearch::phase() const {
   if (probe_) return Phase::kProbe;
@@ -27,9 +46,9 @@ Scheduler& ExhaustiveSearch::scheduler() {
   return *pass_;
 }
 
-FaultPlan ExhaustiveSearch::plan() const {
-  if (probe_) return subject_.plan;
-  return {subject_.plan.faults, serial_faults_ ? 1 : pass_faults_};
+const FaultPlan& ExhaustiveSearch::plan() {
+  plan_.max_faults = serial_faults_ ? 1 : pass_faults_;
+  return probe_ ? settings_.plan : plan_;
 }
 
 bool ExhaustiveSearch::Advance(const Log& log) {
@@ -52,7 +71,7 @@ bool ExhaustiveSearch::Diverged() {
       last_raised_for_);
   probes_ = false;
   raises_ = 0;
-  bounds_ = subject_.bounds;
+  bounds_ = settings_.bounds;
   RestartPass();
   return true;
 }
@@ -71,7 +90,9 @@ void ExhaustiveSearch::RestartPass() {
     serial_faults_.reset();
     serial_faults_begun_ = false;
   }
-  pass_ = subject_.new_scheduler();
+  // Other shards may not come to the same steps, and would then divide another search.
+  settings_.shard = {};
+  BeginPass();
 }
 
 bool ExhaustiveSearch::AdvancePass(const Log& log) {
@@ -84,7 +105,8 @@ bool ExhaustiveSearch::AdvancePass(const Log& log) {
   fault_free_runs_ += pass_faults_ == 0 ? 1 : 0;
   // With only one order, the next pass does the same.
   const bool due = more ? fault_free_runs_ >= kRunsBeforeSerialFaults : fault_free_runs_ > 1;
-  if (due && pass_faults_ == 0 && subject_.plan.max_faults > 0 && !serial_faults_begun_) {
+  if (due && pass_faults_ == 0 && settings_.plan.max_faults > 0 && !serial_faults_begun_ &&
+      settings_.shard.count == 1) {
     serial_faults_begun_ = true;
     serial_faults_.emplace(log.owners);
   }
@@ -96,12 +118,11 @@ void ExhaustiveSearch::LearnFromProbe(const Log& log) {
   const Cutoff& cutoff = probe_->cutoff();
   const ProbeScheduler::Result result = probe_->result();
   const bool can_pause =
-      subject_.plan.max_faults > 0 && subject_.plan.faults.contains(Fault::kLongPause);
+      settings_.plan.max_faults > 0 && settings_.plan.faults.contains(Fault::kLongPause);
   if (result == kWaits && cutoff.watches_clock && !can_pause) {
     gap_ = fmt::format(
         "{} reads the clock while it waits, and had met no deadline after a thousand polls. To "
-        "test "
-        "a longer lease or time-out, add the fault long-pause.",
+        "test a longer lease or time-out, add the fault long-pause.",
         cutoff.name);
     probes_ = false;
   } else if (result == kWaits) {
@@ -111,7 +132,7 @@ void ExhaustiveSearch::LearnFromProbe(const Log& log) {
     const bool repeats = std::ranges::any_of(log.cutoffs, is_same);
     waits_.emplace(cutoff.place, repeats ? std::optional(cutoff.knowledge) : std::nullopt);
     waiters_.insert(cutoff.name);
-  } else if (result == kGoesOn && probe_->polls_needed() > subject_.max_polls_followed) {
+  } else if (result == kGoesOn && probe_->polls_needed() > settings_.max_polls_followed) {
     gap_ = fmt::format(
         "{} gives up waiting after {} polls, too many to try every order of. Have it poll less "
         "often, or give up sooner.",
@@ -141,13 +162,13 @@ void ExhaustiveSearch::BeginNextProbe() {
     auto& [run, cutoff] = suspects_.front();
     if (!NeedsProbe(cutoff)) continue;
     probe_ = std::make_unique<ProbeScheduler>(std::move(run), std::move(cutoff),
-                                              subject_.new_patience());
+                                              settings_.new_patience());
   }
   if (probe_ || pass_) return;
   if (!gap_) faults_covered_ = pass_faults_;
-  if (pass_faults_ == subject_.plan.max_faults) return;
+  if (pass_faults_ == settings_.plan.max_faults) return;
   ++pass_faults_;
-  pass_ = subject_.new_scheduler();
+  BeginPass();
 }
 
 bool ExhaustiveSearch::NeedsProbe(const Cutoff& cutoff) const {

@@ -29,8 +29,10 @@ class ExhaustiveSearch {
  public:
   enum class Phase : std::uint8_t { kPass, kSerialFaults, kProbe };
 
-  struct Subject {
+  struct Settings {
     FaultPlan plan;
+    std::size_t first_pass = 0;  // Its number of faults.
+    Shard shard;
     PollBounds bounds;
     std::function<std::unique_ptr<ExhaustiveScheduler>()> new_scheduler = [] {
       return std::make_unique<ExhaustiveScheduler>();
@@ -40,13 +42,13 @@ class ExhaustiveSearch {
     std::size_t max_polls_followed = std::numeric_limits<std::size_t>::max();
   };
 
-  explicit ExhaustiveSearch(Subject subject);
+  explicit ExhaustiveSearch(Settings settings);
 
   [[nodiscard]] bool finished() const { return !probe_ && !pass_; }
   // These four are for the next run.
   [[nodiscard]] Phase phase() const;
   Scheduler& scheduler();
-  [[nodiscard]] FaultPlan plan() const;
+  const FaultPlan& plan();
   [[nodiscard]] const PollBounds& bounds() const { return bounds_; }
 
   // After each run. False if the scenario did different things after the same choices.
@@ -58,6 +60,8 @@ class ExhaustiveSearch {
   void ProbeFailed(const std::string& why);
   // In the place of Advance, if the scenario has other steps from now on.
   void RestartPass();
+  // Finishes it here, with a gap.
+  void Abandon(std::string why);
 
   // The most faults with which a pass has ended.
   [[nodiscard]] std::optional<std::size_t> faults_covered() const { return faults_covered_; }
@@ -77,12 +81,14 @@ class ExhaustiveSearch {
 
   bool AdvancePass(const Log& log);
   void LearnFromProbe(const Log& log);
+  void BeginPass();
   void BeginNextProbe();
   [[nodiscard]] bool NeedsProbe(const Cutoff& cutoff) const;
 
-  Subject subject_;
+  Settings settings_;
+  FaultPlan plan_;  // Of the next run.
   PollBounds bounds_;
-  std::size_t pass_faults_ = 0;
+  std::size_t pass_faults_;
   std::size_t fault_free_runs_ = 0;
   std::unique_ptr<ExhaustiveScheduler> pass_;
   std::optional<SerialFaultScheduler> serial_faults_;

@@ -30,12 +30,6 @@ class RandomScheduler : public Scheduler {
   Odds odds_;
 };
 
-// What a run may suffer.
-struct FaultPlan {
-  Faults faults;
-  std::size_t max_faults = 0;
-};
-
 // A kRandom or kPct scheduler for a run of about `steps` steps. The seed also picks which of the
 // faults this run has, and how often: a few at a time get further than all at once.
 std::unique_ptr<Scheduler> SamplingScheduler(Strategy strategy, std::uint64_t seed,

@@ -36,7 +36,8 @@ std::vector<Schedule> TurnsOf(const Schedule& schedule) {
 
 class Shrinker {
  public:
-  Shrinker(Schedule failing, const Retrial& retry) : best_(std::move(failing)), retry_(retry) {}
+  Shrinker(Schedule failing, const Retrial& retry, const std::function<void()>& adopted)
+      : best_(std::move(failing)), retry_(retry), adopted_(adopted) {}
 
   Schedule Run() && {
     while (DropAFault() || CutTheTail() || MergeTwoTurns() || DropATurn() || Straighten()) {
@@ -51,6 +52,7 @@ class Shrinker {
     std::optional<Schedule> made = retry_(edited);
     if (!made || CostOf(*made) >= CostOf(best_)) return false;
     best_ = std::move(*made);
+    adopted_();
     return true;
   }
 
@@ -122,13 +124,14 @@ class Shrinker {
 
   Schedule best_;
   const Retrial& retry_;
+  const std::function<void()>& adopted_;
   std::size_t replayed_ = 0;
 };
 
 }  // namespace
 
-Schedule Shrink(Schedule failing, const Retrial& retry) {
-  return Shrinker(std::move(failing), retry).Run();
+Schedule Shrink(Schedule failing, const Retrial& retry, const std::function<void()>& adopted) {
+  return Shrinker(std::move(failing), retry, adopted).Run();
 }
 
 std::vector<Schedule> StepsOf(const Schedule& schedule) {

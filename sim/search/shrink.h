@@ -14,7 +14,8 @@ namespace growler::sim {
 using Retrial = std::function<std::optional<Schedule>(const Schedule&)>;
 
 // A failing run from which no single edit takes a fault, a switch of actor or a step.
-Schedule Shrink(Schedule failing, const Retrial& retry);
+// `adopted` is called each time that the run of the last retrial becomes the best so far.
+Schedule Shrink(Schedule failing, const Retrial& retry, const std::function<void()>& adopted);
 
 // The choices of each step, which begin with its actor.
 std::vector<Schedule> StepsOf(const Schedule& schedule);

@@ -1,4 +1,6 @@
-"""The simulator races ingest, upkeep and schema changes, and catches a mutant of each promise."""
+"""The simulator races the writers of lake tables, and catches a mutant of each promise."""
+
+import json
 
 import pytest
 
@@ -9,8 +11,10 @@ WORKLOADS += ["lake-schema-changes", "lake-schema-drop", "lake-schema-create", "
 @pytest.mark.parametrize("runs", [60, pytest.param(3000, marks=pytest.mark.full)])
 @pytest.mark.parametrize("options", [["--faults=crash"], ["--strategy=pct"]])
 def test_the_promises_hold(growler, options, runs):
-    done = growler("sim", *WORKLOADS, "--runs", runs, *options)
-    assert (done.returncode, done.stdout.count("No violation")) == (0, len(WORKLOADS)), done.stdout
+    done = growler("sim", *WORKLOADS, "--runs", runs * len(WORKLOADS), "--json", *options)
+    assert done.returncode == 0, done.stdout
+    counts = {name: each["runs"] for name, each in json.loads(done.stdout)["workloads"].items()}
+    assert counts == dict.fromkeys(WORKLOADS, runs)
 
 
 @pytest.mark.parametrize(
@@ -34,11 +38,29 @@ def test_the_promises_hold(growler, options, runs):
         ("lake-register", "lake-blind-register", "a commit through the catalog is kept"),
     ],
 )
-def test_a_mutant_is_caught(growler, workload, mutant, broken):
-    done = growler("sim", workload, "--mutant", mutant, "--faults=none", "--strategy=pct")
+def test_a_mutant_is_caught_and_its_trace_replays(growler, tmp_path, workload, mutant, broken):
+    options = ["--faults=none", "--strategy=pct", "--trace", tmp_path / "trace"]
+    done = growler("sim", workload, "--mutant", mutant, *options)
     assert (done.returncode, f"Violated check: {broken}" in done.stdout) == (1, True), done.stdout
+    again = growler("replay", tmp_path / "trace")
+    assert (again.returncode, again.stdout) == (1, done.stdout), again.stderr
 
 
-def test_an_option_of_the_catalog_s_campaigns_is_refused(growler):
-    done = growler("sim", "lake-shards", "--json")
-    assert (done.returncode, "Lake workloads go only with" in done.stderr) == (2, True)
+def test_the_output_depends_on_neither_jobs_nor_the_store(growler):
+    options = [["--jobs=1"], ["--jobs=3"], ["--store=rocksdb"]]
+    outputs = {growler("sim", "lake-expire", "--runs=9", "--steps", *o).stdout for o in options}
+    [output] = outputs
+    assert "No violation in 9 runs" in output
+
+
+def test_exhaustive_search_finishes_or_says_that_it_did_not(growler):
+    cut = growler("sim", "lake-shards", "--strategy=exhaustive", "--runs=5")
+    assert (cut.returncode, "--runs stopped" in cut.stdout) == (3, True)
+    mutant = ["--mutant=lake-blind-register", "--faults=none"]
+    found = growler("sim", "lake-register", "--strategy=exhaustive", *mutant)
+    assert (found.returncode, "--strategy exhaustive" in found.stdout) == (1, True)
+
+
+def test_a_mutant_of_the_catalog_is_refused(growler):
+    done = growler("sim", "lake-shards", "--mutant=no-epoch")
+    assert (done.returncode, "does not go with" in done.stderr) == (2, True)

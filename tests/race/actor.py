@@ -38,6 +38,17 @@ def call(operation: str, **request: Any) -> Any:
     return reply(send(operation, request))
 
 
+def rest(method: str, path: str, **request: Any) -> tuple[int, Any]:
+    """Calls Iceberg's REST catalog. The status is 0 if there was no reply."""
+    body = json.dumps(request) if method == "POST" else ""
+    with socket.create_connection((HOST, int(PORT))) as connection:
+        connection.sendall(
+            f"{method} /v1/{path} HTTP/1.0\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        head, _, text = connection.makefile().read().partition("\n\n")
+    return int(head.split()[1]) if head else 0, json.loads(text or "null")
+
+
 def key(name: str) -> Any:
     return {"id": {"S": name}}
 

@@ -10,6 +10,7 @@
 #include "core/base/check.h"
 #include "sim/report/timeline.h"
 #include "sim/runtime/virtual_clock.h"
+#include "sim/services/dynamodb/dynamo_text.h"
 
 namespace growler::sim {
 namespace {
@@ -26,15 +27,20 @@ CallText TextByIds() {
                    .number_files = true});
 }
 
-std::vector<std::string> Lines(CallText& text, const Call& call) {
-  std::vector<std::string> lines = LinesOf({.call = text.Describe(call)});
+std::vector<std::string> Lines(std::vector<CallLine> call) {
+  std::vector<std::string> lines = LinesOf({.call = std::move(call)});
   for (std::string& line : lines) line.erase(0, 2);
   return lines;
 }
 
-std::vector<std::string> Lines(const Request& request, Result<Response> reply) {
+std::vector<std::string> Lines(CallText& text, const Request& request,
+                               const Result<Response>& reply) {
+  return Lines(DescribeDynamoCall(text, request, &reply, PendingCall::Phase::kSent));
+}
+
+std::vector<std::string> Lines(const Request& request, const Result<Response>& reply) {
   CallText text = TextByIds();
-  return Lines(text, DynamoCall{request, std::move(reply)});
+  return Lines(text, request, reply);
 }
 
 TEST(CallTextTest, EqualUuidsAndFilesGetEqualNumbers) {
@@ -49,11 +55,11 @@ TEST(CallTextTest, EqualUuidsAndFilesGetEqualNumbers) {
       .values = {{":n", 1}, {":new", env.NewUuid()}, {":old", old_version}}};
 
   CallText text = TextByIds();
-  EXPECT_THAT(Lines(text, DynamoCall{GetItemRequest{.key = item}, Response(GetItemResponse{item})}),
+  EXPECT_THAT(Lines(text, GetItemRequest{.key = item}, Response(GetItemResponse{item})),
               ElementsAre("GetItem x -> {short: f1, v: v1}"));
-  EXPECT_THAT(Lines(text, DynamoCall{update, Response(UpdateItemResponse{})}),
+  EXPECT_THAT(Lines(text, update, Response(UpdateItemResponse{})),
               ElementsAre("UpdateItem x SET v = v2, n = 1 REMOVE short if v = v1 -> ok"));
-  EXPECT_THAT(Lines(text, FileCall{FileCall::Kind::kRead, "s3://bucket/one"}),
+  EXPECT_THAT(Lines(text.Describe(FileCall{FileCall::Kind::kRead, "s3://bucket/one"})),
               ElementsAre("read file f1"));
 }
 

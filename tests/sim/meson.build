@@ -2,6 +2,7 @@ suites += {
   'sim': files(
     'call_text_test.cc',
     'checks_test.cc',
+    'driver_test.cc',
     'engine_protocols_test.cc',
     'linearizability_test.cc',
     'polling_test.cc',

@@ -11,8 +11,8 @@
 #include <gtest/gtest.h>
 
 #include "core/base/check.h"
-#include "sim/report/call_text.h"
 #include "sim/search/exhaustive.h"
+#include "sim/services/dynamodb/dynamo_text.h"
 #include "sim/workloads/catalog/checks.h"
 #include "sim/workloads/catalog/wording.h"
 #include "tests/support/results.h"
@@ -27,9 +27,11 @@ struct Enumeration {
   std::uint64_t runs = 0;
 };
 
-Enumeration Enumerate(Reduction reduction, const std::function<std::string(Scheduler&)>& run) {
+Enumeration Enumerate(Reduction reduction, const std::function<std::string(Scheduler&)>& run,
+                      Shard shard = {}, std::size_t max_faults = 0) {
   Enumeration search;
   ExhaustiveScheduler scheduler(reduction);
+  scheduler.RestrictTo(shard, max_faults);
   do {
     search.results.insert(run(scheduler));
     ++search.runs;
@@ -242,7 +244,9 @@ std::string RunProgram(const std::vector<std::vector<Request>>& program, const F
   CallText text(PlainVocabulary(no_keys));
   const auto answer = [&text](Dynamo& dynamo, const Request& request) {
     std::string replies;
-    for (const CallLine& part : text.Describe(DynamoCall{request, dynamo.Call(request)}))
+    const Result<Response> reply = dynamo.Call(request);
+    for (const CallLine& part :
+         DescribeDynamoCall(text, request, &reply, PendingCall::Phase::kSent))
       replies += part.reply + ';';
     return replies;
   };
@@ -280,6 +284,36 @@ TEST(ReductionTest, RandomProgramsGiveTheSameResultsUnderEveryFault) {
                 Enumerate(Reduction::kNone, run).results)
           << "seed " << seed;
     }
+  }
+}
+
+TEST(ReductionTest, ShardsTogetherGiveTheResultsOfTheWholeAndEachDoesLess) {
+  constexpr std::uint64_t kShards = 3;
+  const std::unique_ptr<World> world = World::On(Store::kMemory, CreateItems);
+  StackPool stacks;
+  for (const std::size_t max_faults : {0U, 1U, 2U}) {
+    std::uint64_t runs_of_wholes = 0;
+    std::uint64_t runs_of_shards = 0;
+    for (std::uint64_t seed = 0; seed < 12; ++seed) {
+      SplitMix random(seed);
+      std::vector<std::vector<Request>> program(max_faults == 0 ? 3 : 2);
+      for (std::size_t i = 0; i < (max_faults == 0 ? 9 : 3); ++i)
+        program[i % program.size()].push_back(AnyRequest(random));
+      const FaultPlan plan{{Fault::kLostReply, Fault::kStaleRead, Fault::kLateRequest}, max_faults};
+      const auto run = [&](Scheduler& scheduler) {
+        return RunProgram(program, plan, *world, stacks, scheduler);
+      };
+      const Enumeration whole = Enumerate(Reduction::kPartialOrder, run);
+      std::set<std::string> together;
+      for (std::uint64_t index = 0; index < kShards; ++index) {
+        Enumeration part = Enumerate(Reduction::kPartialOrder, run, {index, kShards}, max_faults);
+        together.merge(part.results);
+        runs_of_shards += part.runs;
+      }
+      ASSERT_EQ(together, whole.results) << "seed " << seed;
+      runs_of_wholes += whole.runs;
+    }
+    EXPECT_LT(runs_of_shards, runs_of_wholes * kShards) << max_faults << " faults";
   }
 }
 

@@ -7,6 +7,7 @@ import re
 import shlex
 import signal
 import subprocess
+import xml.etree.ElementTree as ET
 
 import pytest
 
@@ -53,10 +54,13 @@ def test_list_names_the_workloads_faults_and_mutants(growler, listed):
     assert names == [name for kind in kinds for name in listed[kind]]
 
 
-def test_without_arguments_every_workload_and_fault_is_summed_up(growler):
+def test_without_arguments_every_workload_and_fault_is_summed_up(growler, listed):
     done = growler("sim")
     assert done.returncode == 0, done.stdout
-    assert re.findall(r"^(\S+) +\d+ +[1-9]\d* +\d+$", done.stdout, re.M) == WORKLOADS
+    assert (
+        re.findall(r"^(\S+) +\d+ +[1-9]\d* +\d+$", done.stdout, re.M)
+        == WORKLOADS + listed["lake_workloads"]
+    )
     assert len(re.findall(r"^  \S.* \d+ succeeded, .*\d+ crashed", done.stdout, re.M)) == 26
     assert re.search(r"commit +\d+ succeeded, \d+ CommitFailed", done.stdout)
     # The catalog makes no eventually consistent read of a table.
@@ -338,3 +342,13 @@ def test_bad_argument_is_refused_with_what_would_do(growler, tmp_path, arguments
     done = growler("sim", *arguments.split(), cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "element"),
+    [("--runs=20", "system-out"), ("--mutant=no-version-check", "failure")],
+)
+def test_junit_holds_the_verdict(growler, tmp_path, option, element):
+    growler("sim", "commit-commit", option, "--junit", tmp_path / "junit.xml")
+    [outcome] = ET.parse(tmp_path / "junit.xml").find("testsuite/testcase")
+    assert outcome.tag == element

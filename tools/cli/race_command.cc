@@ -12,10 +12,11 @@
 
 #include "core/base/check.h"
 #include "core/base/text.h"
+#include "sim/search/report.h"
 #include "store/os/descriptors.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/shell_word.h"
-#include "tools/race/report.h"
+#include "tools/race/race.h"
 #include "tools/race/scenario/scenario_file.h"
 
 namespace growler::cli {
@@ -81,8 +82,8 @@ Result<race::Scenario> ScenarioOf(const RaceArguments& arguments) {
     GROWLER_ASSIGN_OR_RETURN(scenario, ReadScenario(arguments.file));
   }
   const race::Scenario& given = arguments.given;
-  for (const auto text :
-       {&race::Scenario::setup, &race::Scenario::faults, &race::Scenario::strategy}) {
+  for (const auto text : {&race::Scenario::setup, &race::Scenario::faults,
+                          &race::Scenario::strategy, &race::Scenario::shard}) {
     if (!(given.*text).empty()) scenario.*text = given.*text;
   }
   if (given.faults == "none") scenario.max_faults.reset();
@@ -93,6 +94,7 @@ Result<race::Scenario> ScenarioOf(const RaceArguments& arguments) {
   scenario.long_lived |= given.long_lived;
   scenario.all_orders |= given.all_orders;
   scenario.may_fail |= given.may_fail;
+  scenario.keep_going |= given.keep_going;
   if (!given.masks.empty()) scenario.masks = given.masks;
   if (!arguments.actors.empty()) scenario.actors.clear();
   for (const std::string& command : arguments.actors)
@@ -102,24 +104,35 @@ Result<race::Scenario> ScenarioOf(const RaceArguments& arguments) {
   return Complete(std::move(scenario));
 }
 
-// A violation took long to find, so it is kept even if nobody asked.
-Result<RunFiles> SaveViolation(Verdict& verdict, RunFiles files) {
-  if (!verdict.trace) return RunFiles();
-  if (files.trace.empty()) {
+// A violation took long to find, so it is kept even if nobody asked. The second goes to
+// NAME-2.trace.
+Status SaveViolations(Verdict& verdict, RunFiles first, std::vector<race::SavedFinding>& saved) {
+  if (verdict.findings.empty()) return {};
+  if (first.trace.empty()) {
     std::string folder = std::filesystem::temp_directory_path() / "growler-race-XXXXXX";
     if (mkdtemp(folder.data()) == nullptr) return CannotWrite(folder);
-    files.trace = folder + "/race.trace";
-    if (files.report.empty()) files.report = folder + "/race.html";
+    first.trace = folder + "/race.trace";
+    if (first.report.empty()) first.report = folder + "/race.html";
   }
-  verdict.timeline->notes.push_back("Run again: growler replay " +
-                                    EscapeControls(ForShell(files.trace)));
-  GROWLER_RETURN_IF_ERROR(files.Save(Encode(*verdict.trace), *verdict.timeline));
-  return files;
+  const auto numbered = [&saved](const std::filesystem::path& path) -> std::string {
+    if (saved.empty() || path.empty()) return path;
+    return path.parent_path() / fmt::format("{}-{}{}", path.stem().native(), saved.size() + 1,
+                                            path.extension().native());
+  };
+  for (sim::Finding& finding : verdict.findings) {
+    const RunFiles files{numbered(first.trace), numbered(first.report)};
+    finding.timeline.notes.push_back("Run again: growler replay " +
+                                     EscapeControls(ForShell(files.trace)));
+    GROWLER_RETURN_IF_ERROR(files.Save(finding));
+    saved.push_back({files.trace, files.report});
+  }
+  return {};
 }
 
-ExitStatus Announce(const Verdict& verdict, const RunFiles& saved, bool json) {
+ExitStatus Announce(const Verdict& verdict, const std::vector<race::SavedFinding>& saved,
+                    bool json) {
   if (json) {
-    fmt::print("{}", JsonReport(verdict, saved.trace, saved.report));
+    fmt::print("{}", JsonReport(verdict, saved));
   } else if (verdict.kind != Verdict::Kind::kError) {
     fmt::print("{}", TextReport(verdict));
   }
@@ -169,13 +182,16 @@ ExitStatus RunRace(const RaceArguments& arguments) {
             if (visible) fmt::print(stderr, "\r{}", sim::Counted(schedules, "schedule"));
           }};
   Verdict verdict = UntilSignalled([&] { return Race(*scenario, listener); });
-  const Result<RunFiles> saved = SaveViolation(verdict, arguments.files);
-  const ExitStatus status = Announce(verdict, saved.value_or(RunFiles()), arguments.json);
+  std::vector<race::SavedFinding> paths;
+  const Status saved = SaveViolations(verdict, arguments.files, paths);
+  const ExitStatus status = Announce(verdict, paths, arguments.json);
   if (verdict.schedules > 0) PrintTimes(verdict);
   if (!arguments.junit.empty()) {
     const std::string& name =
         arguments.file.empty() ? scenario->actors.front().command : arguments.file;
-    if (const Status written = WriteFile(arguments.junit, JunitReport(verdict, name)); !written)
+    const sim::JunitCase junit{"race", EscapeControls(name), verdict.kind, TextReport(verdict),
+                               verdict.seconds};
+    if (const Status written = WriteFile(arguments.junit, junit.Xml()); !written)
       return Report(written.error());
   }
   return saved ? status : Report(saved.error());
@@ -186,8 +202,9 @@ ExitStatus RunRace(const RaceArguments& arguments) {
 ExitStatus ReplayPrograms(const race::Trace& trace, const RunFiles& files, bool json) {
   ShowCommands(trace.scenario);
   const Verdict verdict = UntilSignalled([&] { return Replay(trace); });
-  const Status saved = verdict.timeline ? files.Save("", *verdict.timeline) : Status();
-  const ExitStatus status = Announce(verdict, verdict.timeline ? files : RunFiles(), json);
+  const bool ran = !verdict.findings.empty();
+  const Status saved = ran ? files.Save(verdict.findings.front()) : Status();
+  const ExitStatus status = Announce(verdict, {{"", ran ? files.report : ""}}, json);
   return saved ? status : Report(saved.error());
 }
 
@@ -209,17 +226,20 @@ void DeclareRace(Command& root) {
       .OneOf({"exhaustive", "random", "pct"});
   for (const auto& [name, member, min, max, help] : race::NumberSettings())
     command.Number(std::string("--") + name, given.*member, min, max, help);
+  command.Text("--shard", "I/N", given.shard, "Do only part I of N of the search");
+  command.Flag("--keep-going", given.keep_going,
+               "Go on after a violation, and show one of each kind");
   command.Texts("--mask", "REGEX", given.masks, "Number what this matches, as UUIDs and times are");
   command.Flag("--long-lived", given.long_lived,
                "The actors and the check stay running, and do a round for each line of input");
   command.Flag("--may-fail", given.may_fail,
                "Without a check: an actor may lose a race by failing, if it leaves no trace");
   command.Flag("--all-orders", given.all_orders,
-               "Prune no order, for actors that also meet outside DynamoDB and the warehouse");
+               "Prune no order, for actors that also meet outside Growler and the warehouse");
   command.Text("--trace", "FILE", arguments->files.trace,
                "Save a violation there, and not in a temporary folder");
   DeclareReport(command, arguments->files);
-  command.Text("--junit", "FILE", arguments->junit, "Write the verdict as JUnit XML");
+  DeclareJunit(command, arguments->junit);
   command.Flag("--json", arguments->json, "Print one JSON object");
   command.Note(
       "Commands are shell lines. Each finds its own endpoint in $AWS_ENDPOINT_URL.\n"

@@ -3,10 +3,12 @@
 #include <string>
 #include <system_error>
 
+#include <nlohmann/json.hpp>
+
 #include "core/base/check.h"
-#include "sim/search/trace_file.h"
-#include "sim/workloads/catalog/report.h"
-#include "sim/workloads/catalog/trace.h"
+#include "sim/search/report.h"
+#include "sim/search/trace.h"
+#include "sim/workloads/campaign.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/race_command.h"
 #include "tools/cli/run_files.h"
@@ -20,16 +22,6 @@ struct ReplayArguments {
   RunFiles files;
   bool json = false;
 };
-
-Result<sim::ReplayedRun> ReplayCatalog(const std::string& bytes) {
-  GROWLER_ASSIGN_OR_RETURN(const sim::Trace trace, sim::DecodeTrace(bytes));
-  sim::Runner runner(sim::Store::kMemory, trace.recording.subject);
-  GROWLER_ASSIGN_OR_RETURN(sim::ReplayedRun again, Replay(runner, trace.recording));
-  if (const std::optional<std::string> how = Divergence(trace, again)) {
-    return FailWith(ErrorCode::kInvalidArgument, *how);
-  }
-  return again;
-}
 
 ExitStatus Run(const ReplayArguments& arguments) {
   std::error_code missing;
@@ -53,9 +45,9 @@ ExitStatus Run(const ReplayArguments& arguments) {
                                           "--directory",
                                           directory)});
   }
-  const Result<sim::ReplayedRun> run = ReplayCatalog(*bytes);
+  const Result<sim::Finding> run = sim::ReplayWorkload(*bytes);
   if (!run) return refuse(run.error());
-  fmt::print("{}", arguments.json ? JsonReport(*run) : ToText(run->timeline));
+  fmt::print("{}", arguments.json ? sim::JsonText(JsonOf(*run)) : ToText(run->timeline));
   if (const Status saved = arguments.files.Save(*run); !saved) return Report(saved.error());
   return run->check ? ExitStatus::kFailure : ExitStatus::kSuccess;
 }

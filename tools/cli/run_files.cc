@@ -7,7 +7,6 @@
 #include <system_error>
 
 #include "core/base/check.h"
-#include "sim/workloads/catalog/trace.h"
 
 namespace growler::cli {
 namespace {
@@ -50,19 +49,17 @@ Status CheckOutputPaths(const std::vector<std::string>& paths, const std::string
   return {};
 }
 
-Status RunFiles::CheckPaths() const { return CheckOutputPaths({trace, report}); }
-
-Status RunFiles::Save(const sim::ReplayedRun& run) const {
-  return Save(trace.empty() ? "" : Encode(sim::TraceOf(run)), run.timeline);
-}
-
-Status RunFiles::Save(const std::string& encoded_trace, const sim::Timeline& timeline) const {
-  if (!trace.empty()) GROWLER_RETURN_IF_ERROR(WriteFile(trace, encoded_trace));
-  return report.empty() ? Status() : WriteFile(report, ToPage(timeline));
+Status RunFiles::Save(const sim::Finding& finding) const {
+  if (!trace.empty()) GROWLER_RETURN_IF_ERROR(WriteFile(trace, finding.trace));
+  return report.empty() ? Status() : WriteFile(report, ToPage(finding.timeline));
 }
 
 void DeclareReport(Command& command, RunFiles& files) {
   command.Text("--report", "FILE", files.report, "Write the run as a self-contained HTML page");
+}
+
+void DeclareJunit(Command& command, std::string& path) {
+  command.Text("--junit", "FILE", path, "Write the verdict as JUnit XML");
 }
 
 Failure CannotWrite(std::string_view path) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/workloads/catalog/recording.h"
+#include "sim/search/subject.h"
 #include "tools/cli/command.h"
 
 namespace growler::cli {
@@ -14,15 +14,14 @@ struct RunFiles {
   std::string trace;
   std::string report;
 
-  // Fails if a file could not be made, so that a long campaign does not end in that.
-  [[nodiscard]] Status CheckPaths() const;
-  [[nodiscard]] Status Save(const sim::ReplayedRun& run) const;
-  [[nodiscard]] Status Save(const std::string& encoded_trace, const sim::Timeline& timeline) const;
+  [[nodiscard]] Status Save(const sim::Finding& finding) const;
 };
 
 void DeclareReport(Command& command, RunFiles& files);
+void DeclareJunit(Command& command, std::string& path);
 
-// Fails if one could not be made, or would overwrite another or the input. Some may be empty.
+// Fails if one could not be made, so that a long search does not end in that, or would overwrite
+// another or the input. Some may be empty.
 Status CheckOutputPaths(const std::vector<std::string>& paths, const std::string& input = "");
 Status WriteFile(const std::string& path, const std::string& contents);
 Result<std::string> ReadStartOfFile(const std::string& path, std::size_t most);

@@ -15,10 +15,8 @@
 #include <fmt/format.h>
 
 #include "core/base/check.h"
-#include "core/base/parse_number.h"
-#include "sim/workloads/catalog/campaign.h"
-#include "sim/workloads/catalog/report.h"
-#include "sim/workloads/lake/workloads.h"
+#include "sim/search/report.h"
+#include "sim/workloads/campaign.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/progress_bar.h"
 #include "tools/cli/run_files.h"
@@ -30,11 +28,11 @@ using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr std::uint64_t kDefaultRuns = 20'000;
+constexpr std::uint64_t kDefaultRunsOfALakeWorkload = 300;
 // Every seed and count then fits a double, so any reader of the JSON gets it right.
 constexpr std::uint64_t kMaxCount = 1'000'000'000'000'000;
 constexpr std::uint64_t kMaxFaults = 1000;
 constexpr std::uint64_t kMaxJobs = 1024;
-constexpr std::uint64_t kMaxShards = 1'000'000;
 
 struct SimArguments {
   std::vector<std::string> workloads;
@@ -45,6 +43,7 @@ struct SimArguments {
   std::string store = "memory";
   std::string shard = "1/1";
   std::string histories;
+  std::string junit;
   std::optional<std::uint64_t> max_faults;
   std::optional<std::uint64_t> max_actors;
   std::optional<std::uint64_t> scenario;
@@ -61,16 +60,12 @@ struct SimArguments {
   [[nodiscard]] bool exhaustive() const { return strategy == "exhaustive"; }
 };
 
-std::vector<std::string> NamesOf(const auto& of_catalog, const auto& of_lake) {
-  std::vector<std::string> names;
-  for (const auto& entry : of_catalog) names.emplace_back(entry.name);
-  for (const auto& entry : of_lake) names.emplace_back(entry.name);
-  return names;
-}
-
-bool IsOfLake(std::string_view name) { return name.starts_with("lake-"); }
-
 Failure BadUsage(std::string why) { return FailWith(ErrorCode::kInvalidArgument, std::move(why)); }
+
+bool IsOfLakeAlone(const SimArguments& arguments) {
+  return sim::IsOfLake(arguments.mutant) ||
+         (!arguments.workloads.empty() && std::ranges::all_of(arguments.workloads, sim::IsOfLake));
+}
 
 Status CheckCombination(const SimArguments& arguments) {
   if (!arguments.mutant.empty() && arguments.protocol != "growler") {
@@ -82,74 +77,62 @@ Status CheckCombination(const SimArguments& arguments) {
       (arguments.seed || arguments.steps || !arguments.histories.empty())) {
     return BadUsage("--seed, --steps and --histories do not go with --strategy exhaustive");
   }
+  if (!arguments.histories.empty() && IsOfLakeAlone(arguments))
+    return BadUsage("--histories is for the workloads of the catalog");
   if (arguments.max_actors && !arguments.exhaustive())
     return BadUsage("--max-actors needs --strategy exhaustive");
   return {};
 }
 
-Status ParseShard(const std::string& text, sim::Campaign& campaign) {
-  const std::size_t slash = std::min(text.find('/'), text.size());
-  const std::uint64_t index = ParseNumber<std::uint64_t>(text.substr(0, slash)).value_or(0);
-  campaign.shards =
-      slash < text.size() ? ParseNumber<std::uint64_t>(text.substr(slash + 1)).value_or(0) : 0;
-  if (index == 0 || index > campaign.shards || campaign.shards > kMaxShards) {
-    return BadUsage(
-        fmt::format("--shard: '{}' is not I/N with 1 <= I <= N <= {}", text, kMaxShards));
-  }
-  campaign.shard = index - 1;
-  return {};
-}
-
-std::vector<const sim::Workload*> WorkloadsOf(const SimArguments& arguments) {
-  std::vector<const sim::Workload*> chosen;
-  for (const sim::Workload& workload : sim::Workloads()) {
-    const bool fits = (!arguments.exhaustive() || workload.list != nullptr) &&
-                      (!workload.rest || arguments.protocol == "growler");
-    if (arguments.workloads.empty() ? fits
-                                    : std::ranges::count(arguments.workloads, workload.name) > 0) {
-      chosen.push_back(&workload);
-    }
-  }
-  return chosen;
-}
-
+// Without the number of runs, which may depend on the workloads.
 Result<sim::Campaign> CampaignOf(const SimArguments& arguments) {
   GROWLER_RETURN_IF_ERROR(CheckCombination(arguments));
   sim::Campaign campaign{
-      .workloads = WorkloadsOf(arguments),
+      .workloads = arguments.workloads,
       .scenario = arguments.scenario,
       .max_actors = arguments.max_actors,
-      .store = arguments.store == "rocksdb" ? sim::Store::kRocksDb : sim::Store::kMemory,
+      .mutant = arguments.mutant,
+      .protocol =
+          arguments.protocol == "growler" ? sim::Protocol::kGrowler : sim::Protocol::kIcebergJava,
+      .store = arguments.store == "rocksdb" ? sim::Store::kRocksDb : sim::Store::kMemory};
+  sim::SearchOptions& search = campaign.search = {
+      .strategy = arguments.strategy == "pct" ? sim::Strategy::kPct : sim::Strategy::kRandom,
       .first_seed = arguments.seed.value_or(1),
-      .runs = arguments.exhaustive() || arguments.seconds ? kMaxCount : kDefaultRuns,
       .jobs = arguments.jobs.value_or(std::max(1U, std::thread::hardware_concurrency())),
       .open_ended =
           !arguments.exhaustive() && arguments.seconds && !arguments.runs && !arguments.steps,
       .keep_going = arguments.keep_going,
-      .keep_first_runs = arguments.steps};
-  campaign.runs =
-      arguments.runs.value_or(arguments.steps ? campaign.workloads.size() : campaign.runs);
-  if (arguments.strategy == "pct") campaign.strategy = sim::Strategy::kPct;
+      .keep_first_runs = arguments.steps,
+      .advice = {fmt::format("--time or a signal stopped the search. Give it more time, lower {}, "
+                             "or split it with --shard.",
+                             arguments.exhaustive() ? "--max-faults" : "--runs"),
+                 "--runs stopped the search of some scenarios. Raise it, or lower --max-faults.",
+                 "Sample with --strategy random."}};
   if (arguments.exhaustive()) {
-    campaign.strategy = sim::Strategy::kExhaustive;
-    if (arguments.workloads.empty() && !campaign.max_actors) campaign.max_actors = 2;
+    search.strategy = sim::Strategy::kExhaustive;
+    const bool is_of_catalog = arguments.workloads.empty() && !IsOfLakeAlone(arguments);
+    if (is_of_catalog && !campaign.max_actors) campaign.max_actors = 2;
   }
-  if (arguments.protocol == "iceberg-java") campaign.subject.protocol = sim::Protocol::kIcebergJava;
-  for (const sim::Mutant& mutant : sim::Mutants()) {
-    if (mutant.name == arguments.mutant) campaign.subject.mutant = &mutant;
-  }
-  GROWLER_ASSIGN_OR_RETURN(campaign.plan.faults, sim::ParseFaults(arguments.faults));
-  if (!campaign.plan.faults.empty()) {
-    campaign.plan.max_faults = arguments.max_faults.value_or(arguments.exhaustive() ? 1 : 2);
-  }
-  GROWLER_RETURN_IF_ERROR(ParseShard(arguments.shard, campaign));
+  GROWLER_ASSIGN_OR_RETURN(search.plan.faults, sim::ParseFaults(arguments.faults));
+  if (!search.plan.faults.empty())
+    search.plan.max_faults = arguments.max_faults.value_or(arguments.exhaustive() ? 1 : 2);
+  GROWLER_ASSIGN_OR_RETURN(search.shard, sim::ParseShard(arguments.shard));
   return campaign;
+}
+
+std::uint64_t RunsOf(const SimArguments& arguments, std::size_t workloads) {
+  if (arguments.runs) return *arguments.runs;
+  if (arguments.steps) return workloads;
+  if (arguments.exhaustive() || arguments.seconds) return kMaxCount;
+  return IsOfLakeAlone(arguments) ? kDefaultRunsOfALakeWorkload * workloads : kDefaultRuns;
 }
 
 std::atomic<int> stop_signal = 0;
 
 // A signal waits for the runs under way, so that temporary directories are removed.
-Result<sim::CampaignResult> Oversee(const sim::Campaign& campaign, const SimArguments& arguments) {
+Result<sim::SearchResult> SearchUntilStopped(std::span<const sim::Workload> workloads,
+                                             const sim::SearchOptions& options,
+                                             const SimArguments& arguments) {
   std::ofstream histories;
   ProgressBar bar;
   const auto time_used = [&arguments, start = Clock::now()] {
@@ -165,84 +148,67 @@ Result<sim::CampaignResult> Oversee(const sim::Campaign& campaign, const SimArgu
   if (!arguments.histories.empty()) {
     histories.open(arguments.histories);
     if (!histories) return CannotWrite(arguments.histories);
-    callbacks.histories = [&histories](const std::string& lines) { histories << lines; };
+    callbacks.checked = [&histories](const sim::Workload& workload, const sim::RunResult& run) {
+      histories << HistoryOf(workload, run);
+    };
   }
   for (const int stop : {SIGINT, SIGTERM}) {
     std::signal(stop, [](int received) { stop_signal = received; });
   }
-  Result<sim::CampaignResult> result = sim::RunCampaign(campaign, callbacks);
+  Result<sim::SearchResult> result = Search(workloads, options, callbacks);
   if (histories.is_open() && !histories.flush()) return CannotWrite(arguments.histories);
   return result;
 }
 
-Result<ExitStatus> Simulate(const SimArguments& arguments) {
-  GROWLER_ASSIGN_OR_RETURN(const sim::Campaign campaign, CampaignOf(arguments));
-  GROWLER_RETURN_IF_ERROR(arguments.files.CheckPaths());
-  const Clock::time_point start = Clock::now();
-  GROWLER_ASSIGN_OR_RETURN(const sim::CampaignResult result, Oversee(campaign, arguments));
-  const double elapsed = Seconds(Clock::now() - start).count();
-  if (result.total.runs == 0 && !result.stopped) {
-    return BadUsage("--shard or --max-actors leaves nothing to run");
-  }
-
-  fmt::print("{}", arguments.json ? JsonReport(campaign, result) : TextReport(campaign, result));
-  std::fflush(stdout);
-  fmt::print(stderr, "{} in {:.2f} s, {:.0f} a second\n", sim::Counted(result.total.runs, "run"),
-             elapsed, static_cast<double>(result.total.runs) / elapsed);
-  const std::vector<sim::ReplayedRun>& shown =
-      result.findings.empty() ? result.samples : result.findings;
+Status SaveRuns(const sim::SearchReport& report, const SimArguments& arguments, double seconds) {
+  const std::span<const sim::Finding> shown =
+      report.findings.empty() ? report.samples : report.findings;
   if (!shown.empty()) {
     GROWLER_RETURN_IF_ERROR(arguments.files.Save(shown.front()));
   } else if (!arguments.files.trace.empty() || !arguments.files.report.empty()) {
     fmt::print(stderr, "no violation, so nothing was saved; --steps saves a clean run\n");
   }
+  if (arguments.junit.empty()) return {};
+  const std::string name = arguments.workloads.empty()
+                               ? "all workloads"
+                               : fmt::to_string(fmt::join(arguments.workloads, " "));
+  const std::string text = report.findings.empty() ? report.Conclusion() : report.Text();
+  return WriteFile(arguments.junit,
+                   sim::JunitCase{"sim", name, report.result.kind(), text, seconds}.Xml());
+}
+
+Result<ExitStatus> Simulate(const SimArguments& arguments) {
+  GROWLER_ASSIGN_OR_RETURN(sim::Campaign campaign, CampaignOf(arguments));
+  GROWLER_RETURN_IF_ERROR(
+      CheckOutputPaths({arguments.files.trace, arguments.files.report, arguments.junit}));
+  const Clock::time_point start = Clock::now();
+  GROWLER_ASSIGN_OR_RETURN(const std::vector<sim::Workload> workloads, WorkloadsOf(campaign));
+  campaign.search.runs = RunsOf(arguments, workloads.size());
+  GROWLER_ASSIGN_OR_RETURN(const sim::SearchResult result,
+                           SearchUntilStopped(workloads, campaign.search, arguments));
+  if (result.total.runs == 0 && !result.stopped)
+    return BadUsage("--shard or --max-actors leaves nothing to run");
+  GROWLER_ASSIGN_OR_RETURN(const std::vector<sim::Finding> findings, Explain(result.violations));
+  std::vector<sim::Finding> samples;
+  for (const sim::Recording& sample : result.samples) {
+    GROWLER_ASSIGN_OR_RETURN(samples.emplace_back(), Present(sample));
+  }
+  const double elapsed = Seconds(Clock::now() - start).count();
+
+  sim::SearchReport report{workloads, campaign.search, result, findings, samples};
+  if (campaign.max_actors)
+    report.scope = " of up to " + sim::Counted(*campaign.max_actors, "actor");
+  fmt::print("{}", arguments.json ? report.Json() : report.Text());
+  std::fflush(stdout);
+  fmt::print(stderr, "{} in {:.2f} s, {:.0f} a second\n", sim::Counted(result.total.runs, "run"),
+             elapsed, static_cast<double>(result.total.runs) / elapsed);
+  GROWLER_RETURN_IF_ERROR(SaveRuns(report, arguments, elapsed));
   if (stop_signal != 0) {  // Half a campaign must not pass for a whole one.
     std::signal(stop_signal, SIG_DFL);
     std::raise(stop_signal);
   }
-  if (!result.findings.empty()) return ExitStatus::kFailure;
-  return GapsIn(campaign, result).empty() ? ExitStatus::kSuccess : ExitStatus::kInconclusive;
-}
-
-Result<sim::Options> LakeOptionsOf(const SimArguments& arguments) {
-  constexpr std::uint64_t kDefaultLakeRuns = 300;
-  const bool is_plain = !arguments.scenario && !arguments.max_actors && !arguments.seconds &&
-                        !arguments.jobs && !arguments.keep_going && !arguments.steps &&
-                        !arguments.json && arguments.histories.empty() &&
-                        arguments.files.trace.empty() && arguments.shard == "1/1" &&
-                        arguments.store == "memory" && arguments.protocol == "growler";
-  if (!is_plain || !std::ranges::all_of(arguments.workloads, IsOfLake) ||
-      !(arguments.mutant.empty() || IsOfLake(arguments.mutant))) {
-    return BadUsage(
-        "Lake workloads go only with each other, their own mutants, --strategy, --faults, "
-        "--max-faults, --seed, --runs and --report");
-  }
-  if (arguments.exhaustive()) return BadUsage("Lake workloads are too long for exhaustive search");
-  GROWLER_ASSIGN_OR_RETURN(const sim::Campaign campaign, CampaignOf(arguments));
-  GROWLER_RETURN_IF_ERROR(arguments.files.CheckPaths());
-  return sim::Options{.strategy = campaign.strategy,
-                      .faults = campaign.plan.faults,
-                      .max_faults = campaign.plan.max_faults,
-                      .max_runs = arguments.runs.value_or(kDefaultLakeRuns),
-                      .seed = campaign.first_seed};
-}
-
-Result<ExitStatus> SimulateLake(const SimArguments& arguments) {
-  GROWLER_ASSIGN_OR_RETURN(const sim::Options options, LakeOptionsOf(arguments));
-  const auto found =
-      std::ranges::find(sim::LakeMutants(), arguments.mutant, &sim::LakeMutant::name);
-  const sim::LakeMutant* mutant = arguments.mutant.empty() ? nullptr : &*found;
-  for (const sim::LakeWorkload& workload : sim::LakeWorkloads()) {
-    const auto& named = arguments.workloads;
-    if (!named.empty() && std::ranges::count(named, workload.name) == 0) continue;
-    const sim::Verdict verdict = sim::ExploreLake(workload, mutant, options);
-    fmt::print("{}\n{}", workload.name, verdict.report);
-    if (!verdict.html.empty() && !arguments.files.report.empty()) {
-      GROWLER_RETURN_IF_ERROR(WriteFile(arguments.files.report, verdict.html));
-    }
-    if (verdict.kind != sim::Verdict::Kind::kClean) return ExitStatus::kFailure;
-  }
-  return ExitStatus::kSuccess;
+  if (!findings.empty()) return ExitStatus::kFailure;
+  return result.gaps.empty() ? ExitStatus::kSuccess : ExitStatus::kInconclusive;
 }
 
 void DeclareSearch(Command& sim, SimArguments& arguments) {
@@ -272,14 +238,14 @@ void DeclareSearch(Command& sim, SimArguments& arguments) {
 void DeclareSim(Command& root) {
   const auto arguments = std::make_shared<SimArguments>();
   Command sim =
-      root.Subcommand("sim", "Race the catalog in a deterministic simulator",
+      root.Subcommand("sim", "Race the catalog and lake tables in a deterministic simulator",
                       "growler sim --strategy exhaustive --mutant self-conflict --report run.html");
   sim.Texts("WORKLOAD", "", arguments->workloads, "Run only these workloads")
-      .OneOf(NamesOf(sim::Workloads(), sim::LakeWorkloads()));
+      .OneOf(sim::WorkloadNames());
   sim.Number("--scenario", arguments->scenario, 1, kMaxCount,
              "Run only this scenario of the workload");
-  sim.Text("--mutant", "NAME", arguments->mutant, "Break the catalog in this way")
-      .OneOf(NamesOf(sim::Mutants(), sim::LakeMutants()));
+  sim.Text("--mutant", "NAME", arguments->mutant, "Break the catalog or the lake in this way")
+      .OneOf(sim::MutantNames());
   sim.Text("--protocol", "NAME", arguments->protocol,
            "Whose catalog: growler (default) or iceberg-java")
       .OneOf({"growler", "iceberg-java"});
@@ -292,7 +258,8 @@ void DeclareSim(Command& root) {
   sim.Text("--trace", "FILE", arguments->files.trace, "Save the violation, for growler replay");
   DeclareReport(sim, arguments->files);
   sim.Text("--histories", "FILE", arguments->histories,
-           "Write each run's history as a line of JSON");
+           "Write the history of each run of the catalog as a line of JSON");
+  DeclareJunit(sim, arguments->junit);
   sim.Flag("--list", arguments->list, "Name the workloads, faults and mutants");
   sim.Flag("--json", arguments->json, "Print one JSON object");
   sim.Note("The exit status is 1 for a violation, and 3 for a search that was cut short.");
@@ -301,9 +268,7 @@ void DeclareSim(Command& root) {
       fmt::print("{}", arguments->json ? sim::JsonListing() : sim::TextListing());
       return ExitStatus::kSuccess;
     }
-    const bool of_lake =
-        IsOfLake(arguments->mutant) || std::ranges::any_of(arguments->workloads, IsOfLake);
-    const Result<ExitStatus> status = of_lake ? SimulateLake(*arguments) : Simulate(*arguments);
+    const Result<ExitStatus> status = Simulate(*arguments);
     return status ? *status : Report(status.error());
   });
 }

@@ -132,6 +132,13 @@ Reply Answer(const CatalogContext& context, const Settings& settings, const Call
   return reply ? std::move(*reply) : Refusal(reply.error());
 }
 
+bool HasRoute(std::string_view method, std::string_view target) {
+  const Result<Target> parsed = Target::Parse(target.substr(kPathPrefix.size()));
+  return !parsed || std::ranges::any_of(kRoutes, [&](const Route& route) {
+    return route.method == method && parsed->Fits(route.path);
+  });
+}
+
 Reply Refusal(int status, std::string_view type, std::string_view message) {
   return {status, Dump({{"error", {{"message", message}, {"type", type}, {"code", status}}}})};
 }

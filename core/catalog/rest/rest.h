@@ -36,6 +36,9 @@ struct Reply {
 // threads.
 Reply Answer(const CatalogContext& context, const Settings& settings, const Call& call);
 
+// Whether the request is for a route that Growler serves.
+bool HasRoute(std::string_view method, std::string_view target);
+
 // An error in the protocol's form.
 Reply Refusal(int status, std::string_view type, std::string_view message);
 Reply Refusal(const Error& error);

@@ -242,8 +242,8 @@ Status InFlightCalls::Complete(SlowCall& transaction) {
 }
 
 void InFlightCalls::NoteChanged(const SlowCall& call) {
-  for (const std::string& name : call.names) tracked_.injector().NoteWrite(name);
-  tracked_.injector().NoteRead(SchemaName());
+  for (const std::string& name : call.names) tracked_.footprints().NoteWrite(name);
+  tracked_.footprints().NoteRead(SchemaName());
 }
 
 const std::string* TokenOf(const Request& request) {

@@ -31,27 +31,17 @@ bool CanBeSlow(const Request& request, const Plan& plan, AccessKind kind,
   return kind == AccessKind::kWriteItems && ReachedItems(plan) && !ItemKeysIn(plan.reads).empty();
 }
 
-Delivery Instead(const Delivery& delivery, Failure error, Delivery::Kind kind) {
-  return {.reply = std::move(error), .kind = kind, .wrote = delivery.wrote};
-}
-
 }  // namespace
 
-Delivery SimulatedDynamo::Send(ActorId sender, const Request& request) {
-  if (std::optional<Delivery> intercepted = Intercept(request)) return std::move(*intercepted);
-  if (std::optional<Delivery> refused = RefuseNewTable(request)) return std::move(*refused);
-  return Serve(sender, request, Attempt::kFirst);
-}
-
-Delivery SimulatedDynamo::Land(ActorId sender, const Request& request) {
-  return Serve(sender, request, Attempt::kLanding);
+Delivery SimulatedDynamo::Receive(ActorId sender, const Request& request, ReplyFaults* faults) {
+  std::optional<Delivery> refused = faults != nullptr ? RefuseNewTable(request) : std::nullopt;
+  return refused ? std::move(*refused) : Serve(sender, request, faults);
 }
 
 Delivery SimulatedDynamo::Finish(ActorId sender, Ticket ticket) {
   Result<SlowCall> call = in_flight_.End(ticket);
   if (!call) return {Failure(std::move(call.error()))};
-  if (!call->verdict)
-    return Serve(sender, call->request, Attempt::kFinishing, call->history_position);
+  if (!call->verdict) return Serve(sender, call->request, nullptr, call->history_position);
   Result<Response>& verdict = *call->verdict;
   if (!verdict) NoteCancellation(call->request, verdict.error());
   return {.reply = std::move(verdict), .wrote = call->wrote};
@@ -63,28 +53,15 @@ void SimulatedDynamo::Settle(Time time) {
   std::erase_if(new_tables_, [time](const NewTable& table) { return table.created_at < time; });
 }
 
-// What can befall a request before it does anything. A read that times out is only a slow read.
-std::optional<Delivery> SimulatedDynamo::Intercept(const Request& request) {
-  if (!injector_.can_inject()) return std::nullopt;
-  using enum Anomaly;
-  const std::optional<Anomaly> anomaly =
-      engine::AccessOf(request).kind == AccessKind::kRead
-          ? injector_.Inject({kThrottled, kErrorUnapplied})
-          : injector_.Inject({kThrottled, kErrorUnapplied, kLate, kDropped});
-  if (!anomaly) return std::nullopt;
-  if (anomaly == kThrottled) return Delivery{Throttled(request, injector_)};
-  if (anomaly == kErrorUnapplied) return FailInternally(request);
-  return Delivery{Silence(),
-                  anomaly == kLate ? Delivery::Kind::kDelayed : Delivery::Kind::kAnswered};
-}
+Failure SimulatedDynamo::Throttle(const Request& request) { return Throttled(request, injector_); }
 
 // A valid batch can also report such a failure by handing back all its entries.
-Delivery SimulatedDynamo::FailInternally(const Request& request) {
+Result<Response> SimulatedDynamo::FailInternally(const Request& request) {
   if (EntriesIn(request) == 0 || IsStatementBatch(request) || !tracked_.PlanNow(request).reply ||
       injector_.Detail(2) == 0) {
-    return {ServerError()};
+    return ServerError();
   }
-  return ServePart(request, std::vector(EntriesIn(request), true));
+  return ServePart(request, std::vector(EntriesIn(request), true)).reply;
 }
 
 std::optional<Delivery> SimulatedDynamo::RefuseNewTable(const Request& request) {
@@ -96,7 +73,7 @@ std::optional<Delivery> SimulatedDynamo::RefuseNewTable(const Request& request) 
   if (access.kind == AccessKind::kChangeTable || std::ranges::none_of(new_tables_, is_named)) {
     return std::nullopt;
   }
-  injector_.NoteWrite(SchemaName());
+  tracked_.footprints().NoteWrite(SchemaName());
   if (!injector_.Inject({Anomaly::kTableNotReady})) {
     std::erase_if(new_tables_, is_named);
     return std::nullopt;
@@ -109,8 +86,8 @@ std::optional<Delivery> SimulatedDynamo::RefuseNewTable(const Request& request) 
   return Delivery{FailWith(ErrorCode::kResourceNotFound, "Requested resource not found")};
 }
 
-Delivery SimulatedDynamo::Serve(ActorId sender, const Request& request, Attempt attempt,
-                                std::size_t since) {
+Delivery SimulatedDynamo::Serve(ActorId sender, const Request& request, ReplyFaults* faults,
+                                std::optional<std::size_t> since) {
   Plan plan = tracked_.PlanNow(request);
   if (std::optional<Delivery> repeated = RepeatCancellation(request, plan)) {
     return std::move(*repeated);
@@ -118,16 +95,16 @@ Delivery SimulatedDynamo::Serve(ActorId sender, const Request& request, Attempt 
   if (!in_flight_.empty()) {
     Result<InFlightCalls::Meeting> meeting = in_flight_.Meet(sender, request, plan.reads);
     if (!meeting) return {Failure(std::move(meeting.error()))};
-    if (meeting->same_token) return {TransactionInProgress(), Delivery::Kind::kInDoubt};
+    if (meeting->same_token) return {TransactionInProgress(), PendingCall::State::kInDoubt};
     if (meeting->state_changed) plan = tracked_.PlanNow(request);
     // It may have become the replay of a token, which needs no item.
     std::erase_if(meeting->conflicts,
                   [&plan](const std::string& key) { return !plan.reads.Covers(key); });
     if (!meeting->conflicts.empty()) return TurnAway(request, plan, meeting->conflicts);
   }
-  if (attempt != Attempt::kFinishing) return MaybeInjectFault(request, std::move(plan), attempt);
+  if (!since) return MaybeInjectFault(request, std::move(plan), faults);
   if (!ReadsItemByItem(request, tracked_)) return Commit(request, std::move(plan));
-  const Lag lag = LagSince(since, request, plan.reads, tracked_.history());
+  const Lag lag = LagSince(*since, request, plan.reads, tracked_.history());
   return {tracked_.PlanOn(lag.Choose(tracked_.storage(), injector_, /*must_lag=*/false), request)
               .reply};
 }
@@ -145,9 +122,7 @@ Delivery SimulatedDynamo::TurnAway(const Request& request, const Plan& plan,
   return ServePart(request, left);
 }
 
-// What can befall a request that is being served. A lost reply to one that changes nothing is left
-// out: sending it again is only a delay.
-Delivery SimulatedDynamo::MaybeInjectFault(const Request& request, Plan plan, Attempt attempt) {
+Delivery SimulatedDynamo::MaybeInjectFault(const Request& request, Plan plan, ReplyFaults* faults) {
   if (!injector_.can_inject()) return Commit(request, std::move(plan));
   using enum Anomaly;
   const AccessKind kind = engine::AccessOf(request).kind;
@@ -156,13 +131,9 @@ Delivery SimulatedDynamo::MaybeInjectFault(const Request& request, Plan plan, At
   if (injector_.Has(Fault::kSlowTransaction) && CanBeSlow(request, plan, kind, tracked_)) {
     possible.push_back(kSlowCall);
   }
-  if (attempt == Attempt::kFirst) {
+  if (faults != nullptr) {
     if (kind == AccessKind::kRead) weak = StalenessOf(request, plan, tracked_);
     if (weak) possible.push_back(weak->anomaly);
-    if (ChangesAnything(plan.changes)) {
-      possible.push_back(kErrorApplied);
-      possible.push_back(kLostReply);
-    }
     if (plan.reply && EntriesIn(request) > 1) {
       possible.push_back(kUnprocessed);
       if (kind != AccessKind::kRead && !IsStatementBatch(request))
@@ -170,7 +141,9 @@ Delivery SimulatedDynamo::MaybeInjectFault(const Request& request, Plan plan, At
     }
   }
 
-  const std::optional<Anomaly> anomaly = injector_.Inject(possible);
+  const std::optional<Anomaly> anomaly =
+      faults != nullptr ? faults->Inject(std::move(possible), ChangesAnything(plan.changes))
+                        : injector_.Inject(possible);
   if (anomaly == kSlowCall) return BeginSlowly(request, std::move(plan));
   if (anomaly == kUnprocessed) return ServePart(request, ChoosePart(EntriesIn(request), injector_));
   if (weak && anomaly == weak->anomaly) {
@@ -182,8 +155,6 @@ Delivery SimulatedDynamo::MaybeInjectFault(const Request& request, Plan plan, At
       anomaly == kErrorApplied && EntriesIn(request) > 1 && injector_.Detail(2) == 1;
   Delivery delivery = cut_short ? ServePart(request, ChoosePart(EntriesIn(request), injector_))
                                 : Commit(request, std::move(plan));
-  if (anomaly == kErrorApplied) return Instead(delivery, ServerError(), Delivery::Kind::kInDoubt);
-  if (anomaly == kLostReply) return Instead(delivery, Silence(), Delivery::Kind::kReplyLost);
   if (anomaly == kUnprocessedApplied && delivery.reply) {
     HandBack(Split(request, ChoosePart(EntriesIn(request), injector_)).left, *delivery.reply);
   }
@@ -193,12 +164,12 @@ Delivery SimulatedDynamo::MaybeInjectFault(const Request& request, Plan plan, At
 // A batch of writes is no transaction: some land now, and the rest when it finishes.
 Delivery SimulatedDynamo::BeginSlowly(const Request& request, Plan plan) {
   if (!std::holds_alternative<BatchWriteItemRequest>(request) || EntriesIn(request) < 2) {
-    return {Silence(), Delivery::Kind::kInFlight, in_flight_.Begin(request, std::move(plan))};
+    return {Silence(), PendingCall::State::kInFlight, in_flight_.Begin(request, std::move(plan))};
   }
   const auto [first, rest] = Split(request, ChoosePart(EntriesIn(request), injector_));
   Delivery delivery = Commit(first, tracked_.PlanNow(first));
   if (!delivery.reply) return delivery;
-  return {Silence(), Delivery::Kind::kInFlight, in_flight_.Begin(rest, tracked_.PlanNow(rest)),
+  return {Silence(), PendingCall::State::kInFlight, in_flight_.Begin(rest, tracked_.PlanNow(rest)),
           delivery.wrote};
 }
 
@@ -228,7 +199,7 @@ Delivery SimulatedDynamo::Commit(const Request& request, Plan plan) {
 void SimulatedDynamo::NoteCancellation(const Request& request, const Error& error) {
   const std::string* token = TokenOf(request);
   if (token == nullptr || error.reasons.empty() || !injector_.Has(Fault::kRememberedCancel)) return;
-  injector_.NoteWrite(Unstored("token", *token));
+  tracked_.footprints().NoteWrite(Unstored("token", *token));
   if (cancellations_.size() == kMaxCancellations) cancellations_.pop_back();
   cancellations_.push_front({*token, error, tracked_.clock().Now()});
 }
@@ -237,7 +208,7 @@ std::optional<Delivery> SimulatedDynamo::RepeatCancellation(const Request& reque
                                                             const Plan& plan) {
   const std::string* token = TokenOf(request);
   if (token == nullptr || !injector_.Has(Fault::kRememberedCancel)) return std::nullopt;
-  injector_.NoteWrite(Unstored("token", *token));
+  tracked_.footprints().NoteWrite(Unstored("token", *token));
   const auto earlier = std::ranges::find(cancellations_, *token, &Cancellation::token);
   if (earlier == cancellations_.end()) return std::nullopt;
   // A request that is invalid, or the replay of a success, comes to no item.

@@ -10,27 +10,20 @@
 
 #include "sim/services/dynamodb/in_flight_calls.h"
 #include "sim/services/dynamodb/tracked_engine.h"
+#include "sim/services/transport.h"
 
 namespace growler::sim {
 
-// What became of one attempt at a request.
+// What DynamoDB made of a request that reached it.
 struct Delivery {
-  enum class Kind : std::uint8_t {
-    kAnswered,
-    kInDoubt,    // The error leaves open whether it was applied, and it was, or still may be.
-    kReplyLost,  // It was applied.
-    kDelayed,    // It timed out, and must still be given to SimulatedDynamo::Land.
-    kInFlight,   // There is no reply yet: give the ticket to SimulatedDynamo::Finish.
-  };
-
-  Result<Response> reply;  // As its sender sees it. kNoReply stands for silence.
-  Kind kind = Kind::kAnswered;
-  Ticket ticket = 0;
+  Result<Response> reply;
+  PendingCall::State state = PendingCall::State::kAnswered;
+  Ticket ticket = 0;  // For Finish, if it is in flight.
   bool wrote = false;
 };
 
-// DynamoDB as its clients can find it: the engine, with all the anomalies that AWS documents and no
-// others. docs/faults.md lists them.
+// DynamoDB as its clients can find it: the engine, with the anomalies that are its own. With those
+// of the transport, they are all that AWS documents and no others. docs/faults.md lists them.
 //
 // Each call is one atomic step and never waits, so whoever drives it decides what happens between
 // steps. It is not thread-safe.
@@ -38,12 +31,15 @@ class SimulatedDynamo {
  public:
   // The arguments must outlive the simulated DynamoDB. `storage` is the engine's.
   SimulatedDynamo(engine::Engine& engine, const StorageReader& storage, Env& clock,
-                  FaultInjector& injector)
-      : tracked_(engine, storage, clock, injector), in_flight_(tracked_), injector_(injector) {}
+                  FaultInjector& injector, FootprintRecorder& footprints)
+      : tracked_(engine, storage, clock, injector, footprints),
+        in_flight_(tracked_),
+        injector_(injector) {}
 
-  Delivery Send(ActorId sender, const Request& request);
-  // A delayed request arrives. Nobody waits for its reply, but it may be ongoing.
-  Delivery Land(ActorId sender, const Request& request);
+  // These four are for DynamoCall. `faults` is null for a late request.
+  Delivery Receive(ActorId sender, const Request& request, ReplyFaults* faults);
+  Failure Throttle(const Request& request);
+  Result<Response> FailInternally(const Request& request);
   Delivery Finish(ActorId sender, Ticket ticket);
 
   void Watch(TrackedEngine::Observer observer) { tracked_.Watch(std::move(observer)); }
@@ -54,9 +50,6 @@ class SimulatedDynamo {
   [[nodiscard]] bool half_applied() const { return in_flight_.half_applied(); }
 
  private:
-  // How much can still go wrong with a request that has arrived.
-  enum class Attempt : std::uint8_t { kFirst, kLanding, kFinishing };
-
   struct Cancellation {
     std::string token;
     Error error;
@@ -68,13 +61,13 @@ class SimulatedDynamo {
     Time created_at;
   };
 
-  std::optional<Delivery> Intercept(const Request& request);
-  Delivery FailInternally(const Request& request);
   std::optional<Delivery> RefuseNewTable(const Request& request);
-  Delivery Serve(ActorId sender, const Request& request, Attempt attempt, std::size_t since = 0);
+  // `since` is set for a call that has been in flight: the position in the history at its start.
+  Delivery Serve(ActorId sender, const Request& request, ReplyFaults* faults,
+                 std::optional<std::size_t> since = std::nullopt);
   Delivery TurnAway(const Request& request, const engine::Plan& plan,
                     const std::vector<std::string>& held);
-  Delivery MaybeInjectFault(const Request& request, engine::Plan plan, Attempt attempt);
+  Delivery MaybeInjectFault(const Request& request, engine::Plan plan, ReplyFaults* faults);
   Delivery BeginSlowly(const Request& request, engine::Plan plan);
   Delivery ServePart(const Request& request, const std::vector<bool>& left);
   Delivery Commit(const Request& request, engine::Plan plan);

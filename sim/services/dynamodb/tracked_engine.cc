@@ -14,26 +14,26 @@ bool IsIdle(const engine::ItemChange& change) { return change.before == change.a
 
 engine::Plan TrackedEngine::PlanOn(const StorageReader& view, const Request& request) {
   engine::Plan plan = engine_.PlanOn(view, request);
-  if (Footprint* footprint = injector_.footprint()) {
+  if (Footprint* footprint = footprints_.current()) {
     footprint->Add({.reads = plan.reads.keys, .ranges = plan.reads.ranges});
-    injector_.NoteRead(SchemaName());
-    if (ReadsLog(plan.reads)) injector_.NoteRead(Unstored("streams", ""));
+    footprints_.NoteRead(SchemaName());
+    if (ReadsLog(plan.reads)) footprints_.NoteRead(Unstored("streams", ""));
   }
   return plan;
 }
 
 Status TrackedEngine::Commit(engine::ChangeSet changes) {
   GROWLER_RETURN_IF_ERROR(engine_.Commit(changes));
-  if (changes.table) injector_.NoteWrite(SchemaName());
-  if (changes.token) injector_.NoteWrite(changes.token->key);
+  if (changes.table) footprints_.NoteWrite(SchemaName());
+  if (changes.token) footprints_.NoteWrite(changes.token->key);
   for (engine::ItemChange& change : changes.items) {
     if (IsIdle(change)) continue;
-    if (injector_.footprint() != nullptr) {
-      for (const std::string& key : KeysWrittenBy(change)) injector_.NoteWrite(key);
-      if (change.table->is_streaming()) injector_.NoteWrite(Unstored("streams", ""));
+    if (footprints_.current() != nullptr) {
+      for (const std::string& key : KeysWrittenBy(change)) footprints_.NoteWrite(key);
+      if (change.table->is_streaming()) footprints_.NoteWrite(Unstored("streams", ""));
       // The order of a partition's log decides what a replica can show.
       if (injector_.Has(Fault::kStaleRead))
-        injector_.NoteWrite(Unstored("log", PartitionOf(change)));
+        footprints_.NoteWrite(Unstored("log", PartitionOf(change)));
     }
     if (observer_) observer_(change);
     if (injector_.has_faults()) history_.Add(std::move(change), clock_.Now());

@@ -17,8 +17,13 @@ class TrackedEngine {
 
   // `storage` is the engine's. Nothing else may write to the engine.
   TrackedEngine(engine::Engine& engine, const StorageReader& storage, Env& clock,
-                FaultInjector& injector)
-      : engine_(engine), storage_(storage), visible_(storage), clock_(clock), injector_(injector) {}
+                FaultInjector& injector, FootprintRecorder& footprints)
+      : engine_(engine),
+        storage_(storage),
+        visible_(storage),
+        clock_(clock),
+        injector_(injector),
+        footprints_(footprints) {}
 
   // The observer hears of each item that changes.
   void Watch(Observer observer) { observer_ = std::move(observer); }
@@ -39,6 +44,7 @@ class TrackedEngine {
   History& history() { return history_; }
   Env& clock() { return clock_; }
   FaultInjector& injector() { return injector_; }
+  FootprintRecorder& footprints() { return footprints_; }
 
  private:
   engine::Engine& engine_;
@@ -46,6 +52,7 @@ class TrackedEngine {
   PastView visible_;  // Without what is hidden.
   Env& clock_;
   FaultInjector& injector_;
+  FootprintRecorder& footprints_;
   History history_;
   Observer observer_;
 };

@@ -14,7 +14,7 @@
 namespace growler::sim {
 namespace {
 
-using Finding = std::optional<Violation>;
+using MaybeViolation = std::optional<Violation>;
 
 std::span<const CatalogEvent> Raced(const CatalogRun& run) {
   return std::span(run.events).first(run.raced_operations);
@@ -75,9 +75,9 @@ bool IsLoneCommit(Verb verb) {
   return verb == Verb::kCommitTable || verb == Verb::kAppend || verb == Verb::kSetProperty;
 }
 
-Finding CheckEnd(const CatalogRun& run) { return CheckEnding(run.log); }
+MaybeViolation CheckEnd(const CatalogRun& run) { return CheckEnding(run.log); }
 
-Finding CheckPointers(const CatalogRun& run) {
+MaybeViolation CheckPointers(const CatalogRun& run) {
   if (!run.dangling) return std::nullopt;
   const auto& [owner, step] = *run.dangling;
   return Violation{"every pointer names a file that exists",
@@ -86,7 +86,7 @@ Finding CheckPointers(const CatalogRun& run) {
                    step};
 }
 
-Finding CheckWrites(const CatalogRun& run) {
+MaybeViolation CheckWrites(const CatalogRun& run) {
   for (const CatalogEvent& event : Raced(run)) {
     if (!event.failed() && !IsLoneCommit(event.operation.verb)) continue;
     const std::vector<std::size_t> writes = StepsOf(run, event, &Step::wrote);
@@ -136,7 +136,7 @@ std::vector<std::string> MarksLeftBy(const CatalogEvent& event) {
 }
 
 // Litter does no harm, so only our own catalog is held to this.
-Finding CheckLitter(const CatalogRun& run) {
+MaybeViolation CheckLitter(const CatalogRun& run) {
   if (run.protocol != Protocol::kGrowler) return std::nullopt;
   for (const CatalogEvent& event : Raced(run)) {
     if (!event.failed()) continue;
@@ -153,7 +153,7 @@ Finding CheckLitter(const CatalogRun& run) {
 
 // Where a drop or a second registration makes one of the next three checks moot, linearizability
 // decides.
-Finding CheckTransactions(const CatalogRun& run) {
+MaybeViolation CheckTransactions(const CatalogRun& run) {
   for (const CatalogEvent& event : Raced(run)) {
     if (!WritesBoth(event.operation.verb) || MayHaveLostATable(run)) continue;
     const bool first = !NamesWith(event.mark, run.after.tables).empty();
@@ -169,7 +169,7 @@ Finding CheckTransactions(const CatalogRun& run) {
   return std::nullopt;
 }
 
-Finding CheckCommitsKept(const CatalogRun& run) {
+MaybeViolation CheckCommitsKept(const CatalogRun& run) {
   for (const CatalogEvent& event : Raced(run)) {
     const bool view = IsOnViews(event.operation.verb);
     if (!event.succeeded() || (view ? MayHaveDone(run, Verb::kDropView) : MayHaveLostATable(run))) {
@@ -189,7 +189,7 @@ Finding CheckCommitsKept(const CatalogRun& run) {
   return std::nullopt;
 }
 
-Finding CheckOneName(const CatalogRun& run) {
+MaybeViolation CheckOneName(const CatalogRun& run) {
   if (MayHaveDone(run, Verb::kRegisterTable) || MayHaveDone(run, Verb::kOverwrite)) {
     return std::nullopt;
   }
@@ -208,7 +208,7 @@ Finding CheckOneName(const CatalogRun& run) {
   return std::nullopt;
 }
 
-Finding CheckOneOwner(const CatalogRun& run) {
+MaybeViolation CheckOneOwner(const CatalogRun& run) {
   for (const auto& [name, marks] : run.after.views) {
     if (!run.after.tables.contains(name)) continue;
     return Violation{"no table and view share a name",
@@ -218,7 +218,7 @@ Finding CheckOneOwner(const CatalogRun& run) {
   return std::nullopt;
 }
 
-Finding CheckParents(const CatalogRun& run) {
+MaybeViolation CheckParents(const CatalogRun& run) {
   for (const auto* entries : {&run.after.tables, &run.after.views, &run.after.namespaces}) {
     for (const auto& [name, marks] : *entries) {
       const std::string_view parent = ParentOf(name);
@@ -265,7 +265,7 @@ bool LostItsEvidence(const CatalogRun& run, const CatalogEvent& event) {
 
 // Any history is linearizable if every operation gives up or does not know, so Growler's catalog
 // needs one of the excuses that docs/catalog.md lists.
-Finding CheckExcuses(const CatalogRun& run) {
+MaybeViolation CheckExcuses(const CatalogRun& run) {
   constexpr std::size_t kTries = 10;
   constexpr std::size_t kStepsOfAllRaces = 40 * 2;
   constexpr Duration kPatience = std::chrono::seconds(59);
@@ -315,7 +315,7 @@ bool Removes(const Operation& operation, std::string_view name) {
 }
 
 // Even a weak listing shows nothing that never was, and all that always was.
-Finding CheckListing(const CatalogRun& run, const CatalogEvent& listing) {
+MaybeViolation CheckListing(const CatalogRun& run, const CatalogEvent& listing) {
   const Verb verb = listing.operation.verb;
   const auto may_have = [&](auto does, std::string_view name) {
     return std::ranges::any_of(Raced(run), [&](const CatalogEvent& event) {
@@ -343,15 +343,15 @@ Finding CheckListing(const CatalogRun& run, const CatalogEvent& listing) {
   return std::nullopt;
 }
 
-Finding CheckWeakListings(const CatalogRun& run) {
+MaybeViolation CheckWeakListings(const CatalogRun& run) {
   for (const CatalogEvent& event : Raced(run)) {
     if (!IsWeakListing(run, event)) continue;
-    if (Finding finding = CheckListing(run, event)) return finding;
+    if (MaybeViolation finding = CheckListing(run, event)) return finding;
   }
   return std::nullopt;
 }
 
-Finding CheckLinearizability(const CatalogRun& run) {
+MaybeViolation CheckLinearizability(const CatalogRun& run) {
   constexpr std::size_t kMaxShown = 5;
   const auto history = HistoryOf(run);
   const Linearization<CatalogState> closest = Linearize<CatalogModel>(run.before, history);
@@ -378,7 +378,7 @@ Finding CheckLinearizability(const CatalogRun& run) {
   return violation;
 }
 
-Finding CheckProbe(const CatalogRun& run) {
+MaybeViolation CheckProbe(const CatalogRun& run) {
   for (const CatalogEvent& event : std::span(run.events).subspan(run.raced_operations)) {
     if (event.succeeded()) continue;
     return Violation{kProgressCheck,
@@ -394,7 +394,7 @@ std::optional<Violation> Check(const CatalogRun& run) {
   for (const auto check : {CheckEnd, CheckPointers, CheckWrites, CheckTransactions,
                            CheckCommitsKept, CheckOneName, CheckOneOwner, CheckParents, CheckLitter,
                            CheckExcuses, CheckWeakListings, CheckLinearizability, CheckProbe}) {
-    if (Finding finding = check(run)) return finding;
+    if (MaybeViolation finding = check(run)) return finding;
   }
   return std::nullopt;
 }

@@ -201,9 +201,9 @@ class Client {
 
 CatalogOptions SimulatedCatalogOptions() { return {.warehouse = "memory://warehouse"}; }
 
-void SpawnClient(Simulation& simulation, const Subject& subject, const Script& script,
-                 std::vector<CatalogEvent>& events) {
-  if (subject.protocol == Protocol::kIcebergJava) {
+void SpawnClient(Simulation& simulation, const CatalogUnderTest& catalog_under_test,
+                 const Script& script, std::vector<CatalogEvent>& events) {
+  if (catalog_under_test.protocol == Protocol::kIcebergJava) {
     const auto body = [&script, &events](WorkloadActor& process) {
       Client(JavaCatalog(process, SimulatedCatalogOptions()), process, process, events)
           .Perform(script);
@@ -212,7 +212,7 @@ void SpawnClient(Simulation& simulation, const Subject& subject, const Script& s
     return;
   }
   // The mutant sits above the actor's port, so each request that it makes is a step of its own.
-  simulation.Spawn(script.actor, [mutant = subject.mutant, &script,
+  simulation.Spawn(script.actor, [mutant = catalog_under_test.mutant, &script,
                                   &events](WorkloadActor& process) {
     const std::unique_ptr<Actor> mutated = mutant != nullptr ? mutant->mutate(process) : nullptr;
     Actor& actor = mutated ? *mutated : process;

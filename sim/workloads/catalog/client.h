@@ -15,7 +15,7 @@ namespace growler::sim {
 enum class Protocol : std::uint8_t { kGrowler, kIcebergJava };
 
 // The catalog that a run tests.
-struct Subject {
+struct CatalogUnderTest {
   Protocol protocol = Protocol::kGrowler;
   const Mutant* mutant = nullptr;  // Of Growler's catalog.
 };
@@ -24,7 +24,7 @@ CatalogOptions SimulatedCatalogOptions();
 
 // Adds an actor that performs the script. Each of its calls to the catalog is an operation, and
 // goes into `events` under its OperationId. `script` and `events` must outlive the run.
-void SpawnClient(Simulation& simulation, const Subject& subject, const Script& script,
-                 std::vector<CatalogEvent>& events);
+void SpawnClient(Simulation& simulation, const CatalogUnderTest& catalog_under_test,
+                 const Script& script, std::vector<CatalogEvent>& events);
 
 }  // namespace growler::sim

@@ -55,9 +55,9 @@ void WatchPointers(Simulation& simulation, Backend backend, std::optional<Dangli
     const std::string before = change.before ? FileOf(*change.before) : "";
     const std::string after = change.after ? FileOf(*change.after) : "";
     // So that the search also tries deleting either file on the other side of this write.
-    if (!before.empty()) simulation.injector().NoteRead(FileName(before));
+    if (!before.empty()) simulation.footprints().NoteRead(FileName(before));
     if (after.empty()) return;
-    simulation.injector().NoteRead(FileName(after));
+    simulation.footprints().NoteRead(FileName(after));
     if (!backend.files.Read(after)) note(*change.after);
   };
   const auto file_deleted = [backend, note](std::string_view url) {

@@ -43,15 +43,16 @@ void ForgetProbe(CatalogRun& run) {
 }  // namespace
 
 Result<CatalogRun> Runner::Run(const Scenario& scenario, const FaultPlan& plan,
-                               Scheduler& scheduler, LogLevel level) {
+                               Scheduler& scheduler, LogLevel level, const PollBounds& bounds) {
   const Start& start = StartOf(scenario.set_up);
   GROWLER_ASSIGN_OR_RETURN(const Backend backend, start.world->Reset());
-  CatalogRun run{.protocol = subject_.protocol, .before = start.state};
+  CatalogRun run{{}, catalog_.protocol, start.state};
   Script probe;
   Simulation simulation(backend, scheduler, plan, stacks_, level);
+  simulation.Pace({bounds});
   WatchPointers(simulation, backend, run.dangling);
   for (const Script& script : scenario.scripts)
-    SpawnClient(simulation, subject_, script, run.events);
+    SpawnClient(simulation, catalog_, script, run.events);
   simulation.Run(StepsAllowed(OperationsIn(scenario)));
   run.raced_steps = simulation.log().steps.size();
   run.raced_operations = run.events.size();
@@ -64,10 +65,11 @@ Result<CatalogRun> Runner::Run(const Scenario& scenario, const FaultPlan& plan,
       simulation.log().finished && !run.dangling && std::ranges::any_of(run.events, LeftHalfDone);
   if (probed) {
     probe = ProbeOf(run.after);
-    SpawnClient(simulation, subject_, probe, run.events);
+    SpawnClient(simulation, catalog_, probe, run.events);
     simulation.Run(StepsAllowed(probe.operations.size()));
   }
   run.log = simulation.End();
+  run.schedule = scheduler.schedule();
   if (probed && !run.dangling &&
       std::ranges::all_of(std::span(run.events).subspan(run.raced_operations),
                           &CatalogEvent::succeeded)) {
@@ -94,7 +96,7 @@ Result<CatalogState> Runner::SetUp(Backend backend, const Script& script) {
   std::vector<CatalogEvent> events;
   ReplayScheduler plainest;
   Simulation simulation(backend, plainest, {}, stacks_);
-  SpawnClient(simulation, subject_, script, events);
+  SpawnClient(simulation, catalog_, script, events);
   simulation.Run(StepsAllowed(script.operations.size()));
 
   CatalogState state;

@@ -1,28 +1,19 @@
-// Traces of the catalog's races. docs/simulator.md gives the format.
+// A scenario of the catalog's in a trace.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <utility>
 
-#include "sim/workloads/catalog/recording.h"
+#include "sim/workloads/catalog/client.h"
+
+namespace growler::traced {
+class CatalogRace;
+}
 
 namespace growler::sim {
 
-struct Trace {
-  std::string release;
-  Recording recording;
-  std::vector<std::string> steps;
-};
-
-Trace TraceOf(const ReplayedRun& replayed);
-
-std::string Encode(const Trace& trace);
-// kInvalidArgument, with the cause, for anything but a whole trace that this release can run.
-Result<Trace> DecodeTrace(std::string_view bytes);
-
-// Says where the run first went another way than the trace, if it did.
-std::optional<std::string> Divergence(const Trace& trace, const ReplayedRun& again);
+void WriteCatalogRace(const CatalogUnderTest& catalog, const Scenario& scenario,
+                      traced::CatalogRace& race);
+// kInvalidArgument, with the cause, for one that this release cannot run.
+Result<std::pair<CatalogUnderTest, Scenario>> ReadCatalogRace(const traced::CatalogRace& race);
 
 }  // namespace growler::sim

@@ -320,7 +320,7 @@ Scenarios RestPairs() {
 
 Scenario RestMix(SplitMix& random) { return RestMixOf(DecideBy(random)); }
 
-constexpr auto kWorkloads = std::to_array<Workload>({
+constexpr auto kWorkloads = std::to_array<CatalogWorkload>({
     {"commit-commit", "two or three actors commit to one table", CommitCommit},
     {"commit-rename", "a commit, while the table is renamed, and perhaps back", CommitRename},
     {"commit-drop", "a commit, while the table is dropped, and perhaps created again", CommitDrop},
@@ -345,7 +345,7 @@ constexpr auto kWorkloads = std::to_array<Workload>({
 
 }  // namespace
 
-std::span<const Workload> Workloads() { return kWorkloads; }
+std::span<const CatalogWorkload> CatalogWorkloads() { return kWorkloads; }
 
 Scenario MixOf(const Decide& below) { return Draw(below, 2 + below(3), 3); }
 

@@ -13,7 +13,7 @@
 namespace growler::sim {
 
 // A family of scenarios: either few enough to list, or drawn at random.
-struct Workload {
+struct CatalogWorkload {
   std::string_view name;
   std::string_view summary;
   std::vector<Scenario> (*list)() = nullptr;
@@ -23,7 +23,7 @@ struct Workload {
 };
 
 // The library's and then the REST protocol's, each with the simplest first.
-std::span<const Workload> Workloads();
+std::span<const CatalogWorkload> CatalogWorkloads();
 
 // Gives a number from 0 to bound - 1.
 using Decide = std::function<std::size_t(std::size_t bound)>;

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <set>
 
 #include "core/base/check.h"
 #include "core/lake/compact.h"
 #include "core/lake/expire.h"
 #include "core/lake/lookup.h"
+#include "sim/search/trace.pb.h"
 #include "sim/workloads/lake/copying_actor.h"
 #include "sim/workloads/lake/feeds.h"
 #include "sim/workloads/lake/lake_client.h"
@@ -127,7 +130,7 @@ class LakeRun {
 
 std::span<const LakeWorkload> LakeWorkloads() {
   using enum LakeRole;
-  using enum LakeWorkload::Subject;
+  using enum LakeWorkload::Checked;
   static const std::vector<LakeWorkload> workloads{
       {"lake-same-feed",
        "Two ingesters make one table from one feed, and a consumer follows",
@@ -171,25 +174,38 @@ std::span<const LakeWorkload> LakeWorkloads() {
   return workloads;
 }
 
-Verdict ExploreLake(const LakeWorkload& workload, const LakeMutant* mutant, Options options) {
-  using enum LakeWorkload::Subject;
-  MemoryFiles::State start;
-  options.set_up = [&](Dynamo& dynamo, Files& files) -> Status {
+FiberScenario LakeScenario(const LakeWorkload& workload, const LakeMutant* mutant) {
+  using enum LakeWorkload::Checked;
+  // Every job's set-up leaves the same files.
+  struct FirstFiles {
+    std::once_flag saved;
+    MemoryFiles::State state;
+  };
+  const auto first = std::make_shared<FirstFiles>();
+  FiberScenario scenario;
+  scenario.set_up = [&workload, first](Dynamo& dynamo, Files& files) -> Status {
     MemoryFiles copy;
     CopiedFiles copied(files, copy);
     SeededEnv env(1);
     GROWLER_RETURN_IF_ERROR(Catalog(dynamo, copied, env).Initialize());
     GROWLER_RETURN_IF_ERROR(LakeClient(dynamo, copied, env)
                                 .Ingest(FeedOfShard("a", workload.events_before).lines,
-                                        SimulatedIngest(workload.subject == kSchemas)));
-    start = copy.Save();
+                                        SimulatedIngest(workload.checked == kSchemas)));
+    std::call_once(first->saved, [&] { first->state = copy.Save(); });
     return {};
   };
-  return Explore(options, [&](Race& race) {
-    if (workload.subject == kRows) LakeRun(race, workload, start).Run(mutant);
-    if (workload.subject == kSchemas) RunSchemaWorkload(race, workload, mutant, start);
-    if (workload.subject == kPointer) RunRegisterWorkload(race, workload, mutant, start);
-  });
+  scenario.race = [&workload, mutant, first](Race& race) {
+    if (workload.checked == kRows) LakeRun(race, workload, first->state).Run(mutant);
+    if (workload.checked == kSchemas) RunSchemaWorkload(race, workload, mutant, first->state);
+    if (workload.checked == kPointer) RunRegisterWorkload(race, workload, mutant, first->state);
+  };
+  scenario.describe = [&workload, mutant](Finding& finding, traced::Trace& trace) {
+    trace.mutable_lake()->set_workload(std::string(workload.name));
+    if (mutant == nullptr) return;
+    trace.mutable_lake()->set_mutant(std::string(mutant->name));
+    finding.timeline.notes.push_back(fmt::format("Mutant {}: {}.", mutant->name, mutant->summary));
+  };
+  return scenario;
 }
 
 }  // namespace growler::sim

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "growler/simulator.h"
+#include "sim/actors/fiber_subject.h"
 
 namespace growler::sim {
 
@@ -26,8 +27,7 @@ enum class LakeRole : std::uint8_t {
 };
 
 struct LakeWorkload {
-  // What is checked.
-  enum class Subject : std::uint8_t { kRows, kSchemas, kPointer };
+  enum class Checked : std::uint8_t { kRows, kSchemas, kPointer };
 
   struct Part {
     const char* actor;
@@ -39,7 +39,7 @@ struct LakeWorkload {
   std::string_view summary;
   std::vector<Part> parts;
   std::size_t events_before = 0;  // Of shard a, which the set-up ingests.
-  Subject subject = Subject::kRows;
+  Checked checked = Checked::kRows;
 };
 
 // As a Mutant, of the actors in one role.
@@ -53,7 +53,7 @@ struct LakeMutant {
 std::span<const LakeWorkload> LakeWorkloads();
 std::span<const LakeMutant> LakeMutants();
 
-// `mutant` may be null. It sets the options' set-up itself.
-Verdict ExploreLake(const LakeWorkload& workload, const LakeMutant* mutant, Options options);
+// `mutant` may be null.
+FiberScenario LakeScenario(const LakeWorkload& workload, const LakeMutant* mutant);
 
 }  // namespace growler::sim

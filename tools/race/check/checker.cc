@@ -30,74 +30,66 @@ Checker::Checker(const Fixture& fixture) : fixture_(fixture) {
   if (!fixture.scenario().has_check()) oracle_.emplace(fixture);
 }
 
-Result<Finding> Checker::Check(Run run, Worker& worker, Confirm confirm) {
-  Finding finding{.run = std::move(run)};
-  finding.violation = finding.run.trouble;
-  for (std::size_t actor = 0; actor < finding.run.results.size(); ++actor) {
-    if (const std::optional<ExitInfo>& exit_info = finding.run.results[actor].exit_info) {
+Status Checker::Check(Run& run, Worker& worker, Confirm confirm) {
+  if (oracle_ && run.gating.order) {
+    oracle_->Remember(run, worker);
+  } else if (!run.violation) {
+    GROWLER_RETURN_IF_ERROR(oracle_ ? AskTheOracle(run, worker, confirm)
+                                    : AskTheCheck(run, worker));
+  }
+  for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
+    if (const std::optional<ExitInfo>& exit_info = run.results[actor].exit_info) {
       for (const std::string& what : exit_info->refusals)
-        finding.refusals.emplace(fixture_.scenario().actors[actor].name, what);
+        run.refusals.emplace(fixture_.scenario().actors[actor].name, what);
     }
   }
-  if (oracle_ && finding.run.gating.order) {
-    oracle_->Remember(finding.run, worker);
-  } else if (!finding.violation) {
-    GROWLER_RETURN_IF_ERROR(oracle_ ? AskTheOracle(finding, worker, confirm)
-                                    : AskTheCheck(finding, worker));
-  }
-  return finding;
+  return {};
 }
 
-Result<Finding> Checker::Replay(const sim::Schedule& schedule, const Gating& gating,
-                                Worker& worker) {
-  sim::ReplayScheduler scheduler(schedule);
-  GROWLER_ASSIGN_OR_RETURN(Run run, Execute(worker, fixture_.normalizer(), scheduler,
-                                            fixture_.scenario().plan(), gating));
-  return Check(std::move(run), worker, Confirm::kNo);
-}
-
-Status Checker::AskTheCheck(Finding& finding, Worker& worker) const {
+Status Checker::AskTheCheck(Run& run, Worker& worker) const {
   constexpr int kNotExecutable = 126;
   constexpr int kNotFound = 127;
-  GROWLER_RETURN_IF_ERROR(WriteResults(finding.run, worker));
+  GROWLER_RETURN_IF_ERROR(WriteResults(run, worker));
   GROWLER_ASSIGN_OR_RETURN(const ExitInfo exit_info, worker.RunCheck());
   for (const std::string& what : exit_info.refusals)
-    finding.refusals.emplace(fixture_.scenario().check.name, what);
+    run.refusals.emplace(fixture_.scenario().check.name, what);
   if (exit_info.status == 0) return {};
   if (exit_info.status == kNotExecutable || exit_info.status == kNotFound || exit_info.signal != 0)
     return BlameWithOutput(fmt::format("the check did not run: status {}", exit_info.status),
                            exit_info);
   std::vector<std::string> lines = Quoted(exit_info);
   lines.insert(lines.begin(), fmt::format("It exited with {}.", exit_info.status));
-  finding.violation = {"the check passes", std::move(lines)};
+  run.violation = {"the check passes", std::move(lines)};
   return {};
 }
 
-Status Checker::AskTheOracle(Finding& finding, Worker& worker, Confirm confirm) {
+Status Checker::AskTheOracle(Run& run, Worker& worker, Confirm confirm) {
   constexpr int kConfirmations = 2;
-  GROWLER_ASSIGN_OR_RETURN(auto objection, oracle_->Check(finding.run, worker));
+  GROWLER_ASSIGN_OR_RETURN(auto objection, oracle_->Check(run, worker));
   // Two readings of a clock within one step differ now and then, and so do whole minutes.
   for (int i = 0; confirm == Confirm::kYes && i < kConfirmations; ++i) {
     if (!objection || objection->kind == Mismatch::Kind::kFacts) break;
     if (objection->kind != Mismatch::Kind::kTies) oracle_->ForgetTimes();
-    sim::ReplayScheduler scheduler(finding.run.schedule);
+    sim::ReplayScheduler scheduler(run.schedule);
     GROWLER_ASSIGN_OR_RETURN(Run again, Execute(worker, fixture_.normalizer(), scheduler,
-                                                fixture_.scenario().plan(), finding.run.gating));
+                                                fixture_.scenario().plan(), run.gating));
     if (again.trouble) {
-      finding.violation = again.trouble;
-      finding.run = std::move(again);
+      run = std::move(again);
       return {};
     }
     GROWLER_ASSIGN_OR_RETURN(objection, oracle_->Check(again, worker));
-    if (objection) finding.run = std::move(again);
+    if (objection) run = std::move(again);
   }
-  if (objection) finding.doubt = objection->doubt;
-  if (!objection || finding.doubt) return {};
+  if (objection) run.doubt = objection->doubt;
+  if (!objection || run.doubt) return {};
   if (objection->kind == Mismatch::Kind::kRandomTimes)
     return FailWith(ErrorCode::kInvalidArgument, objection->violation.check);
-  finding.violation = std::move(objection->violation);
-  finding.by_oracle = !objection->serial_run;
-  if (objection->serial_run) finding.run = std::move(*objection->serial_run);
+  if (objection->serial_run) {
+    run = std::move(*objection->serial_run);
+  } else {
+    run.violation = std::move(objection->violation);
+    run.by_oracle = true;
+  }
   return {};
 }
 

@@ -9,7 +9,6 @@
 
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
-#include "sim/actors/simulation.h"
 #include "tools/race/run/quoting.h"
 
 namespace growler::race {
@@ -216,7 +215,7 @@ Outcome OutcomeOf(Worker& worker, const Run& run, const Normalizer& normalizer,
   FactWriter writer(normalizer, constants);
   for (std::size_t actor = 0; actor < run.results.size(); ++actor)
     writer.AddResult(actor, worker.scenario().actors[actor].name, run.results[actor]);
-  const sim::DetailedLog tables = sim::DetailedLogFrom(worker.backend().engine);
+  const sim::DetailedLog tables = worker.Rows();
   for (const auto& [table, key] : tables.key_attributes) writer.AddTable(table);
   for (const sim::DetailedLog::Row* row : InOrderOfWriting(tables.before, run.log.details))
     writer.AddItem(row->table, tables.key_attributes.at(row->table), row->item);

@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/engine/engine.h"
 #include "tools/race/run/execution.h"
 
 namespace growler::race {

@@ -42,38 +42,39 @@ Status CheckEachCalls(const Scenario& scenario, const Run& first, const Run& sec
 }
 
 // One that only polls may be waiting for an actor that comes later.
-bool IsViolation(const Finding& finding) { return finding.violation && finding.run.log.finished; }
+bool IsViolation(const Run& run) { return run.violation && run.log.finished; }
 
 }  // namespace
 
 Result<SerialBaseline> RunSerialBaseline(const Fixture& fixture, Checker& checker) {
   std::array<RecordingScheduler, 2> schedulers;
-  const auto execute = [&](bool reversed) -> Result<Finding> {
+  const auto execute = [&](bool reversed) -> Result<Run> {
     Worker& worker = reversed ? *fixture.workers().back() : *fixture.workers().front();
     GROWLER_ASSIGN_OR_RETURN(
         Run run, Execute(worker, fixture.normalizer(), schedulers.at(reversed ? 1 : 0), {},
                          {OrderOf(fixture.scenario(), reversed)}));
-    return checker.Check(std::move(run), worker);
+    GROWLER_RETURN_IF_ERROR(checker.Check(run, worker));
+    return run;
   };
-  std::future<Result<Finding>> under_way = std::async(
+  std::future<Result<Run>> under_way = std::async(
       fixture.workers().size() > 1 ? std::launch::async : std::launch::deferred, execute, true);
-  GROWLER_ASSIGN_OR_RETURN(Finding first, execute(false));
-  if (IsViolation(first) && first.run.trouble) return SerialBaseline{{std::move(first)}};
-  Result<Finding> second = under_way.get();
+  GROWLER_ASSIGN_OR_RETURN(Run first, execute(false));
+  if (IsViolation(first) && first.trouble) return SerialBaseline{{std::move(first)}};
+  Result<Run> second = under_way.get();
   if (!second)
     return IsViolation(first) ? Result<SerialBaseline>({{first}}) : Failure(second.error());
-  if (!IsViolation(*second) || !second->run.trouble)
-    GROWLER_RETURN_IF_ERROR(CheckEachCalls(fixture.scenario(), first.run, second->run));
+  if (!IsViolation(*second) || !second->trouble)
+    GROWLER_RETURN_IF_ERROR(CheckEachCalls(fixture.scenario(), first, *second));
 
   SerialBaseline baseline{.keys = StableKeys(schedulers[0].touched(), schedulers[1].touched()),
                           .bounds = {.max_polls = fixture.scenario().max_polls.value()}};
-  for (Finding* finding : {&first, &*second}) {
-    const Run& run = finding->run;
+  for (Run* each : {&first, &*second}) {
+    Run& run = *each;
     run.Widen(baseline.gating);
     if (!run.log.finished) continue;
     baseline.steps = std::max(baseline.steps, run.log.steps.size());
     baseline.bounds.AllowSerialRun(run.log);
-    baseline.findings.push_back(std::move(*finding));
+    baseline.runs.push_back(std::move(run));
   }
   return baseline;
 }

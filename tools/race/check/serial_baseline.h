@@ -9,8 +9,7 @@ namespace growler::race {
 
 // What two runs without a race, in opposite orders, show about the actors.
 struct SerialBaseline {
-  std::vector<Finding>
-      findings;  // One for each run, but for those in which an actor waits in vain.
+  std::vector<Run> runs;  // Checked, and without those in which an actor waits in vain.
   StableKeys keys;
   Gating gating;           // For races.
   sim::PollBounds bounds;  // With room for all that the actors did here.

@@ -1,5 +1,6 @@
 #include "tools/race/endpoint/endpoint.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -8,7 +9,6 @@
 #include <sys/socket.h>
 
 #include "core/model/limits.h"
-#include "core/wire/wire.h"
 #include "tools/server/dynamo_replies.h"
 
 namespace growler::race {
@@ -17,29 +17,12 @@ namespace {
 constexpr std::size_t kMaxEndpointConnections = 256;
 constexpr std::size_t kMaxHeldBytes = 64 * kMiB;
 
-// All replies have one request id, which a program may print.
-server::DynamoReplies Replies() { return server::DynamoReplies(0); }
-
-// Nothing if DynamoDB would have refused it too.
-std::optional<std::string> UnservedPartOf(const server::HttpRequest& http, const Error& error) {
-  constexpr std::string_view kNotImplemented = "Growler does not implement ";
-  if (error.message.starts_with(kNotImplemented))
-    return error.message.substr(kNotImplemented.size());
-  if (error.code != ErrorCode::kUnknownOperation) return std::nullopt;
-  // A signature's scope ends with the service.
-  const std::string_view signature = http.Header("Authorization");
-  const std::size_t end = signature.find("/aws4_request");
-  if (end == std::string_view::npos) return "a request that is not DynamoDB's";
-  const std::size_t begin = signature.substr(0, end).rfind('/') + 1;
-  return fmt::format("a request to {}", signature.substr(begin, end - begin));
-}
-
 }  // namespace
 
-Endpoint::Endpoint(Descriptor listener, std::string address)
-    : listener_(std::move(listener)), address_(std::move(address)) {}
+Endpoint::Endpoint(Descriptor listener, std::string address, Services services)
+    : listener_(std::move(listener)), address_(std::move(address)), services_(services) {}
 
-Result<std::unique_ptr<Endpoint>> Endpoint::Open() {
+Result<std::unique_ptr<Endpoint>> Endpoint::Open(Services services) {
   Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   auto* generic = reinterpret_cast<sockaddr*>(&address);
@@ -51,8 +34,8 @@ Result<std::unique_ptr<Endpoint>> Endpoint::Open() {
       getsockname(listener.get(), generic, &size) != 0) {
     return SystemFailure("listen on 127.0.0.1");
   }
-  return std::unique_ptr<Endpoint>(
-      new Endpoint(std::move(listener), fmt::format("127.0.0.1:{}", ntohs(address.sin_port))));
+  return std::unique_ptr<Endpoint>(new Endpoint(
+      std::move(listener), fmt::format("127.0.0.1:{}", ntohs(address.sin_port)), services));
 }
 
 void Endpoint::AddTo(PollSet& poll_set) const {
@@ -63,21 +46,22 @@ void Endpoint::AddTo(PollSet& poll_set) const {
 
 std::vector<PendingRequest> Endpoint::Receive(const PollSet& poll_set) {
   if (poll_set.MayBeReady(listener_)) Accept();
-  std::vector<PendingRequest> pendings;
+  std::vector<PendingRequest> requests;
   for (auto entry = connections_.begin(); entry != connections_.end();) {
     auto& [id, connection] = *entry;
     const bool open = !poll_set.MayBeReady(connection.socket) || Read(connection);
-    Parse(id, connection, pendings);
+    Parse(id, connection, requests);
     entry = open && Flush(connection) ? std::next(entry) : connections_.erase(entry);
   }
-  return pendings;
+  return requests;
 }
 
-void Endpoint::Answer(const PendingRequest& pending, Result<Response> reply) {
+void Endpoint::Answer(const PendingRequest& pending) {
   const auto found = connections_.find(pending.connection);
   if (found == connections_.end()) return;
   Connection& connection = found->second;
-  const server::HttpResponse response = Replies().To(pending.request, std::move(reply), address_);
+  auto [response, unserved] = pending.request->TakeResponse(address_);
+  if (unserved) NoteRefusal(std::move(*unserved));
   connection.held = false;
   if (!response.hang_up) Queue(connection, response);
   if (response.hang_up || !Flush(connection)) connections_.erase(found);
@@ -126,7 +110,7 @@ bool Endpoint::Flush(Connection& connection) {
 }
 
 void Endpoint::Parse(std::uint64_t id, Connection& connection,
-                     std::vector<PendingRequest>& pendings) {
+                     std::vector<PendingRequest>& requests) {
   using enum server::RequestParser::Progress;
   while (!connection.held && !connection.closing) {
     const server::RequestParser::Progress progress = connection.parser.Parse();
@@ -140,18 +124,21 @@ void Endpoint::Parse(std::uint64_t id, Connection& connection,
       connection.closing = true;
       const auto& [status, cause] = connection.parser.refusal();
       NoteRefusal(fmt::format("a request ({})", cause));
-      Queue(connection, Replies().Refusal(status, cause));
+      Queue(connection, server::DynamoReplies(0).Refusal(status, cause));
       return;
     }
     const server::HttpRequest& http = connection.parser.request();
-    Result<Request> request = wire::DecodeRequest(http.Header("X-Amz-Target"), http.body);
-    connection.held = request.has_value();
-    if (request) {
-      pendings.push_back(
-          {id, std::move(*request), std::string(http.Header("amz-sdk-invocation-id"))});
+    const auto service =
+        std::ranges::find_if(services_, [&http](const auto& each) { return each->Claims(http); });
+    GROWLER_CHECK(service != services_.end());
+    Service::Decoded decoded = (*service)->Decode(http);
+    if (auto* response = std::get_if<ServiceResponse>(&decoded)) {
+      if (response->unserved) NoteRefusal(std::move(*response->unserved));
+      Queue(connection, response->http);
     } else {
-      if (auto unserved = UnservedPartOf(http, request.error())) NoteRefusal(std::move(*unserved));
-      Queue(connection, Replies().Of(request.error()));
+      connection.held = true;
+      requests.push_back(
+          {id, std::get<0>(std::move(decoded)), std::string(http.Header("amz-sdk-invocation-id"))});
     }
   }
 }

@@ -4,12 +4,13 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "growler/dynamo.h"
 #include "tools/http/request_parser.h"
+#include "tools/race/endpoint/service.h"
 #include "tools/race/process/descriptor.h"
 
 namespace growler::race {
@@ -19,18 +20,21 @@ using Refusals = std::set<std::string>;
 
 struct PendingRequest {
   std::uint64_t connection = 0;
-  Request request;
+  std::unique_ptr<ServiceRequest> request;
   std::string invocation;  // What an SDK's attempts at one call have in common, if it says.
 };
 
-// One program's DynamoDB endpoint, which holds each request until it is told the reply. It never
-// waits.
+// One program's endpoint for all services, which holds each request until that has been served. It
+// never waits.
 class Endpoint {
  public:
-  static Result<std::unique_ptr<Endpoint>> Open();
+  // The first that claims a request gets it, and one must. They must outlive the endpoint.
+  using Services = std::span<const std::unique_ptr<Service>>;
+
+  static Result<std::unique_ptr<Endpoint>> Open(Services services);
 
   [[nodiscard]] std::string url() const { return "http://" + address_; }
-  // All requests so far, also those that were not DynamoDB's.
+  // All requests so far, also those that were refused.
   [[nodiscard]] std::uint64_t calls() const { return calls_; }
 
   Refusals TakeRefusals() { return std::exchange(refusals_, {}); }
@@ -42,8 +46,8 @@ class Endpoint {
   [[nodiscard]] bool IsAwaited(const PendingRequest& pending) const {
     return connections_.contains(pending.connection);
   }
-  // For kNoReply it hangs up.
-  void Answer(const PendingRequest& pending, Result<Response> reply);
+  // The request has been served. For silence it hangs up.
+  void Answer(const PendingRequest& pending);
   void HangUpAll();
 
  private:
@@ -55,18 +59,19 @@ class Endpoint {
     bool closing = false;  // Once all is sent.
   };
 
-  Endpoint(Descriptor listener, std::string address);
+  Endpoint(Descriptor listener, std::string address, Services services);
 
   void Accept();
   void NoteRefusal(std::string what);
   // These two return whether the connection goes on.
   static bool Read(Connection& connection);
   static bool Flush(Connection& connection);
-  void Parse(std::uint64_t id, Connection& connection, std::vector<PendingRequest>& pendings);
+  void Parse(std::uint64_t id, Connection& connection, std::vector<PendingRequest>& requests);
   static void Queue(Connection& connection, const server::HttpResponse& response);
 
   Descriptor listener_;
   std::string address_;
+  Services services_;
   std::map<std::uint64_t, Connection> connections_;
   std::uint64_t accepted_ = 0;
   std::uint64_t calls_ = 0;

@@ -69,16 +69,14 @@ void Reword(sim::Timeline& timeline, const Normalizer& normalizer) {
 
 }  // namespace
 
-sim::Timeline TimelineOf(const Finding& finding, const Scenario& scenario,
-                         const Normalizer& normalizer) {
-  const Run& run = finding.run;
-  sim::Timeline timeline = TimelineOf(run.log, finding.violation, VocabularyOf(*run.log.details));
-  if (finding.violation && run.log.steps.empty()) timeline.explanation.pop_back();  // Its size.
-  if (finding.violation && !run.log.steps.empty()) {
+sim::Timeline TimelineOf(const Run& run, const Scenario& scenario, const Normalizer& normalizer) {
+  sim::Timeline timeline = TimelineOf(run.log, run.violation, VocabularyOf(*run.log.details));
+  if (run.violation && run.log.steps.empty()) timeline.explanation.pop_back();  // Its size.
+  if (run.violation && !run.log.steps.empty()) {
     sim::Log by_actor = run.log;  // And not by slot.
     for (std::string& name : by_actor.actors) name = name.substr(0, name.find(" #"));
     timeline.explanation =
-        TimelineOf(by_actor, finding.violation, VocabularyOf(*run.log.details)).explanation;
+        TimelineOf(by_actor, run.violation, VocabularyOf(*run.log.details)).explanation;
   }
   for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
     const ActorResult& result = run.results[actor];
@@ -93,16 +91,14 @@ sim::Timeline TimelineOf(const Finding& finding, const Scenario& scenario,
   }
   KeepRowsThatMatter(timeline);
   Reword(timeline, normalizer);
-  if (finding.by_oracle) {
-    timeline.notes.emplace_back(
-        "This finding rests on the serial oracle. If the difference is only bookkeeping, give a "
-        "check.");
+  if (run.by_oracle) {
+    timeline.notes.emplace_back(kOracleNote);
   }
-  if (finding.violation && !run.trouble && sim::FaultsIn(run.schedule) == 0 &&
+  if (run.violation && !run.trouble && sim::FaultsIn(run.schedule) == 0 &&
       sim::SwitchesIn(run.schedule) < run.log.actors.size()) {
     timeline.notes.emplace_back("It needs no race: the actors ran one after another.");
   }
-  for (const auto& [program, what] : finding.refusals)
+  for (const auto& [program, what] : run.refusals)
     timeline.notes.push_back(RefusalText(program, what));
   if (run.had_twins) timeline.notes.emplace_back(kTwinsNote);
   std::ranges::move(AssumptionsOf(scenario), std::back_inserter(timeline.notes));

@@ -1,14 +1,16 @@
 #pragma once
 
 #include "sim/report/timeline.h"
-#include "tools/race/check/checker.h"
+#include "tools/race/run/execution.h"
 
 namespace growler::race {
 
 // With ids numbered, and with how each actor ended.
-sim::Timeline TimelineOf(const Finding& finding, const Scenario& scenario,
-                         const Normalizer& normalizer);
+sim::Timeline TimelineOf(const Run& run, const Scenario& scenario, const Normalizer& normalizer);
 
+inline constexpr const char* kOracleNote =
+    "This finding rests on the serial oracle. If the difference is only bookkeeping, give a "
+    "check.";
 inline constexpr const char* kTwinsNote =
     "An actor had like requests in flight at once. Growler cannot tell those apart, so it may miss "
     "an order, and a replay may differ.";

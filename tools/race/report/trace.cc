@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/search/trace.h"
 #include "sim/search/trace.pb.h"
-#include "sim/search/trace_file.h"
 #include "tools/race/run/quoting.h"
 
 namespace growler::race {
@@ -46,9 +46,8 @@ Result<Scenario> ReadScenario(const traced::Trace& message) {
 
 }  // namespace
 
-std::string Encode(const Trace& trace) {
+void WriteProgramRace(const Trace& trace, traced::Trace& message) {
   const Scenario& scenario = trace.scenario;
-  traced::Trace message = sim::NewTraceMessage(scenario.plan(), trace.schedule);
   traced::ProgramRace& race = *message.mutable_programs();
   race.set_directory(scenario.directory);
   race.set_setup(scenario.setup);
@@ -66,6 +65,11 @@ std::string Encode(const Trace& trace) {
   race.set_endless(trace.endless);
   race.set_starts_are_steps(trace.gating.starts);
   race.set_descriptions_are_steps(trace.gating.descriptions);
+}
+
+std::string Encode(const Trace& trace) {
+  traced::Trace message = sim::NewTraceMessage(trace.scenario.plan(), trace.schedule);
+  WriteProgramRace(trace, message);
   return sim::TraceFileOf(message);
 }
 
@@ -77,7 +81,7 @@ Result<std::optional<Trace>> DecodeTrace(std::string_view bytes) {
       .gating = {.starts = race.starts_are_steps(), .descriptions = race.descriptions_are_steps()},
       .endless = race.endless()};
   GROWLER_ASSIGN_OR_RETURN(trace.scenario, ReadScenario(message));
-  GROWLER_ASSIGN_OR_RETURN(trace.schedule, sim::ChoicesIn(message));
+  GROWLER_ASSIGN_OR_RETURN(trace.schedule, sim::ScheduleIn(message));
   const std::vector<std::size_t> order(race.serial_order().begin(), race.serial_order().end());
   const std::set<std::size_t> cast(order.begin(), order.end());
   const std::size_t actors = trace.scenario.actors.size();

@@ -19,6 +19,8 @@ struct Trace {
   bool endless = false;  // Polling follows the steps.
 };
 
+// Its scenario and its steps.
+void WriteProgramRace(const Trace& trace, traced::Trace& message);
 std::string Encode(const Trace& trace);
 // Empty for a trace of the simulator's own. The scenario is complete.
 Result<std::optional<Trace>> DecodeTrace(std::string_view bytes);

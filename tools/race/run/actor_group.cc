@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/wire/wire.h"
 #include "tools/race/run/quoting.h"
 
 namespace growler::race {
@@ -15,24 +14,24 @@ Duration SettleTimeOf(const ActorGroup::ActorState& member) {
   return Duration(member.process->program().settle_milliseconds.value());
 }
 
-Failure GaveUpOn(const ActorGroup::ActorState& member, const Request& request) {
+Failure GaveUpOn(const ActorGroup::ActorState& member, const ServiceRequest& request) {
   return Fail(
       ErrorCode::kInvalidArgument,
       "{} stopped waiting for the reply to its {}. The search did not choose that time-out: "
       "give the client a longer one, and have it wait for all its replies",
-      member.name(), OperationOf(request));
+      member.name(), request.name());
 }
 
-Failure SentAtOnce(const ActorGroup::ActorState& member, const Request& request) {
+Failure SentAtOnce(const ActorGroup::ActorState& member, const ServiceRequest& request) {
   if (SettleTimeOf(member) == Duration::zero()) {
     return Fail(ErrorCode::kInvalidArgument,
                 "{} sent {} while another of its requests was held. An actor with several in "
                 "flight needs a settle time, such as --settle 50",
-                member.name(), OperationOf(request));
+                member.name(), request.name());
   }
   return Fail(ErrorCode::kInvalidArgument,
               "{} sent {} after it had been quiet for {} ms, and so seemed settled: raise --settle",
-              member.name(), OperationOf(request), SettleTimeOf(member).count());
+              member.name(), request.name(), SettleTimeOf(member).count());
 }
 
 sim::Violation TroubleWith(const ActorGroup::ActorState& member, const char* check,
@@ -49,7 +48,6 @@ ActorGroup::ActorGroup(Worker& worker, const Normalizer& normalizer, const Gatin
     : worker_(worker),
       normalizer_(normalizer),
       gating_(gating),
-      first_schema_(worker.backend().engine.CurrentSchema()),
       members_(worker.scenario().actors.size()) {
   for (std::size_t actor = 0; actor < members_.size(); ++actor) {
     ActorState& member = members_[actor];
@@ -100,10 +98,11 @@ Status ActorGroup::ListenUntil(Clock::time_point deadline) {
   return {};
 }
 
-void ActorGroup::Answer(ActorState& member, const Held& held, Result<Response> reply) {
+void ActorGroup::Answer(ActorState& member, const Held& held) {
   if (!held.pending.invocation.empty())
-    (reply ? member.answered_calls : member.failed_calls).insert(held.pending.invocation);
-  member.process->endpoint().Answer(held.pending, std::move(reply));
+    (held.pending.request->succeeded() ? member.answered_calls : member.failed_calls)
+        .insert(held.pending.invocation);
+  member.process->endpoint().Answer(held.pending);
   member.held.remove_if([&held](const Held& other) { return &other == &held; });
   if (member.state == State::kSettled) member.state = State::kAwake;
   member.heard_at = Clock::now();
@@ -145,10 +144,11 @@ Status ActorGroup::ListenTo(ActorState& member, const PollSet& poll_set) {
   for (const Held& held : member.held) {
     const bool abandoned = ended || !endpoint.IsAwaited(held.pending);
     if (running && abandoned && (member.state == State::kSettled || !held.claimed))
-      return GaveUpOn(member, held.pending.request);
+      return GaveUpOn(member, *held.pending.request);
   }
   for (PendingRequest& pending : pendings) {
-    if (ended && !NeedsNoEndpoint(pending.request)) return GaveUpOn(member, pending.request);
+    if (ended && !pending.request->IsConstant(gating_.descriptions))
+      return GaveUpOn(member, *pending.request);
     GROWLER_RETURN_IF_ERROR(Admit(member, std::move(pending)));
   }
   if (ended) NoteEnd(member);
@@ -157,46 +157,38 @@ Status ActorGroup::ListenTo(ActorState& member, const PollSet& poll_set) {
 
 Status ActorGroup::Admit(ActorState& member, PendingRequest pending) {
   Endpoint& endpoint = member.process->endpoint();
-  if (NeedsNoEndpoint(pending.request)) {
-    if (Result<Response> reply = worker_.backend().engine.Call(pending.request)) {
-      endpoint.Answer(pending, std::move(reply));
+  if (pending.request->IsConstant(gating_.descriptions)) {
+    pending.request->ServeNow();
+    if (pending.request->succeeded()) {
+      endpoint.Answer(pending);
       return {};
     }
   }
   if (member.state == State::kWaiting || member.state == State::kOver) {
     return Fail(ErrorCode::kInvalidArgument, "{} sent {} outside its round", member.name(),
-                OperationOf(pending.request));
+                pending.request->name());
   }
   for (const Held& held : member.held) {
-    if (!endpoint.IsAwaited(held.pending)) return GaveUpOn(member, held.pending.request);
+    if (!endpoint.IsAwaited(held.pending)) return GaveUpOn(member, *held.pending.request);
   }
   const auto is_same_call = [&pending](const Held& held) {
     return !pending.invocation.empty() && held.pending.invocation == pending.invocation;
   };
   if (member.answered_calls.contains(pending.invocation) ||
       std::ranges::any_of(member.held, is_same_call)) {
-    return GaveUpOn(member, pending.request);
+    return GaveUpOn(member, *pending.request);
   }
   if (member.state == State::kSettled ||
       (!member.held.empty() && SettleTimeOf(member) == Duration::zero())) {
-    return SentAtOnce(member, pending.request);
+    return SentAtOnce(member, *pending.request);
   }
-  std::string text(OperationOf(pending.request));
-  if (SettleTimeOf(member) > Duration::zero())
-    text += normalizer_.Normalized(wire::EncodeRequest(pending.request));
+  std::string text = SettleTimeOf(member) > Duration::zero()
+                         ? normalizer_.Normalized(pending.request->Text())
+                         : pending.request->name();
   const bool resent = member.failed_calls.contains(pending.invocation);
   member.held.push_back({std::move(pending), std::move(text), resent});
   member.heard_at = Clock::now();
   return {};
-}
-
-// While no actor changes a table, these have the same answer in any order.
-bool ActorGroup::NeedsNoEndpoint(const Request& request) const {
-  return (std::holds_alternative<DescribeTableRequest>(request) ||
-          std::holds_alternative<DescribeTimeToLiveRequest>(request) ||
-          std::holds_alternative<DescribeEndpointsRequest>(request) ||
-          std::holds_alternative<DescribeLimitsRequest>(request)) &&
-         !gating_.descriptions && !changed_a_table();
 }
 
 std::optional<Clock::time_point> ActorGroup::SettlingTimeOf(const ActorState& member) {

@@ -44,10 +44,6 @@ class ActorGroup {
   std::optional<sim::Violation>& trouble() { return trouble_; }
   [[nodiscard]] bool took_a_timeout() const { return took_a_timeout_; }
 
-  [[nodiscard]] bool changed_a_table() const {
-    return worker_.backend().engine.CurrentSchema() != first_schema_;
-  }
-
   // Whether it has yet to start, and need not wait for another.
   [[nodiscard]] bool IsDue(const ActorState& member) const;
   Status Start(ActorState& member) const;
@@ -56,15 +52,14 @@ class ActorGroup {
   Status AwaitQuiescence();
   // Fails if one that had settled has stirred.
   Status Listen() { return ListenUntil({}); }
-  // `held` is gone afterwards.
-  static void Answer(ActorState& member, const Held& held, Result<Response> reply);
+  // `held` has been served, and is gone afterwards.
+  static void Answer(ActorState& member, const Held& held);
   static void Kill(ActorState& member);
 
  private:
   Status ListenUntil(Clock::time_point deadline);
   Status ListenTo(ActorState& member, const PollSet& poll_set);
   Status Admit(ActorState& member, PendingRequest pending);
-  [[nodiscard]] bool NeedsNoEndpoint(const Request& request) const;
   // When it will count as settled, if it stays quiet. Empty if it must first send a request.
   static std::optional<Clock::time_point> SettlingTimeOf(const ActorState& member);
   void NoteEnd(ActorState& member);
@@ -73,7 +68,6 @@ class ActorGroup {
   Worker& worker_;
   const Normalizer& normalizer_;
   const Gating& gating_;
-  std::shared_ptr<const engine::Schema> first_schema_;
   std::vector<ActorState> members_;
   std::vector<ActorProcess*> processes_;
   std::optional<sim::Violation> trouble_;

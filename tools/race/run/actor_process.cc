@@ -29,8 +29,9 @@ ActorProcess::ActorProcess(Program program, Launch launch, std::unique_ptr<Endpo
     : program_(std::move(program)), launch_(std::move(launch)), endpoint_(std::move(endpoint)) {}
 
 Result<std::unique_ptr<ActorProcess>> ActorProcess::Open(
-    Program program, Launch launch, std::map<std::string, std::string> variables) {
-  GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Endpoint> endpoint, Endpoint::Open());
+    Program program, Launch launch, std::map<std::string, std::string> variables,
+    Endpoint::Services services) {
+  GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Endpoint> endpoint, Endpoint::Open(services));
   launch.command = program.command;
   launch.with_input = program.long_lived.value();
   variables["GROWLER_ACTOR"] = program.name;

@@ -32,7 +32,8 @@ class ActorProcess {
  public:
   // `launch` lacks the command and the environment, to which `variables` are added.
   static Result<std::unique_ptr<ActorProcess>> Open(Program program, Launch launch,
-                                                    std::map<std::string, std::string> variables);
+                                                    std::map<std::string, std::string> variables,
+                                                    Endpoint::Services services);
 
   [[nodiscard]] const Program& program() const { return program_; }
   Endpoint& endpoint() { return *endpoint_; }

@@ -5,14 +5,11 @@
 
 #include <fmt/format.h>
 
-#include "sim/actors/simulation.h"
+#include "sim/runtime/step_loop.h"
 #include "tools/race/run/actor_group.h"
-#include "tools/race/run/polling.h"
 
 namespace growler::race {
 namespace {
-
-using Phase = sim::DynamoCall::Phase;
 
 constexpr std::size_t kMaxSteps = 5000;
 // With nobody else running, an actor that has polled this often and this long waits in vain.
@@ -29,6 +26,7 @@ class GatedExecution final : public Execution {
         poll_states_(group_.members().size()) {}
 
   ~GatedExecution() override {
+    for (const auto& service : worker_.services()) service->EndRun();
     for (ActorGroup::ActorState& member : group_.members()) ActorGroup::Kill(member);
   }
 
@@ -47,15 +45,15 @@ class GatedExecution final : public Execution {
 
   Result<Run> Play(sim::Scheduler& scheduler, const sim::FaultPlan& plan,
                    const sim::PollBounds& bounds) override {
-    sim::StackPool no_stacks;
-    sim::Simulation simulation(worker_.backend(), scheduler, plan, no_stacks, sim::LogLevel::kFull);
-    simulation.Pace({bounds});
-    simulation_ = &simulation;
+    sim::StepLoop& loop = loop_.emplace(worker_.clock(), scheduler, plan, sim::LogLevel::kDetailed);
+    loop.set_bounds(bounds);
+    loop.log().details = worker_.Rows();
+    for (const auto& service : worker_.services()) service->BeginRun(loop);
     changed_files_ = worker_.WarehouseChanged();
     progress_at_ = Clock::now();
     if (!group_.trouble()) AddRequestSlots();
-    simulation.Run(kMaxSteps);
-    Run run{gating_, simulation.End(), scheduler.schedule()};
+    loop.Run(kMaxSteps);
+    Run run{{loop.End(), scheduler.schedule()}, gating_};
     if (!status_) {
       return Fail(status_.error().code, "{}{}", status_.error().message,
                   status_.error().code == ErrorCode::kInvalidArgument
@@ -63,14 +61,15 @@ class GatedExecution final : public Execution {
                       : "");
     }
     if (!run.log.finished && !group_.trouble() && polls_in_a_row_ == 0) {
-      return Fail(kBoundMet,
+      return Fail(sim::kBoundMet,
                   "The actors were still at work after {} requests, the most for one schedule. "
                   "Give them less to do.",
                   kMaxSteps);
     }
     run.had_twins = had_twins_;
     run.changed_files = changed_files_;
-    run.changed_tables = group_.changed_a_table();
+    run.changed_tables = std::ranges::any_of(
+        worker_.services(), [](const auto& service) { return service->changed_definitions(); });
     run.began = began_;
     run.ended = SystemEnv().Now();
     run.trouble = group_.trouble();
@@ -86,6 +85,7 @@ class GatedExecution final : public Execution {
       ActorGroup::Kill(member);
       run.results.push_back(member.result);
     }
+    run.violation = run.trouble;
     return run;
   }
 
@@ -100,75 +100,72 @@ class GatedExecution final : public Execution {
   // A slot without a request starts its actor.
   class RequestSlot final : public sim::Task {
    public:
-    RequestSlot(GatedExecution& owner, sim::RunContext& context, std::size_t actor,
-                ActorGroup::Held* held)
+    RequestSlot(GatedExecution& owner, std::size_t actor, ActorGroup::Held* held)
         : owner_(owner),
-          context_(context),
+          loop_(owner.loop_.value()),
           member_(owner.group_.members()[actor]),
-          poll_states_(owner.poll_states_[actor]),
+          poll_state_(owner.poll_states_[actor]),
           held_(held) {}
 
     bool TakeStep() override {
       // Its slots share a process, and it may read definitions that no endpoint holds.
-      context_.injector.NoteWrite(sim::Unstored("actor", member_.name()));
-      context_.injector.NoteRead(sim::SchemaName());
+      loop_.footprints().NoteWrite(sim::Unstored("actor", member_.name()));
+      loop_.footprints().NoteRead(sim::Unstored("schema"));
       // Nothing shows that it has looked for a file which is not there.
-      context_.injector.NoteRead(sim::Unstored("warehouse"));
-      owner_.Hold(++poll_states_.steps);
+      loop_.footprints().NoteRead(sim::Unstored("warehouse"));
+      owner_.Hold(++poll_state_.steps);
       if (!owner_.GoesOn(owner_.group_.Listen())) return false;
       const bool alive = member_.state != ActorGroup::ActorState::State::kOver;
-      const bool crashes = alive && member_.result.last_step && !ticket_ &&
-                           context_.injector.Inject({sim::Anomaly::kCrash});
-      if (alive) member_.result.last_step = context_.log.steps.size() - 1;
+      const bool crashes = alive && member_.result.last_step && !in_flight_ &&
+                           loop_.injector().Inject({sim::Anomaly::kCrash});
+      if (alive) member_.result.last_step = loop_.log().steps.size() - 1;
       if (crashes) {
         ActorGroup::Kill(member_);
       } else if (held_ == nullptr) {
-        context_.log.details->steps.back().call = sim::StartCall();
+        loop_.log().details->steps.back().call = sim::StartCall();
         if (!owner_.GoesOn(owner_.group_.Start(member_))) return false;
       } else if (!Deliver()) {
         return true;
       }
       if (!owner_.GoesOn(owner_.group_.AwaitQuiescence())) return false;
       if (owner_.worker_.WarehouseChanged()) {
-        owner_.changed_files_ = context_.wrote_file = true;
-        context_.injector.NoteWrite(sim::Unstored("warehouse"));
+        owner_.changed_files_ = true;
+        loop_.NoteFileChanged();
+        loop_.footprints().NoteWrite(sim::Unstored("warehouse"));
       }
       held_ = owner_.Claim(member_);
       owner_.AddRequestSlots();
       return held_ != nullptr;
     }
 
-    [[nodiscard]] const sim::PollTracker* polls() const override { return &poll_states_.polls; }
+    [[nodiscard]] const sim::PollTracker* polls() const override { return &poll_state_.polls; }
 
    private:
     // False while the call stays under way.
     bool Deliver() {
-      const sim::ActorId id = context_.log.steps.back().actor;
-      const Request& request = held_->pending.request;
-      sim::Delivery delivery =
-          ticket_ ? context_.dynamo.Finish(id, *ticket_) : context_.dynamo.Send(id, request);
-      const Phase sent = held_->resent ? Phase::kResent : Phase::kSent;
-      context_.Record(request, delivery, ticket_ ? Phase::kFinished : sent);
-      const bool in_flight = delivery.kind == sim::Delivery::Kind::kInFlight;
-      if (!in_flight)
-        NoteDelivery(request, delivery, context_, owner_.normalizer_, poll_states_.polls);
-      owner_.NoteStep(context_.log);
-
-      ticket_.reset();
-      if (in_flight) {
-        ticket_ = delivery.ticket;
-        return false;
+      ServiceRequest& request = *held_->pending.request;
+      loop_.Deliver(request.call(), held_->resent);
+      in_flight_ = request.call().state() == sim::PendingCall::State::kInFlight;
+      const Normalizer& normalizer = owner_.normalizer_;
+      if (request.call().wrote() && !in_flight_) {
+        poll_state_.polls.NoteAnswer(request.ReplyText(normalizer));
+      } else if (!in_flight_) {
+        const std::string key = request.PollKey(normalizer);
+        poll_state_.polls.Note(loop_.log(), key,
+                               normalizer.Normalized(key) + request.ReplyText(normalizer));
       }
-      ActorGroup::Answer(member_, *held_, std::move(delivery.reply));
+      owner_.NoteStep(loop_.log());
+      if (in_flight_) return false;
+      ActorGroup::Answer(member_, *held_);
       return true;
     }
 
     GatedExecution& owner_;
-    sim::RunContext& context_;
+    sim::StepLoop& loop_;
     ActorGroup::ActorState& member_;
-    PollState& poll_states_;
+    PollState& poll_state_;
     ActorGroup::Held* held_;
-    std::optional<sim::Ticket> ticket_;
+    bool in_flight_ = false;
   };
 
   // Requests that were sent together are taken by their text, since they arrive in any order.
@@ -194,10 +191,8 @@ class GatedExecution final : public Execution {
   void AddRequestSlot(std::size_t actor, ActorGroup::Held* held) {
     const std::string& name = group_.members()[actor].name();
     const int number = ++poll_states_[actor].slots;
-    simulation_->Add(number == 1 ? name : fmt::format("{} #{}", name, number), actor,
-                     [&](sim::RunContext& context) {
-                       return std::make_unique<RequestSlot>(*this, context, actor, held);
-                     });
+    loop_.value().Add(number == 1 ? name : fmt::format("{} #{}", name, number), actor,
+                      std::make_unique<RequestSlot>(*this, actor, held));
   }
 
   void Hold(int step_of_actor) const {
@@ -212,7 +207,7 @@ class GatedExecution final : public Execution {
   bool GoesOn(Status status) {
     status_ = std::move(status);
     if (status_ && !group_.trouble()) return true;
-    simulation_->Halt();
+    loop_.value().Halt();
     return false;
   }
 
@@ -232,7 +227,7 @@ class GatedExecution final : public Execution {
     const bool is_hasty = gating_.order && !gating_.order->patient;
     if (waited > worker_.scenario().timeout() ||
         (is_hasty && polls_in_a_row_ >= kPollsAlone && waited > kPollingAlone)) {
-      simulation_->Halt();
+      loop_.value().Halt();
     }
   }
 
@@ -253,7 +248,7 @@ class GatedExecution final : public Execution {
   Time began_ = SystemEnv().Now();
   ActorGroup group_;
   std::vector<PollState> poll_states_;  // By actor.
-  sim::Simulation* simulation_ = nullptr;
+  std::optional<sim::StepLoop> loop_;   // Once it plays.
   Status status_;
   Clock::time_point settled_at_;
   Clock::time_point progress_at_;

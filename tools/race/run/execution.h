@@ -2,12 +2,12 @@
 
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
+#include <utility>
 #include <vector>
 
-#include "sim/runtime/log.h"
-#include "sim/runtime/polling.h"
-#include "sim/runtime/scheduler.h"
-#include "sim/runtime/violation.h"
+#include "sim/search/subject.h"
 #include "tools/race/endpoint/normalizer.h"
 #include "tools/race/run/worker.h"
 
@@ -44,18 +44,23 @@ struct ActorResult {
   [[nodiscard]] bool succeeded() const { return exit_info && !killed && exit_info->status == 0; }
 };
 
-struct Run {
+// A program, such as "alice" or "the check", and something that Growler refused it.
+using RefusalsByProgram = std::set<std::pair<std::string, std::string>>;
+
+// Its log is detailed, and is not finished if the actors only polled in the end.
+struct Run : sim::RunResult {
   Gating gating;
-  sim::Log log;  // With a detailed log. It is not finished if the actors only polled in the end.
-  sim::Schedule schedule;
   std::vector<ActorResult> results;
   std::optional<sim::Violation> trouble;  // An actor hung, crashed, objected or polled without end.
-  bool took_a_timeout = false;
   bool had_twins = false;  // An actor had like requests in flight, which no run can tell apart.
   bool changed_files = false;
   bool changed_tables = false;
   Time began;  // By the real clock, which is the actors'.
   Time ended;
+  // These three are the checker's.
+  bool by_oracle = false;
+  RefusalsByProgram refusals;
+  std::optional<std::string> doubt;  // Why the serial oracle cannot decide.
 
   // Gives races all the steps that this run shows them to need.
   void Widen(Gating& races) const {

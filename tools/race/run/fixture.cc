@@ -26,15 +26,16 @@ Status Fixture::SetUp() {
   const std::filesystem::path root = std::filesystem::absolute(root_.path());
   GROWLER_ASSIGN_OR_RETURN(workers_.emplace_back(),
                            Worker::Open(scenario_, initial_, {root / "0"}, deadline_));
-  if (scenario_.setup.empty()) return {};
   Worker& worker = *workers_.front();
-  GROWLER_ASSIGN_OR_RETURN(const ExitInfo exit_info,
-                           worker.RunCommand("the set-up", scenario_.setup));
-  if (exit_info.status != 0)
-    return BlameWithOutput(fmt::format("the set-up exited with {}", exit_info.status), exit_info);
-  set_up_refusals_ = exit_info.refusals;
-  initial_.tables = worker.tables();
-  initial_.clock = worker.backend().clock;
+  if (!scenario_.setup.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(const ExitInfo exit_info,
+                             worker.RunCommand("the set-up", scenario_.setup));
+    if (exit_info.status != 0)
+      return BlameWithOutput(fmt::format("the set-up exited with {}", exit_info.status), exit_info);
+    set_up_refusals_ = exit_info.refusals;
+  }
+  for (const auto& service : worker.services()) initial_.services.push_back(service->Save());
+  initial_.clock = worker.clock();
   if (std::filesystem::is_empty(worker.warehouse())) return {};
   initial_.files = root / "baseline";
   std::filesystem::create_directory(initial_.files);
@@ -68,13 +69,15 @@ Status Fixture::AddWorkers(std::size_t jobs) {
 bool Fixture::SetUpStoredTheWarehousePath() const {
   const std::string name = std::filesystem::path(root_.path()).filename();
   bool found = false;
-  MemoryStorage(initial_.tables)
-      .Scan({"", "\xff"}, Direction::kForward,
-            [&](std::string_view /*key*/, std::string_view record) {
-              found = record.find(name) != std::string_view::npos;
-              return !found;
-            })
-      .value();
+  for (const MemoryStorage::State& state : initial_.services) {
+    MemoryStorage(state)
+        .Scan({"", "\xff"}, Direction::kForward,
+              [&](std::string_view /*key*/, std::string_view record) {
+                found = found || record.find(name) != std::string_view::npos;
+                return !found;
+              })
+        .value();
+  }
   for (const auto& entry :
        std::filesystem::recursive_directory_iterator(workers_.front()->warehouse())) {
     if (found) break;

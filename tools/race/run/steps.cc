@@ -1,43 +1,35 @@
 #include "tools/race/run/steps.h"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
-#include "core/engine/planning/access.h"
 #include "sim/report/call_text.h"
-#include "sim/search/shrink.h"
 #include "tools/race/run/quoting.h"
 
 namespace growler::race {
 namespace {
 
-const sim::DynamoCall* CallIn(const sim::Log& log, std::size_t step) {
-  return std::get_if<sim::DynamoCall>(&log.details.value().steps[step].call);
+const sim::PendingCall* CallIn(const sim::Log& log, std::size_t step) {
+  const auto* logged = std::get_if<sim::LoggedCall>(&log.details.value().steps[step].call);
+  return logged != nullptr ? logged->call.get() : nullptr;
 }
 
 std::string OutlineOf(const sim::Log& log, std::size_t step) {
   const std::string& actor = log.actors[log.steps[step].actor];
-  const sim::DynamoCall* call = CallIn(log, step);
+  const sim::PendingCall* call = CallIn(log, step);
   if (call == nullptr) return actor + (log.steps[step].anomalies.empty() ? " starts" : " dies");
-  const engine::Access access = engine::AccessOf(call->request);
-  const std::set<std::string_view> tables(access.tables.begin(), access.tables.end());
-  const std::optional<ErrorCode>& error = log.steps[step].error;
-  return Printable(fmt::format("{}: {} {}{}", actor, OperationOf(call->request),
-                               fmt::join(tables, ", "),
-                               error ? fmt::format(" -> {}", NameOf(*error)) : ""));
+  return Printable(fmt::format("{}: {}", actor, call->Outline()));
 }
 
 std::string RequestOf(const sim::Log& log, std::size_t step, const Normalizer& normalizer) {
-  const sim::DynamoCall* call = CallIn(log, step);
+  const sim::PendingCall* call = CallIn(log, step);
   if (call == nullptr) return "";
   sim::Vocabulary vocabulary = PlainVocabulary(*log.details);
   vocabulary.number_uuids = false;
   std::string text = log.actors[log.steps[step].actor] + ':';
-  const sim::DynamoCall unanswered{call->request, std::nullopt, sim::DynamoCall::Phase::kSent};
-  for (const sim::CallLine& result : sim::CallText(std::move(vocabulary)).Describe(unanswered))
-    text += ' ' + result.request;
+  sim::CallText call_text(std::move(vocabulary));
+  for (const sim::CallLine& line : call->DescribeRequest(call_text)) text += ' ' + line.request;
   return Printable(normalizer.Normalized(text));
 }
 
@@ -54,17 +46,12 @@ std::vector<StepWords> WordsOfSteps(const Run& run, const Normalizer& normalizer
   return words;
 }
 
-std::optional<std::string> PartingOf(const Run& earlier, const Run& later) {
-  const std::vector<sim::Schedule> ours = sim::StepsOf(earlier.schedule);
-  const std::vector<sim::Schedule> theirs = sim::StepsOf(later.schedule);
-  for (std::size_t step = 0; step < std::min(ours.size(), theirs.size()); ++step) {
-    if (ours[step] != theirs[step]) break;
-    const std::string then = OutlineOf(earlier.log, step);
-    const std::string now = OutlineOf(later.log, step);
-    if (then != now)
-      return fmt::format("Step {} was \"{}\", and then \"{}\".", step + 1, then, now);
-  }
-  return std::nullopt;
+std::vector<std::string> OutlinesOf(const sim::Log& log) {
+  std::vector<std::string> outlines;
+  outlines.reserve(log.steps.size());
+  for (std::size_t step = 0; step < log.steps.size(); ++step)
+    outlines.push_back(OutlineOf(log, step));
+  return outlines;
 }
 
 }  // namespace growler::race

@@ -17,7 +17,6 @@ struct StepWords {
 // Of a run that polls without end, only those before that.
 std::vector<StepWords> WordsOfSteps(const Run& run, const Normalizer& normalizer);
 
-// Says where two runs part, though their choices are still the same.
-std::optional<std::string> PartingOf(const Run& earlier, const Run& later);
+std::vector<std::string> OutlinesOf(const sim::Log& log);
 
 }  // namespace growler::race

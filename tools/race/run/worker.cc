@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/search/subject.h"
+#include "tools/race/endpoint/catalog_service.h"
+#include "tools/race/endpoint/dynamo_service.h"
 #include "tools/race/run/quoting.h"
 
 namespace growler::race {
@@ -33,7 +36,11 @@ Result<std::unique_ptr<Worker>> Worker::Open(const Scenario& scenario, const Ini
   std::error_code error;
   fs::create_directories(worker->warehouse(), error);
   if (error) return SystemFailure("make a warehouse", error.value());
-  GROWLER_ASSIGN_OR_RETURN(worker->engine_, engine::Engine::Open(worker->storage_, worker->clock_));
+  const fs::path& shown = worker->paths_.shown_warehouse;
+  GROWLER_ASSIGN_OR_RETURN(
+      worker->services_.emplace_back(),
+      OpenCatalogService(worker->warehouse(), shown.empty() ? worker->warehouse() : shown));
+  GROWLER_ASSIGN_OR_RETURN(worker->services_.emplace_back(), OpenDynamoService(worker->clock_));
   for (const Program& actor : scenario.actors) {
     GROWLER_ASSIGN_OR_RETURN(worker->processes_.emplace_back(), worker->OpenProcess(actor));
   }
@@ -47,8 +54,14 @@ Result<std::unique_ptr<Worker>> Worker::Open(const Scenario& scenario, const Ini
 Result<PollSet> Worker::Await(std::span<ActorProcess* const> processes,
                               Clock::time_point until) const {
   if (Clock::now() < deadline_) return AwaitNews(processes, std::min(until, deadline_));
-  return Fail(kBoundMet, "--time stopped it after {} s. Give it more time.",
+  return Fail(sim::kBoundMet, "--time stopped it after {} s. Give it more time.",
               scenario_.seconds.value());
+}
+
+sim::DetailedLog Worker::Rows() const {
+  sim::DetailedLog rows;
+  for (const auto& service : services_) service->AddRows(rows);
+  return rows;
 }
 
 Status Worker::Reset() {
@@ -79,7 +92,7 @@ Result<std::unique_ptr<ActorProcess>> Worker::OpenProcess(const Program& program
   std::map<std::string, std::string> variables{
       {"GROWLER_WAREHOUSE", launch.mount.empty() ? warehouse() : paths_.shown_warehouse}};
   if (&program == &scenario_.check) variables["GROWLER_RESULTS"] = results_file();
-  return ActorProcess::Open(program, std::move(launch), std::move(variables));
+  return ActorProcess::Open(program, std::move(launch), std::move(variables), services_);
 }
 
 Status Worker::RunUngated(std::span<ActorProcess* const> processes, std::chrono::seconds limit) {
@@ -88,8 +101,10 @@ Status Worker::RunUngated(std::span<ActorProcess* const> processes, std::chrono:
     GROWLER_ASSIGN_OR_RETURN(const PollSet poll_set, Await(processes, deadline));
     for (ActorProcess* process : processes) {
       process->Pump(poll_set);
-      for (const PendingRequest& pending : process->endpoint().Receive(poll_set))
-        process->endpoint().Answer(pending, engine_->Call(pending.request));
+      for (const PendingRequest& pending : process->endpoint().Receive(poll_set)) {
+        pending.request->ServeNow();
+        process->endpoint().Answer(pending);
+      }
     }
     const auto busy = std::ranges::find_if(
         processes, [](ActorProcess* process) { return !process->exit_info(); });
@@ -124,9 +139,9 @@ Status Worker::WarmUp() {
 }
 
 Status Worker::Restore() {
-  storage_.Restore(initial_.tables);
   clock_ = initial_.clock;
-  GROWLER_RETURN_IF_ERROR(engine_->Reload());
+  for (std::size_t i = 0; i < services_.size(); ++i)
+    GROWLER_RETURN_IF_ERROR(services_[i]->Restore(initial_.services.at(i)));
   return MirrorFolder(initial_.files, warehouse());
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/actors/world.h"
+#include "sim/runtime/virtual_clock.h"
 #include "store/memory/memory_storage.h"
 #include "tools/race/process/folder_watch.h"
 #include "tools/race/run/actor_process.h"
@@ -15,16 +15,13 @@ namespace growler::race {
 
 // What the set-up left.
 struct InitialState {
-  MemoryStorage::State tables;
+  std::vector<MemoryStorage::State> services;  // Empty until the set-up has run.
   sim::VirtualClock clock;
   std::filesystem::path files;  // A copy of the warehouse, if that has any.
 };
 
-// The error for a bound that a search has met, which makes its verdict inconclusive.
-inline constexpr ErrorCode kBoundMet = ErrorCode::kLimitExceeded;
-
-// Where one schedule after another runs: a database, a warehouse, and the programs. For one thread
-// at a time.
+// Where one schedule after another runs: the services, a warehouse, and the programs. For one
+// thread at a time.
 class Worker {
  public:
   struct Paths {
@@ -32,7 +29,7 @@ class Worker {
     std::filesystem::path shown_warehouse;  // If not empty, programs find the warehouse there.
   };
 
-  // The scenario and the baseline must outlive it.
+  // The scenario and the initial state must outlive it.
   static Result<std::unique_ptr<Worker>> Open(const Scenario& scenario, const InitialState& initial,
                                               Paths paths, Clock::time_point deadline);
 
@@ -42,16 +39,18 @@ class Worker {
     return paths_.folder / "results.json";
   }
   [[nodiscard]] const std::filesystem::path& first_files() const { return initial_.files; }
-  sim::Backend backend() { return {*engine_, storage_, files_, clock_}; }
-  [[nodiscard]] MemoryStorage::State tables() const { return storage_.Save(); }
+  sim::VirtualClock& clock() { return clock_; }
+  [[nodiscard]] Endpoint::Services services() const { return services_; }
+  // All that the services hold, in `before`.
+  [[nodiscard]] sim::DetailedLog Rows() const;
   ActorProcess& actor(std::size_t position) { return *processes_[position]; }
 
-  // As AwaitNews. Once the worker's deadline has passed, it fails with kBoundMet.
+  // As AwaitNews. Once the worker's deadline has passed, it fails with sim::kBoundMet.
   Result<PollSet> Await(std::span<ActorProcess* const> processes, Clock::time_point until) const;
   // Whether anything has changed the warehouse since the last call, or since Reset.
   bool WarehouseChanged() { return warehouse_watch_.Changed(); }
 
-  // Ends what still runs, has long-lived programs ready, and goes back to the baseline.
+  // Ends what still runs, has long-lived programs ready, and goes back to the initial state.
   Status Reset();
   // These serve the program at once and without faults.
   Result<ExitInfo> RunCommand(const std::string& name, const std::string& command);
@@ -72,10 +71,8 @@ class Worker {
   Paths paths_;
   Clock::time_point deadline_;
   FolderWatch warehouse_watch_;
-  MemoryStorage storage_;
-  MemoryFiles files_;  // The simulator wants some. Programs use the real ones.
   sim::VirtualClock clock_;
-  std::unique_ptr<engine::Engine> engine_;
+  std::vector<std::unique_ptr<Service>> services_;
   std::vector<std::unique_ptr<ActorProcess>> processes_;  // The actors, and then any check.
 };
 

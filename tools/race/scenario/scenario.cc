@@ -152,6 +152,8 @@ Result<Scenario> Complete(Scenario scenario) {
   GROWLER_ASSIGN_OR_RETURN(scenario.faults, FaultsThatApply(scenario.faults));
   if (scenario.faults == "none" && scenario.max_faults > 0U)
     return BadScenario("max-faults needs faults to choose from, such as --faults all");
+  if (scenario.shard.empty()) scenario.shard = "1/1";
+  GROWLER_RETURN_IF_ERROR(sim::ParseShard(scenario.shard));
   if (scenario.strategy.empty()) scenario.strategy = "exhaustive";
   if (scenario.search() == sim::Strategy::kRandom && scenario.strategy != "random")
     return BadScenario("the strategy {:?} is not exhaustive, random or pct", scenario.strategy);

@@ -10,7 +10,8 @@
 
 #include "growler/env.h"
 #include "growler/result.h"
-#include "sim/search/sampling.h"
+#include "sim/runtime/anomaly.h"
+#include "sim/search/shard.h"
 
 namespace growler::race {
 
@@ -36,9 +37,11 @@ struct Scenario {
   std::vector<std::string> masks;
   std::string faults;
   std::string strategy;
+  std::string shard;  // As "I/N".
   bool long_lived = false;
   bool all_orders = false;
   bool may_fail = false;
+  bool keep_going = false;
   std::optional<std::uint64_t> max_faults;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> runs;
@@ -57,6 +60,7 @@ struct Scenario {
   }
   [[nodiscard]] sim::Strategy search() const;
   [[nodiscard]] sim::FaultPlan plan() const;
+  [[nodiscard]] sim::Shard part() const { return sim::ParseShard(shard).value(); }
   // The actors that must end before that one starts.
   [[nodiscard]] std::vector<std::size_t> Predecessors(std::size_t actor) const;
 };

@@ -1,0 +1,154 @@
+#include "tools/race/endpoint/dynamo_service.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "core/base/check.h"
+#include "core/engine/planning/access.h"
+#include "core/wire/wire.h"
+#include "sim/services/dynamodb/dynamo_call.h"
+#include "sim/services/dynamodb/item_rows.h"
+#include "tools/server/dynamo_replies.h"
+
+namespace growler::race {
+namespace {
+
+// All replies have one request id, which a program may print.
+server::DynamoReplies Replies() { return server::DynamoReplies(0); }
+
+// Nothing if DynamoDB would have refused it too.
+std::optional<std::string> UnservedPartOf(const server::HttpRequest& http, const Error& error) {
+  constexpr std::string_view kNotImplemented = "Growler does not implement ";
+  if (error.message.starts_with(kNotImplemented))
+    return error.message.substr(kNotImplemented.size());
+  if (error.code != ErrorCode::kUnknownOperation) return std::nullopt;
+  // A signature's scope ends with the service.
+  const std::string_view signature = http.Header("Authorization");
+  const std::size_t end = signature.find("/aws4_request");
+  if (end == std::string_view::npos) return "a request that is not DynamoDB's";
+  const std::size_t begin = signature.substr(0, end).rfind('/') + 1;
+  return fmt::format("a request to {}", signature.substr(begin, end - begin));
+}
+
+std::string RequestKeyOf(const Request& request, const Result<Response>& reply,
+                         engine::Engine& engine, const StorageReader& storage,
+                         const Normalizer& normalizer) {
+  if (const auto* get = std::get_if<GetItemRequest>(&request))
+    return get->table + ToString(get->key);
+  if (const auto* update = std::get_if<UpdateItemRequest>(&request))
+    return ToString(update->key) + update->table;
+  const engine::ReadSet reads = engine.PlanOn(storage, request).reads;
+  if (reads.ranges.empty() || !reply) {
+    return fmt::format("{} {} {}", OperationOf(request),
+                       fmt::join(engine::AccessOf(request).tables, " "),
+                       fmt::join(reads.keys, " "));
+  }
+  // A query may end at the present. Its pages differ in their replies.
+  const auto without_times = [](Normalizer::Kind kind, std::string_view id) {
+    return std::string(kind == Normalizer::Kind::kTime ? "" : id);
+  };
+  return normalizer.Replace(wire::EncodeRequest(request), without_times) +
+         wire::EncodeResponse(request, *reply);
+}
+
+class DynamoService final : public Service {
+ public:
+  explicit DynamoService(Env& clock) : clock_(clock) {}
+
+  Status Open() {
+    GROWLER_ASSIGN_OR_RETURN(engine_, engine::Engine::Open(storage_, clock_));
+    return {};
+  }
+
+  [[nodiscard]] bool Claims(const server::HttpRequest& /*request*/) const override { return true; }
+  Decoded Decode(const server::HttpRequest& http) override;
+
+  [[nodiscard]] MemoryStorage::State Save() const override { return storage_.Save(); }
+  Status Restore(const MemoryStorage::State& state) override {
+    storage_.Restore(state);
+    Status reloaded = engine_->Reload();
+    first_schema_ = engine_->CurrentSchema();
+    return reloaded;
+  }
+  [[nodiscard]] bool changed_definitions() const override {
+    return engine_->CurrentSchema() != first_schema_;
+  }
+
+  void BeginRun(sim::StepLoop& loop) override {
+    simulated_ = std::make_unique<sim::SimulatedDynamo>(*engine_, storage_, clock_, loop.injector(),
+                                                        loop.footprints());
+    simulated_->Watch([&loop](const engine::ItemChange& change) { LogChange(change, loop); });
+  }
+  void EndRun() override { simulated_.reset(); }
+  void AddRows(sim::DetailedLog& rows) override { sim::AddItems(*engine_, rows); }
+
+ private:
+  class HeldRequest;
+
+  Env& clock_;
+  MemoryStorage storage_;
+  std::unique_ptr<engine::Engine> engine_;
+  std::shared_ptr<const engine::Schema> first_schema_;
+  std::unique_ptr<sim::SimulatedDynamo> simulated_;  // During a run.
+};
+
+class DynamoService::HeldRequest final : public ServiceRequest {
+ public:
+  HeldRequest(DynamoService& service, Request request)
+      : service_(service), request_(std::move(request)) {}
+
+  [[nodiscard]] std::string name() const override { return std::string(OperationOf(request_)); }
+  [[nodiscard]] std::string Text() const override { return name() + wire::EncodeRequest(request_); }
+
+  [[nodiscard]] bool IsConstant(bool definitions_change) const override {
+    return (std::holds_alternative<DescribeTableRequest>(request_) ||
+            std::holds_alternative<DescribeTimeToLiveRequest>(request_) ||
+            std::holds_alternative<DescribeEndpointsRequest>(request_) ||
+            std::holds_alternative<DescribeLimitsRequest>(request_)) &&
+           !definitions_change && !service_.changed_definitions();
+  }
+
+  void ServeNow() override { direct_reply_ = service_.engine_->Call(request_); }
+  sim::PendingCall& call() override {
+    return call_ ? *call_ : call_.emplace(*service_.simulated_, request_);
+  }
+
+  bool succeeded() override { return reply().has_value(); }
+  std::string ReplyText(const Normalizer& normalizer) override {
+    return normalizer.Normalized(reply() ? wire::EncodeResponse(request_, *reply())
+                                         : wire::EncodeError(reply().error()));
+  }
+  std::string PollKey(const Normalizer& normalizer) override {
+    return RequestKeyOf(request_, reply(), *service_.engine_, service_.storage_, normalizer);
+  }
+  ServiceResponse TakeResponse(std::string_view address) override {
+    return {Replies().To(request_, std::move(reply()), address)};
+  }
+
+ private:
+  Result<Response>& reply() { return call_ ? call_->reply() : direct_reply_; }
+
+  DynamoService& service_;
+  Request request_;
+  std::optional<sim::DynamoCall> call_;
+  Result<Response> direct_reply_;
+};
+
+Service::Decoded DynamoService::Decode(const server::HttpRequest& http) {
+  Result<Request> request = wire::DecodeRequest(http.Header("X-Amz-Target"), http.body);
+  if (request) return std::make_unique<HeldRequest>(*this, std::move(*request));
+  return ServiceResponse{Replies().Of(request.error()), UnservedPartOf(http, request.error())};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Service>> OpenDynamoService(Env& clock) {
+  auto service = std::make_unique<DynamoService>(clock);
+  GROWLER_RETURN_IF_ERROR(service->Open());
+  return service;
+}
+
+}  // namespace growler::race

@@ -1,0 +1,189 @@
+#include "tools/race/process_subject.h"
+
+#include <algorithm>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "core/base/check.h"
+#include "tools/race/report/timeline.h"
+#include "tools/race/report/trace.h"
+
+namespace growler::race {
+namespace {
+
+using Probe = sim::ProbeScheduler;
+
+constexpr std::size_t kMaxPollsFollowed = 100;
+
+// An actor is waiting once it has polled for --max-wait, and more often than most loops try. One
+// that backs off gets fewer polls, or its next pause would look like a hang.
+Probe::Patience PatienceFor(const Scenario& scenario) {
+  constexpr std::size_t kUsualTries = 10;
+  const std::chrono::seconds max_wait(scenario.max_wait_seconds.value());
+  const Clock::duration longest = std::max<Clock::duration>(max_wait, scenario.timeout());
+  return [=, start = std::optional<Clock::time_point>(), progress_at = Clock::time_point()](
+             std::size_t polls, std::size_t steps_left) mutable -> std::optional<Probe::Result> {
+    const Clock::time_point now = Clock::now();
+    if (!start || polls == 0) progress_at = now;
+    if (!start) start = now;
+    const Clock::duration waited = now - progress_at;
+    if (waited >= max_wait && (polls > kUsualTries || waited > longest / 3))
+      return Probe::Result::kWaits;
+    if (polls == 0 && now - *start > longest) return Probe::Result::kEndless;
+    // One that polls without a pause must not use up the steps before the time.
+    if (polls > kUsualTries) std::this_thread::sleep_for((max_wait - waited) / (steps_left + 1));
+    return std::nullopt;
+  };
+}
+
+}  // namespace
+
+Result<sim::Workload::Runs> ProcessSubject::RunSerially() {
+  GROWLER_ASSIGN_OR_RETURN(baseline_, RunSerialBaseline(fixture_, checker_));
+  gating_ = baseline_.gating;
+  sim::Workload::Runs runs;
+  for (Run& run : std::exchange(baseline_.runs, {}))
+    runs.push_back(std::make_shared<Run>(std::move(run)));
+  return runs;
+}
+
+Gating ProcessSubject::CurrentGating() {
+  const std::lock_guard lock(mutex_);
+  return gating_;
+}
+
+// An error will come again in Execute.
+void ProcessSubject::Prepare(std::size_t job) {
+  Prepared& prepared = prepared_[job] = {.gating = CurrentGating()};
+  auto started = Caught([&] {
+    return Execution::Start(*fixture_.workers()[job], fixture_.normalizer(), prepared.gating);
+  });
+  if (started) prepared.execution = std::move(*started);
+}
+
+Result<Run> ProcessSubject::StartAndPlay(sim::Scheduler& scheduler,
+                                         const sim::RunSettings& settings) {
+  const Gating gating =
+      settings.original != nullptr ? RunOf(*settings.original).gating : CurrentGating();
+  Prepared prepared = std::exchange(prepared_[settings.job], {});
+  // A client may have run out of patience meanwhile.
+  if (!prepared.execution || prepared.gating != gating || !prepared.execution->IsFresh()) {
+    prepared.execution.reset();
+    GROWLER_ASSIGN_OR_RETURN(prepared.execution, Execution::Start(*fixture_.workers()[settings.job],
+                                                                  fixture_.normalizer(), gating));
+  }
+  return prepared.execution->Play(scheduler, settings.plan, settings.bounds);
+}
+
+Result<std::shared_ptr<sim::RunResult>> ProcessSubject::Execute(sim::Scheduler& scheduler,
+                                                                const sim::RunSettings& settings) {
+  GROWLER_ASSIGN_OR_RETURN(Run run, Caught([&] { return StartAndPlay(scheduler, settings); }));
+  if (settings.original == nullptr && fixture_.scenario().search() == sim::Strategy::kExhaustive) {
+    run.outlines = OutlinesOf(run.log);
+    const std::lock_guard lock(mutex_);
+    run.Widen(gating_);
+    run.changes_steps = gating_ != run.gating;
+  }
+  return std::make_shared<Run>(std::move(run));
+}
+
+Status ProcessSubject::Check(sim::RunResult& run, const sim::RunSettings& settings) {
+  return Caught([&] {
+    return checker_.Check(
+        static_cast<Run&>(run), *fixture_.workers()[settings.job],
+        settings.original == nullptr ? Checker::Confirm::kYes : Checker::Confirm::kNo);
+  });
+}
+
+sim::ExhaustiveSearch::Settings ProcessSubject::exhaustive_settings() const {
+  using Reduction = sim::ExhaustiveScheduler::Reduction;
+  const Scenario& scenario = fixture_.scenario();
+  const Reduction reduction = scenario.all_orders ? Reduction::kNone : Reduction::kPartialOrder;
+  // Repeats are left to the probes, which can tell if the clock decides how many there are.
+  return {.bounds = {scenario.max_polls.value(), baseline_.bounds.max_steps},
+          .new_scheduler =
+              [this, reduction] {
+                return std::make_unique<BlurringScheduler>(baseline_.keys, reduction);
+              },
+          .new_patience = [&scenario] { return PatienceFor(scenario); },
+          .max_polls_followed = kMaxPollsFollowed};
+}
+
+Failure ProcessSubject::Diverged(const std::string& where) const {
+  return Fail(
+      ErrorCode::kInvalidArgument,
+      "the actors diverged: they did different things after the same choices. {}\n"
+      "  Exhaustive search needs actors that take no decision by chance, by the clock or by "
+      "what an earlier schedule left outside the tables. One with several requests in "
+      "flight needs --settle. Otherwise use --strategy random",
+      where);
+}
+
+// The serial oracle has one check for all differences, so a fault counts with the call that it hit.
+sim::Ingredients ProcessSubject::IngredientsOf(const sim::RunResult& run) const {
+  const std::vector<std::string> outlines = OutlinesOf(run.log);
+  const auto call_at = [&outlines](std::size_t step) {
+    return outlines[step].substr(outlines[step].find(' '));
+  };
+  sim::Ingredients ingredients;
+  for (std::size_t step = 0; step < outlines.size(); ++step) {
+    for (const sim::Anomaly anomaly : run.log.steps[step].anomalies)
+      ingredients.parts.insert(fmt::format("{}{}", NameOf(FaultOf(anomaly)), call_at(step)));
+  }
+  return ingredients;
+}
+
+bool ProcessSubject::IsSameViolation(const sim::RunResult& found,
+                                     const sim::RunResult& other) const {
+  return Subject::IsSameViolation(found, other) && RunOf(found).gating == RunOf(other).gating;
+}
+
+bool ProcessSubject::CanShrink(const sim::RunResult& run) const {
+  return !run.took_a_timeout && !RunOf(run).gating.order;
+}
+
+// A second run shows whether it repeats, and which requests hold nothing random. A run that took a
+// whole time-out is too dear for that.
+void ProcessSubject::Describe(const sim::Recording& recording, sim::Finding& finding,
+                              traced::Trace& trace) {
+  const Run& run = RunOf(*recording.run);
+  finding = FindingOf(run, fixture_);
+  std::vector<StepWords> again;
+  bool repeats = run.took_a_timeout;
+  if (!repeats) {
+    sim::ReplayScheduler scheduler(run.schedule);
+    const sim::RunSettings settings{
+        .plan = recording.plan, .bounds = recording.bounds, .original = &run};
+    if (const auto second = Execute(scheduler, settings); second && Check(**second, settings)) {
+      again = WordsOfSteps(RunOf(**second), fixture_.normalizer());
+      repeats = (*second)->violation && Subject::IsSameViolation(run, **second);
+    }
+  }
+  Trace saved{fixture_.scenario(), run.gating, run.schedule,
+              WordsOfSteps(run, fixture_.normalizer()), !run.log.finished};
+  for (std::size_t i = 0; i < saved.steps.size(); ++i) {
+    if (i >= again.size() || again[i].request != saved.steps[i].request)
+      saved.steps[i].request.clear();
+  }
+  if (!repeats && fixture_.out_of_time()) {
+    finding.timeline.notes.emplace_back(
+        "--time ran out before it could be made as small as possible, and run a second time.");
+  } else if (!repeats) {
+    finding.timeline.notes.emplace_back(
+        "It did not happen again in a second run. The programs leave something to chance, or one "
+        "has several requests in flight and needs --settle.");
+  }
+  WriteProgramRace(saved, trace);
+}
+
+sim::Finding FindingOf(const Run& run, const Fixture& fixture) {
+  sim::Finding finding{.timeline = TimelineOf(run, fixture.scenario(), fixture.normalizer()),
+                       .schedule = run.schedule};
+  if (run.violation) finding.check = run.violation->check;
+  for (const Program& actor : fixture.scenario().actors)
+    finding.scripts.push_back({actor.name, {actor.command}});
+  return finding;
+}
+
+}  // namespace growler::race

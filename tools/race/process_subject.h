@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "sim/search/subject.h"
+#include "tools/race/check/serial_baseline.h"
+
+namespace growler::race {
+
+// A user's programs, as the search driver sees them. Each job has one of the fixture's workers.
+class ProcessSubject final : public sim::Subject {
+ public:
+  // The fixture must outlive it, and its first worker be as the set-up left it.
+  explicit ProcessSubject(const Fixture& fixture)
+      : fixture_(fixture), checker_(fixture), prepared_(fixture.workers().size()) {}
+
+  // Before a search.
+  Result<sim::Workload::Runs> RunSerially();
+  Checker& checker() { return checker_; }
+
+  void Prepare(std::size_t job) override;
+  Result<std::shared_ptr<sim::RunResult>> Execute(sim::Scheduler& scheduler,
+                                                  const sim::RunSettings& settings) override;
+  Status Check(sim::RunResult& run, const sim::RunSettings& settings) override;
+
+  [[nodiscard]] std::size_t usual_steps() const override { return baseline_.steps; }
+  [[nodiscard]] sim::PollBounds sampling_bounds() const override { return baseline_.bounds; }
+  [[nodiscard]] sim::ExhaustiveSearch::Settings exhaustive_settings() const override;
+  [[nodiscard]] Failure Diverged(const std::string& where) const override;
+
+  [[nodiscard]] sim::Ingredients IngredientsOf(const sim::RunResult& run) const override;
+  [[nodiscard]] bool IsSameViolation(const sim::RunResult& found,
+                                     const sim::RunResult& other) const override;
+  [[nodiscard]] bool CanShrink(const sim::RunResult& run) const override;
+  void Describe(const sim::Recording& recording, sim::Finding& finding,
+                traced::Trace& trace) override;
+
+ private:
+  struct Prepared {
+    std::unique_ptr<Execution> execution;
+    Gating gating;
+  };
+
+  Gating CurrentGating();
+  Result<Run> StartAndPlay(sim::Scheduler& scheduler, const sim::RunSettings& settings);
+
+  const Fixture& fixture_;
+  Checker checker_;
+  SerialBaseline baseline_;
+  std::vector<Prepared> prepared_;  // By job.
+  std::mutex mutex_;                // Guards the next.
+  Gating gating_;
+};
+
+// Every run of this subject's is one of these.
+inline const Run& RunOf(const sim::RunResult& run) { return static_cast<const Run&>(run); }
+
+// Without its trace.
+sim::Finding FindingOf(const Run& run, const Fixture& fixture);
+
+// The file system and the masks report some errors by exception.
+template <typename Work>
+std::invoke_result_t<Work> Caught(const Work& work) {
+  try {
+    return work();
+  } catch (const std::runtime_error& error) {
+    return FailWith(ErrorCode::kInvalidArgument, error.what());
+  }
+}
+
+}  // namespace growler::race
