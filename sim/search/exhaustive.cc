@@ -47,7 +47,7 @@ std::size_t ExhaustiveScheduler::NextFaultOfShard(const ChoicePoint& point) {
   for (std::size_t i = 0; i < point.anomalies.size(); ++i) {
     const auto anomaly = static_cast<std::uint64_t>(point.anomalies[i]);
     const std::uint64_t kind = SplitMix((std::uint64_t{actor_key_} << 8U) + anomaly).Next();
-    const bool is_foreign = !shard_.Has(SplitMix(kind + offers_[kind]++).Next());
+    const bool is_foreign = !shard_.Has(kind + offers_[kind]++);
     if (!is_foreign || foreign_faults_ + 1 < max_faults_) allowed.emplace_back(i + 1, is_foreign);
   }
   const auto [option, is_foreign] = allowed[NextBranch(allowed.size())];
