@@ -8,6 +8,16 @@ bool KeySchema::Has(std::string_view name) const {
   return std::ranges::count(attributes, name, &KeyAttribute::name) > 0;
 }
 
+std::vector<KeyElement> ElementsOf(const KeySchema& key) {
+  std::vector<KeyElement> elements;
+  elements.reserve(key.attributes.size());
+  for (const KeyAttribute& attribute : key.attributes) {
+    elements.push_back(
+        {attribute.name, elements.size() < key.partition_size ? KeyType::kHash : KeyType::kRange});
+  }
+  return elements;
+}
+
 const Index* Table::FindIndex(std::string_view index_name) const {
   const auto found = std::ranges::find(indexes, index_name, &Index::name);
   return found == indexes.end() ? nullptr : &*found;

@@ -35,6 +35,9 @@ struct KeySchema {
   [[nodiscard]] bool Has(std::string_view name) const;
 };
 
+// In the form that requests and responses give it.
+std::vector<KeyElement> ElementsOf(const KeySchema& key);
+
 // The capacity settings of a table or a global index. They are kept and reported, not enforced.
 struct Provision {
   ThroughputDescription throughput;  // Zero when paid per request.

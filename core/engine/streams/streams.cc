@@ -8,7 +8,6 @@
 #include "core/engine/planning/operations.h"
 #include "core/engine/storage/closed_streams.h"
 #include "core/engine/storage/sequencer.h"
-#include "core/engine/tables/describe_table.h"
 
 namespace growler::engine {
 namespace {

@@ -89,16 +89,6 @@ TableDescription Describe(const Table& table, TableStatus status, const PlanCont
   return description;
 }
 
-std::vector<KeyElement> ElementsOf(const KeySchema& key) {
-  std::vector<KeyElement> elements;
-  elements.reserve(key.attributes.size());
-  for (const KeyAttribute& attribute : key.attributes) {
-    elements.push_back(
-        {attribute.name, elements.size() < key.partition_size ? KeyType::kHash : KeyType::kRange});
-  }
-  return elements;
-}
-
 std::vector<AttributeDefinition> AttributesOf(const Table& table) {
   std::vector<AttributeDefinition> attributes;
   for (const auto& [name, type] : table.KeyAttributes())

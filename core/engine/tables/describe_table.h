@@ -11,7 +11,6 @@ namespace growler::engine {
 // `status` is that of the table and of its indexes, but for one that is being filled.
 TableDescription Describe(const Table& table, TableStatus status, const PlanContext& context);
 
-std::vector<KeyElement> ElementsOf(const KeySchema& key);
 std::vector<AttributeDefinition> AttributesOf(const Table& table);
 IndexDefinition DefinitionOf(const Index& index);
 VectorIndexDefinition VectorDefinitionOf(const Index& index);
