@@ -9,6 +9,7 @@
 #include "core/engine/storage/change_log.h"
 #include "core/engine/storage/closed_streams.h"
 #include "core/engine/storage/key_layout.h"
+#include "core/engine/storage/key_rules.h"
 #include "core/engine/storage/records.h"
 #include "core/engine/storage/sequencer.h"
 #include "core/model/ordered_bytes.h"
@@ -57,6 +58,7 @@ Result<std::vector<ItemChange>> LockAndLoad(const TableRef& table,
     GROWLER_ASSIGN_OR_RETURN(const std::optional<std::string> record, storage.Get(key));
     if (!record) continue;
     GROWLER_ASSIGN_OR_RETURN(Item item, DecodeItemRecord(*record));
+    GROWLER_RETURN_IF_ERROR(CheckStoredShape({table.get()}, item));
     changes.push_back({table, key, std::move(item)});
   }
   return changes;
@@ -168,8 +170,9 @@ Status Maintenance::FindExpired(Time now) {
     if (!table->expiry) continue;
     const KeyRange range = ExpiredEntries(*table, *table->expiry, oldest_expiry_, now);
     const Keyspace items{table.get()};
-    GROWLER_RETURN_IF_ERROR(
-        ScanItems(engine_.storage_, range, Direction::kForward, [&](const Item& entry) {
+    GROWLER_RETURN_IF_ERROR(ScanItems(
+        engine_.storage_, range, Direction::kForward, [&](const Item& entry) -> Result<bool> {
+          GROWLER_RETURN_IF_ERROR(CheckStoredShape(items, entry));
           expired_.push_back({items.table->name, items.StoredKey(entry)});
           return expired_.size() < kMaxExpiredInMemory;
         }));

@@ -124,6 +124,7 @@ Result<AppliedWrite> Apply(const ItemWrite& write, TableRef table, std::string k
     return AppliedWrite{{std::move(table), std::move(key), std::nullopt, *write.subject}};
   }
   GROWLER_ASSIGN_OR_RETURN(std::optional<Item> before, context.Load(key));
+  if (before) GROWLER_RETURN_IF_ERROR(CheckStoredShape({table.get()}, *before));
   const Item nothing;
   if (write.condition && !Holds(*write.condition, before ? *before : nothing)) {
     return Failure(Error{.code = ErrorCode::kConditionalCheckFailed,

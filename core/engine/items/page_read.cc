@@ -45,8 +45,10 @@ class PageFiller {
 
   // Returns whether there is room for more. Limits count what is read, before the filter.
   Result<bool> Add(Item item) {
+    GROWLER_CHECK(!page_.last_evaluated_key);
     bytes_ += SizeOf(item);
     if (fetch_) {
+      GROWLER_RETURN_IF_ERROR(CheckStoredShape(read_.keyspace, item));
       const std::string key = Keyspace{read_.keyspace.table}.StoredKey(item);
       GROWLER_ASSIGN_OR_RETURN(std::optional<Item> whole, context_.Load(key));
       if (!whole)
@@ -57,7 +59,10 @@ class PageFiller {
     work_ += item_work_;
     const bool full = ++page_.scanned_count == read_.limit || PageBytes() >= kMaxPageBytes ||
                       work_ >= kMaxPageWork;
-    if (full) page_.last_evaluated_key = read_.keyspace.KeyOf(item);
+    if (full) {
+      GROWLER_RETURN_IF_ERROR(CheckStoredShape(read_.keyspace, item));
+      page_.last_evaluated_key = read_.keyspace.KeyOf(item);
+    }
     if (!read_.filter || Holds(*read_.filter, item)) {
       ++page_.count;
       if (read_.select != Select::kCount) page_.items.push_back(Selected(std::move(item)));

@@ -114,6 +114,14 @@ Status CheckItemShape(const Table& table, const Item& item) {
   return {};
 }
 
+Status CheckStoredShape(const Keyspace& keyspace, const Item& stored) {
+  if (HasAll(keyspace.table->key, stored) &&
+      (keyspace.index == nullptr || HasAll(keyspace.key(), stored))) {
+    return {};
+  }
+  return Fail(ErrorCode::kCorruption, "A stored item lacks its key");
+}
+
 Status CheckKeyValues(const KeySchema& key, const Item& item) {
   std::size_t partition_bytes = 0;
   std::size_t sort_bytes = 0;

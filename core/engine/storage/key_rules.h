@@ -16,6 +16,8 @@ namespace growler::engine {
 Status CheckKeyShape(const Keyspace& keyspace, const Item& key);
 // `item` has the attributes of the table's key, with their types.
 Status CheckItemShape(const Table& table, const Item& item);
+// kCorruption unless an item or an entry that was read has what Keyspace::StoredKey needs.
+Status CheckStoredShape(const Keyspace& keyspace, const Item& stored);
 // Those attributes of `key` that `item` has are neither empty nor too long.
 Status CheckKeyValues(const KeySchema& key, const Item& item);
 

@@ -30,6 +30,9 @@ Result<std::vector<TableRef>> LoadDefinitions(const StorageReader& storage,
   std::vector<TableRef> tables;
   for (const std::string& record : records) {
     GROWLER_ASSIGN_OR_RETURN(Table table, DecodeTableRecord(database_id, record));
+    if (table.backup.has_value() != (kind == RecordKind::kBackup)) {
+      return Fail(ErrorCode::kCorruption, "The stored definition of {} is damaged", table.name);
+    }
     tables.push_back(std::make_shared<const Table>(std::move(table)));
   }
   return tables;

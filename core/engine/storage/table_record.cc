@@ -1,5 +1,7 @@
 // Table definitions to and from their stored form.
 
+#include <algorithm>
+
 #include "core/base/check.h"
 #include "core/engine/storage/records.h"
 #include "core/engine/storage/records.pb.h"
@@ -195,6 +197,15 @@ void LoadSettings(const stored::Table& in, Table& out) {
   }
 }
 
+bool HasRequiredParts(const stored::Table& table) {
+  const auto has_partition_key = [](const auto& keyed) { return !keyed.key().partition().empty(); };
+  const auto has_vectors = [](const stored::Index& index) { return index.has_vectors(); };
+  return has_partition_key(table) &&
+         std::all_of(table.indexes().begin(), table.indexes().end(), has_partition_key) &&
+         std::all_of(table.vector_indexes().begin(), table.vector_indexes().end(), has_vectors) &&
+         (!table.has_expiry() || !table.expiry().key().sort().empty());
+}
+
 }  // namespace
 
 std::string EncodeTableRecord(const Table& table) {
@@ -218,7 +229,7 @@ std::string EncodeTableRecord(const Table& table) {
 
 Result<Table> DecodeTableRecord(std::uint32_t database_id, std::string_view bytes) {
   stored::Table record;
-  if (!record.ParseFromString(std::string(bytes)) || record.key().partition().empty()) {
+  if (!record.ParseFromString(std::string(bytes)) || !HasRequiredParts(record)) {
     return Fail(ErrorCode::kCorruption, "A stored table definition is damaged");
   }
   Table table{

@@ -7,6 +7,7 @@
 #include "core/engine/planning/plan_context.h"
 #include "core/engine/storage/change_log.h"
 #include "core/engine/storage/key_layout.h"
+#include "core/engine/storage/key_rules.h"
 #include "core/engine/storage/sequencer.h"
 #include "core/model/item_rules.h"
 #include "core/model/limits.h"
@@ -21,11 +22,14 @@ class ItemCopier {
 
   // The first word on each key holds.
   Result<bool> Remember(const LogRecord& record) {
+    GROWLER_RETURN_IF_ERROR(CheckStoredShape({target_.get()}, record.keys));
     if (!decided_.insert(KeyOf(record.keys)).second || !record.old_image) return true;
+    GROWLER_RETURN_IF_ERROR(CheckStoredShape({target_.get()}, *record.old_image));
     return Add(*record.old_image);
   }
 
   Result<bool> AddUnlessDecided(Item item) {
+    GROWLER_RETURN_IF_ERROR(CheckStoredShape({target_.get()}, item));
     if (decided_.contains(KeyOf(item))) return true;
     return Add(std::move(item));
   }

@@ -101,7 +101,7 @@ void WriteDataFile(AvroOutput& out, const FileRecord& file, const Bucket& bucket
   if (settings.buckets > 0 || settings.bucket_step > 0) out.Present().Long(bucket.number);
   out.Long(file.rows).Long(file.size);
   for (std::string bound : {file.lower, file.upper}) {
-    if (file.upper.empty()) {
+    if (file.upper.empty() || layout.key.empty()) {
       out.Absent();
       continue;
     }

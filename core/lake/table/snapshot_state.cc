@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 #include <utility>
 
 #include "core/base/check.h"
@@ -63,6 +64,7 @@ Result<SnapshotState> SnapshotStateOfJson(const Json& json) {
   if (HasUnfitNumber(json))
     return Fail(ErrorCode::kCorruption, "It has a number that is not whole, or is too large");
   SnapshotState state;
+  std::set<std::string> urls;
   json.at("changelogs").get_to(state.changelogs);
   json.at("positions").get_to(state.positions);
   json.at("next-ordinal").get_to(state.next_ordinal);
@@ -72,6 +74,9 @@ Result<SnapshotState> SnapshotStateOfJson(const Json& json) {
                         entry.at("number").get<std::int64_t>()};
     for (const Json& record : entry.at("files")) {
       const FileRecord& file = state.files[bucket].emplace_back(RecordOfJson(record));
+      if (!urls.insert(file.url).second) {
+        return Fail(ErrorCode::kCorruption, "It lists {} twice", file.url);
+      }
       if (file.rows >= 0 && file.rows <= std::numeric_limits<std::int32_t>::max()) continue;
       return Fail(ErrorCode::kCorruption, "No file has {} rows", file.rows);
     }

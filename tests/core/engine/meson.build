@@ -1,5 +1,6 @@
 suites += {
   'engine': files(
+    'damaged_record_test.cc',
     'growth_test.cc',
     'item_test.cc',
     'maintenance_test.cc',
