@@ -165,6 +165,7 @@ class StoredSnapshots final : public Snapshots {
   // Writes `batch`, and with it what makes the records under `prefix` equal to `wanted`. A test
   // changes little of its fixture, so only the differences are written.
   Status Replace(const std::string& prefix, SnapshotEntries wanted, WriteBatch batch) {
+    GROWLER_CHECK(std::ranges::is_sorted(wanted, {}, &SnapshotEntries::value_type::first));
     std::vector<std::string> surplus;
     std::vector<bool> in_place(wanted.size());
     std::size_t wanted_bytes = 0;
@@ -176,6 +177,7 @@ class StoredSnapshots final : public Snapshots {
     };
     std::size_t next = 0;
     const auto compare = [&](std::string_view key, std::string_view value) {
+      GROWLER_CHECK(key.starts_with(prefix));
       const std::string_view rest = key.substr(prefix.size());
       while (next < wanted.size() && wanted[next].first < rest) ++next;
       if (next < wanted.size() && wanted[next].first == rest) {

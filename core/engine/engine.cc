@@ -64,6 +64,16 @@ Plan PlanIfMemoryAllows(const Request& request, const PlanContext& context) {
   }
 }
 
+// Whether the definition that the change replaces, or the lack of one, is still the schema's.
+bool IsPlannedOn(const Schema& schema, const TableChange& change) {
+  const Table& table = change.before ? *change.before : *change.after;
+  const auto holds = [&change](const auto& map, const auto& key) {
+    return (map.contains(key) ? map.at(key) : nullptr) == change.before;
+  };
+  if (!table.backup) return holds(schema.tables, table.name);
+  return !change.before || holds(schema.backups, table.id);
+}
+
 // A write that the disk refused may be in the log all the same.
 Status InDoubtIfFailed(Status status) {
   if (!status) status.error().code = ErrorCode::kInternalServerError;
@@ -154,6 +164,7 @@ Result<Response> Engine::Run(const Request& request, const Access& access) {
   Locks::Holder locks(locks_);
   locks.ShareTables(access.tables);
   Plan plan = PlanWith(request, *CurrentSchema(), storage_, &locks, 0);
+  GROWLER_CHECK(!plan.changes.table);
   GROWLER_RETURN_IF_ERROR(Commit(plan.changes));
   return std::move(plan.reply);
 }
@@ -168,6 +179,7 @@ Plan Engine::PlanOn(const StorageReader& context, const Request& request) {
 
 Status Engine::Commit(const ChangeSet& changes) {
   if (!changes.table) return InDoubtIfFailed(CommitItems(changes));
+  GROWLER_CHECK(changes.items.empty() && !changes.token);
   GROWLER_RETURN_IF_ERROR(InDoubtIfFailed(CommitTable(*changes.table, nullptr)));
   if (const TableRef& table = changes.table->after) {
     GROWLER_RETURN_IF_ERROR(maintenance_->BackfillIndexes(table->name, Pace::kAtOnce));
@@ -196,13 +208,16 @@ Result<Response> Engine::Read(const Request& request) {
   const std::shared_ptr<const Schema> schema = schema_;
   const std::unique_ptr<StorageReader> snapshot = storage_.Snapshot();
   lock.unlock();
-  return PlanWith(request, *schema, *snapshot, nullptr, settled_below).reply;
+  Plan plan = PlanWith(request, *schema, *snapshot, nullptr, settled_below);
+  GROWLER_CHECK(plan.changes.items.empty() && !plan.changes.token && !plan.changes.table);
+  return std::move(plan.reply);
 }
 
 Result<Response> Engine::ChangeTable(const Request& request, std::string_view table) {
   std::optional<Locks::Holder> locks(std::in_place, locks_);
   locks->OwnDefinitions();
   Plan plan = PlanWith(request, *CurrentSchema(), storage_, nullptr, 0);
+  GROWLER_CHECK(plan.changes.items.empty() && !plan.changes.token);
   if (!plan.changes.table) return std::move(plan.reply);
   GROWLER_RETURN_IF_ERROR(InDoubtIfFailed(CommitTable(*plan.changes.table, &*locks)));
   locks.reset();
@@ -231,6 +246,8 @@ Status Engine::CommitItems(const ChangeSet& changes) {
   Time logs_opened_at;
   for (const ItemChange& change : changes.items) {
     if (change.before == change.after) continue;
+    GROWLER_CHECK(change.table->database_id == database_id_);
+    GROWLER_CHECK(KindOf(change.key) == RecordKind::kItem);
     AddToBatch(change, batch);
     if (ChangesCatalogPointer(change)) batch.RequireSync();
     for (const ChangeLog* log : change.table->OpenLogs()) {
@@ -239,6 +256,7 @@ Status Engine::CommitItems(const ChangeSet& changes) {
     }
   }
   if (changes.token) {
+    GROWLER_CHECK(KindOf(changes.token->key) == RecordKind::kToken);
     GROWLER_RETURN_IF_ERROR(SweepTokensIfDue());
     AddToBatch(*changes.token, batch);
   }
@@ -249,6 +267,7 @@ Status Engine::CommitItems(const ChangeSet& changes) {
 
   const Sequencer::Ticket ticket(*sequencer_, logged.size(), std::max(env_.Now(), logs_opened_at));
   std::uint64_t sequence = ticket.first();
+  GROWLER_CHECK(sequence >= FirstSequenceAt(logs_opened_at));
   for (const auto& [change, log] : logged) {
     AddToBatch(StoredLog(*change->table, *log).Append(sequence++, *change), batch);
   }
@@ -257,6 +276,7 @@ Status Engine::CommitItems(const ChangeSet& changes) {
 
 Status Engine::CommitTable(const TableChange& change, Locks::Holder* locks) {
   Schema next = *CurrentSchema();
+  GROWLER_CHECK(locks == nullptr || IsPlannedOn(next, change));
   // A copy that failed may have left data under the ids that this change takes.
   GROWLER_RETURN_IF_ERROR(DeleteUnownedData(storage_, next));
   if (change.source) {

@@ -45,6 +45,7 @@ KeyRange ExpiredEntries(const Table& table, const Index& expiry, const Decimal& 
   AppendOrdered(range.begin, oldest);
   AppendOrdered(range.end, EpochSeconds(now));
   range.end = KeyRange::WithPrefix(range.end).end;
+  GROWLER_CHECK(range.begin < range.end);
   return range;
 }
 
@@ -52,6 +53,7 @@ KeyRange ExpiredEntries(const Table& table, const Index& expiry, const Decimal& 
 Result<std::vector<ItemChange>> LockAndLoad(const TableRef& table,
                                             const std::vector<std::string>& keys,
                                             const Storage& storage, Locks::Holder& locks) {
+  GROWLER_CHECK(keys.size() <= kChunkItems);
   locks.OwnKeys(std::vector<std::string_view>(keys.begin(), keys.end()));
   std::vector<ItemChange> changes;
   for (const std::string& key : keys) {
@@ -117,6 +119,7 @@ Status Maintenance::BackfillChunk(std::string_view table_name) {
   }
   if (!batch.empty()) GROWLER_RETURN_IF_ERROR(engine_.storage_.Write(std::move(batch)));
   if (keys.size() == kChunkItems) {
+    GROWLER_CHECK(keys.back() >= position);
     position = keys.back() + '\0';
     return {};
   }
@@ -176,6 +179,7 @@ Status Maintenance::FindExpired(Time now) {
           expired_.push_back({items.table->name, items.StoredKey(entry)});
           return expired_.size() < kMaxExpiredInMemory;
         }));
+    GROWLER_CHECK(expired_.size() <= kMaxExpiredInMemory);
     if (expired_.size() >= kMaxExpiredInMemory) return {};
   }
   swept_at_ = now;
@@ -183,6 +187,7 @@ Status Maintenance::FindExpired(Time now) {
 }
 
 Status Maintenance::DeleteExpiredChunk(Time now) {
+  GROWLER_CHECK(!expired_.empty());
   const std::string name = expired_.front().table;
   std::vector<std::string> keys;
   for (; !expired_.empty() && expired_.front().table == name && keys.size() < kChunkItems;

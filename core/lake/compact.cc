@@ -74,6 +74,7 @@ class Compactor {
   }
 
   Status Plan(const Version& base) {
+    GROWLER_CHECK(merges_.empty());
     std::int64_t planned = 0;
     for (const auto& [bucket, files] : base.state->files) {
       if (planned >= kFullSize) break;
@@ -132,6 +133,7 @@ class Compactor {
     for (const FileRecord& file : merge.inputs) {
       GROWLER_ASSIGN_OR_RETURN(const Rows rows, ReadAllRows(lake_, layout, file));
       const std::vector<bool>& gone = dead.at(file.url);
+      GROWLER_CHECK(gone.size() == rows.size());
       Rows& kept = inputs.emplace_back();
       for (std::uint32_t position = 0; position < rows.size(); ++position) {
         kept.Add(gone[position] ? "" : rows[position]);
@@ -156,6 +158,7 @@ class Compactor {
   }
 
   Status Commit(const Version& base) {
+    GROWLER_CHECK(!merges_.empty());
     PendingSnapshot pending(lake_, base, base.layout);
     Compaction counts = result_;
     Status prepared;
@@ -178,6 +181,7 @@ class Compactor {
     std::vector<std::vector<bool>> dead_inputs;
     dead_inputs.reserve(merge.inputs.size());
     for (const FileRecord& input : merge.inputs) {
+      GROWLER_CHECK(dead.contains(input.url));
       dead_inputs.push_back(std::move(dead.extract(input.url).mapped()));
     }
     for (const FileRecord& file : files) {
@@ -188,6 +192,7 @@ class Compactor {
     if (merge.output) {
       GROWLER_ASSIGN_OR_RETURN(const std::string url, pending.AddData(merge.bucket, *merge.output));
       std::vector<bool>& moved = dead[url];
+      GROWLER_CHECK(moved.empty() && std::ssize(merge.origins) == merge.output->record.rows);
       for (const auto [input, position] : merge.origins)
         moved.push_back(dead_inputs[input][position]);
     }

@@ -140,6 +140,7 @@ class Flusher {
       for (const KeyHistory* history : waiting) positions.push_back(history->stored->position);
       GROWLER_ASSIGN_OR_RETURN(const Rows rows,
                                ReadRows(lake_, std::string(url), layout_.fields, positions));
+      GROWLER_CHECK(rows.size() == waiting.size());
       for (std::size_t i = 0; i < rows.size(); ++i) waiting[i]->row = made_.emplace_back(rows[i]);
     }
     return {};
@@ -147,6 +148,7 @@ class Flusher {
 
   // Returns whether any change had an effect.
   bool Replay(KeyHistory& history) {
+    GROWLER_CHECK(history.stored.has_value() == history.row.has_value());
     bool changed = false;
     for (const auto& [head, key, number] : history.changes) {
       const Change& change = batch_.changes[number];
@@ -161,6 +163,7 @@ class Flusher {
           (change.when == Change::When::kIfBefore && !follows())) {
         continue;
       }
+      GROWLER_CHECK(!effects_[number].old_row && !effects_[number].new_row);
       effects_[number] = {std::exchange(history.row, next), next};
       changed = true;
     }
@@ -215,6 +218,7 @@ Status Truncate(const LakeContext& lake, const Version& base, const Batch& batch
       if (file.deletes) continue;
       GROWLER_ASSIGN_OR_RETURN(const Rows rows, ReadAllRows(lake, batch.layout, file));
       const std::vector<bool>& gone = dead[file.url];
+      GROWLER_CHECK(gone.size() == rows.size());
       Changelog changelog = pending.NewChangelog();
       for (std::size_t i = 0; i < rows.size(); ++i) {
         if (!gone[i]) changelog.Add("-D", rows[i]);
@@ -231,6 +235,7 @@ Status Flush(const LakeContext& lake, const Version& base, const Batch& batch, K
              PendingSnapshot& pending) {
   GROWLER_RETURN_IF_ERROR(pending.ExportSchema());
   pending.positions() = batch.positions;
+  GROWLER_CHECK(!batch.truncates || batch.changes.empty());
   if (batch.truncates) return Truncate(lake, base, batch, pending);
   return Flusher(lake, base, batch, pending).Run(maps);
 }

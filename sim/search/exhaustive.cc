@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/check.h"
+
 namespace growler::sim {
 namespace {
 
@@ -28,8 +30,10 @@ std::size_t ExhaustiveScheduler::Answer(const ChoicePoint& point) {
   if (point.kind == ChoicePoint::Kind::kNextActor) return NextActor(point.candidates);
   if (point.is_tick || redundant_) return 0;
   std::vector<Branch>& branches = path_.at(depth_ - 1).branches;
+  GROWLER_CHECK(branch_ <= branches.size());
   if (branch_ == branches.size()) branches.push_back({point.options});
   const Branch branch = branches[branch_++];
+  GROWLER_CHECK(branch.taken < branch.options);
   if (branch.options == point.options) return branch.taken;
   diverged_ = redundant_ = true;
   return 0;
@@ -38,6 +42,7 @@ std::size_t ExhaustiveScheduler::Answer(const ChoicePoint& point) {
 std::size_t ExhaustiveScheduler::NextActor(std::span<const Candidate> candidates) {
   if (!redundant_ && depth_ == path_.size()) AddNode(candidates);
   if (redundant_) return PlainestActor(candidates);
+  GROWLER_CHECK(depth_ < path_.size());
   branch_ = 0;
   const auto chosen = std::ranges::find(candidates, path_[depth_++].actor, &Candidate::id);
   if (chosen != candidates.end()) return chosen - candidates.begin();
@@ -50,6 +55,7 @@ void ExhaustiveScheduler::AddNode(std::span<const Candidate> candidates) {
   for (const Candidate& candidate : candidates) {
     if (!candidate.polling) node.eligible.push_back(candidate.id);
   }
+  GROWLER_CHECK(!node.eligible.empty());
   if (!path_.empty() && observes()) {
     for (const Sleeper& sleeper : path_.back().sleepers) {
       if (!sleeper.footprint->ConflictsWith(path_.back().footprint))
@@ -64,12 +70,14 @@ void ExhaustiveScheduler::AddNode(std::span<const Candidate> candidates) {
     if (redundant_) return;
     node.actor = *awake;
   }
+  GROWLER_CHECK(Has(node.eligible, node.actor) && !node.Asleep(node.actor));
   node.wanted = observes() ? std::vector{node.actor} : node.eligible;
   path_.push_back(std::move(node));
 }
 
 void ExhaustiveScheduler::Observe(const Footprint& footprint) {
   if (redundant_ || depth_ <= settled_) return;
+  GROWLER_CHECK(depth_ <= path_.size());
   const std::size_t step = depth_ - 1;
   Node& node = path_[step];
   node.footprint = footprint;
@@ -86,6 +94,7 @@ void ExhaustiveScheduler::Observe(const Footprint& footprint) {
     }
     node.clock.resize(std::max({node.clock.size(), other.clock.size(), other.actor + 1}));
     for (ActorId actor = 0; actor < other.clock.size(); ++actor) {
+      GROWLER_CHECK(other.clock[actor] <= earlier);
       node.clock[actor] = std::max(node.clock[actor], other.clock[actor]);
     }
     node.clock[other.actor] = earlier + 1;
@@ -95,6 +104,7 @@ void ExhaustiveScheduler::Observe(const Footprint& footprint) {
 // To put `later` first, take the steps since `earlier` that do not depend on it. Any actor that
 // could begin that sequence will do.
 void ExhaustiveScheduler::Reverse(std::size_t earlier, std::size_t later) {
+  GROWLER_CHECK(earlier < later && path_[earlier].actor != path_[later].actor);
   Node& node = path_[earlier];
   std::vector<ActorId> starters;
   for (std::size_t step = earlier + 1; step <= later; ++step) {
@@ -133,11 +143,13 @@ bool ExhaustiveScheduler::TakeNextBranch(Node& node) {
 }
 
 bool ExhaustiveScheduler::TakeNextActor(Node& node) {
+  GROWLER_CHECK(node.branches.empty() && !node.Asleep(node.actor));
   node.sleepers.push_back(
       {node.actor, std::make_shared<const Footprint>(std::exchange(node.footprint_so_far, {}))});
   const auto next =
       std::ranges::find_if(node.wanted, [&node](ActorId id) { return !node.Asleep(id); });
   if (next == node.wanted.end()) return false;
+  GROWLER_CHECK(Has(node.eligible, *next));
   node.actor = *next;
   return true;
 }

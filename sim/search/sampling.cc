@@ -4,6 +4,8 @@
 #include <iterator>
 #include <vector>
 
+#include "core/base/check.h"
+
 namespace growler::sim {
 namespace {
 
@@ -15,12 +17,14 @@ class PctScheduler final : public RandomScheduler {
   PctScheduler(std::uint64_t seed, const Odds& odds, std::size_t steps)
       : RandomScheduler(seed, odds) {
     constexpr std::uint64_t kMaxChanges = 3;
+    GROWLER_CHECK(steps > 0);
     changes_.resize(1 + random().Below(kMaxChanges));
     for (std::size_t& step : changes_) step = random().Below(steps);
   }
 
  private:
   std::size_t NextActor(std::span<const Candidate> candidates) override {
+    GROWLER_CHECK(!candidates.empty());
     for (const Candidate& candidate : candidates) {
       while (priorities_.size() <= candidate.id) {
         priorities_.push_back(static_cast<std::int64_t>(random().Next() >> 1));
@@ -63,6 +67,7 @@ std::size_t RandomScheduler::Answer(const ChoicePoint& point) {
   if (point.kind == ChoicePoint::Kind::kNextActor) return NextActor(point.candidates);
   if (point.kind != ChoicePoint::Kind::kAnomaly) return random_.Below(point.options);
   const std::size_t count = point.anomalies.size();
+  GROWLER_CHECK(count > 0 && point.options == count + 1);
   const std::size_t first = random_.Below(count);
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t at = (first + i) % count;

@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/base/check.h"
+
 namespace growler::sim {
 namespace {
 
@@ -57,6 +59,7 @@ class Shrinker {
   // Without its fault an actor often needs a step less, for a resend or the end of a slow call.
   bool DropAFault() {
     const std::vector<Schedule> steps = StepsOf(best_);
+    GROWLER_CHECK(Joined(steps) == best_);
     for (std::size_t i = 0; i < steps.size(); ++i) {
       for (std::size_t at = 0; at < steps[i].size(); ++at) {
         if (steps[i][at].kind != Kind::kAnomaly) continue;
@@ -88,6 +91,7 @@ class Shrinker {
       const auto next = std::ranges::find(first + 1, turns.end(), first->front(), actor_of);
       if (next == turns.end()) continue;
       const std::ptrdiff_t j = next - turns.begin();
+      GROWLER_CHECK(j > i + 1);
       std::vector<Schedule> earlier = turns;
       std::rotate(earlier.begin() + i + 1, earlier.begin() + j, earlier.begin() + j + 1);
       std::vector<Schedule> later = turns;

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/check.h"
+
 namespace growler {
 namespace {
 
@@ -18,6 +20,7 @@ void ApplyTo(MemoryTree& tree, const WriteBatch::Write& write) {
   } else if (write.kind == WriteBatch::Kind::kDelete) {
     tree.Erase(write.key);
   } else {
+    GROWLER_CHECK(write.key < write.operand);
     tree.EraseRange(write.key, write.operand);
   }
 }

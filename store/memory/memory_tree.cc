@@ -9,6 +9,7 @@
 
 #include <boost/endian/conversion.hpp>
 
+#include "core/base/check.h"
 #include "store/memory/memory_entry.h"
 
 namespace growler {
@@ -64,6 +65,7 @@ struct TreeSlot {
 struct MemoryTree::Node {
   [[nodiscard]] bool is_leaf() const { return level == 0; }
   [[nodiscard]] bool is_full() const { return size == slots.size(); }
+  [[nodiscard]] bool is_shared() const { return references.load(std::memory_order_acquire) > 1; }
 
   // The keys of one partition have one head. Fetching them together costs as much as fetching one.
   void PrefetchTies(const SoughtKey& key) const {
@@ -74,12 +76,14 @@ struct MemoryTree::Node {
 
   // In a leaf, the first slot that is not below the key.
   [[nodiscard]] std::size_t PlaceOf(const SoughtKey& key) const {
+    GROWLER_CHECK(is_leaf());
     PrefetchTies(key);
     const auto below = [&key](const TreeSlot& slot) { return slot.Compare(key) < 0; };
     return std::partition_point(slots.begin(), slots.begin() + size, below) - slots.begin();
   }
 
   [[nodiscard]] std::size_t ChildFor(const SoughtKey& key) const {
+    GROWLER_CHECK(!is_leaf() && size > 0);
     PrefetchTies(key);
     const auto reached = [&key](const TreeSlot& slot) { return slot.Compare(key) <= 0; };
     const auto* second = slots.begin() + 1;
@@ -87,6 +91,10 @@ struct MemoryTree::Node {
   }
 
   void Insert(std::size_t place, TreeSlot slot) {
+    GROWLER_CHECK(!is_shared());
+    GROWLER_CHECK(place <= size && !is_full());
+    GROWLER_CHECK(slot.child ? slot.child->level + 1 == level : is_leaf());
+    GROWLER_CHECK(is_leaf() || place > 0);
     std::move_backward(slots.begin() + place, slots.begin() + size, slots.begin() + size + 1);
     slots[place] = std::move(slot);
     ++size;
@@ -94,6 +102,8 @@ struct MemoryTree::Node {
 
   void Remove(std::size_t first, std::size_t end) {
     if (first >= end) return;
+    GROWLER_CHECK(!is_shared());
+    GROWLER_CHECK(end <= size);
     auto* kept_end = std::move(slots.begin() + end, slots.begin() + size, slots.begin() + first);
     std::fill(kept_end, slots.begin() + size, TreeSlot());
     size -= end - first;
@@ -117,7 +127,7 @@ namespace {
 
 // The node, or a copy in its place if another tree can reach it. Its parent comes first.
 TreeNode& Unshared(NodeRef& node) {
-  if (node->references.load(std::memory_order_acquire) > 1) {
+  if (node->is_shared()) {
     node = new TreeNode{node->level, node->size, 0, node->slots};
   }
   return *node;
@@ -125,8 +135,10 @@ TreeNode& Unshared(NodeRef& node) {
 
 // Moves the upper half of an unshared node to a new one, and gives the parent's slot for that.
 TreeSlot SplitOff(TreeNode& full) {
+  GROWLER_CHECK(full.is_full() && !full.is_shared());
   constexpr std::size_t kHalf = kNodeSlots / 2;
   const TreeSlot& middle = full.slots[kHalf];
+  GROWLER_CHECK(full.slots[kHalf - 1].entry->key() < middle.entry->key());
   TreeSlot upper{middle.head, MemoryEntry::Of(middle.entry->key(), ""),
                  new TreeNode{full.level, kHalf}};
   std::move(full.slots.begin() + kHalf, full.slots.end(), upper.child->slots.begin());
@@ -143,6 +155,7 @@ void EraseBetween(NodeRef& reference, const SoughtKey& begin, const SoughtKey& e
   };
   const std::size_t first = node.ChildFor(begin);
   const std::size_t last = node.ChildFor(end);
+  GROWLER_CHECK(first <= last);
   erase_in(last);
   if (first == last) return;
   node.Remove(first + 1, last);
@@ -153,6 +166,8 @@ void EraseBetween(NodeRef& reference, const SoughtKey& begin, const SoughtKey& e
 void EraseOne(NodeRef& reference, const SoughtKey& key) {
   TreeNode& node = Unshared(reference);
   const std::size_t place = node.is_leaf() ? node.PlaceOf(key) : node.ChildFor(key);
+  GROWLER_CHECK(place < node.size);
+  GROWLER_CHECK(!node.is_leaf() || node.slots[place].Compare(key) == 0);
   NodeRef& child = node.slots[place].child;
   if (child) EraseOne(child, key);
   if (!child || child->size == 0) node.Remove(place, place + 1);
@@ -221,6 +236,7 @@ void MemoryTree::Put(std::string_view key, std::string_view value) {
       node->Insert(place + 1, SplitOff(child));
       place = node->ChildFor(sought);
     }
+    GROWLER_CHECK(node->slots[place].child->level + 1 == node->level);
     node = node->slots[place].child.get();
   }
   const std::size_t place = node->PlaceOf(sought);

@@ -8,6 +8,7 @@
 
 #include <rocksdb/write_batch.h>
 
+#include "core/base/check.h"
 #include "core/model/limits.h"
 
 namespace growler {
@@ -56,6 +57,7 @@ struct RocksDbBatch {
 // `earlier` are the writes before it in its batch.
 rocksdb::Status AddRangeDeletion(const KeyRange& range, std::span<const WriteBatch::Write> earlier,
                                  rocksdb::DB& db, FlushPolicy& flushes, RocksDbBatch& batch) {
+  GROWLER_CHECK(range.begin < range.end);
   RangeContents contents = ContentsOfRange(db, {range.begin, range.end});
   const bool starts_reclaim =
       !batch.reclaim && flushes.CountDeletion(db, contents.bytes, !contents.is_small);

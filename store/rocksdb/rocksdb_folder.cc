@@ -93,6 +93,7 @@ rocksdb::Status RocksDbFolder::Unseal() const {
 }
 
 void RocksDbFolder::KeepOnlyLog(const std::string& kept) const {
+  GROWLER_CHECK(IsLog(kept));
   std::vector<std::string> names;
   env_.GetChildren(path_, &names).PermitUncheckedError();
   for (const std::string& name : names) {

@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 #include <rocksdb/file_system.h>
 
+#include "core/base/check.h"
 #include "core/base/parse_number.h"
 
 namespace growler {
@@ -158,6 +159,7 @@ class LogChecker final : public rocksdb::FileSystemWrapper {
     std::string bytes;
     if (auto read = rocksdb::ReadFileToString(target(), path, &bytes); !read.ok()) return read;
     const LogExtent extent = ExtentOfLog(bytes);
+    GROWLER_CHECK(extent.whole <= bytes.size());
     if (extent.damaged) {
       return rocksdb::IOStatus::Corruption(
           fmt::format("{} has a damaged record at byte {}", path, extent.whole));
@@ -208,6 +210,7 @@ LogExtent ExtentOfLog(std::string_view log) {
       at += room;
       continue;
     }
+    GROWLER_CHECK(at + kLogHeaderBytes <= log.size());
     const LoggedRecord record(log.substr(at, room));
     if (!record.IsWhole()) {
       const bool cut_off = record.size() <= room && at + record.size() > written;

@@ -95,6 +95,7 @@ Result<std::unique_ptr<RocksDbRecovery>> RocksDbRecovery::Open(rocksdb::Env& env
   if (!recovery->db_ || !recovery->failure_.IsNoSpace()) {
     GROWLER_RETURN_IF_ERROR(StatusFrom(recovery->failure_));
   }
+  GROWLER_CHECK(recovery->db_ != nullptr);
   return recovery;
 }
 
@@ -118,6 +119,7 @@ Status RocksDbRecovery::Write(const std::function<rocksdb::Status(rocksdb::DB&)>
   // If that was opened anew meanwhile, it will be once more, which does no harm.
   const std::lock_guard lock(recovery_mutex_);
   if (writable_.exchange(false)) failure_ = status;
+  GROWLER_CHECK(!failure_.ok());
   return StatusFrom(failure_);
 }
 
@@ -135,11 +137,13 @@ Status RocksDbRecovery::RecoverIfDue() {
   const SteadyClock::time_point start = SteadyClock::now();
   if (failure_.IsCorruption() || start < next_attempt_) return StatusFrom(failure_);
   failure_ = Recover();
+  GROWLER_CHECK(failure_.ok() == writable_);
   next_attempt_ = start + (SteadyClock::now() - start) * (failure_.ok() ? 0 : 1 + kPausePerAttempt);
   return StatusFrom(failure_);
 }
 
 rocksdb::Status RocksDbRecovery::Recover() {
+  GROWLER_CHECK(!writable_ && !failure_.ok());
   // Opening moves what the logs hold into a table file.
   const std::uint64_t unflushed = db_ ? BytesToFlush(*db_) : 0;
   if (rocksdb::Status probed = folder_.Probe(unflushed + kMiB); !probed.ok()) return probed;
@@ -162,6 +166,8 @@ rocksdb::Status RocksDbRecovery::LoadAtBest() {
 }
 
 rocksdb::Status RocksDbRecovery::Load(Mode mode) {
+  GROWLER_CHECK(!db_ && !writable_);
+  GROWLER_CHECK(mode == Mode::kReadOnly || mode_ == Mode::kWritable);
   rocksdb::Options options = TunedOptions(*env_);
   options.create_if_missing = folder_.IsNew();
   options.wal_filter = &replay_;

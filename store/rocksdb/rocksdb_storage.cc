@@ -36,6 +36,7 @@ class Reader final : public StorageReader {
   }
 
   void Pin(FlushPolicy& flushes) {
+    GROWLER_CHECK(options_.snapshot == nullptr);
     flushes_ = &flushes;
     if (db_) options_.snapshot = (*db_)->GetSnapshot();
   }

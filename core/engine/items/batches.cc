@@ -123,6 +123,7 @@ PlanFor<BatchGetItemRequest> PlanOperation(const BatchGetItemRequest& request,
   GROWLER_RETURN_IF_ERROR(CheckMembers(request));
   GROWLER_ASSIGN_OR_RETURN(const std::vector<ItemRead> reads, PrepareReads(request, context));
   BatchReader reader(request, context);
+  GROWLER_CHECK(reads.size() == request.tables.size());
   auto read = reads.begin();
   for (const auto& [name, wanted] : request.tables) {
     GROWLER_RETURN_IF_ERROR(reader.Read(name, wanted, *read++));
@@ -134,6 +135,7 @@ PlanFor<BatchWriteItemRequest> PlanOperation(const BatchWriteItemRequest& reques
                                              const PlanContext& context) {
   GROWLER_RETURN_IF_ERROR(CheckMembers(request));
   GROWLER_ASSIGN_OR_RETURN(std::vector<LocatedWrite> writes, LocateAll(request, context));
+  GROWLER_CHECK(!writes.empty() && writes.size() <= kMaxBatchWrites);
   std::vector<std::string_view> keys;
   keys.reserve(writes.size());
   for (const LocatedWrite& each : writes) keys.emplace_back(each.key);

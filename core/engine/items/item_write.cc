@@ -70,6 +70,14 @@ bool OnlyTakesAway(const expression::Expression& update) {
   });
 }
 
+bool HaveSameKey(const Table& table, const Item& one, const Item& other) {
+  return std::ranges::all_of(table.key.attributes, [&](const KeyAttribute& attribute) {
+    const Value* left = one.Find(attribute.name);
+    const Value* right = other.Find(attribute.name);
+    return left == nullptr || right == nullptr ? left == right : *left == *right;
+  });
+}
+
 Status ApplyUpdateTo(const ItemWrite& write, AppliedWrite& applied) {
   ItemChange& change = applied.change;
   const Item& start = change.before ? *change.before : *write.subject;
@@ -89,6 +97,7 @@ Status ApplyUpdateTo(const ItemWrite& write, AppliedWrite& applied) {
   GROWLER_RETURN_IF_ERROR(ValidateItem(updated->item));
   if (!Fits(*change.table, updated->item)) return expression::UpdatedItemTooLarge();
   GROWLER_RETURN_IF_ERROR(CheckIndexKeys(*change.table, start, updated->item, WrittenBy::kUpdate));
+  GROWLER_CHECK(HaveSameKey(*change.table, start, updated->item));
   change.after = std::move(updated->item);
   applied.written = std::move(updated->written);
   return {};
@@ -119,6 +128,9 @@ Result<std::string> Locate(const ItemWrite& write, const Table& table) {
 
 Result<AppliedWrite> Apply(const ItemWrite& write, TableRef table, std::string key,
                            const PlanContext& context) {
+  GROWLER_CHECK(context.locks == nullptr || context.locks->owns_keys());
+  GROWLER_CHECK(key.starts_with(Keyspace{table.get()}.Prefix()));
+  GROWLER_CHECK(!write.update || write.kind == ItemWrite::Kind::kUpdate);
   GROWLER_RETURN_IF_ERROR(CheckBeforeLoading(write, *table));
   if (IsBlindPut(write, *table, context)) {
     return AppliedWrite{{std::move(table), std::move(key), std::nullopt, *write.subject}};

@@ -2,12 +2,14 @@
 
 #include <limits>
 
+#include "core/base/check.h"
 #include "core/model/ordered_bytes.h"
 
 namespace growler::engine {
 
 KeyRange Narrow(const std::string& prefix, const expression::KeyTerm& term) {
   using expression::Op;
+  GROWLER_CHECK(!term.operands.empty() && term.operands.front() != nullptr);
   const auto equal_to = [&prefix](const Value* value) {
     std::string key = prefix;
     AppendOrdered(key, *value);
@@ -37,6 +39,7 @@ KeyRange Narrow(const std::string& prefix, const expression::KeyTerm& term) {
 }
 
 KeyRange SegmentOf(const Keyspace& keyspace, std::int64_t segment, std::int64_t total) {
+  GROWLER_CHECK(segment >= 0 && segment < total);
   const std::uint64_t width =
       std::numeric_limits<std::uint64_t>::max() / static_cast<std::uint64_t>(total);
   const auto begin_of = [&](std::int64_t number) {
@@ -49,6 +52,7 @@ KeyRange SegmentOf(const Keyspace& keyspace, std::int64_t segment, std::int64_t 
 }
 
 KeyRange RestOf(KeyRange range, const std::string& key, Direction direction) {
+  GROWLER_CHECK(range.Contains(key));
   if (direction == Direction::kForward) range.begin = key + '\0';
   if (direction == Direction::kBackward) range.end = key;
   return range;

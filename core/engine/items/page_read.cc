@@ -71,6 +71,8 @@ class PageFiller {
   }
 
   Page Finish() {
+    GROWLER_CHECK(!read_.limit || page_.scanned_count <= *read_.limit);
+    GROWLER_CHECK(std::ssize(page_.items) == (read_.select == Select::kCount ? 0 : page_.count));
     if (Meter* meter = read_.meter) {
       meter->Read(read_.table_name, read_.keyspace.index, bytes_, read_.consistent);
       if (fetched_bytes_ > 0)
@@ -195,6 +197,8 @@ Result<std::string> PageRead::LocateStart(const Item& key) const {
 
 Result<Page> PageRead::Fill(KeyRange range, const std::optional<std::string>& start,
                             Direction direction, const PlanContext& context) const {
+  GROWLER_CHECK(keyspace.table != nullptr);
+  GROWLER_CHECK(!limit || *limit > 0);
   if (start) range = RestOf(std::move(range), *start, direction);
   PageFiller filler(*this, context);
   GROWLER_RETURN_IF_ERROR(ScanItems(context.storage, range, direction,

@@ -92,6 +92,7 @@ Result<Selection> SelectKeys(const std::vector<KeyTerm>& terms, const Keyspace& 
   selection.range = KeyRange::WithPrefix(selection.partition);
   // After an equality, the range's begin is the prefix of all its keys.
   for (const KeyTerm& term : std::span(matched).subspan(partition_size)) {
+    GROWLER_CHECK(term.op == Op::kEqual || &term == &matched.back());
     selection.range = Narrow(selection.range.begin, term);
   }
   return selection;

@@ -21,6 +21,7 @@ constexpr std::int64_t kMaxTopK = 100;
 
 float ScoreOf(DistanceFunction distance, const std::vector<float>& left,
               const std::vector<float>& right) {
+  GROWLER_CHECK(left.size() == right.size());
   double dot = 0;
   double left_square = 0;
   double right_square = 0;
@@ -172,6 +173,7 @@ class VectorSearch {
     const auto place = std::ranges::upper_bound(
         best_, sign * score, {},
         [sign](const SearchResult& result) { return sign * result.score; });
+    GROWLER_CHECK(best_.size() <= top_k_);
     best_.insert(place, {std::move(entry), score});
     if (best_.size() > top_k_) best_.pop_back();
     return true;

@@ -73,10 +73,12 @@ Result<TokenUse> TokenUse::Begin(const std::string& token, std::uint64_t digest,
 }
 
 std::size_t TokenUse::ChargedBytesOf(std::size_t action) const {
+  GROWLER_CHECK(is_replay_);
   return action < record_.item_bytes.size() ? record_.item_bytes[action] : 0;
 }
 
 Mutation TokenUse::Record(const std::vector<ItemChange>& changes) {
+  GROWLER_CHECK(!is_replay_ && record_.item_bytes.empty());
   for (const ItemChange& change : changes) {
     record_.item_bytes.push_back(static_cast<std::uint32_t>(ChargedBytes(change)));
   }

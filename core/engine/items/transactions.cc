@@ -29,6 +29,7 @@ class Members {
   };
 
   Status Add(TableRef table, std::string key) {
+    GROWLER_CHECK(table && !key.empty());
     if (std::ranges::count(members_, key, &Member::key) > 0) {
       return Invalid("Transaction request cannot include multiple operations on one item");
     }
@@ -48,6 +49,7 @@ class Members {
     const bool invalid = error.code == ErrorCode::kValidation;
     if (!invalid && error.code != ErrorCode::kConditionalCheckFailed)
       return Failure(std::move(error));
+    GROWLER_CHECK(action < reasons_.size() && reasons_[action].message.empty());
     reasons_[action] = {invalid ? "ValidationError" : "ConditionalCheckFailed",
                         std::move(error.message), std::move(error.item)};
     cancelled_ = true;
@@ -134,6 +136,7 @@ PlanFor<TransactWriteItemsRequest> PlanWrites(const WriteTransaction& transactio
   const std::vector<ItemWrite>& writes = transaction.writes;
   GROWLER_ASSIGN_OR_RETURN(Members members, LocateAll(writes, context));
 
+  GROWLER_CHECK(members.all().size() == writes.size());
   std::vector<std::string_view> locked;
   for (const Members::Member& member : members.all()) locked.emplace_back(member.key);
   if (transaction.token) locked.emplace_back(*transaction.token);
@@ -169,6 +172,7 @@ PlanFor<TransactWriteItemsRequest> PlanWrites(const WriteTransaction& transactio
     }
   }
   GROWLER_RETURN_IF_ERROR(members.Verdict());
+  GROWLER_CHECK(plan.changes.items.size() == writes.size());
   GROWLER_RETURN_IF_ERROR(CheckWrittenSize(writes, plan.changes));
   if (token) plan.changes.token = token->Record(plan.changes.items);
   plan.response.capacity = meter.TakeAll();
@@ -186,6 +190,7 @@ PlanFor<TransactGetItemsRequest> PlanOperation(const TransactGetItemsRequest& re
   GROWLER_ASSIGN_OR_RETURN(Members members, LocateAll(request.gets, context));
   GROWLER_RETURN_IF_ERROR(members.Verdict());
 
+  GROWLER_CHECK(members.all().size() == reads.size());
   Planned<TransactGetItemsResponse> plan;
   Meter meter(request.return_capacity, Meter::Tariff::kTransaction);
   std::size_t bytes = 0;

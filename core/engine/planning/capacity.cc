@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "core/base/check.h"
 #include "core/engine/storage/collection_sizes.h"
 #include "core/engine/storage/key_layout.h"
 #include "core/engine/storage/key_rules.h"
@@ -96,6 +97,7 @@ void Meter::Write(std::string_view table, const ItemChange& change) {
 }
 
 void Meter::Charge(std::string_view table, const Index* index, Kind kind, double units) {
+  GROWLER_CHECK(is_running() && units > 0);
   const bool in_transaction = tariff_ == Tariff::kTransaction;
   if (in_transaction && index == nullptr) units *= 2;
   const auto add_to = [&](Capacity& capacity) {
@@ -119,6 +121,7 @@ void Meter::Charge(std::string_view table, const Index* index, Kind kind, double
 
 std::optional<ConsumedCapacity> Meter::TakeOne() {
   if (tables_.empty()) return std::nullopt;
+  GROWLER_CHECK(tables_.size() == 1);
   return std::move(TakeAll().front());
 }
 

@@ -82,6 +82,7 @@ struct BranchRange {
 };
 
 BranchRange RangeOfBranch(const Branch& branch, const Keyspace& keyspace) {
+  GROWLER_CHECK(branch.partition != nullptr);
   const std::string prefix =
       keyspace.PartitionPrefix({{keyspace.key().attributes.front().name, *branch.partition}});
   const partiql::KeyTest& sort = branch.sort;

@@ -22,6 +22,7 @@ struct Bookmark {
 };
 
 std::string NextTokenOf(const Bookmark& bookmark, const Statement& statement) {
+  GROWLER_CHECK(bookmark.range > 0 || bookmark.past);
   Item token{{"digest", DigestOf(statement)}, {"range", bookmark.range}};
   if (bookmark.past) token.Set("past", *bookmark.past);
   return EncodeBase64(EncodeItem(token));

@@ -169,6 +169,7 @@ Result<Item> KeyWrittenBy(const partiql::Lowered& statement, const Table& table)
 // The whole WHERE clause is the condition. As it names the key, no absent item meets it.
 ItemWrite WriteOf(const Statement& request, const partiql::Lowered& statement, const Table& table,
                   const Item& key) {
+  GROWLER_CHECK(statement.verb() != partiql::Verb::kSelect);
   ItemWrite write{.table = statement.table(), .subject = &key};
   const bool wants_item = request.return_on_failure == ReturnOnFailure::kAllOld;
   switch (statement.verb()) {
@@ -185,6 +186,7 @@ ItemWrite WriteOf(const Statement& request, const partiql::Lowered& statement, c
       break;
     case partiql::Verb::kDelete:
       write.kind = ItemWrite::Kind::kDelete;
+      GROWLER_CHECK(statement.where.has_value());
       write.condition = AbsentOr(table, &*statement.where);
       write.return_item_on_failure = wants_item;
       break;
@@ -214,6 +216,7 @@ std::optional<Item> ReturnedBy(const partiql::Lowered& statement, const ItemChan
   const std::optional<Item>& item =
       wanted == kAllOld || wanted == kUpdatedOld ? change.before : change.after;
   if (wanted == kAllOld || wanted == kAllNew) return item;
+  GROWLER_CHECK(statement.update && item);
   Item parts = expression::Projector(TargetsOf(*statement.update)).Project(*item);
   return parts.empty() ? std::nullopt : std::optional(std::move(parts));
 }

@@ -97,6 +97,7 @@ Status CheckAllFindItems(const std::vector<TransactStep>& steps,
     Status found = CheckFindsItem(steps[i], request.statements[i], context);
     if (found) continue;
     reasons[i] = {std::string(MemberCodeOf(found.error())), std::move(found.error().message)};
+    GROWLER_CHECK(!reasons[i].code.empty());
     cancelled = true;
   }
   return cancelled ? TransactionCancelled(std::move(reasons)) : Status();
@@ -108,6 +109,7 @@ PlanFor<ExecuteTransactionRequest> PlanSelects(const std::vector<TransactStep>& 
   TransactGetItemsRequest gets{.return_capacity = request.return_capacity};
   for (const TransactStep& step : steps) gets.gets.push_back({step.table->name, step.key});
   GROWLER_ASSIGN_OR_RETURN(auto found, PlanOperation(gets, context));
+  GROWLER_CHECK(found.response.responses.size() == steps.size());
   for (std::size_t i = 0; i < steps.size(); ++i) {
     std::optional<Item>& item = found.response.responses[i].item;
     // Here a nested column keeps the maps and lists around it.
@@ -125,6 +127,7 @@ Failure InStatementWords(Error error, const std::vector<TransactStep>& steps) {
         "idempotency window";
   }
   if (error.reasons.empty()) return Failure(std::move(error));
+  GROWLER_CHECK(error.reasons.size() == steps.size());
   const Error duplicate = DuplicateItem().value();
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (steps[i].statement->verb() == Verb::kInsert &&
@@ -165,6 +168,7 @@ PlanFor<ExecuteTransactionRequest> PlanOperation(const ExecuteTransactionRequest
       constraints.Known(request.return_capacity, "returnConsumedCapacity").Check());
   GROWLER_ASSIGN_OR_RETURN(const std::vector<TransactStep> steps, PrepareSteps(request, context));
   GROWLER_RETURN_IF_ERROR(CheckAllFindItems(steps, request, context));
+  GROWLER_CHECK(!steps.empty());
   return steps.front().reads() ? PlanSelects(steps, request, context)
                                : PlanStatementWrites(steps, request, context);
 }

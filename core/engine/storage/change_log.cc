@@ -25,6 +25,8 @@ StoredLog::StoredLog(const Table& table, const ChangeLog& log)
       retention_(std::chrono::days(log.retention_days)) {}
 
 Mutation StoredLog::Append(std::uint64_t sequence, const ItemChange& change) const {
+  GROWLER_CHECK(change.before || change.after);
+  GROWLER_CHECK(!change.expired || !change.after);
   LogRecord record{.expired = change.expired};
   const Keyspace items{change.table.get()};
   if (change.before) record.keys = items.KeyOf(*change.before);

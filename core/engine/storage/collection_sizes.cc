@@ -46,6 +46,7 @@ std::int64_t CollectionSizes::BytesOf(const Table& table, const std::optional<It
 }
 
 std::string CollectionSizes::KeyOf(const Table& table, const Item& item) {
+  GROWLER_CHECK(!std::ranges::all_of(table.indexes, &Index::global));
   std::string key = PrefixOf(table.database_id, RecordKind::kCollectionSize, table.id);
   return key + Keyspace{&table}.PartitionPrefix(item).substr(key.size());
 }

@@ -24,15 +24,21 @@ std::vector<std::size_t> Locks::TableStripesOf(std::span<const std::string_view>
   return StripesOf(tables, kTableStripes);
 }
 
-void Locks::Holder::OwnDefinitions() { definitions_ = std::unique_lock(locks_.definitions_); }
+void Locks::Holder::OwnDefinitions() {
+  GROWLER_CHECK(!definitions_.owns_lock() && shared_tables_.empty() && keys_.empty());
+  definitions_ = std::unique_lock(locks_.definitions_);
+}
 
 void Locks::Holder::OwnTable(std::string_view table) {
+  GROWLER_CHECK(definitions_.owns_lock());
+  GROWLER_CHECK(!owned_table_.owns_lock() && shared_tables_.empty() && keys_.empty());
   TableStripe& stripe = locks_.tables_.at(HashBytes(table) % kTableStripes);
   const std::lock_guard turnstile(stripe.turnstile);
   owned_table_ = std::unique_lock(stripe.mutex);
 }
 
 void Locks::Holder::ShareTables(std::span<const std::string_view> tables) {
+  GROWLER_CHECK(!owned_table_.owns_lock() && shared_tables_.empty() && keys_.empty());
   for (const std::size_t number : TableStripesOf(tables)) {
     TableStripe& stripe = locks_.tables_.at(number);
     const std::lock_guard turnstile(stripe.turnstile);
@@ -42,6 +48,7 @@ void Locks::Holder::ShareTables(std::span<const std::string_view> tables) {
 
 void Locks::Holder::OwnKeys(std::span<const std::string_view> keys) {
   GROWLER_CHECK(keys_.empty());
+  GROWLER_CHECK(keys.empty() || !shared_tables_.empty());
   for (const std::size_t number : StripesOf(keys, kKeyStripes)) {
     keys_.emplace_back(locks_.keys_.at(number));
   }

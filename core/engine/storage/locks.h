@@ -31,6 +31,8 @@ class Locks {
     void ShareTables(std::span<const std::string_view> tables);
     void OwnKeys(std::span<const std::string_view> keys);
 
+    [[nodiscard]] bool owns_keys() const { return !keys_.empty(); }
+
    private:
     Locks& locks_;
     std::unique_lock<std::mutex> definitions_;

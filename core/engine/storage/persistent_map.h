@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 #include <utility>
 
@@ -84,12 +85,14 @@ class PersistentMap {
   }
 
   static Tree Join(const Tree& left, const SharedEntry& entry, const Tree& right) {
+    GROWLER_CHECK(std::abs(HeightOf(left) - HeightOf(right)) <= 1);
     return std::make_shared<const Node>(
         Node{left, entry, right, 1 + std::max(HeightOf(left), HeightOf(right))});
   }
 
   // The heights of the two sides may differ by two.
   static Tree Balance(const Tree& left, const SharedEntry& entry, const Tree& right) {
+    GROWLER_CHECK(std::abs(HeightOf(left) - HeightOf(right)) <= 2);
     if (HeightOf(left) > HeightOf(right) + 1) {
       const Tree& inner = left->right;
       if (HeightOf(inner) <= HeightOf(left->left))

@@ -98,9 +98,13 @@ Status DeleteUnownedData(Storage& storage, const Schema& schema) {
 }
 
 WriteBatch ChangeSchema(Schema& schema, const TableChange& change, Time now) {
+  GROWLER_CHECK(change.before || change.after);
   WriteBatch batch;
   if (change.before) DropData(schema, *change.before, change.after, now, batch);
   if (const TableRef& after = change.after) {
+    GROWLER_CHECK(after->database_id == schema.database_id);
+    GROWLER_CHECK(after->id == (change.before ? change.before->id : schema.next_id));
+    GROWLER_CHECK(!change.before || after->name == change.before->name);
     if (after->backup) {
       schema.backups.insert_or_assign(after->id, after);
     } else {

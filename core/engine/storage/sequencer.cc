@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/check.h"
+
 namespace growler::engine {
 namespace {
 
@@ -23,16 +25,19 @@ Time TimeOfSequence(std::uint64_t sequence) {
 
 Sequencer::Ticket::Ticket(Sequencer& sequencer, std::size_t count, Time now)
     : sequencer_(sequencer) {
+  GROWLER_CHECK(count > 0);
   const std::lock_guard lock(sequencer.mutex_);
   sequencer.next_ = std::max(sequencer.next_, FirstSequenceAt(now));
   first_ = sequencer.next_;
   sequencer.next_ += count;
-  sequencer.on_their_way_.insert(first_);
+  const bool is_new = sequencer.on_their_way_.insert(first_).second;
+  GROWLER_CHECK(is_new);
 }
 
 Sequencer::Ticket::~Ticket() {
   const std::lock_guard lock(sequencer_.mutex_);
-  sequencer_.on_their_way_.erase(first_);
+  const std::size_t landed = sequencer_.on_their_way_.erase(first_);
+  GROWLER_CHECK(landed == 1);
   sequencer_.Settle();
 }
 
@@ -44,6 +49,7 @@ std::uint64_t Sequencer::AwaitSettled() {
 
 void Sequencer::ContinueAfter(std::uint64_t last) {
   const std::lock_guard lock(mutex_);
+  GROWLER_CHECK(on_their_way_.empty());
   next_ = last + 1;
   Settle();
 }

@@ -6,6 +6,7 @@
 #include "core/engine/storage/key_layout.h"
 #include "core/engine/storage/records.h"
 #include "core/engine/storage/schema_store.h"
+#include "core/model/limits.h"
 
 namespace growler::engine {
 namespace {
@@ -28,6 +29,7 @@ Result<std::optional<std::string>> StagedImport::CommittedTable(const StorageRea
 }
 
 Status StagedImport::Add(const std::vector<Item>& batch) {
+  GROWLER_CHECK(batch.size() <= kMaxBatchWrites);
   if (batches_ == 0) {
     GROWLER_ASSIGN_OR_RETURN(const auto earlier, CommittedTable(storage_, database_id_));
     if (earlier) return Fail(ErrorCode::kIo, "An import into {} is not finished", *earlier);

@@ -2,6 +2,7 @@
 
 #include <boost/uuid/detail/md5.hpp>
 
+#include "core/base/check.h"
 #include "core/model/ordered_bytes.h"
 
 namespace growler::engine {
@@ -53,6 +54,7 @@ void AppendTieBreaker(std::string& out, std::span<const KeyAttribute> attributes
   hash.get_digest(digest);
   const std::size_t end = out.size() + kTieBreakerBytes;
   for (const auto part : digest) AppendBigEndian(out, part);
+  GROWLER_CHECK(out.size() >= end);
   out.resize(end);
 }
 

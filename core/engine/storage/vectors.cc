@@ -81,6 +81,7 @@ std::optional<Item> VectorEntryFor(const Table& table, const Index& index, const
 }
 
 std::vector<float> Unpack(const Binary& packed) {
+  GROWLER_CHECK(packed.bytes.size() % sizeof(float) == 0);
   std::vector<float> floats(packed.bytes.size() / sizeof(float));
   std::string_view rest = packed.bytes;
   for (float& number : floats) {

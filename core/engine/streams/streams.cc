@@ -64,6 +64,7 @@ Result<StreamRef> FindStream(std::string_view arn, const PlanContext& context) {
 
 Result<ChangeLog> NewStream(std::uint64_t id, StreamViewType view_type, const Table& table,
                             const PlanContext& context) {
+  GROWLER_CHECK(!table.is_streaming());
   ChangeLog log{.id = id, .view_type = view_type, .opened_at = context.env.Now()};
   GROWLER_RETURN_IF_ERROR(ClosedStreamsIn(context).Visit(table.name, [&log](const Table& latest) {
     if (latest.stream)

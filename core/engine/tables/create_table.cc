@@ -112,6 +112,7 @@ Result<Table> MakeTable(const CreateTableRequest& request, const PlanContext& co
   for (const VectorIndexDefinition& index : request.vector_indexes) {
     GROWLER_RETURN_IF_ERROR(AddVectorIndex(table, next_id++, index, request.attributes));
   }
+  GROWLER_CHECK(next_id == table.id + 1 + table.AllIndexes().size());
   GROWLER_RETURN_IF_ERROR(CheckAllDefinitionsUsed(request, table));
   GROWLER_RETURN_IF_ERROR(AddSettings(request, next_id, context, table));
   table.uuid = context.env.NewUuid();

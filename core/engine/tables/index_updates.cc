@@ -42,6 +42,7 @@ class IndexChanger {
     }
     GROWLER_RETURN_IF_ERROR(
         AddIndex(table_, context_.schema.next_id, index, /*global=*/true, attributes_));
+    GROWLER_CHECK(table_.indexes.back().name == index.name);
     table_.indexes.back().backfill = NewBackfill();
     return {};
   }
@@ -49,6 +50,7 @@ class IndexChanger {
   Status Create(const VectorIndexDefinition& index) {
     GROWLER_RETURN_IF_ERROR(CheckCanCreate(index.name));
     GROWLER_RETURN_IF_ERROR(AddVectorIndex(table_, context_.schema.next_id, index, attributes_));
+    GROWLER_CHECK(table_.vector_indexes.back().name == index.name);
     table_.vector_indexes.back().backfill = NewBackfill();
     return {};
   }

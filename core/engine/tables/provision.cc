@@ -74,6 +74,7 @@ Status Provisioner::ChangeThroughput(const Throughput& throughput, Time now) {
   }
   ThroughputDescription next = ThroughputAt(provision_, now);
   const auto [reads, writes] = throughput;
+  GROWLER_CHECK(reads > 0 && writes > 0);
   if (reads == next.read_units && writes == next.write_units) {
     return Invalid(
         "The provisioned throughput for the {0} will not change. The requested value equals the "

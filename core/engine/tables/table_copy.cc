@@ -64,12 +64,15 @@ class ItemCopier {
 
 Status CopyItems(const Storage& storage, const TableChange& change,
                  const std::function<Status(const ChangeSet&)>& commit) {
+  GROWLER_CHECK(change.source && change.after && !change.before);
+  GROWLER_CHECK(!change.source_time || change.source->recovery);
   const Table& source = *change.source;
   TableRef target = change.after;
   if (target->backup) {  // It describes indexes and a stream, and has neither.
     target = std::make_shared<const Table>(
         Table{.database_id = target->database_id, .id = target->id, .key = target->key});
   }
+  GROWLER_CHECK(target->OpenLogs().empty());
   ItemCopier copier(target, commit);
   const std::unique_ptr<StorageReader> snapshot = storage.Snapshot();
   // An item that changed after the time was, at that time, as the first such change found it.

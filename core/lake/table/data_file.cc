@@ -17,6 +17,7 @@ std::string KeyIndexOf(const Layout& layout, std::span<const std::string_view> r
     PrefetchAfter(rows, i);
     KeyOfRow(rows[i], layout, key);
     keys.Add(key);
+    GROWLER_CHECK(i == 0 || keys[i - 1] <= keys[i]);
     entries[i].number = FingerprintOf(rows[i]);
   }
   for (std::size_t i = 0; i < rows.size(); ++i) entries[i].key = keys[i];
@@ -47,6 +48,7 @@ Result<DataFile> EncodeDataFile(RowFormat& format, const Layout& layout,
                                 std::span<const std::string_view> rows,
                                 RowFormat::Packing packing) {
   constexpr std::size_t kLongestBound = 128;
+  GROWLER_CHECK(!rows.empty());
   DataFile file{.record = {.rows = std::ssize(rows)}};
   GROWLER_ASSIGN_OR_RETURN(file.bytes, format.Encode(layout.fields, rows, packing));
   file.record.size = std::ssize(file.bytes);

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/check.h"
 #include "core/base/parse_number.h"
 #include "core/catalog/metadata/table_document.h"
 
@@ -95,6 +96,7 @@ OrdinalRange ReusedOrdinals(const TableMetadata& metadata) {
   const Snapshot current = line.empty() ? Snapshot() : line.back();
   OrdinalRange range = current.reused;
   const auto add = [&range](std::int64_t from, std::int64_t to) {
+    GROWLER_CHECK(from > 0 && to > 0);
     range = {range.empty() ? from : std::min(range.from, from), std::max(range.to, to)};
   };
   std::set<std::int64_t> ancestors;

@@ -60,11 +60,15 @@ IndexFile::IndexFile(std::string bytes)
       keys_at_((kHeadWords + (std::size_t{count_} * (width_ == 0 ? 2 : 1))) * kWord) {}
 
 std::string_view IndexFile::key(std::uint32_t entry) const {
+  GROWLER_CHECK(entry < count_);
   const std::size_t begin = entry == 0 ? 0 : EndOfKey(entry - 1);
   return {bytes_.data() + keys_at_ + begin, EndOfKey(entry) - begin};
 }
 
-std::uint32_t IndexFile::number(std::uint32_t entry) const { return Word(kHeadWords + entry); }
+std::uint32_t IndexFile::number(std::uint32_t entry) const {
+  GROWLER_CHECK(entry < count_);
+  return Word(kHeadWords + entry);
+}
 
 std::uint32_t IndexFile::LowerBound(std::string_view wanted) const {
   std::uint32_t low = 0;

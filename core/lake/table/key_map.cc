@@ -36,6 +36,7 @@ Status KeyMap::Follow(const LakeContext& lake, const Version& version,
     tags_.assign(size, 0);
     used_ = first_new = 0;
   }
+  GROWLER_CHECK(std::has_single_bit(slots_.size()) && tags_.size() == slots_.size());
   for (std::size_t i = first_new; i < parts_.size(); ++i) Enter(parts_[i]);
   return {};
 }
@@ -62,17 +63,20 @@ Status KeyMap::ReadNew(const LakeContext& lake, const Version& version,
 }
 
 void KeyMap::Enter(const Part& part) {
+  GROWLER_CHECK(part.dead->second.size() == part.index.size());
   for (std::uint32_t position = 0; position < part.index.size(); ++position) {
     if (part.dead->second[position]) continue;
     const std::string_view key = part.index.key(position);
     const std::uint64_t hash = HashBytes(key);
     const std::size_t slot = SlotOf(key, hash);
     if (std::exchange(tags_[slot], TagOf(hash)) == 0) ++used_;
+    GROWLER_CHECK(used_ < slots_.size());
     slots_[slot] = part.first_row + position;
   }
 }
 
 const KeyMap::Part& KeyMap::PartOf(std::uint32_t row) const {
+  GROWLER_CHECK(row < rows_);
   return *std::prev(std::ranges::upper_bound(parts_, row, {}, &Part::first_row));
 }
 
@@ -87,6 +91,7 @@ std::size_t KeyMap::SlotOf(std::string_view key, std::uint64_t hash) const {
 }
 
 std::optional<KeyMap::Place> KeyMap::Find(std::string_view key) const {
+  GROWLER_CHECK(!slots_.empty());
   const std::size_t slot = SlotOf(key, HashBytes(key));
   if (tags_[slot] == 0) return std::nullopt;
   const Part& part = PartOf(slots_[slot]);
@@ -107,11 +112,13 @@ Result<const KeyMap*> KeyMaps::For(const LakeContext& lake, const Version& versi
     const auto oldest = std::ranges::min_element(maps_, {}, [&](const auto& entry) {
       return entry.first == bucket ? calls_ + 1 : entry.second.used_at;
     });
+    GROWLER_CHECK(oldest->first != bucket);
     bytes_ -= oldest->second.map.bytes();
     maps_.erase(oldest);
   }
   Kept& kept = maps_[bucket];
   kept.used_at = ++calls_;
+  GROWLER_CHECK(bytes_ >= kept.map.bytes());
   bytes_ -= kept.map.bytes();
   GROWLER_RETURN_IF_ERROR(kept.map.Follow(lake, version, version.state->In(bucket)));
   bytes_ += kept.map.bytes();

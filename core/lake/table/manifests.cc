@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/check.h"
 #include "core/lake/rows/iceberg_json.h"
 #include "core/model/ordered_bytes.h"
 
@@ -166,6 +167,7 @@ std::string ManifestListOf(std::span<const Manifest> manifests, const SnapshotNu
   std::int64_t count = 0;
   for (const Manifest& manifest : manifests) {
     if (manifest.empty()) continue;
+    GROWLER_CHECK(!manifest.url.empty());
     ++count;
     out.Bytes(manifest.url).Long(std::ssize(manifest.bytes)).Long(0).Long(manifest.deletes ? 1 : 0);
     out.Long(snapshot.sequence_number).Long(manifest.min_sequence_number).Long(snapshot.id);

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "core/base/check.h"
 #include "core/base/parse_number.h"
 #include "core/catalog/metadata/schema.h"
 #include "core/catalog/metadata/table_document.h"
@@ -120,6 +121,7 @@ PendingSnapshot::PendingSnapshot(const LakeContext& lake, const Version& base, c
 }
 
 Result<std::string> PendingSnapshot::AddData(const Bucket& bucket, const DataFile& file) {
+  GROWLER_CHECK(!file.record.deletes && file.record.rows > 0);
   FileRecord record = file.record;
   if (!file.key_index.empty()) {
     GROWLER_ASSIGN_OR_RETURN(record.key_index, WriteExtra("keys", file.key_index));
@@ -135,6 +137,7 @@ Status PendingSnapshot::AddDeletes(const Bucket& bucket, Deletions deletions) {
   std::string row;
   for (auto& [url, positions] : deletions) {
     std::ranges::sort(positions);
+    GROWLER_CHECK(std::ranges::adjacent_find(positions) == positions.end());
     for (const std::int64_t position : positions) {
       PackRow(std::array<Cell, 2>{url, BytesOf(position)}, row);
       rows.Add(row);
@@ -151,11 +154,14 @@ Status PendingSnapshot::AddDeletes(const Bucket& bucket, Deletions deletions) {
 
 void PendingSnapshot::Remove(const Bucket& bucket, const FileRecord& file) {
   removed_[bucket].push_back(file);
-  std::erase_if(next_.files[bucket], [&](const FileRecord& live) { return live.url == file.url; });
+  const auto is_it = [&file](const FileRecord& live) { return live.url == file.url; };
+  const std::size_t removed = std::erase_if(next_.files[bucket], is_it);
+  GROWLER_CHECK(removed == 1);
   if (next_.files[bucket].empty()) next_.files.erase(bucket);
 }
 
 Status PendingSnapshot::ExportSchema() {
+  GROWLER_CHECK(!stamp_ && next_.changelogs.empty());
   const Json& current = *TableDocument::Of(base_.table.metadata).current_schema();
   GROWLER_ASSIGN_OR_RETURN(
       stamp_, catalog::ExportAhead(
@@ -165,6 +171,7 @@ Status PendingSnapshot::ExportSchema() {
 }
 
 Status PendingSnapshot::AddChangelog(const Changelog& changelog) {
+  GROWLER_CHECK(changelog.first_ordinal() == next_.next_ordinal);
   if (changelog.rows().size() == 0) return {};
   GROWLER_ASSIGN_OR_RETURN(
       const std::string bytes,
@@ -241,6 +248,7 @@ Result<Table> PendingSnapshot::Commit() {
   GROWLER_RETURN_IF_ERROR(Write(list, ManifestListOf(manifests, snapshot_)));
 
   const std::int64_t first_ordinal = base_.state->next_ordinal;
+  GROWLER_CHECK(next_.changelogs.empty() == (next_.next_ordinal == first_ordinal));
   Json summary = SummaryOf(manifests[0], manifests[1], next_.next_ordinal - first_ordinal);
   summary[kSnapshotStateKey] = base_.Extra(state);
   summary[kFirstOrdinalKey] = std::to_string(first_ordinal);

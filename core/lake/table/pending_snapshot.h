@@ -25,6 +25,7 @@ class Changelog {
   void Reserve(const Rows& rows) { rows_.Reserve(rows.bytes() + (rows.size() * 16)); }
   // `kind` is +I, -U, +U or -D.
   void Add(std::string_view kind, std::string_view row);
+  [[nodiscard]] std::int64_t first_ordinal() const { return first_ordinal_; }
   [[nodiscard]] const Rows& rows() const { return rows_; }
 
  private:

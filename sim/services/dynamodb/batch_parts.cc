@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/check.h"
 #include "sim/services/dynamodb/errors.h"
 
 namespace growler::sim {
@@ -20,6 +21,7 @@ Batch Part(Batch batch, const std::vector<bool>& left, bool keep) {
       if (left.at(number++) == keep) entries.push_back(std::move(entry));
     }
   }
+  GROWLER_CHECK(number == left.size());
   for (auto table = batch.tables.begin(); table != batch.tables.end();) {
     table = EntriesOf(table->second).empty() ? batch.tables.erase(table) : std::next(table);
   }
@@ -27,6 +29,7 @@ Batch Part(Batch batch, const std::vector<bool>& left, bool keep) {
 }
 
 BatchParts SplitStatements(BatchExecuteStatementRequest batch, const std::vector<bool>& left) {
+  GROWLER_CHECK(left.size() == batch.statements.size());
   BatchExecuteStatementRequest served{.return_capacity = batch.return_capacity};
   for (std::size_t i = 0; i < left.size(); ++i) {
     if (!left[i]) served.statements.push_back(std::exchange(batch.statements.at(i), {}));
@@ -37,6 +40,7 @@ BatchParts SplitStatements(BatchExecuteStatementRequest batch, const std::vector
 void HandBackStatements(const std::vector<Statement>& left, std::vector<StatementResult>& results) {
   for (std::size_t i = 0; i < left.size(); ++i) {
     if (left[i].text.empty()) continue;
+    GROWLER_CHECK(i <= results.size());
     results.insert(results.begin() + static_cast<std::ptrdiff_t>(i),
                    {.error = ThrottledStatement()});
   }
@@ -61,6 +65,7 @@ bool IsStatementBatch(const Request& request) {
 }
 
 std::vector<bool> ChoosePart(std::size_t entries, FaultInjector& injector) {
+  GROWLER_CHECK(entries >= 2);
   std::vector<bool> part;
   while (part.size() + 1 < entries) part.push_back(injector.Detail(2) == 1);
   const bool all_alike = std::ranges::count(part, part.front()) == std::ssize(part);

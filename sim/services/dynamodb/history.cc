@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/check.h"
 #include "core/engine/storage/key_layout.h"
 
 namespace growler::sim {
@@ -11,6 +12,7 @@ using engine::ItemChange;
 using engine::Mutation;
 
 void Lag::Add(const std::string& group, std::vector<Mutation> undo, bool matters) {
+  GROWLER_CHECK(!matters || !undo.empty());
   if (!matters && !groups_.contains(group)) return;
   auto& [mutations, cuts] = groups_[group];
   if (matters) cuts.push_back(mutations.size());
@@ -18,12 +20,14 @@ void Lag::Add(const std::string& group, std::vector<Mutation> undo, bool matters
 }
 
 PastView Lag::Choose(const StorageReader& present, FaultInjector& injector, bool must_lag) const {
+  GROWLER_CHECK(!must_lag || !groups_.empty());
   PastView view(present);
   // Picking the first group that lags makes each view come about in just one way.
   const std::size_t first = must_lag ? injector.Detail(groups_.size()) : 0;
   std::size_t number = 0;
   for (const auto& [name, group] : groups_) {
     if (number++ < first) continue;
+    GROWLER_CHECK(!group.cuts.empty());
     const std::size_t least = std::exchange(must_lag, false) ? 1 : 0;
     const std::size_t missed = least + injector.Detail(group.cuts.size() + 1 - least);
     if (missed == 0) continue;
@@ -31,10 +35,12 @@ PastView Lag::Choose(const StorageReader& present, FaultInjector& injector, bool
       view.PutBack(group.undo[i]);
     }
   }
+  GROWLER_CHECK(!must_lag);
   return view;
 }
 
 void History::Add(ItemChange change, Time now) {
+  GROWLER_CHECK(change.before || change.after);
   std::swap(change.before, change.after);
   writes_.push_back({std::move(change), now});
 }

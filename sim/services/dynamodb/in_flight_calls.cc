@@ -132,6 +132,7 @@ class InFlightCalls::Encounter {
   }
 
   void Cancel(SlowCall& transaction) const {
+    GROWLER_CHECK(transaction.verdict && !transaction.wrote && !transaction.stored);
     transaction.verdict = Conflict(transaction.request, *transaction.verdict, transaction.item_keys,
                                    meeting_.conflicts);
     transaction.decided = true;
@@ -160,11 +161,13 @@ Ticket InFlightCalls::Begin(const Request& request, engine::Plan plan) {
   call.names = plan.reads.keys;
   for (const std::string& key : call.item_keys) call.holds.push_back({key, std::nullopt, {key}});
   if (IsTransaction(request)) {
+    GROWLER_CHECK(plan.changes.items.empty() || plan.changes.items.size() == call.holds.size());
     call.decided = !plan.reply;
     call.verdict = std::move(plan.reply);
     call.token_record = std::move(plan.changes.token);
     for (std::size_t i = 0; i < plan.changes.items.size(); ++i) {
       SlowCall::Hold& hold = call.holds.at(i);
+      GROWLER_CHECK(hold.key == plan.changes.items[i].key);
       hold.stored_keys = KeysWrittenBy(plan.changes.items[i]);
       hold.change = std::move(plan.changes.items[i]);
       call.names.insert(call.names.end(), hold.stored_keys.begin(), hold.stored_keys.end());
@@ -207,16 +210,19 @@ Status InFlightCalls::Apply(SlowCall& transaction, engine::ChangeSet changes) {
 }
 
 Status InFlightCalls::Release(SlowCall& transaction, std::size_t hold_index) {
+  GROWLER_CHECK(!transaction.complete && hold_index < transaction.holds.size());
   if (store_whole_ && !transaction.stored) GROWLER_RETURN_IF_ERROR(StoreWhole(transaction));
   const auto place = transaction.holds.begin() + static_cast<std::ptrdiff_t>(hold_index);
   SlowCall::Hold hold = std::move(*place);
   transaction.holds.erase(place);
+  GROWLER_CHECK(hold.change.has_value());
   if (!transaction.stored) return Apply(transaction, {.items = {std::move(*hold.change)}});
   tracked_.Reveal(hold.stored_keys);
   return {};
 }
 
 Status InFlightCalls::StoreWhole(SlowCall& transaction) {
+  GROWLER_CHECK(!transaction.stored && !transaction.wrote);
   engine::ChangeSet changes{.token = std::exchange(transaction.token_record, std::nullopt)};
   for (const SlowCall::Hold& hold : transaction.holds) {
     if (hold.change) changes.items.push_back(*hold.change);
@@ -229,6 +235,7 @@ Status InFlightCalls::StoreWhole(SlowCall& transaction) {
 
 // In one write, so that a failing disk or a killed server cannot tear it.
 Status InFlightCalls::Complete(SlowCall& transaction) {
+  GROWLER_CHECK(transaction.verdict.has_value());
   transaction.complete = true;
   engine::ChangeSet changes{.token = std::exchange(transaction.token_record, std::nullopt)};
   for (SlowCall::Hold& hold : std::exchange(transaction.holds, {})) {

@@ -33,6 +33,7 @@ Status PastView::Scan(const KeyRange& range, Direction direction, const Visitor&
   };
   GROWLER_RETURN_IF_ERROR(
       present_->Scan(range, direction, [&](std::string_view key, std::string_view value) {
+        GROWLER_CHECK(go_on && range.Contains(key));
         show_pending(key);
         if (go_on && !past_.contains(key)) go_on = visit(key, value);
         return go_on;
