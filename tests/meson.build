@@ -2,6 +2,8 @@ gtest = [dependency('gtest', main: true), dependency('gmock')]
 
 # Each folder adds one test program: its name, and its sources.
 suites = {}
+# What a program needs from the binary's units, by its name.
+suite_objects = {}
 subdir('core/model')
 subdir('core/expression')
 subdir('core/engine')
@@ -10,6 +12,7 @@ subdir('core/catalog')
 subdir('core/lake')
 subdir('store')
 subdir('sim')
+subdir('race/unit')
 suites += {'chaos': files('tools/chaos_test.cc')}
 suites += {'worker_pools': files('tools/worker_pools_test.cc')}
 suites += {'streams_endpoint': files('tools/streams_endpoint_test.cc')}
@@ -18,7 +21,8 @@ foreach name, sources : suites
   program = executable(
     name + '_test',
     sources,
-    dependencies: [growler_dep, gtest],
+    objects: suite_objects.get(name, []),
+    dependencies: [growler_dep, gtest, name in suite_objects ? binary_dependencies : []],
     cpp_args: name == 'data_check' ? '-DGROWLER_FORMATS="@0@/formats"'.format(meson.current_source_dir()) : [],
     # The library is what must be optimised, and tests compile twice as fast without.
     override_options: as_one_unit + ['optimization=0'],

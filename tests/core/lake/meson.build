@@ -1,1 +1,15 @@
-suites += {'lake': files('index_file_test.cc', 'stream_reader_test.cc', 'values_test.cc')}
+suites += {
+  'lake': files(
+    'debezium_event_test.cc',
+    'high_water_marks_test.cc',
+    'history_test.cc',
+    'index_file_test.cc',
+    'key_map_test.cc',
+    'layout_test.cc',
+    'manifests_test.cc',
+    'row_builder_test.cc',
+    'snapshot_state_test.cc',
+    'stream_reader_test.cc',
+    'values_test.cc',
+  ),
+}

@@ -1,0 +1,13 @@
+suites += {
+  'race': files(
+    'comparison_test.cc',
+    'environment_test.cc',
+    'normalizer_test.cc',
+    'quoting_test.cc',
+    'scenario_test.cc',
+    'stable_keys_test.cc',
+  ),
+}
+suite_objects += {
+  'race': [objects['race'], objects['regex'], objects['request_parser'], objects['http'], objects['server']],
+}
