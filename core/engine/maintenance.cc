@@ -9,6 +9,7 @@
 #include "core/engine/storage/change_log.h"
 #include "core/engine/storage/closed_streams.h"
 #include "core/engine/storage/key_layout.h"
+#include "core/engine/storage/key_rules.h"
 #include "core/engine/storage/records.h"
 #include "core/engine/storage/sequencer.h"
 #include "core/model/ordered_bytes.h"
@@ -44,6 +45,7 @@ KeyRange ExpiredEntries(const Table& table, const Index& expiry, const Decimal& 
   AppendOrdered(range.begin, oldest);
   AppendOrdered(range.end, EpochSeconds(now));
   range.end = KeyRange::WithPrefix(range.end).end;
+  GROWLER_CHECK(range.begin < range.end);
   return range;
 }
 
@@ -51,12 +53,14 @@ KeyRange ExpiredEntries(const Table& table, const Index& expiry, const Decimal& 
 Result<std::vector<ItemChange>> LockAndLoad(const TableRef& table,
                                             const std::vector<std::string>& keys,
                                             const Storage& storage, Locks::Holder& locks) {
+  GROWLER_CHECK(keys.size() <= kChunkItems);
   locks.OwnKeys(std::vector<std::string_view>(keys.begin(), keys.end()));
   std::vector<ItemChange> changes;
   for (const std::string& key : keys) {
     GROWLER_ASSIGN_OR_RETURN(const std::optional<std::string> record, storage.Get(key));
     if (!record) continue;
     GROWLER_ASSIGN_OR_RETURN(Item item, DecodeItemRecord(*record));
+    GROWLER_RETURN_IF_ERROR(CheckStoredShape({table.get()}, item));
     changes.push_back({table, key, std::move(item)});
   }
   return changes;
@@ -115,6 +119,7 @@ Status Maintenance::BackfillChunk(std::string_view table_name) {
   }
   if (!batch.empty()) GROWLER_RETURN_IF_ERROR(engine_.storage_.Write(std::move(batch)));
   if (keys.size() == kChunkItems) {
+    GROWLER_CHECK(keys.back() >= position);
     position = keys.back() + '\0';
     return {};
   }
@@ -168,11 +173,13 @@ Status Maintenance::FindExpired(Time now) {
     if (!table->expiry) continue;
     const KeyRange range = ExpiredEntries(*table, *table->expiry, oldest_expiry_, now);
     const Keyspace items{table.get()};
-    GROWLER_RETURN_IF_ERROR(
-        ScanItems(engine_.storage_, range, Direction::kForward, [&](const Item& entry) {
+    GROWLER_RETURN_IF_ERROR(ScanItems(
+        engine_.storage_, range, Direction::kForward, [&](const Item& entry) -> Result<bool> {
+          GROWLER_RETURN_IF_ERROR(CheckStoredShape(items, entry));
           expired_.push_back({items.table->name, items.StoredKey(entry)});
           return expired_.size() < kMaxExpiredInMemory;
         }));
+    GROWLER_CHECK(expired_.size() <= kMaxExpiredInMemory);
     if (expired_.size() >= kMaxExpiredInMemory) return {};
   }
   swept_at_ = now;
@@ -180,6 +187,7 @@ Status Maintenance::FindExpired(Time now) {
 }
 
 Status Maintenance::DeleteExpiredChunk(Time now) {
+  GROWLER_CHECK(!expired_.empty());
   const std::string name = expired_.front().table;
   std::vector<std::string> keys;
   for (; !expired_.empty() && expired_.front().table == name && keys.size() < kChunkItems;

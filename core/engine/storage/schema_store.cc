@@ -30,6 +30,9 @@ Result<std::vector<TableRef>> LoadDefinitions(const StorageReader& storage,
   std::vector<TableRef> tables;
   for (const std::string& record : records) {
     GROWLER_ASSIGN_OR_RETURN(Table table, DecodeTableRecord(database_id, record));
+    if (table.backup.has_value() != (kind == RecordKind::kBackup)) {
+      return Fail(ErrorCode::kCorruption, "The stored definition of {} is damaged", table.name);
+    }
     tables.push_back(std::make_shared<const Table>(std::move(table)));
   }
   return tables;
@@ -95,9 +98,13 @@ Status DeleteUnownedData(Storage& storage, const Schema& schema) {
 }
 
 WriteBatch ChangeSchema(Schema& schema, const TableChange& change, Time now) {
+  GROWLER_CHECK(change.before || change.after);
   WriteBatch batch;
   if (change.before) DropData(schema, *change.before, change.after, now, batch);
   if (const TableRef& after = change.after) {
+    GROWLER_CHECK(after->database_id == schema.database_id);
+    GROWLER_CHECK(after->id == (change.before ? change.before->id : schema.next_id));
+    GROWLER_CHECK(!change.before || after->name == change.before->name);
     if (after->backup) {
       schema.backups.insert_or_assign(after->id, after);
     } else {

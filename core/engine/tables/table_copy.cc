@@ -7,6 +7,7 @@
 #include "core/engine/planning/plan_context.h"
 #include "core/engine/storage/change_log.h"
 #include "core/engine/storage/key_layout.h"
+#include "core/engine/storage/key_rules.h"
 #include "core/engine/storage/sequencer.h"
 #include "core/model/item_rules.h"
 #include "core/model/limits.h"
@@ -21,11 +22,14 @@ class ItemCopier {
 
   // The first word on each key holds.
   Result<bool> Remember(const LogRecord& record) {
+    GROWLER_RETURN_IF_ERROR(CheckStoredShape({target_.get()}, record.keys));
     if (!decided_.insert(KeyOf(record.keys)).second || !record.old_image) return true;
+    GROWLER_RETURN_IF_ERROR(CheckStoredShape({target_.get()}, *record.old_image));
     return Add(*record.old_image);
   }
 
   Result<bool> AddUnlessDecided(Item item) {
+    GROWLER_RETURN_IF_ERROR(CheckStoredShape({target_.get()}, item));
     if (decided_.contains(KeyOf(item))) return true;
     return Add(std::move(item));
   }
@@ -60,12 +64,15 @@ class ItemCopier {
 
 Status CopyItems(const Storage& storage, const TableChange& change,
                  const std::function<Status(const ChangeSet&)>& commit) {
+  GROWLER_CHECK(change.source && change.after && !change.before);
+  GROWLER_CHECK(!change.source_time || change.source->recovery);
   const Table& source = *change.source;
   TableRef target = change.after;
   if (target->backup) {  // It describes indexes and a stream, and has neither.
     target = std::make_shared<const Table>(
         Table{.database_id = target->database_id, .id = target->id, .key = target->key});
   }
+  GROWLER_CHECK(target->OpenLogs().empty());
   ItemCopier copier(target, commit);
   const std::unique_ptr<StorageReader> snapshot = storage.Snapshot();
   // An item that changed after the time was, at that time, as the first such change found it.
