@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "core/base/check.h"
-#include "core/catalog/names.h"
+#include "core/base/text.h"
 #include "fuzz/support/target.h"
 #include "store/seeded_env.h"
 #include "tools/server/sha256.h"
@@ -16,7 +16,7 @@
 
 void growler::fuzz::Try(std::string_view input) {
   using namespace server;
-  const auto next_line = [&input] { return catalog::TakeUntil("\n", input); };
+  const auto next_line = [&input] { return TakeUntil("\n", input); };
   HttpRequest request{.method = "POST", .target = std::string(next_line())};
   const auto add_header = [&](std::string_view name) {
     const std::string_view value = next_line();

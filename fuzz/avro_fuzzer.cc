@@ -4,16 +4,16 @@
 #include <algorithm>
 
 #include "core/base/check.h"
-#include "core/catalog/metadata/avro.h"
+#include "core/codec/avro.h"
 #include "fuzz/support/target.h"
 
 namespace growler::fuzz {
 
 void Try(std::string_view input) {
-  for (const std::int64_t field : {catalog::kManifestPathField, catalog::kFilePathField}) {
-    const auto whole = catalog::StringsInAvro(input, field);
+  for (const std::int64_t field : {kManifestPathField, kFilePathField}) {
+    const auto whole = StringsInAvro(input, field);
     if (!whole) continue;
-    if (const auto half = catalog::StringsInAvro(input.substr(0, input.size() / 2), field)) {
+    if (const auto half = StringsInAvro(input.substr(0, input.size() / 2), field)) {
       GROWLER_CHECK(std::ranges::mismatch(*half, *whole).in1 == half->end());
     }
   }

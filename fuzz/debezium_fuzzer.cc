@@ -2,7 +2,7 @@
 // changelog must add up to the number of rows, and a second run must add nothing.
 
 #include "core/base/check.h"
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 #include "fuzz/support/target.h"
 #include "growler/database.h"
 #include "sim/workloads/lake/lake_client.h"
@@ -13,10 +13,10 @@ namespace growler::fuzz {
 namespace {
 
 std::string LinesOf(std::string_view input) {
-  const catalog::Json events = catalog::ParseJson(input).value_or(catalog::Json());
+  const Json events = ParseJson(input).value_or(Json());
   if (!events.is_array()) return std::string(input);
   std::string lines;
-  for (const catalog::Json& event : events) lines += catalog::Dump(event) + '\n';
+  for (const Json& event : events) lines += Dump(event) + '\n';
   return lines;
 }
 

@@ -40,7 +40,7 @@ void Try(std::string_view input) {
   const catalog::rest::Reply reply = receiver.Take("t", kNames.at(kind), input);
   if (reply.status >= 500) Report("a server error", reply.body);
   const discovery::Report report{lake::StatsOfAll(context, Time()).value()};
-  GROWLER_CHECK(catalog::Json::accept(ReportAsJson(report)));
+  GROWLER_CHECK(Json::accept(ReportAsJson(report)));
   GROWLER_CHECK(ReportAsPage(report).find("<script") == std::string::npos);
 }
 

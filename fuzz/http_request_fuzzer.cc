@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/base/check.h"
+#include "core/base/text.h"
 #include "core/wire/flat_object.h"
 #include "fuzz/support/target.h"
 #include "store/seeded_env.h"
@@ -43,7 +44,7 @@ class AdminService final : public HttpService {
  public:
   void Handle(const HttpRequest& request, Respond respond) override {
     GROWLER_CHECK(request.Header("Origin").empty() ||
-                  LowerCase(request.Header("Origin")) == "http://a.test");
+                  ToLowerAscii(request.Header("Origin")) == "http://a.test");
     GROWLER_CHECK(request.Header("Host").starts_with(AddressReachedBy(request)));
     if (!request.target.starts_with(kAdminPrefix)) return respond({});
     if (!databases_) databases_ = Databases::Open({.isolate = true}, env_).value();

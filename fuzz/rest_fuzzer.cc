@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "core/base/check.h"
-#include "core/catalog/metadata/json.h"
 #include "core/catalog/metadata_cache.h"
 #include "core/catalog/operations.h"
 #include "core/catalog/rest/registry_routes.h"
 #include "core/catalog/rest/rest.h"
+#include "core/codec/json.h"
 #include "fuzz/support/scratch_engine.h"
 #include "fuzz/support/target.h"
 #include "store/memory/memory_files.h"
@@ -19,7 +19,6 @@ namespace growler::fuzz {
 namespace {
 
 namespace rest = catalog::rest;
-using catalog::Json;
 
 constexpr int kMaxRequests = 16;
 constexpr std::string_view kOpening =

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "core/base/check.h"
-#include "core/catalog/metadata/compression.h"
 #include "core/catalog/metadata/table_versions.h"
 #include "core/catalog/metadata/view_metadata.h"
+#include "core/codec/compression.h"
 #include "fuzz/support/target.h"
 #include "store/seeded_env.h"
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "core/model/limits.h"
+#include "core/base/units.h"
 
 namespace growler {
 

@@ -18,6 +18,12 @@ Failure Fail(ErrorCode code, fmt::format_string<Args...> format, Args&&... args)
   return FailWith(code, fmt::format(format, std::forward<Args>(args)...));
 }
 
+// An IllegalArgumentException.
+template <typename... Args>
+Failure BadArgument(fmt::format_string<Args...> format, Args&&... args) {
+  return Fail(ErrorCode::kInvalidArgument, format, std::forward<Args>(args)...);
+}
+
 // A ValidationException.
 template <typename... Args>
 Failure Invalid(fmt::format_string<Args...> format, Args&&... args) {

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
@@ -11,6 +12,10 @@ namespace growler {
 namespace utf = boost::locale::utf;
 
 namespace {
+
+constexpr char LowerAscii(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
 
 bool IsAscii(std::string_view text) {
   std::uint64_t all_bits = 0;
@@ -41,16 +46,32 @@ std::size_t Utf16Length(std::string_view utf8) {
   return length;
 }
 
-std::string EscapeHtml(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (std::string_view("&<>\"").find(letter) == std::string_view::npos) {
-      escaped += letter;
-    } else {
-      escaped += fmt::format("&#{};", static_cast<int>(letter));
-    }
-  }
-  return escaped;
+std::string_view TakeUntil(std::string_view separator, std::string_view& text) {
+  const std::string_view head = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), head.size() + separator.size()));
+  return head;
+}
+
+bool IsAsciiAlphanumeric(char c) {
+  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+std::string ToLowerAscii(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = LowerAscii(c);
+  return lower;
+}
+
+std::string HexOf(std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string hex;
+  hex.reserve(2 * bytes.size());
+  for (const unsigned char byte : bytes) hex += {kDigits[byte / 16], kDigits[byte % 16]};
+  return hex;
+}
+
+bool EqualsIgnoringCase(std::string_view one, std::string_view other) {
+  return std::ranges::equal(one, other, {}, LowerAscii, LowerAscii);
 }
 
 std::string EscapeControls(std::string_view text) {

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "core/base/parse_number.h"
-#include "core/catalog/metadata/compression.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/metadata/view_metadata.h"
 #include "core/catalog/metadata_cache.h"
 #include "core/catalog/names.h"
+#include "core/codec/compression.h"
 
 namespace growler::catalog {
 namespace {

@@ -155,12 +155,6 @@ Namespace SplitLevels(std::string_view dotted) {
   return levels;
 }
 
-std::string_view TakeUntil(std::string_view separator, std::string_view& text) {
-  const std::string_view head = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), head.size() + separator.size()));
-  return head;
-}
-
 std::string ToFolderName(std::string_view name) {
   constexpr std::string_view kSpecial = R"(/\%?#:)";
   std::string folder;
@@ -181,18 +175,6 @@ std::string ExtrasFolderFor(std::string_view location, std::string_view table_uu
 std::string_view WithoutTrailingSlashes(std::string_view location) {
   while (location.ends_with('/')) location.remove_suffix(1);
   return location;
-}
-
-bool IsAsciiAlphanumeric(char c) {
-  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-std::string ToLowerAscii(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
 }
 
 }  // namespace catalog

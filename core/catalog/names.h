@@ -22,11 +22,6 @@ enum class Relation : std::uint8_t { kTable, kView };
 // "Table" or "View".
 std::string_view NounFor(Relation relation);
 
-template <typename... Args>
-Failure BadArgument(fmt::format_string<Args...> format, Args&&... args) {
-  return Fail(ErrorCode::kInvalidArgument, format, std::forward<Args>(args)...);
-}
-
 Failure NoSuchNamespace(const Namespace& name);
 Failure NoSuchTable(const TableName& name);
 Failure NoSuch(Relation relation, const TableName& name);
@@ -47,15 +42,10 @@ Properties Changed(Properties properties, const PropertyChanges& changes);
 // Splits at every dot. Checks nothing.
 Namespace SplitLevels(std::string_view dotted);
 
-// Removes and returns the text before the first `separator`, or all of it.
-std::string_view TakeUntil(std::string_view separator, std::string_view& text);
-
 // `name` as one step of a path or URL, whatever it holds.
 std::string ToFolderName(std::string_view name);
 // Beside the table's location, where no engine's clean-up of orphans looks and no table can be.
 std::string ExtrasFolderFor(std::string_view location, std::string_view table_uuid);
 std::string_view WithoutTrailingSlashes(std::string_view location);
-std::string ToLowerAscii(std::string_view text);
-bool IsAsciiAlphanumeric(char c);
 
 }  // namespace growler::catalog

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "core/catalog/catalog_context.h"
-#include "core/catalog/metadata/json.h"
 #include "core/catalog/rows.h"
+#include "core/codec/json.h"
 
 namespace growler::catalog {
 

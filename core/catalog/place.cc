@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/catalog/metadata_files.h"
 #include "core/catalog/schemas/export.h"
 

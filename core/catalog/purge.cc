@@ -1,11 +1,11 @@
 #include <set>
 
-#include "core/catalog/metadata/avro.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/metadata/values.h"
 #include "core/catalog/metadata_cache.h"
 #include "core/catalog/metadata_files.h"
 #include "core/catalog/operations.h"
+#include "core/codec/avro.h"
 
 namespace growler::catalog {
 namespace {

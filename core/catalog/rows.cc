@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "core/base/text.h"
+
 namespace growler::catalog {
 namespace {
 

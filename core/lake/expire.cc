@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "core/catalog/metadata/avro.h"
 #include "core/catalog/metadata/settings.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/metadata/table_versions.h"
 #include "core/catalog/operations.h"
+#include "core/codec/avro.h"
 #include "core/lake/table/history.h"
 #include "core/lake/table/pending_snapshot.h"
 #include "core/lake/table/retention.h"
@@ -14,7 +14,6 @@
 namespace growler::lake {
 namespace {
 
-using catalog::Json;
 using catalog::TableDocument;
 
 // Another engine's snapshot may name any of our files, as a cherry-pick does. `urls` has the
@@ -22,9 +21,9 @@ using catalog::TableDocument;
 Status AddFilesOfForeign(const LakeContext& lake, const Snapshot& snapshot,
                          std::set<std::string>& urls) {
   GROWLER_ASSIGN_OR_RETURN(auto manifests,
-                           NamedIn(lake, {snapshot.manifest_list}, catalog::kManifestPathField));
+                           NamedIn(lake, {snapshot.manifest_list}, kManifestPathField));
   std::erase_if(manifests, [&](const std::string& url) { return !urls.insert(url).second; });
-  GROWLER_ASSIGN_OR_RETURN(const auto files, NamedIn(lake, manifests, catalog::kFilePathField));
+  GROWLER_ASSIGN_OR_RETURN(const auto files, NamedIn(lake, manifests, kFilePathField));
   urls.insert(files.begin(), files.end());
   return {};
 }
@@ -80,7 +79,7 @@ Result<Expiry> Expire(const LakeContext& lake, std::optional<std::size_t> keep) 
   const auto update = [&](const Table& base) -> Result<std::optional<TableMetadata>> {
     GROWLER_RETURN_IF_ERROR(VersionWithoutSnapshotState(base));
     if (!catalog::FlagProperty(TableDocument::Of(base.metadata).head, "gc.enabled", true)) {
-      return catalog::BadArgument("Table {} has gc.enabled set to false", ToString(base.name));
+      return BadArgument("Table {} has gc.enabled set to false", ToString(base.name));
     }
     GROWLER_ASSIGN_OR_RETURN(const Unretained unretained,
                              FindUnretained(base.metadata, keep, lake.context.env.Now()));

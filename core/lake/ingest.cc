@@ -32,8 +32,8 @@ Status CheckDeclaredTypes(const Layout& layout, const Settings& wanted) {
   for (const auto& [name, text] : wanted.types) {
     const std::optional<std::size_t> place = layout.Find(name);
     if (!place || layout.fields[*place].type == ParseEncoding(text).value().type) continue;
-    return catalog::BadArgument("Column '{}' is of type {} already, which --type cannot change",
-                                name, NameOfType(layout.fields[*place].type));
+    return BadArgument("Column '{}' is of type {} already, which --type cannot change", name,
+                       NameOfType(layout.fields[*place].type));
   }
   return {};
 }
@@ -195,7 +195,7 @@ Status Ingest(const LakeContext& lake, Source& source, const IngestOptions& opti
     GROWLER_RETURN_IF_ERROR(ParseEncoding(type));
   for (const char* own : {kSettingsProperty, catalog::kExtrasProperty}) {
     if (options.properties.contains(own))
-      return catalog::BadArgument("Ingest keeps the property {} itself", own);
+      return BadArgument("Ingest keeps the property {} itself", own);
   }
   GROWLER_RETURN_IF_ERROR(CheckRetention(options.properties));
   return Ingester(lake, source, options, report).Run();

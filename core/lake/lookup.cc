@@ -16,12 +16,12 @@ class Seeker {
   Status Want(const std::string& name, const std::string& text) {
     const std::optional<std::size_t> place = layout_.Find(name);
     if (!place) {
-      return catalog::BadArgument("Table {} has no column '{}'", ToString(lake_.table), name);
+      return BadArgument("Table {} has no column '{}'", ToString(lake_.table), name);
     }
     const ColumnType& type = layout_.fields[*place].type;
     if (AppendValue(wanted_[*place], {KindOfText(type), text}, {type})) return {};
-    return catalog::BadArgument("Column '{}' is of type {}, which cannot hold {:?}", name,
-                                NameOfType(type), text);
+    return BadArgument("Column '{}' is of type {}, which cannot hold {:?}", name, NameOfType(type),
+                       text);
   }
 
   Result<Found> Run() {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/catalog/metadata/avro.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/operations.h"
+#include "core/codec/avro.h"
 #include "core/lake/rows/iceberg_json.h"
 
 namespace growler::lake {
@@ -22,8 +22,6 @@ Urls Without(Urls urls, const Urls& others) {
 // An append may also have merged manifests, whose files are not new.
 Result<Urls> FilesAddedBy(const LakeContext& lake, const Snapshot& snapshot,
                           const Urls& parent_list) {
-  using catalog::kFilePathField;
-  using catalog::kManifestPathField;
   GROWLER_ASSIGN_OR_RETURN(const Urls now,
                            NamedIn(lake, {snapshot.manifest_list}, kManifestPathField));
   GROWLER_ASSIGN_OR_RETURN(const Urls before, NamedIn(lake, parent_list, kManifestPathField));
@@ -88,12 +86,12 @@ Result<std::vector<Snapshot>> Tail::Begin(const TableMetadata& metadata) {
                 ToString(lake_.table), next_ordinal_);
   }
   if (next_ordinal_ > end) {
-    return catalog::BadArgument("The next ordinal of {} is {}, not yet {}", ToString(lake_.table),
-                                end, next_ordinal_);
+    return BadArgument("The next ordinal of {} is {}, not yet {}", ToString(lake_.table), end,
+                       next_ordinal_);
   }
   if (next_ordinal_ < first && start_.kind == kSnapshot) {
-    return catalog::BadArgument("Snapshot {} begins at ordinal {}, not by {}", start_.number, first,
-                                next_ordinal_);
+    return BadArgument("Snapshot {} begins at ordinal {}, not by {}", start_.number, first,
+                       next_ordinal_);
   }
   if (next_ordinal_ < first) return Expired(first);
   return line;
@@ -125,7 +123,7 @@ Status Tail::Read(const Snapshot& snapshot, const TableMetadata& metadata, const
   }
   const bool is_ours = !snapshot.state.empty();
   if (!is_ours && snapshot.operation != "append" && snapshot.operation != "replace") {
-    return catalog::BadArgument(
+    return BadArgument(
         "Snapshot {} of {} is another engine's {}, which has no changelog. --from can start after "
         "it",
         snapshot.id, ToString(lake_.table),
@@ -136,8 +134,8 @@ Status Tail::Read(const Snapshot& snapshot, const TableMetadata& metadata, const
   const bool may_be_uncounted = !is_ours && snapshot.operation == "append" && snapshot.changes == 0;
   if (end < next_ordinal_ || (end == next_ordinal_ && !may_be_uncounted)) return {};
   const catalog::TableDocument& table = catalog::TableDocument::Of(metadata);
-  const catalog::Json* schema = catalog::FindById(catalog::MemberOf(table.head, "schemas"),
-                                                  "schema-id", snapshot.schema_id.value_or(-1));
+  const Json* schema =
+      FindById(MemberOf(table.head, "schemas"), "schema-id", snapshot.schema_id.value_or(-1));
   GROWLER_ASSIGN_OR_RETURN(const std::vector<Field> fields,
                            FieldsOfSchema(schema != nullptr ? *schema : *table.current_schema()));
   GROWLER_RETURN_IF_ERROR(is_ours ? ReadChangelogs(snapshot, fields, sink)

@@ -3,10 +3,9 @@
 
 #include <cstddef>
 
-namespace growler {
+#include "core/base/units.h"
 
-inline constexpr std::size_t kKiB = 1024;
-inline constexpr std::size_t kMiB = kKiB * kKiB;
+namespace growler {
 
 inline constexpr std::size_t kMaxItemBytes = 400 * kKiB;
 inline constexpr std::size_t kMaxPartitionKeyBytes = 2048;

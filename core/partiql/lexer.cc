@@ -18,9 +18,8 @@ constexpr std::string_view kSymbols = "()[]{},.:;?*+-/%=<>@";
 constexpr std::array<std::string_view, 7> kSymbolPairs{"<>", "<=", ">=", "!=", "<<", ">>", "||"};
 
 char Upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
-char Lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-bool StartsWord(char c) { return Upper(c) != Lower(c) || c == '_' || c == '$'; }
+bool StartsWord(char c) { return (IsAsciiAlphanumeric(c) && !IsDigit(c)) || c == '_' || c == '$'; }
 bool ContinuesWord(char c) { return StartsWord(c) || IsDigit(c); }
 
 bool IsKeyword(std::string_view word) {
@@ -134,12 +133,6 @@ std::string UpperCase(std::string_view text) {
   std::string upper(text);
   std::ranges::transform(upper, upper.begin(), Upper);
   return upper;
-}
-
-std::string LowerCase(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), Lower);
-  return lower;
 }
 
 std::string PlaceOf(std::string_view part, std::string_view statement) {

@@ -35,7 +35,6 @@ struct Token {
 Token TakeToken(std::string_view& text);
 
 std::string UpperCase(std::string_view text);
-std::string LowerCase(std::string_view text);
 
 // "line:column:length" of `part`, which points into `statement`.
 std::string PlaceOf(std::string_view part, std::string_view statement);

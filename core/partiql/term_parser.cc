@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "core/base/text.h"
+
 namespace growler::partiql {
 namespace {
 
@@ -105,7 +107,7 @@ class TermParser {
   Term Leaf(Kind kind) {
     const Token& token = cursor_.Take();
     const bool keeps_case = kind == Kind::kName || kind == Kind::kString || kind == Kind::kIon;
-    return {kind, keeps_case ? token.Unquoted() : LowerCase(token.text), token.text};
+    return {kind, keeps_case ? token.Unquoted() : ToLowerAscii(token.text), token.text};
   }
 
   void Add(Term& parent, Term operand) {
@@ -135,7 +137,7 @@ class TermParser {
       return;
     }
     // A run of ANDs or of ORs is one term, however long it is.
-    std::string spelling = token.Is("!=") ? "<>" : LowerCase(token.text);
+    std::string spelling = token.Is("!=") ? "<>" : ToLowerAscii(token.text);
     if (binding > Binding::kAnd || !term.IsOperator(spelling)) {
       Wrap(term, Kind::kOperator, std::move(spelling));
     }

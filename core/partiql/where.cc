@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/check.h"
+#include "core/base/text.h"
 #include "core/model/limits.h"
 #include "core/partiql/builder.h"
 #include "core/partiql/lexer.h"
@@ -35,7 +36,7 @@ constexpr std::array<std::pair<std::string_view, Type>, 7> kTestedTypes{{
 }};
 
 std::optional<Op> OneNamed(std::span<const Op> ops, std::string_view name) {
-  const auto op = std::ranges::find(ops, name, [](Op each) { return LowerCase(NameOf(each)); });
+  const auto op = std::ranges::find(ops, name, [](Op each) { return ToLowerAscii(NameOf(each)); });
   return op != ops.end() ? std::optional(*op) : std::nullopt;
 }
 

@@ -1,10 +1,10 @@
 #include "store/aws/aws_profile.h"
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 
 #include "core/base/check.h"
+#include "core/base/text.h"
 
 namespace growler {
 namespace {
@@ -68,8 +68,7 @@ Result<AwsProfiles> ParseAwsProfiles(std::string_view text, AwsFile kind) {
       return Fail(ErrorCode::kInvalidArgument, "line {} should be [profile]{}", number,
                   section == nullptr ? "" : " or key = value");
     }
-    std::string key(WithoutBlanks(line.substr(0, sign)));
-    for (char& c : key) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    const std::string key = ToLowerAscii(WithoutBlanks(line.substr(0, sign)));
     const std::string_view value = WithoutBlanks(line.substr(sign + 1));
     if (nested) {
       (*section)[fmt::format("{}.{}", block, key)] = value;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/base/check.h"
+#include "core/base/text.h"
 #include "growler/local_files.h"
 
 namespace growler {
@@ -140,8 +141,7 @@ Result<std::string> AwsSettings::EndpointIn(const Profile& profile,
                 "service, such as 'dynamodb ='",
                 name);
   }
-  std::string key = fmt::format("{}.endpoint_url", service);
-  for (char& c : key) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string key = ToLowerAscii(service) + ".endpoint_url";
   const std::string url = SettingIn(services, key);
   return url.empty() ? profile.Setting("endpoint_url") : url;
 }

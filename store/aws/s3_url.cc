@@ -5,13 +5,13 @@
 #include <cctype>
 
 #include "core/base/check.h"
+#include "core/base/text.h"
 
 namespace growler {
 
 bool IsS3Url(std::string_view url) {
   return std::ranges::any_of(std::array{"s3://", "s3a://", "s3n://"}, [&](std::string_view start) {
-    return std::ranges::equal(url.substr(0, start.size()), start,
-                              [](unsigned char c, char lower) { return std::tolower(c) == lower; });
+    return EqualsIgnoringCase(url.substr(0, start.size()), start);
   });
 }
 

@@ -9,14 +9,13 @@
 #include <sys/stat.h>
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/names.h"
 #include "store/aws/s3_url.h"
 #include "store/files/local_path.h"
 
 namespace growler {
 namespace {
-
-using catalog::TakeUntil;
 
 // Nothing for what is neither a file nor a folder, such as a link that leads nowhere.
 std::optional<lake::FolderEntry> EntryOf(DIR* folder, const std::filesystem::path& path,
@@ -86,7 +85,7 @@ Result<std::shared_ptr<const ArrowClient>> ConnectToAzure(StoreAccess::Azure acc
   std::string signature;
   for (std::string_view rest = access.connection_string; !rest.empty();) {
     std::string_view value = TakeUntil(";", rest);
-    const std::string key = catalog::ToLowerAscii(TakeUntil("=", value));
+    const std::string key = ToLowerAscii(TakeUntil("=", value));
     if (key == "accountname") access.account = value;
     if (key == "accountkey") access.account_key = value;
     if (key == "sharedaccesssignature") signature = value;
@@ -95,8 +94,7 @@ Result<std::shared_ptr<const ArrowClient>> ConnectToAzure(StoreAccess::Azure acc
       access.endpoint = value;
   }
   if (!access.account.empty() && access.account != account) {
-    return catalog::BadArgument("The keys are for Azure's account {}, not {}", access.account,
-                                account);
+    return BadArgument("The keys are for Azure's account {}, not {}", access.account, account);
   }
   std::string endpoint(catalog::WithoutTrailingSlashes(access.endpoint));
   if (endpoint.ends_with('/' + account)) endpoint.resize(endpoint.rfind('/'));
@@ -134,7 +132,7 @@ Result<LakeFolders::Remote> LakeFolders::RemoteOf(std::string_view url) {
     return remote;
   }
   std::string_view rest = url;
-  const std::string scheme = catalog::ToLowerAscii(TakeUntil("://", rest));
+  const std::string scheme = ToLowerAscii(TakeUntil("://", rest));
   std::string account;
   remote.path = rest;
   if (scheme != "gs") {
@@ -144,7 +142,7 @@ Result<LakeFolders::Remote> LakeFolders::RemoteOf(std::string_view url) {
     account = TakeUntil(".", host);
     if (!(is_abfs || scheme == "https") || account.empty() ||
         (host != "dfs.core.windows.net" && host != "blob.core.windows.net")) {
-      return catalog::BadArgument(
+      return BadArgument(
           "{} is no path, and not of the forms s3://, s3a://, gs://, "
           "abfss://CONTAINER@ACCOUNT.dfs.core.windows.net or "
           "https://ACCOUNT.blob.core.windows.net/CONTAINER",
@@ -152,7 +150,7 @@ Result<LakeFolders::Remote> LakeFolders::RemoteOf(std::string_view url) {
     }
   }
   remote.path.resize(catalog::WithoutTrailingSlashes(remote.path).size());
-  if (remote.path.empty()) return catalog::BadArgument("{} names no bucket or container", url);
+  if (remote.path.empty()) return BadArgument("{} names no bucket or container", url);
   GROWLER_ASSIGN_OR_RETURN(remote.client, ClientFor(account));
   return remote;
 }

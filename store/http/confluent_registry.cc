@@ -1,20 +1,15 @@
 // A client of Confluent's Schema Registry protocol.
 #include <algorithm>
 
-#include "core/catalog/metadata/json.h"
 #include "core/catalog/names.h"
 #include "core/catalog/rest/registry_routes.h"
 #include "core/catalog/rest/target.h"
+#include "core/codec/json.h"
 #include "growler/schema_registry.h"
 #include "store/http/http_client.h"
 
 namespace growler {
 namespace {
-
-using catalog::AsInteger;
-using catalog::AsText;
-using catalog::Json;
-using catalog::MemberOf;
 
 class ConfluentRegistry final : public SchemaRegistry {
  public:
@@ -89,7 +84,7 @@ class ConfluentRegistry final : public SchemaRegistry {
   }
 
   Result<Json> Ask(const char* method, const std::string& path, const Json& body = nullptr) {
-    const std::string text = catalog::Dump(body);
+    const std::string text = Dump(body);
     HttpCall call{.method = method,
                   .url = url_ + path,
                   .headers = {fmt::format("Accept: {}", catalog::rest::kRegistryContentType)},
@@ -100,7 +95,7 @@ class ConfluentRegistry final : public SchemaRegistry {
       call.body = text;
     }
     GROWLER_ASSIGN_OR_RETURN(const HttpAnswer answer, http_->Send(call, url_));
-    Result<Json> reply = catalog::ParseJson(answer.body);
+    Result<Json> reply = ParseJson(answer.body);
     if (answer.status / 100 != 2) return Refusal(answer.status, reply.value_or(Json()));
     if (!reply) return NoUsableReply(url_, "it is not JSON");
     return reply;
@@ -140,7 +135,7 @@ class ConfluentRegistry final : public SchemaRegistry {
 Result<std::unique_ptr<SchemaRegistry>> ConnectToSchemaRegistry(
     const std::string& url, const SchemaRegistryOptions& options) {
   if (url.find_first_of("@?#") != std::string::npos) {
-    return catalog::BadArgument(
+    return BadArgument(
         "A schema registry's URL is stored in the catalog, so it may have no credentials or query");
   }
   GROWLER_RETURN_IF_ERROR(IsLoopbackUrl(url));

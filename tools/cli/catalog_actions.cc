@@ -8,10 +8,11 @@
 #include <optional>
 #include <system_error>
 
+#include "core/base/text.h"
 #include "core/catalog/client.h"
-#include "core/catalog/metadata/json.h"
 #include "core/catalog/names.h"
 #include "core/catalog/schemas/export.h"
+#include "core/codec/json.h"
 #include "growler/database.h"
 #include "store/files/local_path.h"
 #include "store/files/warehouse_files.h"
@@ -20,8 +21,6 @@
 
 namespace growler::cli {
 namespace {
-
-using catalog::BadArgument;
 
 constexpr int kMaxCommitTries = 40;
 
@@ -71,7 +70,7 @@ Result<Column> ToColumn(std::string_view text) {
   const std::size_t colon = text.find(':');
   if (colon == std::string_view::npos) return BadArgument("'{}' is not NAME:TYPE", text);
   std::string_view type = text.substr(colon + 1);
-  const bool required = catalog::ToLowerAscii(type).ends_with(kRequired);
+  const bool required = ToLowerAscii(type).ends_with(kRequired);
   if (required) type.remove_suffix(kRequired.size());
   return Column{std::string(text.substr(0, colon)), std::string(type), required};
 }
@@ -82,7 +81,7 @@ Result<T> ReadDocument(const std::string& path, Result<T> (*parse)(std::string_v
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 65536> chunk{};
-  while (file && text.size() <= catalog::kMaxDocumentBytes) {
+  while (file && text.size() <= kMaxDocumentBytes) {
     file.read(chunk.data(), chunk.size());
     text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
   }

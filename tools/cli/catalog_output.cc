@@ -6,14 +6,10 @@
 
 #include "core/base/check.h"
 #include "core/base/text.h"
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 
 namespace growler::cli {
 namespace {
-
-using catalog::Dump;
-using catalog::Json;
-using catalog::Printable;
 
 std::string PropertyLines(const Properties& properties) {
   std::string lines = properties.empty() ? "" : "Properties:\n";
@@ -59,7 +55,7 @@ Output DescribeTable(std::string_view heading, const Table& table) {
 }
 
 Result<TableMetadata> ParseShownMetadata(std::string_view text) {
-  GROWLER_ASSIGN_OR_RETURN(const Json json, catalog::ParseJson(text, catalog::kMaxJsonDepth + 1));
+  GROWLER_ASSIGN_OR_RETURN(const Json json, ParseJson(text, kMaxJsonDepth + 1));
   const bool wrapped = json.contains("metadata") && !json.contains("format-version");
   return wrapped ? TableMetadata::Parse(json.at("metadata").dump()) : TableMetadata::Parse(text);
 }

@@ -36,15 +36,15 @@ Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const StoreArguments& arguments
                                                  IfMissing if_missing) {
   const std::string& data = arguments.data;
   if (data.empty() == arguments.endpoint.empty()) {
-    return catalog::BadArgument("Give either --data DIR or --endpoint URL");
+    return BadArgument("Give either --data DIR or --endpoint URL");
   }
   if (data.empty()) {
     return Connect(arguments.endpoint,
                    {.access_key = arguments.access_key, .token = arguments.token});
   }
-  if (!arguments.token.empty()) return catalog::BadArgument("--token needs --endpoint");
+  if (!arguments.token.empty()) return BadArgument("--token needs --endpoint");
   if (arguments.access_key != ConnectOptions().access_key)
-    return catalog::BadArgument("--access-key needs --endpoint");
+    return BadArgument("--access-key needs --endpoint");
   if (if_missing == IfMissing::kFail && DataDirectory::IsVacant(data)) {
     return Fail(ErrorCode::kResourceNotFound, "{} holds no database", data);
   }
@@ -64,9 +64,9 @@ Result<Properties> PairsIn(const std::vector<std::string>& pairs, char separator
   Properties found;
   for (const std::string& pair : pairs) {
     const std::size_t at = pair.find(separator);
-    if (at == std::string::npos) return catalog::BadArgument("'{}' is not {}", pair, form);
+    if (at == std::string::npos) return BadArgument("'{}' is not {}", pair, form);
     if (!found.emplace(pair.substr(0, at), pair.substr(at + 1)).second) {
-      return catalog::BadArgument("{} '{}' is given twice", noun, pair.substr(0, at));
+      return BadArgument("{} '{}' is given twice", noun, pair.substr(0, at));
     }
   }
   return found;

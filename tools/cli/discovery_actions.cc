@@ -20,9 +20,6 @@
 namespace growler::cli {
 namespace {
 
-using catalog::Json;
-using catalog::Printable;
-
 // Says each cause on standard error, but the last one, which the caller reports.
 Status LastFailureOf(const std::vector<Error>& failures) {
   if (failures.empty()) return {};
@@ -81,7 +78,7 @@ Status ShowFound(const StoreArguments& store, const DiscoveryArguments& argument
                                    outcome.error().message))});
       }
     }
-    GROWLER_RETURN_IF_ERROR(PrintLine(store.json ? catalog::Dump(json) : line));
+    GROWLER_RETURN_IF_ERROR(PrintLine(store.json ? Dump(json) : line));
   }
   if (inventory.tables.empty() && inventory.failures.empty())
     fmt::print(stderr, "growler: no table was found\n");
@@ -129,8 +126,7 @@ Result<std::unique_ptr<lake::Transport>> TransportFor(const DiscoveryArguments& 
   std::string url = arguments.receiver;
   if (url.empty()) url = FromEnvironment("ONEHOUSE_API_ENDPOINT");
   if (url.empty()) {
-    return catalog::BadArgument(
-        "Give --receiver URL, such as that of growler serve. There is no default");
+    return BadArgument("Give --receiver URL, such as that of growler serve. There is no default");
   }
   // A receiver that has a secret of its own is not shown Growler's.
   const bool inherits = arguments.token.empty() && identity["api-secret"].empty();
@@ -150,8 +146,7 @@ bool Pause(Duration duration) {
 
 Status DiscoverLake(const StoreArguments& store, const DiscoveryArguments& arguments) {
   if (arguments.registers == (store.data.empty() && store.endpoint.empty())) {
-    return catalog::BadArgument(
-        "--register and the catalog's --data DIR or --endpoint URL go together");
+    return BadArgument("--register and the catalog's --data DIR or --endpoint URL go together");
   }
   GROWLER_ASSIGN_OR_RETURN(DiscoveryPlan plan, DiscoveryPlan::Of(store, arguments));
   if (!arguments.space.empty())
@@ -204,7 +199,7 @@ Status ReportOnLake(const StoreArguments& store, const DiscoveryArguments& argum
   constexpr std::uint64_t kDefaultDays = 7;
   const bool discoverys = !arguments.paths.empty() || !arguments.config.empty();
   if (discoverys == (!store.data.empty() || !store.endpoint.empty())) {
-    return catalog::BadArgument(
+    return BadArgument(
         "Give a receiver's --endpoint URL or --data DIR, or else PATH or --config FILE");
   }
   GROWLER_RETURN_IF_ERROR(CheckOutputPaths({arguments.html}, arguments.config));

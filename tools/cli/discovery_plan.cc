@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <thread>
 
+#include "core/base/check.h"
 #include "core/base/text.h"
-#include "core/catalog/metadata/json.h"
-#include "core/catalog/names.h"
+#include "core/codec/json.h"
 #include "store/files/local_path.h"
 #include "tools/cli/run_files.h"
 #include "tools/cli/warehouse.h"
@@ -20,7 +20,7 @@ Status ReadPart(const std::string& name, const Result<std::string>& text, discov
   const Status read = ReadConfiguration(*text, part, into);
   for (const std::string& warning : std::exchange(into.warnings, {}))
     fmt::print(stderr, "growler: {}, {}\n", name, EscapeControls(warning));
-  if (!read) return catalog::BadArgument("Cannot use {}: {}", name, read.error().message);
+  if (!read) return BadArgument("Cannot use {}: {}", name, read.error().message);
   return {};
 }
 
@@ -29,7 +29,7 @@ Status ReadPart(const std::string& name, const Result<std::string>& text, discov
 Result<DiscoveryPlan> DiscoveryPlan::Of(const StoreArguments& store,
                                         const DiscoveryArguments& arguments) {
   if (arguments.paths.empty() == arguments.config.empty()) {
-    return catalog::BadArgument("Give either PATH or --config FILE");
+    return BadArgument("Give either PATH or --config FILE");
   }
   DiscoveryPlan plan(arguments);
   discovery::Configuration& given = plan.given_;
@@ -79,11 +79,10 @@ Status DiscoveryPlan::Refresh() {
         ReadPart(given_.overlay, folders_->Read(given_.overlay), discovery::Part::kOverlay, next));
   }
   if (next.paths.empty()) {
-    return catalog::BadArgument("{} has no metadataExtractorConfig.parserConfig",
-                                arguments_->config);
+    return BadArgument("{} has no metadataExtractorConfig.parserConfig", arguments_->config);
   }
   for (discovery::BasePath& path : next.paths) {
-    if (path.url.empty()) return catalog::BadArgument("A PATH is empty");
+    if (path.url.empty()) return BadArgument("A PATH is empty");
     GROWLER_RETURN_IF_ERROR(MakeAbsolute(path.url));
     GROWLER_RETURN_IF_ERROR(MakeAbsolute(path.hint));
   }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/metadata_cache.h"
 #include "core/catalog/names.h"
 #include "core/lake/compact.h"
@@ -28,8 +29,6 @@
 namespace growler::cli {
 namespace {
 
-using catalog::BadArgument;
-
 constexpr std::string_view kDynamoDbScheme = "dynamodb:";
 constexpr Duration kTailPause{200};
 
@@ -50,7 +49,7 @@ std::vector<std::string> NamesIn(const std::vector<std::string>& lists) {
   for (std::string_view list : lists) {
     while (!list.empty()) {
       list.remove_prefix(std::min(list.find_first_not_of(' '), list.size()));
-      names.emplace_back(catalog::TakeUntil(",", list));
+      names.emplace_back(TakeUntil(",", list));
     }
   }
   return names;
@@ -122,7 +121,7 @@ Status MirrorIntoLake(const LakeArguments& arguments) {
 
 Result<lake::TailStart> TailStartOf(const LakeArguments& arguments) {
   using enum lake::TailStart::Kind;
-  const std::string from = catalog::ToLowerAscii(arguments.from);
+  const std::string from = ToLowerAscii(arguments.from);
   if (from.empty()) {
     return lake::TailStart{kOrdinal, static_cast<std::int64_t>(arguments.from_ordinal.value_or(0))};
   }

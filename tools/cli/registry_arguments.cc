@@ -24,16 +24,16 @@ Status ChooseRegistry(const RegistryArguments& arguments, CatalogOptions& option
   };
   if (arguments.url.empty()) {
     if (!arguments.timeout) return {};
-    return catalog::BadArgument("--schema-registry-timeout needs --schema-registry");
+    return BadArgument("--schema-registry-timeout needs --schema-registry");
   }
   SchemaRegistryOptions registry;
   if (arguments.timeout) registry.timeout = std::chrono::seconds(*arguments.timeout);
   const char* variable = std::getenv("GROWLER_SCHEMA_REGISTRY_AUTH");
   if (std::string_view pair = variable != nullptr ? variable : ""; !pair.empty()) {
     if (pair.find(':') == std::string_view::npos) {
-      return catalog::BadArgument("GROWLER_SCHEMA_REGISTRY_AUTH must be USER:PASSWORD");
+      return BadArgument("GROWLER_SCHEMA_REGISTRY_AUTH must be USER:PASSWORD");
     }
-    registry.user = catalog::TakeUntil(":", pair);
+    registry.user = TakeUntil(":", pair);
     registry.password = pair;
   }
   GROWLER_ASSIGN_OR_RETURN(options.schema_registry,

@@ -45,8 +45,7 @@ Result<std::unique_ptr<WarehouseFiles>> AllFiles(const WarehouseArguments& argum
                                                  Properties& client_defaults) {
   if (std::ranges::none_of(roots, IsS3Url)) {
     if (arguments.s3_endpoint.empty()) return std::make_unique<WarehouseFiles>();
-    return catalog::BadArgument(
-        "--s3-endpoint needs an s3:// URL in --warehouse or --allow-location");
+    return BadArgument("--s3-endpoint needs an s3:// URL in --warehouse or --allow-location");
   }
   GROWLER_ASSIGN_OR_RETURN(const std::string region, S3RegionOf(arguments));
   client_defaults["client.region"] = region;
@@ -74,8 +73,7 @@ Status OpenFiles(const WarehouseArguments& arguments, const std::string& data_di
   GROWLER_ASSIGN_OR_RETURN(auto fenced, AllowListedFiles::Around(*all, roots, excluded));
   for (const std::string& root : roots) {
     if (!fenced->Admit(root)) {
-      return catalog::BadArgument("{} is the data directory, which cannot hold tables' files",
-                                  root);
+      return BadArgument("{} is the data directory, which cannot hold tables' files", root);
     }
     GROWLER_RETURN_IF_ERROR(all->Prepare(root));
   }

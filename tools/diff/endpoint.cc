@@ -146,8 +146,4 @@ std::string TextOf(const Json& object, const std::string& name) {
   return member.is_string() ? member.get<std::string>() : "";
 }
 
-std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
-}
-
 }  // namespace growler::diff

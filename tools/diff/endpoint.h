@@ -6,13 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include <nlohmann/json.hpp>
-
+#include "core/codec/json.h"
 #include "growler/result.h"
 
 namespace growler::diff {
-
-using Json = nlohmann::json;
 
 // The name of every table in a call starts with this.
 inline constexpr std::string_view kTablePrefix = "growler-fuzz-";
@@ -47,6 +44,5 @@ Result<std::unique_ptr<Endpoint>> ConnectEndpoint(const std::string& url, const 
 const Json& Member(const Json& object, const std::string& name);
 // Empty unless the member is a string.
 std::string TextOf(const Json& object, const std::string& name);
-std::string Dump(const Json& json);
 
 }  // namespace growler::diff

@@ -6,13 +6,13 @@
 #include <fmt/format.h>
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/names.h"
 #include "tools/transfer/yaml_text.h"
 
 namespace growler::discovery {
 namespace {
 
-using catalog::ToLowerAscii;
 using transfer::RefuseNode;
 using transfer::TextIn;
 using Node = YAML::Node;
@@ -225,7 +225,7 @@ class ConfigurationReader {
     std::set<std::string> ids;
     for (std::string_view url : urls) {
       BasePath& path = into_.paths.emplace_back(shared);
-      path.url = catalog::TakeUntil("#", url);
+      path.url = TakeUntil("#", url);
       path.table_id = *ids.emplace(url).first;
       if (const auto hint = hints.find(url); hint != hints.end()) path.hint = hint->second;
       if (path.url.empty()) RefuseNode(entry, "a base path is empty");
@@ -247,7 +247,7 @@ class ConfigurationReader {
 
 Status ReadConfiguration(std::string yaml, Part part, Configuration& into) {
   if (yaml.size() > kMaxConfigurationBytes)
-    return catalog::BadArgument("it is larger than {} MB", kMaxConfigurationBytes / kMiB);
+    return BadArgument("it is larger than {} MB", kMaxConfigurationBytes / kMiB);
   const char* usual_key = part == Part::kIdentity ? "apiKey" : "metadataExtractorConfig";
   return transfer::ParseYaml(std::move(yaml), usual_key, [&](const Node& root) {
     ConfigurationReader reader(into);

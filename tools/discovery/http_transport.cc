@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/catalog/metadata/compression.h"
 #include "core/catalog/names.h"
+#include "core/codec/compression.h"
 #include "core/model/limits.h"
 #include "store/http/http_client.h"
 
@@ -33,7 +33,7 @@ class HttpTransport final : public lake::Transport {
     // is.
     std::string packed;
     if (bytes.size() > kMaxRequestBytes && url.find(lake::kUploadPath) != std::string::npos) {
-      GROWLER_ASSIGN_OR_RETURN(packed, catalog::Gzip(bytes));
+      GROWLER_ASSIGN_OR_RETURN(packed, Gzip(bytes));
       bytes = packed;
     }
     return Send({"PUT", url, {"Content-Type: application/octet-stream"}, bytes},
@@ -57,7 +57,7 @@ Result<std::unique_ptr<lake::Transport>> ConnectToReceiver(const std::string& ur
                                                            const Properties& identity,
                                                            const std::string& token) {
   if (url.find('@') != std::string::npos)
-    return catalog::BadArgument("A receiver's URL takes no credentials. Use --token");
+    return BadArgument("A receiver's URL takes no credentials. Use --token");
   GROWLER_RETURN_IF_ERROR(IsLoopbackUrl(url));
   std::vector<std::string> headers{"Content-Type: application/json"};
   if (!token.empty()) headers.push_back("Authorization: Bearer " + token);
@@ -66,8 +66,8 @@ Result<std::unique_ptr<lake::Transport>> ConnectToReceiver(const std::string& ur
   }
   for (const std::string& header : headers) {
     if (std::ranges::all_of(header, [](char c) { return c >= ' ' && c <= '~'; })) continue;
-    return catalog::BadArgument("The value for {} must be printable ASCII",
-                                header.substr(0, header.find(':')));
+    return BadArgument("The value for {} must be printable ASCII",
+                       header.substr(0, header.find(':')));
   }
   GROWLER_ASSIGN_OR_RETURN(auto http,
                            HttpClient::Create({.timeout = kReceiverTimeout, .idempotent = true}));

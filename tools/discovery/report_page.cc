@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/codec/html.h"
 #include "tools/discovery/report.h"
 
 namespace growler::discovery {

@@ -9,7 +9,6 @@
 namespace growler::discovery {
 namespace {
 
-using catalog::Json;
 using lake::Statistic;
 
 Json JsonOfStatistic(const Statistic& statistic) { return statistic ? Json(*statistic) : Json(); }
@@ -52,7 +51,7 @@ std::string DottedNameOf(const lake::TableStats& table) {
   for (const std::string* part : {&table.lake, &table.database}) {
     if (!part->empty()) name += *part + '.';
   }
-  return catalog::Printable(name + table.name);
+  return Printable(name + table.name);
 }
 
 std::vector<std::string> HeadingsOf(const Report& report) {
@@ -87,7 +86,7 @@ std::string ReportAsText(const Report& report) {
   for (const lake::TableStats& table : report.tables) {
     rows.push_back(CellsOf(table));
     for (const std::string& warning : table.warnings)
-      notes += fmt::format("{}: {}\n", DottedNameOf(table), catalog::Printable(warning));
+      notes += fmt::format("{}: {}\n", DottedNameOf(table), Printable(warning));
   }
   if (std::ranges::any_of(report.tables,
                           [](const auto& table) { return !table.estimates.empty(); }))
@@ -118,24 +117,24 @@ std::string ReportAsJson(const Report& report) {
                                               {"files", JsonOfStatistic(state.files)}});
       if (state.deltas.is_object()) entry["deltas"] = state.deltas;
     }
-    lines += catalog::Dump(
-        {{"table_id", table.id},
-         {"name", table.name},
-         {"lake", table.lake},
-         {"database", table.database},
-         {"format", table.format},
-         {"location", table.location},
-         {"bytes", JsonOfStatistic(table.bytes)},
-         {"records", JsonOfStatistic(table.records)},
-         {"files", JsonOfStatistic(table.files)},
-         {"mean_file_bytes", JsonOfStatistic(table.mean_file_bytes())},
-         {"growth_bytes", JsonOfStatistic(table.growth)},
-         {"last_commit", table.last_commit ? Json(IsoTimeOf(*table.last_commit)) : Json()},
-         {"estimates", EstimatesOf(table)},
-         {"warnings", table.warnings},
-         {"last_upload", table.last_upload ? Json(IsoTimeOf(*table.last_upload)) : Json()},
-         {"details", table.details},
-         {"history", std::move(history)}});
+    lines +=
+        Dump({{"table_id", table.id},
+              {"name", table.name},
+              {"lake", table.lake},
+              {"database", table.database},
+              {"format", table.format},
+              {"location", table.location},
+              {"bytes", JsonOfStatistic(table.bytes)},
+              {"records", JsonOfStatistic(table.records)},
+              {"files", JsonOfStatistic(table.files)},
+              {"mean_file_bytes", JsonOfStatistic(table.mean_file_bytes())},
+              {"growth_bytes", JsonOfStatistic(table.growth)},
+              {"last_commit", table.last_commit ? Json(IsoTimeOf(*table.last_commit)) : Json()},
+              {"estimates", EstimatesOf(table)},
+              {"warnings", table.warnings},
+              {"last_upload", table.last_upload ? Json(IsoTimeOf(*table.last_upload)) : Json()},
+              {"details", table.details},
+              {"history", std::move(history)}});
     lines += '\n';
   }
   return lines;

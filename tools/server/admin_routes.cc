@@ -8,6 +8,7 @@
 
 #include "core/base/check.h"
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/wire/flat_object.h"
 #include "core/wire/json_writer.h"
 #include "tools/server/caller.h"
@@ -94,7 +95,7 @@ Result<std::string> TakeSnapshotName(std::string& path) {
   std::string name = path.substr(kFolder.size(), end - kFolder.size());
   path.replace(kFolder.size(), name.size(), "NAME");
   if (name.empty() || name.size() > kMaxSnapshotNameBytes ||
-      LowerCase(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-") !=
+      ToLowerAscii(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-") !=
           std::string::npos) {
     return Invalid("A snapshot's name is 1 to {} of A-Z a-z 0-9 _ . - and {:?} is not",
                    kMaxSnapshotNameBytes, name);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/text.h"
+
 namespace growler::server {
 
 std::string_view AccessKeyOf(const HttpRequest& request) {
@@ -20,7 +22,7 @@ std::string_view AccessKeyOf(const HttpRequest& request) {
 
 std::string HostNameOf(const HttpRequest& request) {
   const std::string_view host = request.Header("Host");
-  return LowerCase(host.ends_with(']') ? host : host.substr(0, host.rfind(':')));
+  return ToLowerAscii(host.ends_with(']') ? host : host.substr(0, host.rfind(':')));
 }
 
 bool IsPrivateName(std::string_view host_name) {
@@ -47,14 +49,6 @@ bool IsSameSecret(std::string_view given, std::string_view secret) {
     difference |= static_cast<unsigned char>(given[i] ^ secret[i % secret.size()]);
   }
   return difference == 0;
-}
-
-std::string LowerCase(std::string_view ascii) {
-  std::string lower(ascii);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
 }
 
 }  // namespace growler::server

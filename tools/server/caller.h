@@ -24,6 +24,4 @@ std::string_view AddressReachedBy(const HttpRequest& request);
 // It takes as long however much of `given` is right. `secret` is not empty.
 bool IsSameSecret(std::string_view given, std::string_view secret);
 
-std::string LowerCase(std::string_view ascii);
-
 }  // namespace growler::server

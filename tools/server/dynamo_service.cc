@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/text.h"
 #include "core/wire/wire.h"
 #include "tools/server/admin_routes.h"
 #include "tools/server/caller.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/check.h"
+#include "core/base/text.h"
 #include "tools/server/caller.h"
 
 namespace growler::server {
@@ -29,12 +30,12 @@ Result<AllowedOrigins> AllowedOrigins::Parse(std::string_view list) {
 }
 
 bool AllowedOrigins::Contains(std::string_view origin) const {
-  return all() || origins_.contains(LowerCase(origin));
+  return all() || origins_.contains(ToLowerAscii(origin));
 }
 
 // Stores the entry as a browser would spell it.
 Status AllowedOrigins::Add(std::string_view entry) {
-  const std::string text = LowerCase(entry);
+  const std::string text = ToLowerAscii(entry);
   if (text == "*" || text == "null") {
     origins_.insert(text);
     return {};

@@ -1,6 +1,7 @@
 #include "tools/server/receiver_service.h"
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/names.h"
 #include "core/catalog/rest/target.h"
 #include "core/discovery/sync/receiver.h"
@@ -59,7 +60,7 @@ std::optional<catalog::rest::Reply> ReceiverService::RefusalOf(const HttpRequest
                                                                Time now) const {
   std::string_view rest = request.target;
   if (!IsPresignedTarget(rest)) return std::nullopt;
-  const std::string_view signed_part = catalog::TakeUntil(kSignatureLabel, rest);
+  const std::string_view signed_part = TakeUntil(kSignatureLabel, rest);
   if (request.method == "PUT" && IsSameSecret(rest, SignatureOf(signed_part))) {
     Properties query = catalog::rest::Target::Parse(signed_part).value().query;
     const auto expires = ParseNumber<std::int64_t>(query["expires"]);

@@ -28,12 +28,4 @@ std::string HmacSha256(std::string_view key, std::string_view bytes) {
   return hash(0x5c, hash(0x36, bytes));
 }
 
-std::string HexOf(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
-  hex.reserve(2 * bytes.size());
-  for (const unsigned char byte : bytes) hex += {kDigits[byte / 16], kDigits[byte % 16]};
-  return hex;
-}
-
 }  // namespace growler::server

@@ -9,7 +9,4 @@ namespace growler::server {
 std::string Sha256(std::string_view bytes);
 std::string HmacSha256(std::string_view key, std::string_view bytes);
 
-// In lower case.
-std::string HexOf(std::string_view bytes);
-
 }  // namespace growler::server

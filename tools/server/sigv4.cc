@@ -11,14 +11,13 @@
 
 #include "core/base/check.h"
 #include "core/base/parse_number.h"
-#include "core/catalog/names.h"
+#include "core/base/text.h"
 #include "tools/server/caller.h"
 #include "tools/server/sha256.h"
 
 namespace growler::server {
 namespace {
 
-using catalog::TakeUntil;
 using HeaderValues = std::map<std::string, std::string, std::less<>>;
 
 constexpr std::string_view kAlgorithm = "AWS4-HMAC-SHA256";
@@ -70,7 +69,7 @@ HeaderValues CanonicalHeadersOf(const HttpRequest& request) {
   HeaderValues headers;
   std::string_view rest = request.headers;
   for (const HttpRequest::HeaderSize size : request.header_sizes) {
-    const auto [entry, is_first] = headers.try_emplace(LowerCase(rest.substr(0, size.name)));
+    const auto [entry, is_first] = headers.try_emplace(ToLowerAscii(rest.substr(0, size.name)));
     std::string& value = entry->second;
     if (!is_first) value += ',';
     for (const char c : Trimmed(rest.substr(size.name, size.value))) {
@@ -181,8 +180,8 @@ std::string CanonicalPathOf(std::string_view target) {
     if (segment.empty() || segment == "." || segment == "..") continue;
     path += '/';
     for (const char c : segment) {
-      const bool unreserved = catalog::IsAsciiAlphanumeric(c) ||
-                              std::string_view("-._~").find(c) != std::string_view::npos;
+      const bool unreserved =
+          IsAsciiAlphanumeric(c) || std::string_view("-._~").find(c) != std::string_view::npos;
       path += unreserved ? std::string{c} : fmt::format("%{:02X}", static_cast<std::uint8_t>(c));
     }
   }

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "core/catalog/names.h"
+#include "core/base/check.h"
+#include "core/base/text.h"
 #include "core/catalog/rest/registry_routes.h"
 #include "core/codec/base64.h"
 #include "tools/server/admin_routes.h"
@@ -16,7 +17,7 @@ namespace {
 // Confluent's clients know basic authentication best, so on their routes a password counts too.
 std::string TokenIn(const HttpRequest& request) {
   std::string_view given = request.Header("Authorization");
-  const std::string scheme = LowerCase(catalog::TakeUntil(" ", given));
+  const std::string scheme = ToLowerAscii(TakeUntil(" ", given));
   given.remove_prefix(std::min(given.size(), given.find_first_not_of(' ')));
   if (scheme == "bearer") return std::string(given);
   if (scheme != "basic" || !catalog::rest::IsRegistryTarget(request.target)) return "";

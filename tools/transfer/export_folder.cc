@@ -7,10 +7,10 @@
 #include <sstream>
 #include <utility>
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/uuid/detail/md5.hpp>
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/codec/base64.h"
 #include "core/model/limits.h"
 #include "core/model/ordered_bytes.h"
@@ -57,7 +57,7 @@ Result<std::vector<DataFile>> JsonFilesIn(const fs::path& folder) {
   GROWLER_ASSIGN_OR_RETURN(const std::vector<fs::path> entries, SortedEntriesOf(folder));
   std::vector<DataFile> files;
   for (const fs::path& path : entries) {
-    fs::path name = boost::algorithm::to_lower_copy(path.filename().native());
+    fs::path name = ToLowerAscii(path.filename().native());
     if (name.extension() == ".gz") name = name.stem();
     const fs::path kind = name.extension();
     if (kind == ".json" || kind == ".jsonl" || kind == ".ndjson") files.push_back({path});
@@ -154,12 +154,6 @@ Result<std::string> Md5OfFile(const fs::path& path) {
   std::string bytes;
   for (const auto part : digest) AppendBigEndian(bytes, part);
   return bytes;
-}
-
-std::string HexOf(std::string_view bytes) {
-  std::string hex;
-  for (const unsigned char byte : bytes) hex += fmt::format("{:02x}", byte);
-  return hex;
 }
 
 std::string ManifestTime(Time time) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "core/base/text.h"
 #include "core/catalog/metadata/transforms.h"
 #include "core/catalog/metadata/values.h"
 #include "core/catalog/names.h"
@@ -64,7 +65,7 @@ Status CheckLayout(const TableDocument& document) {
   }
   GROWLER_RETURN_IF_ERROR(CheckDistinctIds(head, "partition-specs", "spec-id"));
   for (const Json& spec : MemberOf(head, "partition-specs")) {
-    GROWLER_RETURN_IF_ERROR(CheckMember(spec, "A partition spec", "fields", Kind::kArray));
+    GROWLER_RETURN_IF_ERROR(CheckMember(spec, "A partition spec", "fields", JsonKind::kArray));
     const bool is_default = spec.at("spec-id") == head.at("default-spec-id");
     GROWLER_RETURN_IF_ERROR(
         CheckSpec(document, spec.at("fields"), is_default ? &columns : nullptr));
@@ -72,7 +73,7 @@ Status CheckLayout(const TableDocument& document) {
   GROWLER_RETURN_IF_ERROR(CheckPartitionNames(MemberOf(head, "partition-specs"), columns));
   GROWLER_RETURN_IF_ERROR(CheckDistinctIds(head, "sort-orders", "order-id"));
   for (const Json& order : MemberOf(head, "sort-orders")) {
-    GROWLER_RETURN_IF_ERROR(CheckMember(order, "A sort order", "fields", Kind::kArray));
+    GROWLER_RETURN_IF_ERROR(CheckMember(order, "A sort order", "fields", JsonKind::kArray));
     const bool is_default = order.at("order-id") == head.at("default-sort-order-id");
     GROWLER_RETURN_IF_ERROR(CheckSortFields(order.at("fields"), is_default ? &columns : nullptr));
   }
@@ -122,7 +123,7 @@ Status CheckTimes(const Entries& log, std::string_view name, std::int64_t last_u
 Status CheckIntegers(const Json& object, std::string_view owner,
                      std::initializer_list<const char*> keys) {
   for (const char* key : keys) {
-    GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, Kind::kInteger));
+    GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, JsonKind::kInteger));
   }
   return {};
 }
@@ -131,7 +132,7 @@ Status CheckBlobs(const Json& file) {
   constexpr std::string_view kFile = "A statistics file";
   constexpr std::string_view kBlob = "An entry of blob-metadata";
   GROWLER_RETURN_IF_ERROR(CheckIntegers(file, kFile, {"file-footer-size-in-bytes"}));
-  GROWLER_RETURN_IF_ERROR(CheckMember(file, kFile, "blob-metadata", Kind::kArray));
+  GROWLER_RETURN_IF_ERROR(CheckMember(file, kFile, "blob-metadata", JsonKind::kArray));
   for (const Json& blob : file.at("blob-metadata")) {
     GROWLER_RETURN_IF_ERROR(TextAt(blob, kBlob, "type"));
     GROWLER_RETURN_IF_ERROR(CheckIntegers(blob, kBlob, {"snapshot-id", "sequence-number"}));
@@ -201,7 +202,7 @@ Status CheckStatisticsFile(std::string_view list, const Json& file) {
 
 Status CheckRef(std::string_view name, const Json& ref) {
   const std::string owner = fmt::format("The ref '{}'", name);
-  GROWLER_RETURN_IF_ERROR(CheckMember(ref, owner, "snapshot-id", Kind::kInteger));
+  GROWLER_RETURN_IF_ERROR(CheckMember(ref, owner, "snapshot-id", JsonKind::kInteger));
   const std::string type = ToLowerAscii(AsText(MemberOf(ref, "type")));
   if (type != "branch" && (type != "tag" || name == "main")) {
     return BadArgument("{} needs 'type' to be branch{}", owner, name == "main" ? "" : " or tag");

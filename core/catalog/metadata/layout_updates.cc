@@ -25,9 +25,9 @@ bool HaveSameFields(const Json& one, const Json& other) {
 }
 
 Result<Json> WithFields(const Json& update, std::string_view action, const char* key) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(update, action, key, Kind::kObject));
+  GROWLER_RETURN_IF_ERROR(CheckMember(update, action, key, JsonKind::kObject));
   GROWLER_RETURN_IF_ERROR(
-      CheckMember(update.at(key), fmt::format("The {}", key), "fields", Kind::kArray));
+      CheckMember(update.at(key), fmt::format("The {}", key), "fields", JsonKind::kArray));
   return update.at(key);
 }
 
@@ -61,7 +61,7 @@ Status LayoutUpdates::Finish() const {
 }
 
 Applied LayoutUpdates::AddSchema(const Json& update) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(update, "add-schema", "schema", Kind::kObject));
+  GROWLER_RETURN_IF_ERROR(CheckMember(update, "add-schema", "schema", JsonKind::kObject));
   GROWLER_ASSIGN_OR_RETURN(CheckedSchema schema,
                            CheckSchema(update.at("schema"), ColumnIds::kKept));
   GROWLER_RETURN_IF_ERROR(schema.writable);

@@ -1,8 +1,5 @@
 catalog_metadata_sources = files(
-  'avro.cc',
   'commit_rules.cc',
-  'compression.cc',
-  'json.cc',
   'layout_updates.cc',
   'requirements.cc',
   'schema.cc',

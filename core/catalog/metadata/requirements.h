@@ -2,7 +2,7 @@
 // kCommitFailed, in the words of Iceberg's reference server, which its tests expect.
 #pragma once
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 
 namespace growler::catalog {
 

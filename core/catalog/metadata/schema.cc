@@ -111,7 +111,7 @@ class SchemaChecker {
       : ids_(ids == ColumnIds::kKept ? Presence::kRequired : Presence::kOptional) {}
 
   Result<CheckedSchema> Run(Json schema) && {
-    GROWLER_RETURN_IF_ERROR(CheckMember(schema, "The schema", "type", Kind::kString));
+    GROWLER_RETURN_IF_ERROR(CheckMember(schema, "The schema", "type", JsonKind::kString));
     if (schema["type"] != "struct") return BadArgument("The schema's type must be struct");
     GROWLER_RETURN_IF_ERROR(VisitNested(schema, {.may_identify = true, .in_collection = false}));
     GROWLER_RETURN_IF_ERROR(RenumberIdentifiers(schema));
@@ -124,7 +124,7 @@ class SchemaChecker {
     const std::string& path = outer.path;
     const std::string owner = path.empty() ? "The schema" : "The type of column " + path;
     const std::string prefix = path.empty() ? "" : path + '.';
-    GROWLER_RETURN_IF_ERROR(CheckMember(type, owner, "type", Kind::kString));
+    GROWLER_RETURN_IF_ERROR(CheckMember(type, owner, "type", JsonKind::kString));
     if (type["type"] == "list") {
       return std::vector<Slot>{
           {&type, prefix + "element", "element-id", "element", "element-required", false}};
@@ -135,15 +135,15 @@ class SchemaChecker {
           {&type, prefix + "value", "value-id", "value", "value-required", false}};
     }
     if (type["type"] != "struct") return BadArgument("{} must be struct, list or map", owner);
-    GROWLER_RETURN_IF_ERROR(CheckMember(type, owner, "fields", Kind::kArray));
+    GROWLER_RETURN_IF_ERROR(CheckMember(type, owner, "fields", JsonKind::kArray));
     std::vector<Slot> slots;
     for (Json& field : type["fields"]) {
-      GROWLER_RETURN_IF_ERROR(CheckMember(field, "A column", "name", Kind::kString));
+      GROWLER_RETURN_IF_ERROR(CheckMember(field, "A column", "name", JsonKind::kString));
       const auto& name = field["name"].get_ref<const std::string&>();
       if (name.empty()) return BadArgument("A column's name must not be empty");
       if (++columns_ > kMaxColumns) return BadArgument("A schema may have {} columns", kMaxColumns);
       GROWLER_RETURN_IF_ERROR(
-          CheckMember(field, "A column", "doc", Kind::kString, Presence::kOptional));
+          CheckMember(field, "A column", "doc", JsonKind::kString, Presence::kOptional));
       slots.push_back({&field, prefix + name, "id", "type", "required", outer.may_identify,
                        outer.in_collection});
     }
@@ -169,9 +169,10 @@ class SchemaChecker {
     if (!paths_.insert(slot.path).second) return BadArgument("Two columns are named {}", slot.path);
     Json& owner = *slot.owner;
     const std::string column = "Column " + slot.path;
-    GROWLER_RETURN_IF_ERROR(CheckMember(owner, column, slot.id_key, Kind::kInteger, ids_));
+    GROWLER_RETURN_IF_ERROR(CheckMember(owner, column, slot.id_key, JsonKind::kInteger, ids_));
     if (slot.required_key != nullptr) {
-      GROWLER_RETURN_IF_ERROR(CheckMember(owner, column, slot.required_key, Kind::kBoolean, ids_));
+      GROWLER_RETURN_IF_ERROR(
+          CheckMember(owner, column, slot.required_key, JsonKind::kBoolean, ids_));
       const bool required = owner.value(slot.required_key, false);
       owner[slot.required_key] = required;
       slot.may_identify = slot.may_identify && required;
@@ -257,7 +258,7 @@ class SchemaChecker {
   Status RenumberIdentifiers(Json& schema) const {
     constexpr const char* kKey = "identifier-field-ids";
     GROWLER_RETURN_IF_ERROR(
-        CheckMember(schema, "The schema", kKey, Kind::kArray, Presence::kOptional));
+        CheckMember(schema, "The schema", kKey, JsonKind::kArray, Presence::kOptional));
     if (!schema.contains(kKey)) return {};
     for (Json& id : schema[kKey]) {
       const Columns& columns = result_.columns;
@@ -324,8 +325,6 @@ Placement PlaceSchema(Json schema, Json& schemas) {
 
 }  // namespace catalog
 
-using catalog::Json;
-
 Schema::Schema(std::shared_ptr<const catalog::SchemaDocument> document)
     : document_(std::move(document)) {}
 
@@ -333,11 +332,11 @@ Result<Schema> Schema::Of(const std::vector<Column>& columns) {
   Json fields = Json::array();
   for (const Column& column : columns) {
     if (!IsUtf8(column.name) || !IsUtf8(column.type)) {
-      return catalog::BadArgument("A column's name and type must be UTF-8");
+      return BadArgument("A column's name and type must be UTF-8");
     }
     Json type = column.type;
     if (column.type.starts_with('{')) {
-      GROWLER_ASSIGN_OR_RETURN(type, catalog::ParseJson(column.type, catalog::kMaxSchemaDepth));
+      GROWLER_ASSIGN_OR_RETURN(type, ParseJson(column.type, catalog::kMaxSchemaDepth));
     }
     fields.push_back(
         {{"name", column.name}, {"type", std::move(type)}, {"required", column.required}});
@@ -346,7 +345,7 @@ Result<Schema> Schema::Of(const std::vector<Column>& columns) {
 }
 
 Result<Schema> Schema::Parse(std::string_view json) {
-  GROWLER_ASSIGN_OR_RETURN(Json parsed, catalog::ParseJson(json, catalog::kMaxSchemaDepth));
+  GROWLER_ASSIGN_OR_RETURN(Json parsed, ParseJson(json, catalog::kMaxSchemaDepth));
   return catalog::SchemaOf(std::move(parsed));
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 
 namespace growler::catalog {
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/names.h"
 
 namespace growler::catalog {

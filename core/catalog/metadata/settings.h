@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 
 namespace growler::catalog {
 

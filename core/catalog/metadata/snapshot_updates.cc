@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/catalog/metadata/commit_rules.h"
 #include "core/catalog/names.h"
 #include "core/codec/base64.h"
@@ -22,7 +23,7 @@ Applied SetStatistics(const Json& update, std::string_view key, KeyedList& list)
   return true;
 }
 
-Applied RemoveFrom(KeyedList& list, const Json& update, const char* key, Kind kind) {
+Applied RemoveFrom(KeyedList& list, const Json& update, const char* key, JsonKind kind) {
   GROWLER_RETURN_IF_ERROR(CheckMember(update, AsText(update.at("action")), key, kind));
   return list.Remove(update.at(key));
 }
@@ -63,13 +64,14 @@ Applied SnapshotUpdates::Apply(std::string_view action, const Json& update) {
     return SetStatistics(update, "partition-statistics", partition_statistics_);
   }
   if (action == "remove-statistics") {
-    return RemoveFrom(statistics_, update, "snapshot-id", Kind::kInteger);
+    return RemoveFrom(statistics_, update, "snapshot-id", JsonKind::kInteger);
   }
   if (action == "remove-partition-statistics") {
-    return RemoveFrom(partition_statistics_, update, "snapshot-id", Kind::kInteger);
+    return RemoveFrom(partition_statistics_, update, "snapshot-id", JsonKind::kInteger);
   }
   if (action == "add-encryption-key") return AddKey(update);
-  if (action == "remove-encryption-key") return RemoveFrom(keys_, update, "key-id", Kind::kString);
+  if (action == "remove-encryption-key")
+    return RemoveFrom(keys_, update, "key-id", JsonKind::kString);
   return std::nullopt;
 }
 
@@ -123,7 +125,7 @@ Status SnapshotUpdates::TakeSequenceNumber(const Json& snapshot, std::int64_t nu
     if (number == 0) return {};
     return BadArgument("A snapshot of format version 1 cannot have sequence number {}", number);
   }
-  GROWLER_RETURN_IF_ERROR(CheckMember(snapshot, "A snapshot", "manifest-list", Kind::kString));
+  GROWLER_RETURN_IF_ERROR(CheckMember(snapshot, "A snapshot", "manifest-list", JsonKind::kString));
   const auto last = head_["last-sequence-number"].get<std::int64_t>();
   if (number <= last && snapshot.contains("parent-snapshot-id")) {
     return Fail(ErrorCode::kCommitFailed,

@@ -14,29 +14,29 @@ constexpr std::string_view kMetadata = "The table metadata";
 
 struct Member {
   const char* key;
-  Kind kind;
+  JsonKind kind;
   int required_from;  // The first format version that cannot do without it.
 };
 
 constexpr int kNever = kMaxFormatVersion + 1;
 constexpr auto kMembers = std::to_array<Member>({
-    {"location", Kind::kString, 1},
-    {"last-updated-ms", Kind::kInteger, 1},
-    {"last-column-id", Kind::kInteger, 1},
-    {"table-uuid", Kind::kString, 2},
-    {"last-sequence-number", Kind::kInteger, 2},
-    {"schemas", Kind::kArray, 2},
-    {"partition-specs", Kind::kArray, 2},
-    {"last-partition-id", Kind::kInteger, 2},
-    {"sort-orders", Kind::kArray, 2},
-    {"next-row-id", Kind::kInteger, 3},
-    {"refs", Kind::kObject, kNever},
-    {"snapshots", Kind::kArray, kNever},
-    {"snapshot-log", Kind::kArray, kNever},
-    {"metadata-log", Kind::kArray, kNever},
-    {"statistics", Kind::kArray, kNever},
-    {"partition-statistics", Kind::kArray, kNever},
-    {"encryption-keys", Kind::kArray, kNever},
+    {"location", JsonKind::kString, 1},
+    {"last-updated-ms", JsonKind::kInteger, 1},
+    {"last-column-id", JsonKind::kInteger, 1},
+    {"table-uuid", JsonKind::kString, 2},
+    {"last-sequence-number", JsonKind::kInteger, 2},
+    {"schemas", JsonKind::kArray, 2},
+    {"partition-specs", JsonKind::kArray, 2},
+    {"last-partition-id", JsonKind::kInteger, 2},
+    {"sort-orders", JsonKind::kArray, 2},
+    {"next-row-id", JsonKind::kInteger, 3},
+    {"refs", JsonKind::kObject, kNever},
+    {"snapshots", JsonKind::kArray, kNever},
+    {"snapshot-log", JsonKind::kArray, kNever},
+    {"metadata-log", JsonKind::kArray, kNever},
+    {"statistics", JsonKind::kArray, kNever},
+    {"partition-statistics", JsonKind::kArray, kNever},
+    {"encryption-keys", JsonKind::kArray, kNever},
 });
 
 Status CheckMembers(const Json& json) {
@@ -59,7 +59,7 @@ Failure NotAmong(const char* choice, const Json& id, const char* list) {
 
 // Fails unless the member `choice` is the id of an entry of `list`.
 Status CheckChoice(const Json& head, const char* choice, const char* list, const char* id_key) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(head, kMetadata, choice, Kind::kInteger));
+  GROWLER_RETURN_IF_ERROR(CheckMember(head, kMetadata, choice, JsonKind::kInteger));
   if (FindById(head.at(list), id_key, head.at(choice)) != nullptr) return {};
   return NotAmong(choice, head.at(choice), list);
 }
@@ -68,11 +68,11 @@ Status CheckReferences(const TableDocument& document) {
   const Json& head = document.head;
   GROWLER_RETURN_IF_ERROR(head.contains("schemas")
                               ? CheckChoice(head, "current-schema-id", "schemas", "schema-id")
-                              : CheckMember(head, kMetadata, "schema", Kind::kObject));
+                              : CheckMember(head, kMetadata, "schema", JsonKind::kObject));
   GROWLER_RETURN_IF_ERROR(CheckSchema(*document.current_schema(), ColumnIds::kKept));
   GROWLER_RETURN_IF_ERROR(head.contains("partition-specs")
                               ? CheckChoice(head, "default-spec-id", "partition-specs", "spec-id")
-                              : CheckMember(head, kMetadata, "partition-spec", Kind::kArray));
+                              : CheckMember(head, kMetadata, "partition-spec", JsonKind::kArray));
   if (head.contains("sort-orders")) {
     GROWLER_RETURN_IF_ERROR(CheckChoice(head, "default-sort-order-id", "sort-orders", "order-id"));
   }
@@ -130,7 +130,8 @@ void AppendWith(const Entries& snapshots, const TableDocument& document, std::st
 // Java takes null for absent in these.
 Status CheckSnapshotOptions(const Json& snapshot, std::string_view owner) {
   const auto has = [&](const char* key) { return !MemberOf(snapshot, key).is_null(); };
-  if (has("key-id")) GROWLER_RETURN_IF_ERROR(CheckMember(snapshot, owner, "key-id", Kind::kString));
+  if (has("key-id"))
+    GROWLER_RETURN_IF_ERROR(CheckMember(snapshot, owner, "key-id", JsonKind::kString));
   if (has("schema-id")) {
     GROWLER_ASSIGN_OR_RETURN(const auto id, IntegerAt(snapshot, owner, "schema-id"));
     if (!FitsInt(id)) return BadArgument("{} has schema-id {}, which is not 32 bits", owner, id);
@@ -168,11 +169,12 @@ Result<SharedEntry> SnapshotEntry(const Json& snapshot) {
   if (snapshot.contains("manifests") && !snapshot.contains("manifest-list")) {
     GROWLER_RETURN_IF_ERROR(TextsAt(snapshot, owner, "manifests"));
   } else {
-    GROWLER_RETURN_IF_ERROR(CheckMember(snapshot, owner, "manifest-list", Kind::kString));
+    GROWLER_RETURN_IF_ERROR(CheckMember(snapshot, owner, "manifest-list", JsonKind::kString));
   }
   GROWLER_RETURN_IF_ERROR(PropertiesAt(snapshot, owner, "summary", Presence::kOptional));
   for (const char* key : {"sequence-number", "parent-snapshot-id"}) {
-    GROWLER_RETURN_IF_ERROR(CheckMember(snapshot, owner, key, Kind::kInteger, Presence::kOptional));
+    GROWLER_RETURN_IF_ERROR(
+        CheckMember(snapshot, owner, key, JsonKind::kInteger, Presence::kOptional));
   }
   GROWLER_RETURN_IF_ERROR(CheckSnapshotOptions(snapshot, owner));
   entry.sequence_number = AsInteger(MemberOf(snapshot, "sequence-number")).value_or(0);

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 
 namespace growler::catalog {
 

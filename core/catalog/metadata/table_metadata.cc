@@ -9,14 +9,13 @@
 
 namespace growler {
 
-using catalog::Json;
 using catalog::TableDocument;
 
 TableMetadata::TableMetadata(std::shared_ptr<const TableDocument> document)
     : document_(std::move(document)) {}
 
 Result<TableMetadata> TableMetadata::Parse(std::string_view json) {
-  GROWLER_ASSIGN_OR_RETURN(Json parsed, catalog::ParseJson(json));
+  GROWLER_ASSIGN_OR_RETURN(Json parsed, ParseJson(json));
   GROWLER_ASSIGN_OR_RETURN(TableDocument document, catalog::ParseTableDocument(std::move(parsed)));
   return TableDocument::Seal(std::move(document));
 }

@@ -128,7 +128,7 @@ Result<TableDocument> BlankDocument(const Json& updates, std::string_view locati
 // A partition spec or a sort order, on the renumbered columns.
 Result<Json> OnNewColumns(const Json& given, std::string_view owner, const Columns& columns) {
   if (given.is_null()) return Json{{"fields", Json::array()}};
-  GROWLER_RETURN_IF_ERROR(CheckMember(given, owner, "fields", Kind::kArray));
+  GROWLER_RETURN_IF_ERROR(CheckMember(given, owner, "fields", JsonKind::kArray));
   Json renumbered = given;
   GROWLER_RETURN_IF_ERROR(RenumberSources(renumbered["fields"], columns));
   for (Json& field : renumbered["fields"]) field.erase("field-id");

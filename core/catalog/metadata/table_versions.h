@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 #include "growler/catalog.h"
 
 namespace growler::catalog {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/names.h"
 
 namespace growler::catalog {
@@ -65,8 +66,9 @@ Result<const ColumnFacts*> SourceColumn(const Json& id, std::string_view owner,
 Status CheckTransform(const Json& field, std::string_view owner, const Columns* columns) {
   GROWLER_ASSIGN_OR_RETURN(const std::string name, TextAt(field, owner, "transform"));
   const char* source_key = SourceKeyOf(field);
-  GROWLER_RETURN_IF_ERROR(CheckMember(
-      field, owner, source_key, field.contains("source-ids") ? Kind::kArray : Kind::kInteger));
+  GROWLER_RETURN_IF_ERROR(
+      CheckMember(field, owner, source_key,
+                  field.contains("source-ids") ? JsonKind::kArray : JsonKind::kInteger));
   const Transform* transform = TransformOf(field);
   // Version 1 drops a partition field by making it void, and its column may go afterwards.
   if (columns == nullptr || (transform != nullptr && transform->name == "void")) return {};
@@ -97,8 +99,8 @@ Status CheckEither(const Json& field, const char* key, std::string_view one,
 Status CheckPartitionFields(const Json& fields, Presence field_ids, const Columns* columns) {
   constexpr std::string_view kOwner = "A partition field";
   for (const Json& field : fields) {
-    GROWLER_RETURN_IF_ERROR(CheckMember(field, kOwner, "name", Kind::kString));
-    GROWLER_RETURN_IF_ERROR(CheckMember(field, kOwner, "field-id", Kind::kInteger, field_ids));
+    GROWLER_RETURN_IF_ERROR(CheckMember(field, kOwner, "name", JsonKind::kString));
+    GROWLER_RETURN_IF_ERROR(CheckMember(field, kOwner, "field-id", JsonKind::kInteger, field_ids));
     GROWLER_RETURN_IF_ERROR(CheckTransform(field, kOwner, columns));
   }
   return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/catalog/metadata/values.h"
 #include "core/catalog/names.h"
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 
 namespace growler::catalog {
 

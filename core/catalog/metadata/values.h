@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 
 namespace growler::catalog {
 

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.h"
 #include "core/catalog/metadata/schema.h"
 #include "core/catalog/metadata/settings.h"
 #include "core/catalog/metadata/updates.h"
@@ -32,7 +33,7 @@ Status CheckViewVersion(const Json& version) {
   GROWLER_RETURN_IF_ERROR(PropertiesAt(version, kOwner, "summary"));
   GROWLER_RETURN_IF_ERROR(TextAt(version, kOwner, "default-catalog", Presence::kOptional));
   GROWLER_RETURN_IF_ERROR(TextsAt(version, kOwner, "default-namespace"));
-  GROWLER_RETURN_IF_ERROR(CheckMember(version, kOwner, "representations", Kind::kArray));
+  GROWLER_RETURN_IF_ERROR(CheckMember(version, kOwner, "representations", JsonKind::kArray));
   for (const Json& representation : version.at("representations")) {
     GROWLER_ASSIGN_OR_RETURN(const auto type, TextAt(representation, "A representation", "type"));
     if (ToLowerAscii(type) != "sql") continue;
@@ -208,7 +209,7 @@ Result<Json> ParseViewMetadata(std::string_view text) {
   GROWLER_RETURN_IF_ERROR(IntegerAt(view, kOwner, "current-version-id"));
   GROWLER_RETURN_IF_ERROR(PropertiesAt(view, kOwner, "properties", Presence::kOptional));
   for (const char* list : {"schemas", "versions", "version-log"}) {
-    GROWLER_RETURN_IF_ERROR(CheckMember(view, kOwner, list, Kind::kArray));
+    GROWLER_RETURN_IF_ERROR(CheckMember(view, kOwner, list, JsonKind::kArray));
   }
   for (const Json& schema : view["schemas"]) {
     GROWLER_RETURN_IF_ERROR(CheckSchema(schema, ColumnIds::kKept));
@@ -238,7 +239,7 @@ Status CheckViewUsable(const Json& view) {
 Result<Json> FirstViewMetadata(const Json& request, std::string_view location, Env& env) {
   constexpr std::string_view kOwner = "The request";
   GROWLER_RETURN_IF_ERROR(CheckLocation(location));
-  GROWLER_RETURN_IF_ERROR(CheckMember(request, kOwner, "view-version", Kind::kObject));
+  GROWLER_RETURN_IF_ERROR(CheckMember(request, kOwner, "view-version", JsonKind::kObject));
   GROWLER_ASSIGN_OR_RETURN(const Properties properties,
                            PropertiesAt(request, kOwner, "properties", Presence::kOptional));
   Json version = request.at("view-version");

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 #include "growler/env.h"
 
 namespace growler::catalog {

@@ -82,7 +82,7 @@ Status CheckReachable(const Namespace& name) {
 }
 
 Result<TableName> IdentifierAt(const Json& object, std::string_view owner, const char* key) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, Kind::kObject));
+  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, JsonKind::kObject));
   TableName name;
   GROWLER_ASSIGN_OR_RETURN(name.parent, TextsAt(object.at(key), "An identifier", "namespace"));
   GROWLER_ASSIGN_OR_RETURN(name.name, TextAt(object.at(key), "An identifier", "name"));
@@ -90,7 +90,8 @@ Result<TableName> IdentifierAt(const Json& object, std::string_view owner, const
 }
 
 Result<bool> FlagAt(const Json& object, const char* key) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(object, kRequest, key, Kind::kBoolean, Presence::kOptional));
+  GROWLER_RETURN_IF_ERROR(
+      CheckMember(object, kRequest, key, JsonKind::kBoolean, Presence::kOptional));
   return object.value(key, false);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/text.h"
 #include "core/catalog/rest/exchange.h"
 #include "core/catalog/schemas/embedded_registry.h"
 #include "core/catalog/schemas/writers.h"

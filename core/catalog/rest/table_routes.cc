@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "core/base/digest.h"
+#include "core/base/text.h"
 #include "core/catalog/metadata/requirements.h"
 #include "core/catalog/metadata/settings.h"
 #include "core/catalog/metadata/table_document.h"
@@ -41,7 +42,7 @@ Result<TableMetadata> Admitted(const Exchange& exchange, Result<TableMetadata> m
 // `request` must outlive the change.
 Result<TableChange> ChangeOf(const Exchange& exchange, const Json& request, TableName name) {
   for (const char* key : {"requirements", "updates"}) {
-    GROWLER_RETURN_IF_ERROR(CheckMember(request, "A commit", key, Kind::kArray));
+    GROWLER_RETURN_IF_ERROR(CheckMember(request, "A commit", key, JsonKind::kArray));
   }
   const Json& requirements = request.at("requirements");
   const Json& updates = request.at("updates");
@@ -135,7 +136,7 @@ Result<Reply> PostCommit(const Exchange& exchange) {
 }
 
 Result<Reply> PostTransaction(const Exchange& exchange) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(exchange.body, kRequest, "table-changes", Kind::kArray));
+  GROWLER_RETURN_IF_ERROR(CheckMember(exchange.body, kRequest, "table-changes", JsonKind::kArray));
   std::vector<TableChange> changes;
   for (const Json& request : exchange.body.at("table-changes")) {
     GROWLER_ASSIGN_OR_RETURN(TableName name, IdentifierAt(request, "A table change", "identifier"));

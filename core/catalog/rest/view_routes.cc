@@ -39,9 +39,9 @@ Result<Reply> GetView(const Exchange& exchange) {
 Result<Reply> PostViewCommit(const Exchange& exchange) {
   const Json& body = exchange.body;
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kView));
-  GROWLER_RETURN_IF_ERROR(CheckMember(body, kRequest, "updates", Kind::kArray));
+  GROWLER_RETURN_IF_ERROR(CheckMember(body, kRequest, "updates", JsonKind::kArray));
   GROWLER_RETURN_IF_ERROR(
-      CheckMember(body, kRequest, "requirements", Kind::kArray, Presence::kOptional));
+      CheckMember(body, kRequest, "requirements", JsonKind::kArray, Presence::kOptional));
   const auto update = [&](const Json& base) -> Result<std::optional<Json>> {
     GROWLER_RETURN_IF_ERROR(CheckViewRequirements(MemberOf(body, "requirements"), base));
     Result<std::optional<Json>> next =

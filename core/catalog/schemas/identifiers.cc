@@ -1,5 +1,6 @@
 #include <set>
 
+#include "core/base/text.h"
 #include "core/catalog/names.h"
 #include "core/catalog/schemas/writers.h"
 

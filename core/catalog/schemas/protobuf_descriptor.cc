@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/names.h"
 #include "core/catalog/schemas/writers.h"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 #include "growler/schema_registry.h"
 
 namespace growler::catalog {

@@ -3,36 +3,34 @@
 #include <algorithm>
 #include <array>
 
-#include "core/catalog/metadata/avro.h"
-#include "core/catalog/names.h"
+#include "core/base/check.h"
+#include "core/codec/avro.h"
 
 namespace growler::lake {
 namespace {
 
-using catalog::Json;
-
 constexpr auto kArchivedParts = std::to_array<const char*>(
     {"hoodieCommitMetadata", "hoodieReplaceCommitMetadata", "hoodieRollbackMetadata"});
 
-const catalog::AvroNames& WantedNames() {
-  static const catalog::AvroNames kNames = [] {
-    catalog::AvroNames names{"commitTime",
-                             "actionType",
-                             "actionState",
-                             "operationType",
-                             "partitionToWriteStats",
-                             "partitionToReplaceFileIds",
-                             "fileId",
-                             "path",
-                             "prevCommit",
-                             "numWrites",
-                             "numInserts",
-                             "numUpdateWrites",
-                             "numDeletes",
-                             "totalWriteBytes",
-                             "fileSizeInBytes",
-                             "commitsRollback",
-                             "instantsToRollback"};
+const AvroNames& WantedNames() {
+  static const AvroNames kNames = [] {
+    AvroNames names{"commitTime",
+                    "actionType",
+                    "actionState",
+                    "operationType",
+                    "partitionToWriteStats",
+                    "partitionToReplaceFileIds",
+                    "fileId",
+                    "path",
+                    "prevCommit",
+                    "numWrites",
+                    "numInserts",
+                    "numUpdateWrites",
+                    "numDeletes",
+                    "totalWriteBytes",
+                    "fileSizeInBytes",
+                    "commitsRollback",
+                    "instantsToRollback"};
     names.insert(kArchivedParts.begin(), kArchivedParts.end());
     return names;
   }();
@@ -89,8 +87,8 @@ Result<Json> EntriesInBlock(std::string_view bytes) {
   std::vector<std::string_view> datums;
   for (std::uint64_t count = content.Number(4); count > 0 && !content.broken(); --count)
     datums.push_back(content.Sized(4));
-  if (content.broken()) return catalog::BadArgument("One of its blocks is damaged");
-  return catalog::DecodeAvro(schema, datums, WantedNames());
+  if (content.broken()) return BadArgument("One of its blocks is damaged");
+  return DecodeAvro(schema, datums, WantedNames());
 }
 
 }  // namespace
@@ -102,12 +100,12 @@ bool AffectsStats(std::string_view action) {
 Result<Json> ParseHudiMetadata(std::string_view bytes) {
   if (bytes.empty()) return Json::object();
   if (bytes.starts_with("Obj\x01")) {
-    GROWLER_ASSIGN_OR_RETURN(Json records, catalog::RecordsInAvro(bytes, WantedNames()));
-    if (records.size() != 1) return catalog::BadArgument("It does not hold one record");
+    GROWLER_ASSIGN_OR_RETURN(Json records, RecordsInAvro(bytes, WantedNames()));
+    if (records.size() != 1) return BadArgument("It does not hold one record");
     return std::move(records.front());
   }
-  GROWLER_ASSIGN_OR_RETURN(Json json, catalog::ParseJson(bytes));
-  if (!json.is_object()) return catalog::BadArgument("It is not a JSON object");
+  GROWLER_ASSIGN_OR_RETURN(Json json, ParseJson(bytes));
+  if (!json.is_object()) return BadArgument("It is not a JSON object");
   KeepWanted(json);
   for (Json& stats : json["partitionToWriteStats"]) {
     for (Json& stat : stats) KeepWanted(stat);
@@ -122,18 +120,17 @@ Status ParseHudiArchive(std::string_view bytes, std::vector<HudiRecord>& records
     BigEndianInput input(bytes);
     const bool has_magic = input.Take(kMagic.size()) == kMagic;
     const std::string_view block = input.Sized(8);
-    if (!has_magic) return catalog::BadArgument("It is not a log of Hudi's blocks");
-    if (input.broken()) return catalog::BadArgument("It is cut short, or was still being written");
+    if (!has_magic) return BadArgument("It is not a log of Hudi's blocks");
+    if (input.broken()) return BadArgument("It is cut short, or was still being written");
     bytes.remove_prefix(kMagic.size() + 8 + block.size());
     GROWLER_ASSIGN_OR_RETURN(const Json entries, EntriesInBlock(block));
     for (const Json& entry : entries) {
-      const std::string_view state = catalog::AsText(catalog::MemberOf(entry, "actionState"));
-      HudiRecord record{std::string(catalog::AsText(catalog::MemberOf(entry, "commitTime"))),
-                        std::string(catalog::AsText(catalog::MemberOf(entry, "actionType"))),
-                        Json::object()};
+      const std::string_view state = AsText(MemberOf(entry, "actionState"));
+      HudiRecord record{std::string(AsText(MemberOf(entry, "commitTime"))),
+                        std::string(AsText(MemberOf(entry, "actionType"))), Json::object()};
       if (!(state.empty() || state == "COMPLETED") || !AffectsStats(record.action)) continue;
       for (const char* part : kArchivedParts) {
-        if (catalog::MemberOf(entry, part).is_object()) record.metadata = entry.at(part);
+        if (MemberOf(entry, part).is_object()) record.metadata = entry.at(part);
       }
       records.push_back(std::move(record));
     }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 #include "core/lake/rows/row_format.h"
 
 namespace growler::lake {
@@ -14,14 +14,14 @@ struct HudiRecord {
   std::string time;
   std::string action;
   // Hudi's own members, but only those that the figures need.
-  catalog::Json metadata;
+  Json metadata;
 };
 
 // Commits, and the rollbacks and restores that undo them.
 bool AffectsStats(std::string_view action);
 
 // A completed instant's file: JSON, Avro or empty.
-Result<catalog::Json> ParseHudiMetadata(std::string_view bytes);
+Result<Json> ParseHudiMetadata(std::string_view bytes);
 // These two add what comes before any damage.
 // Layout 1: a log of Avro blocks.
 Status ParseHudiArchive(std::string_view bytes, std::vector<HudiRecord>& records);

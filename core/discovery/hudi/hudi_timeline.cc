@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "core/base/parse_number.h"
-#include "core/catalog/metadata/json.h"
+#include "core/base/text.h"
 #include "core/catalog/names.h"
+#include "core/codec/json.h"
 #include "core/lake/rows/calendar.h"
 
 namespace growler::lake {
@@ -28,7 +29,7 @@ std::string TakeUnicodeEscapes(std::string_view& text) {
     quoted += text.substr(0, kEscapeBytes);
     text.remove_prefix(std::min(text.size(), kEscapeBytes));
   }
-  return std::string(catalog::AsText(catalog::ParseJson(quoted + '"').value_or("?")));
+  return std::string(AsText(ParseJson(quoted + '"').value_or("?")));
 }
 
 // Up to the first of `ends` that is not escaped.
@@ -75,9 +76,9 @@ Properties ParseJavaProperties(std::string_view text) {
 }
 
 std::optional<InstantFile> ParseInstantFile(std::string_view name) {
-  std::string_view times = catalog::TakeUntil(".", name);
+  std::string_view times = TakeUntil(".", name);
   if (name.empty() || times.find_first_not_of("0123456789_") != std::string_view::npos) return {};
-  InstantFile file{catalog::TakeUntil("_", times), catalog::TakeUntil(".", name)};
+  InstantFile file{TakeUntil("_", times), TakeUntil(".", name)};
   if (file.time.empty() || !(name.empty() || name == "requested" || name == "inflight")) return {};
   file.completed = name.empty() && file.action != "inflight";
   if (file.action == "inflight") file.action = "commit";
@@ -87,7 +88,7 @@ std::optional<InstantFile> ParseInstantFile(std::string_view name) {
 std::optional<std::int64_t> NumberOfArchiveFile(std::string_view name) {
   if (!name.starts_with(kHudiArchivePrefix)) return std::nullopt;
   name.remove_prefix(kHudiArchivePrefix.size());
-  return ParseNumber<std::int32_t>(catalog::TakeUntil("_", name));
+  return ParseNumber<std::int32_t>(TakeUntil("_", name));
 }
 
 std::optional<std::int64_t> MillisOfInstant(std::string_view time) {

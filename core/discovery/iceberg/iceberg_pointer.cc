@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "core/base/parse_number.h"
-#include "core/catalog/metadata/compression.h"
-#include "core/catalog/metadata/json.h"
 #include "core/catalog/names.h"
+#include "core/codec/compression.h"
+#include "core/codec/json.h"
 
 namespace growler::lake {
 namespace {
@@ -75,12 +75,12 @@ class PointerFinder {
 
   Result<std::string> TextAt(const std::string& url) {
     Result<std::string> text = folders_.Read(url);
-    return text && catalog::HasGzipMark(*text) ? catalog::Gunzip(*text) : std::move(text);
+    return text && HasGzipMark(*text) ? Gunzip(*text) : std::move(text);
   }
 
   static std::string UuidIn(const Result<std::string>& text) {
-    const catalog::Json json = catalog::ParseJson(text.value_or("")).value_or(catalog::Json());
-    return std::string(catalog::AsText(catalog::MemberOf(json, "table-uuid")));
+    const Json json = ParseJson(text.value_or("")).value_or(Json());
+    return std::string(AsText(MemberOf(json, "table-uuid")));
   }
 
   bool FollowHint(const std::string& hint) {
@@ -137,7 +137,7 @@ class PointerFinder {
   bool IsOfTable(std::string_view name) {
     const Result<std::string> text = TextAt(pointer_.location);
     if (text && text->find("\"view-uuid\"") != std::string::npos &&
-        catalog::ParseJson(*text).value_or(catalog::Json()).contains("view-uuid")) {
+        ParseJson(*text).value_or(Json()).contains("view-uuid")) {
       return false;
     }
     if (text && text->find("\"last-column-id\"") != std::string::npos) return true;

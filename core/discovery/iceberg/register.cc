@@ -21,8 +21,8 @@ std::string_view BareFolderOf(std::string_view location) {
 }
 
 std::int64_t LastSequenceNumberOf(const TableMetadata& metadata) {
-  const catalog::Json& head = catalog::TableDocument::Of(metadata).head;
-  return catalog::AsInteger(catalog::MemberOf(head, "last-sequence-number")).value_or(0);
+  const Json& head = catalog::TableDocument::Of(metadata).head;
+  return AsInteger(MemberOf(head, "last-sequence-number")).value_or(0);
 }
 
 template <typename... Args>

@@ -9,10 +9,6 @@
 namespace growler::lake {
 namespace {
 
-using catalog::AsText;
-using catalog::Json;
-using catalog::MemberOf;
-
 // Bounded, so that no sum overflows short of eight million files of a terabyte.
 std::int64_t StatOf(const Json& stat, const char* key) {
   return std::min(StatisticOf(MemberOf(stat, key)).value_or(0), std::int64_t{1} << 40);

@@ -5,8 +5,9 @@
 #include <map>
 
 #include "core/base/parse_number.h"
-#include "core/catalog/metadata/json.h"
+#include "core/base/text.h"
 #include "core/catalog/names.h"
+#include "core/codec/json.h"
 #include "core/discovery/hudi/hudi_timeline.h"
 #include "core/discovery/sync/sync.h"
 
@@ -47,7 +48,7 @@ class HudiUploader {
         is_second_layout ? active + Property("hoodie.timeline.history.path", "history") + '/'
                          : Property("hoodie.archivelog.folder", "archived") + '/';
     if (('/' + archive).find("/../") != std::string::npos) {
-      return catalog::BadArgument("{} puts the timeline outside .hoodie", kHudiProperties);
+      return BadArgument("{} puts the timeline outside .hoodie", kHudiProperties);
     }
     GROWLER_ASSIGN_OR_RETURN(const std::vector<UploadFile> instants, FilesIn(active));
     GROWLER_ASSIGN_OR_RETURN(const std::vector<UploadFile> archived, FilesIn(archive));
@@ -171,13 +172,13 @@ class HudiUploader {
       return {};
 
     GROWLER_ASSIGN_OR_RETURN(const std::string text, upload_.folders.Read(manifest.url));
-    const Result<catalog::Json> json = catalog::ParseJson(text);
-    if (!json) return catalog::BadArgument("Cannot use {}: {}", manifest.url, json.error().message);
+    const Result<Json> json = ParseJson(text);
+    if (!json) return BadArgument("Cannot use {}: {}", manifest.url, json.error().message);
     std::vector<UploadFile> batch;
-    for (const catalog::Json& entry : catalog::MemberOf(*json, "files")) {
-      std::string_view name = catalog::AsText(catalog::MemberOf(entry, "fileName"));
+    for (const Json& entry : MemberOf(*json, "files")) {
+      std::string_view name = AsText(MemberOf(entry, "fileName"));
       GROWLER_ASSIGN_OR_RETURN(UploadFile file, find(name));
-      catalog::TakeUntil("_", name);
+      TakeUntil("_", name);
       if (file.modified >= checkpoint_.modified || LeadingDigitsOf(name) > Cursor())
         batch.push_back(std::move(file));
     }

@@ -7,9 +7,6 @@
 namespace growler::lake {
 namespace {
 
-using catalog::Json;
-using catalog::MemberOf;
-
 bool IsDelta(std::string_view key) {
   return key.starts_with("added-") || key.starts_with("deleted-") || key.starts_with("removed-");
 }
@@ -17,7 +14,7 @@ bool IsDelta(std::string_view key) {
 TableState StateAfter(const Json& snapshot, std::int64_t time) {
   const Json& summary = MemberOf(snapshot, "summary");
   TableState state{time,
-                   std::string(catalog::AsText(MemberOf(summary, "operation"))),
+                   std::string(AsText(MemberOf(summary, "operation"))),
                    StatisticOf(MemberOf(summary, "total-files-size")),
                    StatisticOf(MemberOf(summary, "total-records")),
                    StatisticOf(MemberOf(summary, "total-data-files")),
@@ -37,7 +34,7 @@ Result<Json> SummarizeIceberg(std::string_view text) {
   const catalog::TableDocument& document = catalog::TableDocument::Of(metadata);
   Json summary{{"snapshots", Json::object()}, {"log", Json::array()}};
   for (const catalog::SharedEntry& entry : document.snapshots) {
-    GROWLER_ASSIGN_OR_RETURN(const Json snapshot, catalog::ParseJson(entry->text));
+    GROWLER_ASSIGN_OR_RETURN(const Json snapshot, ParseJson(entry->text));
     Json& kept = summary["snapshots"][std::to_string(entry->snapshot_id)] = {
         {"time", entry->time},
         {"is-first",
@@ -56,7 +53,7 @@ Result<Json> SummarizeIceberg(std::string_view text) {
 
 void AddIcebergStats(const Json& summary, TableStats& stats) {
   const auto snapshot_of = [&](const Json& id) -> const Json& {
-    return MemberOf(MemberOf(summary, "snapshots"), std::string(catalog::AsText(id)).c_str());
+    return MemberOf(MemberOf(summary, "snapshots"), std::string(AsText(id)).c_str());
   };
   // The log has rollbacks too, and may name snapshots that have expired.
   for (const Json& entry : MemberOf(summary, "log")) {

@@ -2,9 +2,9 @@
 // on.
 #include "core/discovery/sync/received.h"
 
-#include "core/catalog/metadata/compression.h"
 #include "core/catalog/operations.h"
 #include "core/codec/base64.h"
+#include "core/codec/compression.h"
 #include "core/model/limits.h"
 
 namespace growler::lake {
@@ -14,10 +14,9 @@ namespace {
 constexpr std::size_t kPieceBytes = 390 * kKiB;
 constexpr std::size_t kMaxPieces = 10;
 
-Result<catalog::Json> Unpacked(const std::string& text) {
-  GROWLER_ASSIGN_OR_RETURN(const std::string json,
-                           catalog::Gunzip(DecodeBase64(text).value_or("")));
-  return catalog::ParseJson(json);
+Result<Json> Unpacked(const std::string& text) {
+  GROWLER_ASSIGN_OR_RETURN(const std::string json, Gunzip(DecodeBase64(text).value_or("")));
+  return ParseJson(json);
 }
 
 }  // namespace
@@ -42,7 +41,7 @@ Result<Received::Records> Received::All(const std::string& partition, const std:
     }
     Records records;
     for (const auto& [key, text] : texts) {
-      Result<catalog::Json> record = Unpacked(text);
+      Result<Json> record = Unpacked(text);
       if (!record) return catalog::LostRace();
       records[key] = std::move(*record);
     }
@@ -50,19 +49,18 @@ Result<Received::Records> Received::All(const std::string& partition, const std:
   });
 }
 
-Result<catalog::Json> Received::Get(const std::string& partition, const std::string& name) {
+Result<Json> Received::Get(const std::string& partition, const std::string& name) {
   GROWLER_ASSIGN_OR_RETURN(Records records, All(partition, name));
   return std::move(records[name]);
 }
 
-Status Received::Put(const std::string& partition, const std::string& name,
-                     const catalog::Json& record) {
-  GROWLER_ASSIGN_OR_RETURN(const std::string packed, catalog::Gzip(catalog::Dump(record)));
+Status Received::Put(const std::string& partition, const std::string& name, const Json& record) {
+  GROWLER_ASSIGN_OR_RETURN(const std::string packed, Gzip(Dump(record)));
   const std::string text = EncodeBase64(packed);
   const std::size_t last = (text.size() - 1) / kPieceBytes;
   if (last >= kMaxPieces) {
-    return catalog::BadArgument("What is kept of it may have {} bytes, but has {}",
-                                kMaxPieces * kPieceBytes, text.size());
+    return BadArgument("What is kept of it may have {} bytes, but has {}", kMaxPieces * kPieceBytes,
+                       text.size());
   }
   std::vector<TransactAction> actions;
   for (std::size_t i = 0; i <= last; ++i) {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/catalog/client.h"
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 
 namespace growler::lake {
 
@@ -18,24 +18,22 @@ inline constexpr std::string_view kProblemRecord = "problem ";  // And then a fi
 
 class Received {
  public:
-  using Records = std::map<std::string, catalog::Json>;
+  using Records = std::map<std::string, Json>;
 
   explicit Received(const catalog::CatalogContext& context) : context_(context), client_(context) {}
 
   // The description of each table, by its id.
   Result<Records> Tables() { return All(kTables); }
   // Null if there is none.
-  Result<catalog::Json> Table(const std::string& id) { return Get(kTables, id); }
-  Status PutTable(const std::string& id, const catalog::Json& table) {
-    return Put(kTables, id, table);
-  }
+  Result<Json> Table(const std::string& id) { return Get(kTables, id); }
+  Status PutTable(const std::string& id, const Json& table) { return Put(kTables, id, table); }
 
   Result<Records> RecordsOf(const std::string& id) { return All(kTablePrefix + id); }
-  Result<catalog::Json> Record(const std::string& id, const std::string& name) {
+  Result<Json> Record(const std::string& id, const std::string& name) {
     return Get(kTablePrefix + id, name);
   }
   // Replaces it, all at once.
-  Status PutRecord(const std::string& id, const std::string& name, const catalog::Json& record) {
+  Status PutRecord(const std::string& id, const std::string& name, const Json& record) {
     return Put(kTablePrefix + id, name, record);
   }
 
@@ -44,8 +42,8 @@ class Received {
   static constexpr const char* kTablePrefix = ".lake ";
 
   Result<Records> All(const std::string& partition, const std::string& name = "");
-  Result<catalog::Json> Get(const std::string& partition, const std::string& name);
-  Status Put(const std::string& partition, const std::string& name, const catalog::Json& record);
+  Result<Json> Get(const std::string& partition, const std::string& name);
+  Status Put(const std::string& partition, const std::string& name, const Json& record);
 
   const catalog::CatalogContext& context_;
   catalog::Client client_;

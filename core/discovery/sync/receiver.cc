@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/catalog/metadata/compression.h"
 #include "core/catalog/rest/exchange.h"
+#include "core/codec/compression.h"
 #include "core/discovery/hudi/hudi_records.h"
 #include "core/discovery/hudi/hudi_timeline.h"
 #include "core/discovery/sync/received.h"
@@ -14,7 +14,6 @@
 namespace growler::lake {
 namespace {
 
-using catalog::Json;
 using catalog::rest::kRequest;
 using catalog::rest::Reply;
 
@@ -24,12 +23,12 @@ constexpr std::size_t kMaxInCall = 1000;
 
 Status CheckPlainName(std::string_view what, std::string_view name) {
   if (!name.empty() && name.size() <= kMaxNameBytes && IsUtf8(name)) return {};
-  return catalog::BadArgument("{} must be UTF-8 of 1 to {} bytes", what, kMaxNameBytes);
+  return BadArgument("{} must be UTF-8 of 1 to {} bytes", what, kMaxNameBytes);
 }
 
 Status CheckCount(std::size_t count) {
   if (count <= kMaxInCall) return {};
-  return catalog::BadArgument("A call may name {} tables or files", kMaxInCall);
+  return BadArgument("A call may name {} tables or files", kMaxInCall);
 }
 
 Result<Json> KnownTable(Received& received, const std::string& id) {
@@ -43,39 +42,37 @@ Result<Json> ListCheckpoints(Received& received, std::string_view query) {
   GROWLER_RETURN_IF_ERROR(CheckCount(std::ranges::count(query, '&')));
   Json checkpoints = Json::array();
   while (!query.empty()) {
-    GROWLER_ASSIGN_OR_RETURN(auto pair, catalog::rest::Target::Parse(
-                                            fmt::format("?{}", catalog::TakeUntil("&", query))));
+    GROWLER_ASSIGN_OR_RETURN(
+        auto pair, catalog::rest::Target::Parse(fmt::format("?{}", TakeUntil("&", query))));
     const std::string& id = pair.query["tableIds"];
     if (!CheckPlainName("", id)) continue;
     GROWLER_ASSIGN_OR_RETURN(const Json table, received.Table(id));
     if (table.is_null()) continue;
     GROWLER_ASSIGN_OR_RETURN(const Json saved, received.Record(id, kCheckpointRecord));
-    checkpoints.push_back(
-        {{"tableId", id}, {"checkpoint", catalog::AsText(catalog::MemberOf(saved, "text"))}});
+    checkpoints.push_back({{"tableId", id}, {"checkpoint", AsText(MemberOf(saved, "text"))}});
   }
   return Json{{"checkpoints", std::move(checkpoints)}};
 }
 
 Result<Json> DescriptionOf(const Json& table) {
-  GROWLER_RETURN_IF_ERROR(
-      CheckPlainName("A tableId", catalog::AsText(catalog::MemberOf(table, "tableId"))));
-  const Json& stated = catalog::MemberOf(table, "tableFormat");
+  GROWLER_RETURN_IF_ERROR(CheckPlainName("A tableId", AsText(MemberOf(table, "tableId"))));
+  const Json& stated = MemberOf(table, "tableFormat");
   GROWLER_ASSIGN_OR_RETURN(
       const TableFormat format,
-      ParseTableFormat(stated.is_null() || stated.is_string() ? std::string(catalog::AsText(stated))
+      ParseTableFormat(stated.is_null() || stated.is_string() ? std::string(AsText(stated))
                                                               : stated.dump()));
   Json description{{"format", NameOf(format)}};
   for (const char* key : {"tableName", "tableType", "lakeName", "databaseName", "tableBasePath"})
-    description[key] = catalog::AsText(catalog::MemberOf(table, key));
+    description[key] = AsText(MemberOf(table, key));
   return description;
 }
 
 Result<Json> InitializeTables(Received& received, const Json& body) {
-  GROWLER_RETURN_IF_ERROR(catalog::CheckMember(body, kRequest, "tables", catalog::Kind::kArray));
+  GROWLER_RETURN_IF_ERROR(CheckMember(body, kRequest, "tables", JsonKind::kArray));
   GROWLER_RETURN_IF_ERROR(CheckCount(body.at("tables").size()));
   Json answers = Json::array();
   for (const Json& table : body.at("tables")) {
-    const std::string id(catalog::AsText(catalog::MemberOf(table, "tableId")));
+    const std::string id(AsText(MemberOf(table, "tableId")));
     const Result<Json> description = DescriptionOf(table);
     if (description) GROWLER_RETURN_IF_ERROR(received.PutTable(id, *description));
     answers.push_back({{"tableId", id}, {"error", description ? "" : description.error().message}});
@@ -86,27 +83,25 @@ Result<Json> InitializeTables(Received& received, const Json& body) {
 Result<Json> Route(const Receiver& receiver, std::string_view method, std::string_view path,
                    std::string_view text) {
   Received received(receiver.context);
-  GROWLER_ASSIGN_OR_RETURN(const auto target,
-                           catalog::rest::Target::Parse(catalog::TakeUntil("?", path)));
+  GROWLER_ASSIGN_OR_RETURN(const auto target, catalog::rest::Target::Parse(TakeUntil("?", path)));
   if (method == "GET" && target.Fits("checkpoints")) return ListCheckpoints(received, path);
   const bool initializes = target.Fits("initialize-tables");
   if (method != "POST" ||
       !(initializes || target.Fits("{id}/upload-urls") || target.Fits("{id}/checkpoint"))) {
     return Fail(ErrorCode::kFileNotFound, "The receiver has no such route");
   }
-  GROWLER_ASSIGN_OR_RETURN(const Json body, catalog::ParseJson(text));
+  GROWLER_ASSIGN_OR_RETURN(const Json body, ParseJson(text));
   if (initializes) return InitializeTables(received, body);
   const std::string& id = target.segments.front();
   GROWLER_RETURN_IF_ERROR(KnownTable(received, id));
   if (target.segments.back() == "checkpoint") {
-    GROWLER_ASSIGN_OR_RETURN(const std::string checkpoint,
-                             catalog::TextAt(body, kRequest, "checkpoint"));
+    GROWLER_ASSIGN_OR_RETURN(const std::string checkpoint, TextAt(body, kRequest, "checkpoint"));
     GROWLER_RETURN_IF_ERROR(received.PutRecord(
         id, kCheckpointRecord,
         {{"text", checkpoint}, {"time", receiver.context.env.Now().time_since_epoch().count()}}));
     return Json::object();
   }
-  GROWLER_ASSIGN_OR_RETURN(const auto names, catalog::TextsAt(body, kRequest, "commitInstants"));
+  GROWLER_ASSIGN_OR_RETURN(const auto names, TextsAt(body, kRequest, "commitInstants"));
   GROWLER_RETURN_IF_ERROR(CheckCount(names.size()));
   Json urls = Json::array();
   for (const std::string& name : names) {
@@ -160,14 +155,14 @@ Status TakeFile(const Receiver& receiver, const std::string& id, const std::stri
   Received received(receiver.context);
   GROWLER_ASSIGN_OR_RETURN(const Json table, KnownTable(received, id));
   std::string plain;
-  if (catalog::HasGzipMark(bytes)) {
-    GROWLER_ASSIGN_OR_RETURN(plain, catalog::Gunzip(bytes));
+  if (HasGzipMark(bytes)) {
+    GROWLER_ASSIGN_OR_RETURN(plain, Gunzip(bytes));
     bytes = plain;
   }
-  if (catalog::MemberOf(table, "format") == NameOf(TableFormat::kHudi))
+  if (MemberOf(table, "format") == NameOf(TableFormat::kHudi))
     return TakeHudiFile(receiver, id, LastSegmentOf(name), bytes);
   const Result<Json> summary = SummarizeIceberg(bytes);
-  if (!summary) return catalog::BadArgument("Cannot use {}: {}", name, summary.error().message);
+  if (!summary) return BadArgument("Cannot use {}: {}", name, summary.error().message);
   return received.PutRecord(id, kIcebergRecord, *summary);
 }
 

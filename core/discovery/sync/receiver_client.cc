@@ -4,15 +4,11 @@
 #include <array>
 #include <cmath>
 
-#include "core/catalog/metadata/json.h"
 #include "core/catalog/rest/target.h"
+#include "core/codec/json.h"
 
 namespace growler::lake {
 namespace {
-
-using catalog::AsText;
-using catalog::Json;
-using catalog::MemberOf;
 
 const char* WireNameOf(Timeline timeline) {
   return timeline == Timeline::kActive ? "COMMIT_TIMELINE_TYPE_ACTIVE"
@@ -27,7 +23,7 @@ Json NamesOf(std::span<const UploadFile> files) {
 
 Result<Json> ListIn(const Result<std::string>& body, const char* key) {
   if (!body) return Failure(body.error());
-  const Result<Json> json = catalog::ParseJson(*body);
+  const Result<Json> json = ParseJson(*body);
   if (json && json->is_object()) return MemberOf(*json, key);
   return Fail(ErrorCode::kRefused, "The receiver's answer is not a JSON object");
 }
@@ -35,10 +31,9 @@ Result<Json> ListIn(const Result<std::string>& body, const char* key) {
 }  // namespace
 
 Checkpoint Checkpoint::Parse(std::string_view text) {
-  const Json json = catalog::ParseJson(text).value_or(Json());
+  const Json json = ParseJson(text).value_or(Json());
   const auto count = [&](const char* key) {
-    return std::clamp<std::int64_t>(catalog::AsInteger(MemberOf(json, key)).value_or(0), 0,
-                                    INT32_MAX);
+    return std::clamp<std::int64_t>(AsInteger(MemberOf(json, key)).value_or(0), 0, INT32_MAX);
   };
   constexpr double kLatestSecond = 1e12;
   const Json& time = MemberOf(json, "checkpointTimestamp");
@@ -52,12 +47,12 @@ Checkpoint Checkpoint::Parse(std::string_view text) {
 }
 
 std::string Checkpoint::ToJson() const {
-  return catalog::Dump({{"batchId", batch},
-                        {"checkpointTimestamp", static_cast<double>(modified) / 1000},
-                        {"lastUploadedFile", last_file},
-                        {"firstIncompleteCommitFile", first_incomplete},
-                        {"archivedCommitsProcessed", archive_sent},
-                        {"lastArchivedManifestVersion", archive_version}});
+  return Dump({{"batchId", batch},
+               {"checkpointTimestamp", static_cast<double>(modified) / 1000},
+               {"lastUploadedFile", last_file},
+               {"firstIncompleteCommitFile", first_incomplete},
+               {"archivedCommitsProcessed", archive_sent},
+               {"lastArchivedManifestVersion", archive_version}});
 }
 
 template <typename Send>
@@ -71,7 +66,7 @@ Result<std::string> ReceiverClient::Patiently(std::string_view what, const Send&
     if (reply && reply->status / 100 == 2) return std::move(reply->body);
     if (!reply && tries == kTries) return Failure(reply.error());
     if (reply && (tries == kTries || std::ranges::count(kFinal, reply->status) > 0)) {
-      const Json json = catalog::ParseJson(reply->body).value_or(Json());
+      const Json json = ParseJson(reply->body).value_or(Json());
       const std::string_view cause = AsText(MemberOf(MemberOf(json, "error"), "message"));
       return Fail(ErrorCode::kRefused, "The receiver answered {} with HTTP {}: {}", what,
                   reply->status, (cause.empty() ? reply->body : cause).substr(0, kMaxShownBytes));
@@ -107,7 +102,7 @@ Status ReceiverClient::Initialize(const SyncedTable& table, std::string_view nam
                  {"tableBasePath", table.url}};
   // A receiver from before Iceberg knows no such member.
   if (table.format == TableFormat::kIceberg) described["tableFormat"] = "TABLE_FORMAT_ICEBERG";
-  const std::string body = catalog::Dump({{"tables", Json::array({described})}});
+  const std::string body = Dump({{"tables", Json::array({described})}});
   const auto reply =
       Patiently("initialize-tables", [&] { return transport_.Call("initialize-tables", body); });
   GROWLER_ASSIGN_OR_RETURN(const Json answers, ListIn(reply, "response"));
@@ -122,9 +117,9 @@ Status ReceiverClient::Initialize(const SyncedTable& table, std::string_view nam
 Status ReceiverClient::Upload(const std::string& id, Timeline timeline,
                               std::span<const UploadFile> files, Folders& folders) {
   const std::string path = catalog::rest::Escape(id) + "/upload-urls";
-  const std::string body = catalog::Dump({{"tableId", id},
-                                          {"commitTimelineType", WireNameOf(timeline)},
-                                          {"commitInstants", NamesOf(files)}});
+  const std::string body = Dump({{"tableId", id},
+                                 {"commitTimelineType", WireNameOf(timeline)},
+                                 {"commitInstants", NamesOf(files)}});
   const auto reply = Patiently("upload-urls", [&] { return transport_.Call(path, body); });
   GROWLER_ASSIGN_OR_RETURN(const Json urls, ListIn(reply, "uploadUrls"));
   if (!urls.is_array() || urls.size() != files.size()) {
@@ -146,11 +141,11 @@ Status ReceiverClient::Save(const std::string& id, Timeline timeline,
   for (const UploadFile& file : files)
     uploaded.push_back({{"name", file.name}, {"lastModifiedAt", file.modified}});
   const std::string path = catalog::rest::Escape(id) + "/checkpoint";
-  const std::string body = catalog::Dump({{"tableId", id},
-                                          {"commitTimelineType", WireNameOf(timeline)},
-                                          {"checkpoint", checkpoint.ToJson()},
-                                          {"filesUploaded", NamesOf(files)},
-                                          {"uploadedFiles", std::move(uploaded)}});
+  const std::string body = Dump({{"tableId", id},
+                                 {"commitTimelineType", WireNameOf(timeline)},
+                                 {"checkpoint", checkpoint.ToJson()},
+                                 {"filesUploaded", NamesOf(files)},
+                                 {"uploadedFiles", std::move(uploaded)}});
   GROWLER_RETURN_IF_ERROR(Patiently("checkpoint", [&] { return transport_.Call(path, body); }));
   return {};
 }

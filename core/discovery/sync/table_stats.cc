@@ -32,13 +32,13 @@ Result<std::vector<TableStats>> StatsOfAll(const catalog::CatalogContext& contex
   std::vector<TableStats> all;
   for (const auto& [id, table] : tables) {
     const auto text = [&description = table](const char* key) {
-      return std::string(catalog::AsText(catalog::MemberOf(description, key)));
+      return std::string(AsText(MemberOf(description, key)));
     };
     TableStats& stats =
         all.emplace_back(TableStats{id, text("tableName"), text("lakeName"), text("databaseName"),
                                     text("format"), text("tableBasePath")});
     GROWLER_ASSIGN_OR_RETURN(Received::Records records, received.RecordsOf(id));
-    stats.last_upload = StatisticOf(catalog::MemberOf(records[kCheckpointRecord], "time"));
+    stats.last_upload = StatisticOf(MemberOf(records[kCheckpointRecord], "time"));
     const bool is_hudi = stats.format == "hudi";
     if (!records.contains(is_hudi ? kPropertiesRecord : kIcebergRecord)) {
       stats.warnings.emplace_back("none of its metadata has arrived");
@@ -58,10 +58,10 @@ Result<std::vector<TableStats>> StatsOfAll(const catalog::CatalogContext& contex
   return all;
 }
 
-Statistic StatisticOf(const catalog::Json& value) {
+Statistic StatisticOf(const Json& value) {
   constexpr std::int64_t kMost = std::int64_t{1} << 60;
-  const Statistic number = value.is_string() ? ParseNumber<std::int64_t>(catalog::AsText(value))
-                                             : catalog::AsInteger(value);
+  const Statistic number =
+      value.is_string() ? ParseNumber<std::int64_t>(AsText(value)) : AsInteger(value);
   return number >= 0 && number < kMost ? number : std::nullopt;
 }
 

@@ -22,7 +22,7 @@ struct TableState {
   Statistic bytes;
   Statistic records;
   Statistic files;
-  catalog::Json deltas;  // An Iceberg snapshot's own.
+  Json deltas;  // An Iceberg snapshot's own.
 };
 
 struct TableStats {
@@ -44,7 +44,7 @@ struct TableStats {
   std::set<std::string>
       estimates;  // Of "bytes", "records", "files", "growth_bytes" and "last_commit".
   std::vector<std::string> warnings;
-  catalog::Json details;  // In the format's own terms.
+  Json details;  // In the format's own terms.
 
   [[nodiscard]] Statistic mean_file_bytes() const {
     return bytes && files > 0 ? Statistic(*bytes / *files) : std::nullopt;
@@ -56,11 +56,11 @@ struct TableStats {
 Result<std::vector<TableStats>> StatsOfAll(const catalog::CatalogContext& context, Time since);
 
 // What is kept of a metadata file.
-Result<catalog::Json> SummarizeIceberg(std::string_view text);
-void AddIcebergStats(const catalog::Json& summary, TableStats& stats);
+Result<Json> SummarizeIceberg(std::string_view text);
+void AddIcebergStats(const Json& summary, TableStats& stats);
 void AddHudiStats(const Received::Records& records, TableStats& stats);
 
 // From a number or its text. Nothing unless it is one that sums can be made of.
-Statistic StatisticOf(const catalog::Json& value);
+Statistic StatisticOf(const Json& value);
 
 }  // namespace growler::lake

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/base/text.h"
 #include "core/catalog/names.h"
 
 namespace growler::lake {
@@ -32,10 +33,10 @@ std::string_view NameOf(TableFormat format) {
 }
 
 Result<TableFormat> ParseTableFormat(std::string_view text) {
-  const std::string lower = catalog::ToLowerAscii(text);
+  const std::string lower = ToLowerAscii(text);
   if (lower.empty() || lower == "hudi" || lower == "table_format_hudi") return TableFormat::kHudi;
   if (lower == "iceberg" || lower == "table_format_iceberg") return TableFormat::kIceberg;
-  return catalog::BadArgument("The table format {:?} is neither HUDI nor ICEBERG", text);
+  return BadArgument("The table format {:?} is neither HUDI nor ICEBERG", text);
 }
 
 std::span<const Detector* const> Detectors() {

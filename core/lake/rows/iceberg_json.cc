@@ -1,26 +1,22 @@
 #include "core/lake/rows/iceberg_json.h"
 
+#include "core/base/check.h"
 #include "core/catalog/metadata/table_document.h"
-#include "core/catalog/names.h"
 #include "core/lake/rows/values.h"
 
 namespace growler::lake {
 
-using catalog::Json;
-using catalog::MemberOf;
-
 Result<std::vector<Field>> FieldsOfSchema(const Json& schema) {
   std::vector<Field> fields;
   for (const Json& field : MemberOf(schema, "fields")) {
-    const std::string_view name = catalog::AsText(MemberOf(field, "name"));
+    const std::string_view name = AsText(MemberOf(field, "name"));
     const Json& spelled = MemberOf(field, "type");
-    const std::optional<ColumnType> type = ParseType(catalog::AsText(spelled));
+    const std::optional<ColumnType> type = ParseType(AsText(spelled));
     if (!type) {
-      return catalog::BadArgument(
-          "Column '{}' is a {}, which growler lake does not read", name,
-          catalog::AsText(spelled.is_object() ? MemberOf(spelled, "type") : spelled));
+      return BadArgument("Column '{}' is a {}, which growler lake does not read", name,
+                         AsText(spelled.is_object() ? MemberOf(spelled, "type") : spelled));
     }
-    GROWLER_ASSIGN_OR_RETURN(const auto id, catalog::Int32At(field, "A column", "id"));
+    GROWLER_ASSIGN_OR_RETURN(const auto id, Int32At(field, "A column", "id"));
     fields.push_back({id, std::string(name), *type, MemberOf(field, "required") == true});
   }
   return fields;
@@ -29,7 +25,7 @@ Result<std::vector<Field>> FieldsOfSchema(const Json& schema) {
 Json SchemaOf(const Layout& layout, const Json& earlier) {
   Json schema{{"type", "struct"}, {"fields", Json::array()}};
   for (const Field& field : layout.fields) {
-    const Json* known = catalog::FindById(MemberOf(earlier, "fields"), "id", field.id);
+    const Json* known = FindById(MemberOf(earlier, "fields"), "id", field.id);
     Json& json = schema["fields"].emplace_back(known != nullptr ? *known : Json::object());
     json.update({{"id", field.id},
                  {"name", field.name},

@@ -3,16 +3,16 @@
 
 #include <vector>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 #include "core/lake/rows/layout.h"
 
 namespace growler::lake {
 
 // Fails for a column of a type that lake tables lack, such as a struct.
-Result<std::vector<Field>> FieldsOfSchema(const catalog::Json& schema);
+Result<std::vector<Field>> FieldsOfSchema(const Json& schema);
 // Keeps what `earlier`, which may be null, says of the same columns, such as their comments.
-catalog::Json SchemaOf(const Layout& layout, const catalog::Json& earlier);
+Json SchemaOf(const Layout& layout, const Json& earlier);
 // The array of the partition spec: the shard's database and table, and then the bucket.
-catalog::Json PartitionFieldsOf(const Layout& layout);
+Json PartitionFieldsOf(const Layout& layout);
 
 }  // namespace growler::lake

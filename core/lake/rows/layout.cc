@@ -4,15 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "core/catalog/metadata/json.h"
 #include "core/catalog/names.h"
+#include "core/codec/json.h"
 #include "core/lake/rows/values.h"
 
 namespace growler::lake {
 namespace {
-
-using catalog::BadArgument;
-using catalog::Json;
 
 constexpr int kSettingsVersion = 1;
 
@@ -82,26 +79,26 @@ Result<Settings> Merged(Settings stored, const Settings& wanted) {
 }
 
 std::string FormatSettings(const Settings& settings) {
-  return catalog::Dump({{"version", kSettingsVersion},
-                        {"key", settings.key},
-                        {"shards", settings.shards},
-                        {"buckets", settings.buckets},
-                        {"bucket-step", settings.bucket_step},
-                        {"types", settings.types},
-                        {"indexes", settings.indexes},
-                        {"skipped", settings.skipped},
-                        {"unordered", settings.unordered}});
+  return Dump({{"version", kSettingsVersion},
+               {"key", settings.key},
+               {"shards", settings.shards},
+               {"buckets", settings.buckets},
+               {"bucket-step", settings.bucket_step},
+               {"types", settings.types},
+               {"indexes", settings.indexes},
+               {"skipped", settings.skipped},
+               {"unordered", settings.unordered}});
 }
 
 Result<Settings> ParseSettings(std::string_view text) {
-  GROWLER_ASSIGN_OR_RETURN(const Json json, catalog::ParseJson(text));
+  GROWLER_ASSIGN_OR_RETURN(const Json json, ParseJson(text));
   Settings settings;
   try {
     if (json.at("version") != kSettingsVersion) return BadArgument("A newer Growler wrote it");
     json.at("key").get_to(settings.key);
     json.at("shards").get_to(settings.shards);
-    GROWLER_ASSIGN_OR_RETURN(settings.buckets, catalog::Int32At(json, "It", "buckets"));
-    GROWLER_ASSIGN_OR_RETURN(settings.bucket_step, catalog::Int32At(json, "It", "bucket-step"));
+    GROWLER_ASSIGN_OR_RETURN(settings.buckets, Int32At(json, "It", "buckets"));
+    GROWLER_ASSIGN_OR_RETURN(settings.bucket_step, Int32At(json, "It", "bucket-step"));
     json.at("types").get_to(settings.types);
     json.at("indexes").get_to(settings.indexes);
     json.at("skipped").get_to(settings.skipped);

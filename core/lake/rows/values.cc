@@ -7,15 +7,14 @@
 
 #include <fmt/format.h>
 
+#include "core/base/check.h"
 #include "core/base/parse_number.h"
-#include "core/catalog/names.h"
+#include "core/base/text.h"
 #include "core/codec/base64.h"
 #include "core/lake/rows/calendar.h"
 
 namespace growler::lake {
 namespace {
-
-using catalog::BadArgument;
 
 constexpr auto kTypeNames =
     std::to_array<std::string_view>({"boolean", "int", "long", "float", "double", "decimal", "date",
@@ -116,10 +115,10 @@ std::string NameOfType(const ColumnType& type) {
 }
 
 std::optional<ColumnType> ParseType(std::string_view name) {
-  std::string spelled = catalog::ToLowerAscii(name);
+  std::string spelled = ToLowerAscii(name);
   std::erase(spelled, ' ');
   std::string_view rest = spelled;
-  const auto* found = std::ranges::find(kTypeNames, catalog::TakeUntil("(", rest));
+  const auto* found = std::ranges::find(kTypeNames, TakeUntil("(", rest));
   if (found == kTypeNames.end()) return std::nullopt;
   const auto kind = static_cast<TypeKind>(found - kTypeNames.begin());
   if (kind != TypeKind::kDecimal) {
@@ -127,7 +126,7 @@ std::optional<ColumnType> ParseType(std::string_view name) {
   }
   if (!rest.ends_with(')')) return std::nullopt;
   rest.remove_suffix(1);
-  const auto precision = ParseNumber<std::uint8_t>(catalog::TakeUntil(",", rest));
+  const auto precision = ParseNumber<std::uint8_t>(TakeUntil(",", rest));
   const auto scale = ParseNumber<std::uint8_t>(rest);
   if (!precision || !scale || *precision == 0 || *precision > kMaxPrecision || *scale > *precision)
     return std::nullopt;
@@ -136,13 +135,13 @@ std::optional<ColumnType> ParseType(std::string_view name) {
 
 Result<Encoding> ParseEncoding(std::string_view text) {
   using enum Encoding::Form;
-  const std::string_view name = catalog::TakeUntil(":", text);
+  const std::string_view name = TakeUntil(":", text);
   const std::optional<ColumnType> type = ParseType(name);
   if (!type) {
     return BadArgument("'{}' is none of the types {}. A decimal is written as decimal(9,2)", name,
                        fmt::join(kTypeNames, ", "));
   }
-  const std::string form = catalog::ToLowerAscii(text);
+  const std::string form = ToLowerAscii(text);
   const bool has_unit = type->kind >= TypeKind::kTime && type->kind <= TypeKind::kTimestampTz;
   if (form.empty()) return Encoding{*type};
   if (has_unit && (form == "ms" || form == "us")) {

@@ -4,14 +4,14 @@
 #include <cstring>
 #include <utility>
 
+#include "core/base/check.h"
 #include "core/base/parse_number.h"
-#include "core/catalog/names.h"
+#include "core/base/text.h"
 #include "core/codec/base64.h"
 
 namespace growler::lake {
 namespace {
 
-using catalog::BadArgument;
 using wire::JsonReader;
 using Token = JsonReader::Kind;
 
@@ -149,7 +149,7 @@ std::optional<LogPosition> PositionInSequence(std::string_view sequence) {
   std::string bare(sequence);
   std::erase_if(bare, [](char letter) { return std::string_view("[]\" ").find(letter) < 4; });
   std::string_view rest = bare;
-  const std::string_view first = catalog::TakeUntil(",", rest);
+  const std::string_view first = TakeUntil(",", rest);
   const auto commit = ParseNumber<std::uint64_t>(first == "null" ? "0" : first);
   const auto change = ParseNumber<std::uint64_t>(rest);
   return commit && change ? std::optional(LogPosition{*commit, *change}) : std::nullopt;

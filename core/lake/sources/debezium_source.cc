@@ -7,7 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "core/catalog/names.h"
+#include "core/base/check.h"
 #include "core/lake/sources/high_water_marks.h"
 
 namespace growler::lake {
@@ -142,7 +142,7 @@ class Feed final : public Source {
     }
     if (start_.lines < taken.lines && !batch.ended) return false;
     if (start_.lines == taken.lines && start_.digest == taken.digest) return true;
-    return catalog::BadArgument(
+    return BadArgument(
         "The table has taken {} lines from a feed with the same {}, and {} {}. If it is another "
         "feed, give it a name of its own with --feed",
         taken.lines, options_.name.empty() ? "first line" : "name", options_.shown_as,
@@ -189,14 +189,14 @@ class Feed final : public Source {
     HighWaterMarks::Verdict verdict = marks_.Judge(origin);
     if (shards_ && !batch.layout.settings.append_only && !options_.merges_servers &&
         marks_.IsFromNewServer()) {
-      return catalog::BadArgument(
+      return BadArgument(
           "The table has rows of {}.{} from another server (source.name), and these would replace "
           "them where their keys are equal. If that is right, use --merge-servers",
           origin.shard.database, origin.shard.table);
     }
     if (batch.layout.settings.unordered) verdict = kNew;
     if (verdict == kOutOfOrder) {
-      return catalog::BadArgument(
+      return BadArgument(
           "Its log position is behind one that the table has, yet it is no repeat. If the feed "
           "mixes Kafka partitions, or the log was reset, use --unordered");
     }
@@ -220,12 +220,12 @@ class Feed final : public Source {
   }
 
   [[nodiscard]] Result<Bucket> TruncatedBy(const Origin& origin, const Settings& settings) const {
-    if (settings.append_only) return catalog::BadArgument("It truncates an append-only table");
+    if (settings.append_only) return BadArgument("It truncates an append-only table");
     if (settings.shards && origin.shard.table.empty())
-      return catalog::BadArgument("--shards needs source.table");
+      return BadArgument("--shards needs source.table");
     if (settings.shards) return origin.shard;
     if (marks_.source_tables() < 2) return Bucket();
-    return catalog::BadArgument(
+    return BadArgument(
         "It truncates one of several source tables, and without --shards their rows cannot be "
         "told apart");
   }

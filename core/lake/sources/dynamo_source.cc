@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "core/catalog/names.h"
+#include "core/base/check.h"
 #include "core/codec/base64.h"
 #include "core/lake/sources/item_rows.h"
 #include "core/lake/sources/stream_reader.h"
@@ -13,8 +13,6 @@
 
 namespace growler::lake {
 namespace {
-
-using catalog::BadArgument;
 
 constexpr const char* kMirrorKey = "dynamodb";
 constexpr std::string_view kRescanAdvice = "--rescan empties the table and scans again";

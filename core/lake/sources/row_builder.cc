@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/catalog/names.h"
 #include "core/codec/base64.h"
 
 namespace growler::lake {
 namespace {
-
-using catalog::BadArgument;
 
 ColumnType GuessedType(Scalar value) {
   if (value.kind == Scalar::Kind::kBoolean) return {TypeKind::kBoolean};
@@ -20,7 +19,7 @@ ColumnType GuessedType(Scalar value) {
 }
 
 bool IsReserved(std::string_view name, const Settings& settings) {
-  const std::string lower = catalog::ToLowerAscii(name);
+  const std::string lower = ToLowerAscii(name);
   return lower == kBucketField || lower == kChangeType || lower == kChangeOrdinal ||
          lower == kChangeSchemaId ||
          (settings.shards && (lower == kSourceDatabase || lower == kSourceTable));
@@ -162,9 +161,9 @@ Result<std::size_t> RowBuilder::Add(std::string_view name, ColumnType type) {
     return BadArgument("Column '{}' is one more than the {} that a table may have. Use --skip",
                        name, kMaxColumns);
   }
-  const std::string lower = catalog::ToLowerAscii(name);
+  const std::string lower = ToLowerAscii(name);
   for (const Field& field : layout_.fields) {
-    if (catalog::ToLowerAscii(field.name) != lower) continue;
+    if (ToLowerAscii(field.name) != lower) continue;
     return BadArgument(
         "Columns '{}' and '{}' differ only in letter case, which Spark and DuckDB ignore. Use "
         "--skip",

@@ -12,10 +12,6 @@
 namespace growler::lake {
 namespace {
 
-using catalog::AsInteger;
-using catalog::AsText;
-using catalog::Json;
-using catalog::MemberOf;
 using catalog::TableDocument;
 
 constexpr std::int64_t kMaxOrdinal = std::int64_t{1} << 61;  // So that no sum overflows.
@@ -26,12 +22,12 @@ std::int64_t CountIn(const Json& summary, const char* key, Snapshot& snapshot) {
   if (text.is_null()) return 0;
   const std::int64_t count = ParseNumber<std::int64_t>(AsText(text)).value_or(-1);
   if (count >= 0 && count <= kMaxOrdinal) return count;
-  snapshot.malformed = fmt::format("{} is {}, which is no count", key, catalog::Dump(text));
+  snapshot.malformed = fmt::format("{} is {}, which is no count", key, Dump(text));
   return 0;
 }
 
 Snapshot SnapshotOfEntry(const catalog::Entry& entry) {
-  const Json json = catalog::ParseJson(entry.text).value_or(Json());
+  const Json json = ParseJson(entry.text).value_or(Json());
   const Json& summary = MemberOf(json, "summary");
   Snapshot snapshot{.id = entry.snapshot_id,
                     .parent_id = entry.parent_id,

@@ -10,8 +10,6 @@
 namespace growler::lake {
 namespace {
 
-using catalog::Json;
-
 class AvroOutput {
  public:
   AvroOutput& Long(std::int64_t number) {
@@ -36,7 +34,7 @@ class AvroOutput {
 
 std::string AvroFile(const Json& schema, Properties header, std::int64_t count,
                      std::string_view records) {
-  header["avro.schema"] = catalog::Dump(schema);
+  header["avro.schema"] = Dump(schema);
   header["avro.codec"] = "null";
   header["format-version"] = "2";
   const std::uint64_t hash = HashBytes(records);
@@ -75,7 +73,7 @@ Json EntrySchema(const Layout& layout, const Json& spec) {
       layout.settings.bucket_step > 0 && !layout.fields[layout.key.front()].type.is_narrow();
   std::vector<Json> partition;
   for (const Json& field : spec) {
-    const std::string_view name = catalog::AsText(field.at("name"));
+    const std::string_view name = AsText(field.at("name"));
     const char* number = long_buckets ? "long" : "int";
     partition.push_back(OptionalField(field.at("field-id").get<int>(), name,
                                       name == kBucketField ? number : "string"));
@@ -143,9 +141,9 @@ Manifest ManifestOf(bool deletes, const FilesByBucket& live, const FilesByBucket
   Json schema = SchemaOf(layout, nullptr);
   schema["schema-id"] = snapshot.schema_id;
   manifest.bytes = AvroFile(EntrySchema(layout, spec),
-                            {{"schema", catalog::Dump(schema)},
+                            {{"schema", Dump(schema)},
                              {"schema-id", std::to_string(snapshot.schema_id)},
-                             {"partition-spec", catalog::Dump(spec)},
+                             {"partition-spec", Dump(spec)},
                              {"partition-spec-id", "0"},
                              {"content", deletes ? "deletes" : "data"}},
                             count, out.bytes());

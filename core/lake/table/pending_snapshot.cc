@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/metadata/schema.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/metadata/table_versions.h"
@@ -15,8 +16,6 @@
 namespace growler::lake {
 namespace {
 
-using catalog::Json;
-using catalog::MemberOf;
 using catalog::TableDocument;
 
 // A dropped or renamed table's folder may hold another's files too.
@@ -281,7 +280,7 @@ std::optional<std::int64_t> SequenceNumberIn(std::string_view url, const TableMe
   std::string_view name = url.substr(url.rfind('/') + 1);
   if (!name.starts_with(prefix)) return std::nullopt;
   name.remove_prefix(prefix.size());
-  const auto number = ParseNumber<std::int64_t>(catalog::TakeUntil("-", name));
+  const auto number = ParseNumber<std::int64_t>(TakeUntil("-", name));
   return name.find('-') == kIdDigits ? number : std::nullopt;
 }
 

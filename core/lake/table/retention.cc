@@ -5,16 +5,13 @@
 #include <unordered_map>
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/catalog/metadata/commit_rules.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/names.h"
 
 namespace growler::lake {
 namespace {
-
-using catalog::AsInteger;
-using catalog::Json;
-using catalog::MemberOf;
 
 constexpr std::int64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
 
@@ -33,9 +30,8 @@ Result<RetentionPolicy> PolicyOfTable(const Properties& properties) {
     if (found == properties.end()) return {};
     setting = ParseNumber<std::int64_t>(found->second).value_or(-1);
     if (setting >= least) return {};
-    return catalog::BadArgument(
-        "The table property {} must be a whole number of {} from {}, not {:?}", key, unit, least,
-        found->second);
+    return BadArgument("The table property {} must be a whole number of {} from {}, not {:?}", key,
+                       unit, least, found->second);
   };
   RetentionPolicy policy;
   // Growler's default must not cut short an age that somebody asked for.
@@ -147,7 +143,7 @@ Result<Unretained> FindUnretained(const TableMetadata& metadata, std::optional<s
     policy.min_snapshots =
         std::max(policy.min_snapshots, static_cast<std::int64_t>(keep.value_or(0)));
     if (name == "main") policy.max_ref_age = kUnlimited;
-    const bool is_branch = catalog::ToLowerAscii(catalog::AsText(ref.at("type"))) == "branch";
+    const bool is_branch = ToLowerAscii(AsText(ref.at("type"))) == "branch";
     if (!retained.AddRef(ref.at("snapshot-id").get<std::int64_t>(), is_branch, policy))
       unretained.refs.push_back(name);
   }

@@ -6,14 +6,12 @@
 
 #include "core/base/check.h"
 #include "core/base/parse_number.h"
-#include "core/catalog/metadata/json.h"
-#include "core/catalog/names.h"
+#include "core/base/text.h"
 #include "core/codec/base64.h"
+#include "core/codec/json.h"
 
 namespace growler::lake {
 namespace {
-
-using catalog::Json;
 
 constexpr int kSnapshotStateVersion = 1;
 
@@ -53,7 +51,7 @@ FileRecord RecordOfJson(const Json& json) {
 // The library would cut off a fraction, and wrap a number that does not fit.
 bool HasUnfitNumber(const Json& json) {
   return json.is_structured() ? std::any_of(json.begin(), json.end(), HasUnfitNumber)
-                              : json.is_number() && !catalog::AsInteger(json);
+                              : json.is_number() && !AsInteger(json);
 }
 
 Result<SnapshotState> SnapshotStateOfJson(const Json& json) {
@@ -90,7 +88,7 @@ Status ParsePosition(std::string_view name, std::string_view text,
                      std::span<std::uint64_t> numbers) {
   std::string_view rest = text;
   const auto take = [&rest](std::uint64_t& number) {
-    const auto parsed = ParseNumber<std::uint64_t>(catalog::TakeUntil(" ", rest));
+    const auto parsed = ParseNumber<std::uint64_t>(TakeUntil(" ", rest));
     number = parsed.value_or(0);
     return parsed.has_value();
   };
@@ -110,11 +108,11 @@ std::string FormatSnapshotState(const SnapshotState& state) {
     for (const FileRecord& file : files) entry["files"].push_back(JsonOfRecord(file));
     json["buckets"].push_back(std::move(entry));
   }
-  return catalog::Dump(json);
+  return Dump(json);
 }
 
 Result<SnapshotState> ParseSnapshotState(std::string_view text) {
-  GROWLER_ASSIGN_OR_RETURN(const Json json, catalog::ParseJson(text));
+  GROWLER_ASSIGN_OR_RETURN(const Json json, ParseJson(text));
   try {
     return SnapshotStateOfJson(json);
   } catch (const Json::exception& error) {

@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/catalog/metadata/avro.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/operations.h"
+#include "core/codec/avro.h"
 #include "core/lake/rows/iceberg_json.h"
 #include "core/lake/table/history.h"
 
 namespace growler::lake {
 namespace {
-
-using catalog::BadArgument;
-using catalog::MemberOf;
 
 template <typename T>
 Result<T> Naming(std::string_view url, Result<T> result) {
@@ -54,7 +51,7 @@ Result<Version> VersionWithoutSnapshotState(Table table) {
   }
   Layout layout;
   GROWLER_ASSIGN_OR_RETURN(layout.last_id,
-                           catalog::Int32At(document.head, "The table metadata", "last-column-id"));
+                           Int32At(document.head, "The table metadata", "last-column-id"));
   GROWLER_ASSIGN_OR_RETURN(layout.settings, Naming(fmt::format("the property {}", stored->first),
                                                    ParseSettings(stored->second)));
   GROWLER_ASSIGN_OR_RETURN(layout.fields, FieldsOfSchema(*document.current_schema()));
@@ -140,7 +137,7 @@ Result<std::vector<std::string>> NamedIn(const LakeContext& lake,
   std::vector<std::string> all;
   for (const std::string& url : files) {
     GROWLER_ASSIGN_OR_RETURN(const std::string bytes, lake.context.files.Read(url));
-    const auto named = catalog::StringsInAvro(bytes, field);
+    const auto named = StringsInAvro(bytes, field);
     if (!named)
       return Fail(ErrorCode::kCorruption, "Cannot read {}: {}", url, named.error().message);
     all.insert(all.end(), named->begin(), named->end());

@@ -6,7 +6,7 @@
 
 #include "growler/result.h"
 
-namespace growler::catalog {
+namespace growler {
 
 bool HasGzipMark(std::string_view bytes);
 
@@ -16,4 +16,4 @@ Result<std::string> Gunzip(std::string_view bytes);
 // One block of an Avro file, by the codec that its header names.
 Result<std::string> DecompressAvroBlock(std::string_view codec, std::string_view bytes);
 
-}  // namespace growler::catalog
+}  // namespace growler

@@ -1,15 +1,15 @@
-#include "core/catalog/metadata/avro.h"
+#include "core/codec/avro.h"
 
 #include <deque>
 #include <functional>
 #include <map>
 #include <utility>
 
-#include "core/catalog/metadata/compression.h"
-#include "core/catalog/metadata/json.h"
-#include "core/catalog/names.h"
+#include "core/base/check.h"
+#include "core/codec/compression.h"
+#include "core/codec/json.h"
 
-namespace growler::catalog {
+namespace growler {
 namespace {
 
 // Once it has run past the end or met nonsense it is broken, and gives only zeros.
@@ -290,4 +290,4 @@ Result<Json> DecodeAvro(std::string_view schema, std::span<const std::string_vie
   return std::move(harvest.records);
 }
 
-}  // namespace growler::catalog
+}  // namespace growler

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,11 +13,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "growler/table_metadata.h"
+#include "growler/result.h"
 
-namespace growler::catalog {
+namespace growler {
 
 using Json = nlohmann::json;
+using TextsByName = std::map<std::string, std::string, std::less<>>;
 using Ids = std::set<std::int64_t>;
 
 inline constexpr std::size_t kMaxDocumentBytes = std::size_t{128} << 20;
@@ -36,11 +39,11 @@ std::string Dump(const Json& json);
 // Quotes text that would break the line or steer the terminal.
 std::string Printable(const std::string& text);
 
-enum class Kind : std::uint8_t { kString, kInteger, kBoolean, kArray, kObject };
+enum class JsonKind : std::uint8_t { kString, kInteger, kBoolean, kArray, kObject };
 enum class Presence : std::uint8_t { kRequired, kOptional };
 
 // Fails unless `object` is one, and its member `key` is of that kind. `owner` names it for people.
-Status CheckMember(const Json& object, std::string_view owner, const char* key, Kind kind,
+Status CheckMember(const Json& object, std::string_view owner, const char* key, JsonKind kind,
                    Presence presence = Presence::kRequired);
 
 // Null, which is empty when iterated, if there is no such member.
@@ -58,8 +61,8 @@ Result<std::string> TextAt(const Json& object, std::string_view owner, const cha
 Result<Ids> IntegersAt(const Json& object, std::string_view owner, const char* key);
 Result<std::vector<std::string>> TextsAt(const Json& object, std::string_view owner,
                                          const char* key, Presence presence = Presence::kRequired);
-Result<Properties> PropertiesAt(const Json& object, std::string_view owner, const char* key,
-                                Presence presence = Presence::kRequired);
+Result<TextsByName> PropertiesAt(const Json& object, std::string_view owner, const char* key,
+                                 Presence presence = Presence::kRequired);
 
 // The first entry of `list` whose member `id_key` is `id`, or null.
 const Json* FindById(const Json& list, const char* id_key, const Json& id);
@@ -69,4 +72,4 @@ std::int64_t NextId(const Json& list, const char* id_key, std::int64_t first);
 Status CheckDistinctIds(const Json& object, const char* list, const char* id_key);
 bool FitsInt(std::int64_t number);
 
-}  // namespace growler::catalog
+}  // namespace growler

@@ -1,28 +1,28 @@
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "core/catalog/names.h"
+#include "core/base/check.h"
 
-namespace growler::catalog {
+namespace growler {
 namespace {
 
 // Each takes up to 200 bytes once it is parsed.
 constexpr std::size_t kMaxJsonValues = 2'000'000;
 
-bool IsKind(const Json& value, Kind kind) {
+bool IsKind(const Json& value, JsonKind kind) {
   switch (kind) {
-    case Kind::kString:
+    case JsonKind::kString:
       return value.is_string();
-    case Kind::kInteger:
+    case JsonKind::kInteger:
       return AsInteger(value).has_value();
-    case Kind::kBoolean:
+    case JsonKind::kBoolean:
       return value.is_boolean();
-    case Kind::kArray:
+    case JsonKind::kArray:
       return value.is_array();
-    case Kind::kObject:
+    case JsonKind::kObject:
       return value.is_object();
   }
   return false;
@@ -92,7 +92,7 @@ const Json& MemberOf(const Json& object, const char* key) {
   return member == object.end() ? kAbsent : *member;
 }
 
-Status CheckMember(const Json& object, std::string_view owner, const char* key, Kind kind,
+Status CheckMember(const Json& object, std::string_view owner, const char* key, JsonKind kind,
                    Presence presence) {
   constexpr auto kKindNames =
       std::to_array({"a string", "a whole number", "true or false", "an array", "an object"});
@@ -115,7 +115,7 @@ std::string_view AsText(const Json& value) {
 }
 
 Result<std::int64_t> IntegerAt(const Json& object, std::string_view owner, const char* key) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, Kind::kInteger));
+  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, JsonKind::kInteger));
   return object.at(key).get<std::int64_t>();
 }
 
@@ -127,12 +127,12 @@ Result<std::int32_t> Int32At(const Json& object, std::string_view owner, const c
 
 Result<std::string> TextAt(const Json& object, std::string_view owner, const char* key,
                            Presence presence) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, Kind::kString, presence));
+  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, JsonKind::kString, presence));
   return std::string(AsText(MemberOf(object, key)));
 }
 
 Result<Ids> IntegersAt(const Json& object, std::string_view owner, const char* key) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, Kind::kArray));
+  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, JsonKind::kArray));
   Ids ids;
   for (const Json& value : object.at(key)) {
     const std::optional<std::int64_t> id = AsInteger(value);
@@ -144,7 +144,7 @@ Result<Ids> IntegersAt(const Json& object, std::string_view owner, const char* k
 
 Result<std::vector<std::string>> TextsAt(const Json& object, std::string_view owner,
                                          const char* key, Presence presence) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, Kind::kArray, presence));
+  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, JsonKind::kArray, presence));
   std::vector<std::string> texts;
   for (const Json& value : MemberOf(object, key)) {
     if (!value.is_string()) return BadArgument("{} needs '{}' to hold only strings", owner, key);
@@ -153,10 +153,10 @@ Result<std::vector<std::string>> TextsAt(const Json& object, std::string_view ow
   return texts;
 }
 
-Result<Properties> PropertiesAt(const Json& object, std::string_view owner, const char* key,
-                                Presence presence) {
-  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, Kind::kObject, presence));
-  Properties properties;
+Result<TextsByName> PropertiesAt(const Json& object, std::string_view owner, const char* key,
+                                 Presence presence) {
+  GROWLER_RETURN_IF_ERROR(CheckMember(object, owner, key, JsonKind::kObject, presence));
+  TextsByName properties;
   for (const auto& [name, value] : MemberOf(object, key).items()) {
     if (!value.is_string()) {
       return BadArgument("{} needs '{}' in '{}' to be a string", owner, name, key);
@@ -194,4 +194,4 @@ Status CheckDistinctIds(const Json& object, const char* list, const char* id_key
 
 bool FitsInt(std::int64_t number) { return std::in_range<std::int32_t>(number); }
 
-}  // namespace growler::catalog
+}  // namespace growler

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
 
-namespace growler::catalog {
+namespace growler {
 
 // Iceberg's field ids.
 inline constexpr std::int64_t kManifestPathField = 500;
@@ -28,4 +28,4 @@ Result<Json> RecordsInAvro(std::string_view file, const AvroNames& names);
 Result<Json> DecodeAvro(std::string_view schema, std::span<const std::string_view> records,
                         const AvroNames& names);
 
-}  // namespace growler::catalog
+}  // namespace growler

@@ -1,4 +1,4 @@
-#include "core/catalog/metadata/compression.h"
+#include "core/codec/compression.h"
 
 #define ZLIB_CONST
 #include <array>
@@ -9,10 +9,10 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "core/catalog/metadata/json.h"
-#include "core/catalog/names.h"
+#include "core/base/check.h"
+#include "core/codec/json.h"
 
-namespace growler::catalog {
+namespace growler {
 namespace {
 
 // How zlib is told which framing to use.
@@ -134,4 +134,4 @@ Result<std::string> DecompressAvroBlock(std::string_view codec, std::string_view
   return BadArgument("Its codec is {:?}, not null, deflate, snappy or zstandard", codec);
 }
 
-}  // namespace growler::catalog
+}  // namespace growler
