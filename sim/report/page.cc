@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.h"
+#include "core/codec/html.h"
 #include "sim/report/timeline.h"
 
 namespace growler::sim {

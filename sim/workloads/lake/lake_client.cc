@@ -4,9 +4,10 @@
 #include <map>
 #include <set>
 
-#include "core/catalog/metadata/avro.h"
+#include "core/base/text.h"
 #include "core/catalog/operations.h"
 #include "core/catalog/schemas/export.h"
+#include "core/codec/avro.h"
 #include "core/lake/rows/values.h"
 #include "core/lake/sources/debezium_source.h"
 
@@ -19,7 +20,7 @@ class TextLines final : public lake::Lines {
 
   Result<State> Next(std::string_view& line) override {
     if (rest_.empty()) return State::kEnd;
-    line = catalog::TakeUntil("\n", rest_);
+    line = TakeUntil("\n", rest_);
     return State::kLine;
   }
 
@@ -29,15 +30,15 @@ class TextLines final : public lake::Lines {
 
 Result<std::vector<std::string>> PathsIn(Files& files, const std::string& url, std::int64_t field) {
   GROWLER_ASSIGN_OR_RETURN(const std::string bytes, files.Read(url));
-  return catalog::StringsInAvro(bytes, field);
+  return StringsInAvro(bytes, field);
 }
 
 Result<std::set<std::string>> FilesOf(Files& files, const lake::Snapshot& snapshot) {
   GROWLER_ASSIGN_OR_RETURN(const auto manifests,
-                           PathsIn(files, snapshot.manifest_list, catalog::kManifestPathField));
+                           PathsIn(files, snapshot.manifest_list, kManifestPathField));
   std::set<std::string> urls;
   for (const std::string& manifest : manifests) {
-    GROWLER_ASSIGN_OR_RETURN(const auto paths, PathsIn(files, manifest, catalog::kFilePathField));
+    GROWLER_ASSIGN_OR_RETURN(const auto paths, PathsIn(files, manifest, kFilePathField));
     urls.insert(paths.begin(), paths.end());
   }
   return urls;

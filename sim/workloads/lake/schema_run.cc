@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/base/text.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/metadata/table_versions.h"
 #include "core/catalog/metadata_files.h"
@@ -20,8 +21,6 @@
 
 namespace growler::sim {
 namespace {
-
-using catalog::Json;
 
 constexpr const char* kHasItsId = "a committed schema has an id that resolves to it";
 constexpr const char* kStampedRight = "each record has the id that was in force";
@@ -41,7 +40,7 @@ bool Describes(const catalog::CatalogContext& context, const std::string& id,
                std::span<const lake::Field> fields, const std::string& version) {
   const Result<SchemaText> schema = catalog::EmbeddedRegistry(context).Find(id);
   std::string_view ending = id;
-  catalog::TakeUntil("-", ending);
+  TakeUntil("-", ending);
   return schema && ending == version &&
          std::ranges::count(schema->text, ';') == std::ssize(fields) + 2 &&
          std::ranges::all_of(fields, [&](const lake::Field& field) {
