@@ -3,6 +3,7 @@ base_sources = files(
   'digest.cc',
   'env.cc',
   'result.cc',
+  'retry.cc',
   'text.cc',
 )
 

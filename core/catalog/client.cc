@@ -3,16 +3,14 @@
 #include <algorithm>
 
 #include "core/base/overloaded.h"
+#include "core/base/retry.h"
 
 namespace growler::catalog {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kFirstWait = 20ms;
-constexpr Duration kLongestWait = 2s;
-constexpr int kMaxSends = 10;
-constexpr Duration kPatience = 1min;
+constexpr RetryPolicy kResends{.max_tries = 10, .time_limit = 1min};
 constexpr int kMaxReadinessPolls = 60;
 // Half of the ten minutes for which DynamoDB remembers a token.
 constexpr Duration kTokenTrust = 5min;
@@ -25,22 +23,6 @@ bool HasReason(const Error& error, std::string_view code) {
 bool ConditionFailed(const Error& error) {
   return error.code == ErrorCode::kConditionalCheckFailed ||
          HasReason(error, "ConditionalCheckFailed");
-}
-
-bool IsTransient(const Error& error) {
-  switch (error.code) {
-    case ErrorCode::kTransactionConflict:
-    case ErrorCode::kProvisionedThroughputExceeded:
-    case ErrorCode::kThrottling:
-    case ErrorCode::kRequestLimitExceeded:
-    case ErrorCode::kUnreachable:
-      return true;
-    case ErrorCode::kTransactionCanceled:
-      return HasReason(error, "TransactionConflict") || HasReason(error, "ThrottlingError") ||
-             HasReason(error, "ProvisionedThroughputExceeded");
-    default:
-      return error.outcome_unknown();
-  }
 }
 
 Failure Unknown(std::string_view cause) {
@@ -57,30 +39,19 @@ bool IsReady(const TableDescription& table) {
 
 }  // namespace
 
-bool Backoff::Wait() {
-  if (--tries_left_ <= 0) return false;
-  // The first retry is at once. After that, jitter keeps rivals from meeting again.
-  if (const auto half = static_cast<std::uint64_t>(ceiling_.count() / 2); half > 0) {
-    env_->Sleep(Duration(half + env_->Random() % half));
-  }
-  ceiling_ = std::clamp(2 * ceiling_, kFirstWait, kLongestWait);
-  return true;
-}
-
 Failure LostRace() { return FailWith(ErrorCode::kConditionalCheckFailed, "Lost a race"); }
 
 Result<Response> Client::Send(const Request& request, Effect effect) {
-  const Time deadline = env_->Now() + kPatience;
-  Backoff backoff(*env_, kMaxSends);
+  Backoff backoff(*env_, kResends);
   bool may_have_landed = false;
   while (true) {
     Result<Response> reply = dynamo_->Call(request);
     if (reply) return reply;
     Error& error = reply.error();
     if (ConditionFailed(error)) return LostRace();
-    if (IsTransient(error)) {
+    if (IsRetryable(error)) {
       may_have_landed |= effect == Effect::kWrite && error.code != ErrorCode::kUnreachable;
-      if (env_->Now() < deadline && backoff.Wait()) continue;
+      if (backoff.Wait()) continue;
     }
     if (may_have_landed) return Unknown(error.message);
     // A read that got no answer wrote nothing, and its error must not suggest otherwise.
@@ -97,7 +68,7 @@ Result<typename TypedRequest::Response> Client::Fetch(TypedRequest request) {
 
 Result<TableDescription> Client::Ensure(CreateTableRequest definition) {
   definition.table.insert(0, table_);
-  Backoff backoff(*env_, kMaxReadinessPolls);
+  Backoff backoff(*env_, {.max_tries = kMaxReadinessPolls});
   do {
     auto described = Fetch(DescribeTableRequest{.table = definition.table});
     if (described) {

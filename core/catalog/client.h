@@ -7,24 +7,11 @@
 #include <vector>
 
 #include "core/base/check.h"
+#include "core/base/retry.h"
 #include "core/catalog/catalog_context.h"
 #include "core/catalog/rows.h"
 
 namespace growler::catalog {
-
-// Counts the tries of one thing, and waits longer and longer between them.
-class Backoff {
- public:
-  Backoff(Env& env, int max_tries) : env_(&env), tries_left_(max_tries) {}
-
-  // Call after a failed try. False if that was the last.
-  [[nodiscard]] bool Wait();
-
- private:
-  Env* env_;
-  int tries_left_;
-  Duration ceiling_{0};
-};
 
 // The error that tells RetryRaces to read and decide again.
 Failure LostRace();
@@ -33,7 +20,7 @@ Failure LostRace();
 template <typename Attempt>
 auto RetryRaces(Env& env, const Attempt& attempt) -> decltype(attempt()) {
   constexpr int kMaxRaces = 40;
-  Backoff backoff(env, kMaxRaces);
+  Backoff backoff(env, {.max_tries = kMaxRaces});
   do {
     auto result = attempt();
     if (result || result.error().code != ErrorCode::kConditionalCheckFailed) return result;

@@ -8,6 +8,7 @@
 #include <optional>
 #include <system_error>
 
+#include "core/base/retry.h"
 #include "core/base/text.h"
 #include "core/catalog/client.h"
 #include "core/catalog/names.h"
@@ -232,7 +233,7 @@ Result<Output> Commit(const CatalogArguments& arguments) {
                              ReadDocument(arguments.metadata_file, ParseShownMetadata));
   }
   GROWLER_ASSIGN_OR_RETURN(const auto session, Session::Open(arguments));
-  catalog::Backoff backoff(SystemEnv(), arguments.base.empty() ? kMaxCommitTries : 1);
+  Backoff backoff(SystemEnv(), {.max_tries = arguments.base.empty() ? kMaxCommitTries : 1});
   while (true) {
     const auto table = TryCommit(session->catalog(), name, arguments.base, replacement, changes);
     if (table) return DescribeTable("Committed to table", *table);

@@ -5,31 +5,15 @@
 #include <utility>
 
 #include "core/base/check.h"
+#include "core/base/retry.h"
 
 namespace growler::diff {
 namespace {
 
 constexpr std::chrono::seconds kLongestWait(60);
-constexpr Duration kLongestPause(200);
+constexpr RetryPolicy kPolling{
+    .time_limit = kLongestWait, .first_ceiling = Duration(10), .last_ceiling = Duration(200)};
 constexpr std::string_view kNotFound = "ResourceNotFoundException";
-
-// Ever longer pauses, for kLongestWait in all.
-class Pauses {
- public:
-  explicit Pauses(Env& env) : env_(env), end_(env.Now() + kLongestWait) {}
-
-  bool Take() {
-    if (env_.Now() > end_) return false;
-    env_.Sleep(pause_);
-    pause_ = std::min(pause_ * 2, kLongestPause);
-    return true;
-  }
-
- private:
-  Env& env_;
-  Time end_;
-  Duration pause_{5};
-};
 
 Json Renamed(const Json& json, std::string_view from, std::string_view to) {
   std::string text = Dump(json);
@@ -43,8 +27,8 @@ Call About(const char* operation, const std::string& table) {
 }
 
 bool IsThrottled(const Reply& reply) {
-  return reply.error == "ThrottlingException" || reply.error == "RequestLimitExceeded" ||
-         reply.error == "ProvisionedThroughputExceededException";
+  return std::ranges::count(kThrottlingErrors, reply.error,
+                            [](ErrorCode code) { return NameOf(code); }) > 0;
 }
 
 bool IsActive(const Json& table) {
@@ -71,7 +55,7 @@ Status Sandbox::Greet(const std::string& url) {
   constexpr int kAttempts = 5;
   Reply reply{.error = "InternalServerError"};
   for (int attempt = 0; attempt < kAttempts && reply.error == "InternalServerError"; ++attempt) {
-    GROWLER_ASSIGN_OR_RETURN(reply, SendPatiently(About("DescribeTable", Prefix() + "absent")));
+    GROWLER_ASSIGN_OR_RETURN(reply, SendWithRetries(About("DescribeTable", Prefix() + "absent")));
   }
   if (reply.error == kNotFound) return {};
   return Fail(ErrorCode::kRefused,
@@ -85,7 +69,7 @@ Result<Reply> Sandbox::Send(const Call& call) {
   const std::string table = TextOf(renamed.body, "TableName");
   const bool creates = call.operation == "CreateTable";
   const bool added = creates && in_use_.insert(table).second;
-  GROWLER_ASSIGN_OR_RETURN(Reply reply, SendPatiently(renamed));
+  GROWLER_ASSIGN_OR_RETURN(Reply reply, SendWithRetries(renamed));
   if (added && reply.error == "ResourceInUseException") in_use_.erase(table);
   if (reply.error.empty() && (creates || call.operation == "UpdateTable"))
     GROWLER_RETURN_IF_ERROR(AwaitActive(table));
@@ -93,11 +77,11 @@ Result<Reply> Sandbox::Send(const Call& call) {
   return reply;
 }
 
-Result<Reply> Sandbox::SendPatiently(const Call& call) {
-  for (Pauses pauses(env_); !interrupted_();) {
+Result<Reply> Sandbox::SendWithRetries(const Call& call) {
+  for (Backoff backoff(env_, kPolling); !interrupted_();) {
     Result<Reply> reply = endpoint_.Send(call);
     if (!reply || !IsThrottled(*reply)) return reply;
-    if (!pauses.Take()) {
+    if (!backoff.Wait()) {
       return Fail(ErrorCode::kThrottling, "The endpoint throttled {} for {} s", call.operation,
                   kLongestWait.count());
     }
@@ -106,10 +90,10 @@ Result<Reply> Sandbox::SendPatiently(const Call& call) {
 }
 
 Status Sandbox::AwaitActive(const std::string& table) {
-  for (Pauses pauses(env_);;) {
-    GROWLER_ASSIGN_OR_RETURN(const Reply reply, SendPatiently(About("DescribeTable", table)));
+  for (Backoff backoff(env_, kPolling);;) {
+    GROWLER_ASSIGN_OR_RETURN(const Reply reply, SendWithRetries(About("DescribeTable", table)));
     if (IsActive(Member(reply.body, "Table"))) return {};
-    if (!pauses.Take()) {
+    if (!backoff.Wait()) {
       return Fail(ErrorCode::kRefused, "{} is not ACTIVE after {} s: {}", table,
                   kLongestWait.count(), Dump(reply.body));
     }
@@ -126,7 +110,7 @@ void Sandbox::Empty() {
 }
 
 Status Sandbox::AwaitGone(const std::string& table) {
-  for (Pauses pauses(env_);;) {
+  for (Backoff backoff(env_, kPolling);;) {
     GROWLER_ASSIGN_OR_RETURN(Reply reply, endpoint_.Send(About("DescribeTable", table)));
     if (reply.error == kNotFound) return {};
     if (TextOf(Member(reply.body, "Table"), "TableStatus") != "DELETING") {
@@ -136,7 +120,7 @@ Status Sandbox::AwaitGone(const std::string& table) {
                           reply.error == "ResourceInUseException" ||
                           reply.error == "LimitExceededException" ||
                           reply.error == "InternalServerError";
-    if (!may_pass || !pauses.Take())
+    if (!may_pass || !backoff.Wait())
       return Fail(ErrorCode::kRefused, "The endpoint answers {}", Dump(reply.body));
   }
 }

@@ -30,7 +30,7 @@ class Sandbox final : public Endpoint {
 
  private:
   [[nodiscard]] std::string Prefix() const;
-  Result<Reply> SendPatiently(const Call& call);
+  Result<Reply> SendWithRetries(const Call& call);
   Status AwaitActive(const std::string& table);
   Status AwaitGone(const std::string& table);
 

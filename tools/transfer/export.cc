@@ -39,7 +39,7 @@ Result<std::uint64_t> WriteItems(const Job& job, const TableDescription& table, 
   std::uint64_t count = 0;
   ScanRequest scan{.table = job.table, .consistent_read = true};
   do {
-    GROWLER_ASSIGN_OR_RETURN(Response response, CallPatiently(job, scan));
+    GROWLER_ASSIGN_OR_RETURN(Response response, CallWithRetries(job, scan));
     Page& page = std::get<Page>(response);
     for (const Item& item : page.items) {
       const std::string json = WithoutRawControls(wire::EncodeItemJson(item));

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "core/base/retry.h"
 #include "core/engine/storage/staged_import.h"
 #include "core/model/item_rules.h"
 #include "core/model/limits.h"
@@ -124,19 +125,19 @@ Status SendBatch(const Job& job, std::vector<Item> items, std::uint64_t& written
   std::vector<BatchWrite> batch;
   batch.reserve(items.size());
   for (Item& item : items) batch.emplace_back(BatchPut{std::move(item)});
-  std::optional<Patience> patience(job.env);
+  Backoff backoff(job.env, kJobRetries);
   while (!batch.empty()) {
     const std::size_t sent = batch.size();
     BatchWriteItemRequest request;
     request.tables[job.table] = std::exchange(batch, {});
-    GROWLER_ASSIGN_OR_RETURN(Response response, CallPatiently(job, std::move(request)));
+    GROWLER_ASSIGN_OR_RETURN(Response response, CallWithRetries(job, std::move(request)));
     auto& unprocessed = std::get<BatchWriteItemResponse>(response).unprocessed_items;
     if (!unprocessed.empty()) batch = std::move(unprocessed.begin()->second);
     if (batch.size() < sent) {
       written += sent - batch.size();
-      patience.emplace(job.env);
+      backoff = Backoff(job.env, kJobRetries);
     }
-    if (!batch.empty() && !patience->Wait()) {
+    if (!batch.empty() && !backoff.Wait()) {
       return Fail(ErrorCode::kThrottling, "The server keeps leaving items unprocessed");
     }
   }

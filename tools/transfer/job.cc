@@ -4,33 +4,27 @@
 #include <csignal>
 
 #include "core/base/check.h"
+#include "core/base/retry.h"
 
 namespace growler::transfer {
 namespace {
 
 std::atomic<bool> interrupted = false;
 
-bool MayPass(const Error& error) {
-  return error.outcome_unknown() || error.code == ErrorCode::kThrottling ||
-         error.code == ErrorCode::kProvisionedThroughputExceeded ||
-         error.code == ErrorCode::kRequestLimitExceeded;
-}
-
 }  // namespace
 
-Result<Response> CallPatiently(const Job& job, const Request& request) {
-  for (Patience patience(job.env);;) {
+Result<Response> CallWithRetries(const Job& job, const Request& request) {
+  return Retry(job.env, kJobRetries, [&]() -> Result<Response> {
     GROWLER_RETURN_IF_ERROR(FailIfInterrupted());
-    Result<Response> response = job.dynamo.Call(request);
-    if (response || !MayPass(response.error()) || !patience.Wait()) return response;
-  }
+    return job.dynamo.Call(request);
+  });
 }
 
 Status FailIfInterrupted() { return interrupted ? Fail(ErrorCode::kIo, "Interrupted") : Status(); }
 
 Result<TableDescription> DescribeJobTable(const Job& job) {
   const DescribeTableRequest describe{.table = job.table};
-  Result<Response> response = CallPatiently(job, describe);
+  Result<Response> response = CallWithRetries(job, describe);
   // A new table is CREATING for a while, and may be denied at first.
   constexpr int kMaxDenials = 5;
   int denials = 0;
@@ -39,8 +33,8 @@ Result<TableDescription> DescribeJobTable(const Job& job) {
       return response.error().code == ErrorCode::kResourceNotFound && ++denials <= kMaxDenials;
     return std::get<DescribeTableResponse>(*response).table.status == TableStatus::kCreating;
   };
-  for (Patience patience(job.env); may_be_new() && patience.Wait();)
-    response = CallPatiently(job, describe);
+  for (Backoff backoff(job.env, kJobRetries); may_be_new() && backoff.Wait();)
+    response = CallWithRetries(job, describe);
   if (response) return std::get<DescribeTableResponse>(std::move(*response)).table;
   if (response.error().code != ErrorCode::kResourceNotFound) return Failure(response.error());
   return Fail(ErrorCode::kResourceNotFound, "There is no table named {}", job.table);

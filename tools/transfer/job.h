@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "core/base/retry.h"
 #include "growler/dynamo.h"
 #include "growler/env.h"
 
@@ -22,32 +23,15 @@ struct Job {
   engine::StagedImport* staging = nullptr;
 };
 
-// Waits between the attempts at a request that is safe to send twice.
-class Patience {
- public:
-  explicit Patience(Env& env) : env_(env) {}
-
-  // False, at once, when it has waited often enough.
-  bool Wait() {
-    if (pause_ > kLongestPause) return false;
-    env_.Sleep(pause_);
-    pause_ *= 2;
-    return true;
-  }
-
- private:
-  static constexpr Duration kLongestPause = std::chrono::seconds(6);
-
-  Env& env_;
-  Duration pause_{10};
-};
+// About ten seconds in all, for a request that is safe to send twice.
+inline constexpr RetryPolicy kJobRetries{.max_tries = 14, .first_ceiling = Duration(20)};
 
 // Sends the request again while its errors are of a kind that passes. Fails once interrupted.
-Result<Response> CallPatiently(const Job& job, const Request& request);
+Result<Response> CallWithRetries(const Job& job, const Request& request);
 
 Result<TableDescription> DescribeJobTable(const Job& job);
 
-// From here on, the first SIGINT, SIGTERM or SIGHUP only makes CallPatiently fail, so that the
+// From here on, the first SIGINT, SIGTERM or SIGHUP only makes CallWithRetries fail, so that the
 // caller can tidy up and say how far it got.
 void CatchInterrupts();
 Status FailIfInterrupted();

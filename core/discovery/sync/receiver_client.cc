@@ -1,9 +1,9 @@
 #include "core/discovery/sync/receiver_client.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "core/base/retry.h"
 #include "core/catalog/rest/target.h"
 #include "core/codec/json.h"
 
@@ -56,22 +56,18 @@ std::string Checkpoint::ToJson() const {
 }
 
 template <typename Send>
-Result<std::string> ReceiverClient::Patiently(std::string_view what, const Send& send) {
-  constexpr int kTries = 3;
-  constexpr std::uint64_t kPauseMillis = 200;
-  constexpr std::array kFinal{400, 401, 403, 404, 409, 413};
+Result<std::string> ReceiverClient::SendWithRetries(std::string_view what, const Send& send) {
   constexpr std::size_t kMaxShownBytes = 500;
-  for (int tries = 1;; ++tries) {
+  for (Backoff backoff(env_, {.max_tries = 3, .first_ceiling = Duration(400)});;) {
     Result<catalog::rest::Reply> reply = send();
     if (reply && reply->status / 100 == 2) return std::move(reply->body);
-    if (!reply && tries == kTries) return Failure(reply.error());
-    if (reply && (tries == kTries || std::ranges::count(kFinal, reply->status) > 0)) {
-      const Json json = ParseJson(reply->body).value_or(Json());
-      const std::string_view cause = AsText(MemberOf(MemberOf(json, "error"), "message"));
-      return Fail(ErrorCode::kRefused, "The receiver answered {} with HTTP {}: {}", what,
-                  reply->status, (cause.empty() ? reply->body : cause).substr(0, kMaxShownBytes));
-    }
-    env_.Sleep(Duration(tries * (kPauseMillis + (env_.Random() % kPauseMillis))));
+    const bool retryable = reply ? IsRetryableStatus(reply->status) : IsRetryable(reply.error());
+    if (retryable && backoff.Wait()) continue;
+    if (!reply) return Failure(reply.error());
+    const Json json = ParseJson(reply->body).value_or(Json());
+    const std::string_view cause = AsText(MemberOf(MemberOf(json, "error"), "message"));
+    return Fail(ErrorCode::kRefused, "The receiver answered {} with HTTP {}: {}", what,
+                reply->status, (cause.empty() ? reply->body : cause).substr(0, kMaxShownBytes));
   }
 }
 
@@ -82,7 +78,7 @@ Result<std::map<std::string, Checkpoint>> ReceiverClient::Checkpoints(
     path += fmt::format("{}tableIds={}", &table == tables.data() ? '?' : '&',
                         catalog::rest::Escape(table.id));
   }
-  const auto reply = Patiently("checkpoints", [&] { return transport_.Call(path, ""); });
+  const auto reply = SendWithRetries("checkpoints", [&] { return transport_.Call(path, ""); });
   GROWLER_ASSIGN_OR_RETURN(const Json list, ListIn(reply, "checkpoints"));
   std::map<std::string, Checkpoint> checkpoints;
   for (const Json& entry : list) {
@@ -103,8 +99,8 @@ Status ReceiverClient::Initialize(const SyncedTable& table, std::string_view nam
   // A receiver from before Iceberg knows no such member.
   if (table.format == TableFormat::kIceberg) described["tableFormat"] = "TABLE_FORMAT_ICEBERG";
   const std::string body = Dump({{"tables", Json::array({described})}});
-  const auto reply =
-      Patiently("initialize-tables", [&] { return transport_.Call("initialize-tables", body); });
+  const auto reply = SendWithRetries("initialize-tables",
+                                     [&] { return transport_.Call("initialize-tables", body); });
   GROWLER_ASSIGN_OR_RETURN(const Json answers, ListIn(reply, "response"));
   for (const Json& answer : answers) {
     const std::string_view error = AsText(MemberOf(answer, "error"));
@@ -120,7 +116,7 @@ Status ReceiverClient::Upload(const std::string& id, Timeline timeline,
   const std::string body = Dump({{"tableId", id},
                                  {"commitTimelineType", WireNameOf(timeline)},
                                  {"commitInstants", NamesOf(files)}});
-  const auto reply = Patiently("upload-urls", [&] { return transport_.Call(path, body); });
+  const auto reply = SendWithRetries("upload-urls", [&] { return transport_.Call(path, body); });
   GROWLER_ASSIGN_OR_RETURN(const Json urls, ListIn(reply, "uploadUrls"));
   if (!urls.is_array() || urls.size() != files.size()) {
     return Fail(ErrorCode::kRefused, "The receiver gave {} URLs for {} files", urls.size(),
@@ -129,7 +125,8 @@ Status ReceiverClient::Upload(const std::string& id, Timeline timeline,
   for (std::size_t i = 0; i < files.size(); ++i) {
     GROWLER_ASSIGN_OR_RETURN(const std::string bytes, folders.Read(files[i].url));
     const std::string url(AsText(urls[i]));
-    GROWLER_RETURN_IF_ERROR(Patiently(files[i].name, [&] { return transport_.Put(url, bytes); }));
+    GROWLER_RETURN_IF_ERROR(
+        SendWithRetries(files[i].name, [&] { return transport_.Put(url, bytes); }));
   }
   return {};
 }
@@ -146,7 +143,8 @@ Status ReceiverClient::Save(const std::string& id, Timeline timeline,
                                  {"checkpoint", checkpoint.ToJson()},
                                  {"filesUploaded", NamesOf(files)},
                                  {"uploadedFiles", std::move(uploaded)}});
-  GROWLER_RETURN_IF_ERROR(Patiently("checkpoint", [&] { return transport_.Call(path, body); }));
+  GROWLER_RETURN_IF_ERROR(
+      SendWithRetries("checkpoint", [&] { return transport_.Call(path, body); }));
   return {};
 }
 

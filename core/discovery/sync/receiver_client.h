@@ -75,7 +75,7 @@ class ReceiverClient {
 
  private:
   template <typename Send>
-  Result<std::string> Patiently(std::string_view what, const Send& send);
+  Result<std::string> SendWithRetries(std::string_view what, const Send& send);
 
   Transport& transport_;
   Env& env_;

@@ -147,7 +147,7 @@ class Mirror final : public Source {
       ScanRequest request{.table = table_.name, .consistent_read = true};
       request.limit = static_cast<std::int64_t>(limits.changes - batch.changes.size());
       if (!at_.scanned_to.empty()) request.exclusive_start_key = at_.scanned_to;
-      GROWLER_ASSIGN_OR_RETURN(const Response response, ReadPatiently(dynamo_, env_, request));
+      GROWLER_ASSIGN_OR_RETURN(const Response response, ReadWithRetries(dynamo_, env_, request));
       const Page& page = std::get<Page>(response);
       for (const Item& item : page.items) {
         Item key;
@@ -199,7 +199,7 @@ class Mirror final : public Source {
       return std::optional<StreamChange>();
     StreamChange current = record.change;
     const GetItemRequest get{.table = table_.name, .key = current.keys, .consistent_read = true};
-    GROWLER_ASSIGN_OR_RETURN(Response response, ReadPatiently(dynamo_, env_, get));
+    GROWLER_ASSIGN_OR_RETURN(Response response, ReadWithRetries(dynamo_, env_, get));
     current.new_image = std::move(std::get<GetItemResponse>(response).item);
     return std::optional(std::move(current));
   }
@@ -251,7 +251,7 @@ class Mirror final : public Source {
 }  // namespace
 
 Result<std::unique_ptr<Source>> DynamoSource(Dynamo& dynamo, Env& env, MirrorOptions options) {
-  Result<Response> response = ReadPatiently(dynamo, env, DescribeTableRequest{options.table});
+  Result<Response> response = ReadWithRetries(dynamo, env, DescribeTableRequest{options.table});
   if (!response && response.error().code == ErrorCode::kResourceNotFound) {
     return BadArgument("There is no DynamoDB table named {}", options.table);
   }

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/base/check.h"
-#include "core/catalog/client.h"
+#include "core/base/retry.h"
 #include "core/model/limits.h"
 
 namespace growler::lake {
@@ -22,20 +22,10 @@ bool IsShort(const std::vector<StreamRecord>& records) {
   return records.size() < kFewRecords && bytes < 200 * kKiB;
 }
 
-bool Passes(const Error& error) {
-  using enum ErrorCode;
-  return error.outcome_unknown() || error.code == kThrottling || error.code == kLimitExceeded ||
-         error.code == kProvisionedThroughputExceeded || error.code == kRequestLimitExceeded;
-}
-
 }  // namespace
 
-Result<Response> ReadPatiently(Dynamo& dynamo, Env& env, const Request& request) {
-  constexpr int kMaxTries = 12;
-  for (catalog::Backoff backoff(env, kMaxTries);;) {
-    Result<Response> response = dynamo.Call(request);
-    if (response || !Passes(response.error()) || !backoff.Wait()) return response;
-  }
+Result<Response> ReadWithRetries(Dynamo& dynamo, Env& env, const Request& request) {
+  return Retry(env, {.max_tries = 12}, [&] { return dynamo.Call(request); });
 }
 
 StreamReader::StreamReader(Dynamo& dynamo, Env& env, std::string arn, ShardPositions positions)
@@ -76,7 +66,7 @@ Status StreamReader::ListShards() {
   shards_.clear();
   DescribeStreamRequest request{.arn = arn_};
   do {
-    GROWLER_ASSIGN_OR_RETURN(Response response, ReadPatiently(dynamo_, env_, request));
+    GROWLER_ASSIGN_OR_RETURN(Response response, ReadWithRetries(dynamo_, env_, request));
     StreamDescription& stream = std::get<DescribeStreamResponse>(response).stream;
     shards_.insert(shards_.end(), stream.shards.begin(), stream.shards.end());
     disabled_ = stream.status == FeatureStatus::kDisabled;
@@ -115,7 +105,7 @@ bool StreamReader::IsFinished(const std::string& shard) const {
 Status StreamReader::CheckNotUndone(const std::string& shard) {
   GetShardIteratorRequest request{arn_, shard, IteratorType::kAtSequenceNumber, positions_[shard]};
   if (positions_[shard].empty()) return {};
-  const Result<Response> response = ReadPatiently(dynamo_, env_, request);
+  const Result<Response> response = ReadWithRetries(dynamo_, env_, request);
   if (response || response.error().code == ErrorCode::kTrimmedDataAccess) return {};
   if (response.error().code != ErrorCode::kValidation) return Failure(response.error());
   return Fail(ErrorCode::kTrimmedDataAccess, "A restore has undone changes that were read");
@@ -124,7 +114,7 @@ Status StreamReader::CheckNotUndone(const std::string& shard) {
 Result<GetRecordsResponse> StreamReader::ReadPage(const std::string& shard) {
   std::string& iterator = iterators_[shard];
   if (!iterator.empty()) {
-    Result<Response> response = ReadPatiently(dynamo_, env_, GetRecordsRequest{iterator});
+    Result<Response> response = ReadWithRetries(dynamo_, env_, GetRecordsRequest{iterator});
     if (response) return std::get<GetRecordsResponse>(std::move(*response));
     if (response.error().code != ErrorCode::kExpiredIterator) return Failure(response.error());
   }
@@ -133,10 +123,10 @@ Result<GetRecordsResponse> StreamReader::ReadPage(const std::string& shard) {
     request.type = IteratorType::kAfterSequenceNumber;
     request.sequence_number = last;
   }
-  GROWLER_ASSIGN_OR_RETURN(const Response fresh, ReadPatiently(dynamo_, env_, request));
+  GROWLER_ASSIGN_OR_RETURN(const Response fresh, ReadWithRetries(dynamo_, env_, request));
   iterator = std::get<GetShardIteratorResponse>(fresh).iterator;
   GROWLER_ASSIGN_OR_RETURN(Response response,
-                           ReadPatiently(dynamo_, env_, GetRecordsRequest{iterator}));
+                           ReadWithRetries(dynamo_, env_, GetRecordsRequest{iterator}));
   return std::get<GetRecordsResponse>(std::move(response));
 }
 

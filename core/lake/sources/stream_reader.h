@@ -16,7 +16,7 @@ namespace growler::lake {
 using ShardPositions = std::map<std::string, std::string, std::less<>>;
 
 // Sends the request again after an error that passes. It must be one that only reads.
-Result<Response> ReadPatiently(Dynamo& dynamo, Env& env, const Request& request);
+Result<Response> ReadWithRetries(Dynamo& dynamo, Env& env, const Request& request);
 
 class StreamReader {
  public:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/retry.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/operations.h"
 #include "core/codec/avro.h"
@@ -82,17 +83,16 @@ Result<SnapshotState> ReadSnapshotState(const LakeContext& lake, const std::stri
 
 // It goes on for as long as somebody gets a commit in.
 Status UntilSettled(const LakeContext& lake, const std::function<Status()>& attempt) {
-  constexpr int kMaxBarrenAttempts = 4;
-  constexpr std::uint64_t kLongestPauseMillis = 40;
+  constexpr RetryPolicy kWithoutProgress{
+      .max_tries = 5, .first_ceiling = Duration(40), .last_ceiling = Duration(40)};
   std::string seen;
-  for (int barren = 0;;) {
+  for (Backoff backoff(lake.context.env, kWithoutProgress);;) {
     Status status = attempt();
     if (status || !MayBeLostRace(status.error().code)) return status;
     const Result<Table> now = catalog::LoadTable(lake.context, lake.table);
     const bool moved = now && std::exchange(seen, now->metadata_location) != now->metadata_location;
-    barren = moved ? 0 : barren + 1;
-    if (barren == kMaxBarrenAttempts) return status;
-    lake.context.env.Sleep(Duration(lake.context.env.Random() % kLongestPauseMillis));
+    if (moved) backoff = Backoff(lake.context.env, kWithoutProgress);
+    if (!backoff.Wait()) return status;
   }
 }
 
