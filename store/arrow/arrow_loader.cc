@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 
 #include "core/base/check.h"
+#include "store/os/paths.h"
 
 namespace growler {
 namespace {
@@ -16,7 +17,7 @@ std::filesystem::path ModulePath() {
   const char* chosen = std::getenv("GROWLER_ARROW_MODULE");
   if (chosen != nullptr && *chosen != '\0') return chosen;
   std::error_code ignored;
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+  const auto folder = ProgramPath().parent_path();
   const auto installed = folder.parent_path() / "lib/growler" / kModuleName;
   const auto beside = folder / kModuleName;
   const bool use_installed = !exists(beside, ignored) && exists(installed, ignored);

@@ -5,14 +5,12 @@
 #include <climits>
 #include <filesystem>
 
-#include <fcntl.h>
-#include <linux/openat2.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/base/check.h"
 #include "store/aws/s3_url.h"
 #include "store/files/local_path.h"
+#include "store/os/paths.h"
 
 namespace growler {
 namespace {
@@ -24,15 +22,6 @@ struct Whereabouts {
   std::string name;    // What deleting removes.
   std::string target;  // What reading reaches.
 };
-
-// One system call for a new file. False also where the kernel cannot tell.
-bool HasNoLinks(const std::string& path) {
-  open_how how{.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
-  const long fd = syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how);
-  if (fd < 0) return errno == ENOENT;
-  close(static_cast<int>(fd));
-  return true;
-}
 
 // Walks `path` from the folder `place`. Unlike realpath, follows links to what does not exist yet.
 Status FollowLinks(std::string& place, const std::filesystem::path& path, int& links) {

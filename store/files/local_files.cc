@@ -13,6 +13,7 @@
 #include "core/base/check.h"
 #include "growler/env.h"
 #include "store/files/local_path.h"
+#include "store/os/file_descriptor.h"
 #include "store/os/folder_sync.h"
 
 namespace growler {
@@ -24,21 +25,9 @@ constexpr off_t kMaxFileBytes = off_t{1} << 30;
 constexpr std::size_t kBulkFileBytes = std::size_t{1} << 20;
 constexpr std::string_view kUnfinishedPrefix = ".growler-unfinished-";
 
-class Descriptor {
- public:
-  Descriptor(const fs::path& path, int flags) : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (is_open()) close(fd_);
-  }
-
-  [[nodiscard]] bool is_open() const { return fd_ >= 0; }
-  [[nodiscard]] int fd() const { return fd_; }
-
- private:
-  int fd_;
-};
+Descriptor OpenFile(const fs::path& path, int flags) {
+  return Descriptor(open(path.c_str(), flags | O_CLOEXEC, 0666));
+}
 
 Failure IoError(std::string_view verb, const fs::path& path, int error = errno) {
   return Fail(ErrorCode::kIo, "Cannot {} {}: {}", verb, path.native(),
@@ -70,17 +59,17 @@ Status MakeFolders(const fs::path& folder) {
 
 // Fills `unfinished` and then links it, so that `path` is never seen, or left, half written.
 Status Publish(const fs::path& unfinished, const fs::path& path, std::string_view contents) {
-  const Descriptor file(unfinished, O_WRONLY | O_CREAT | O_EXCL);
+  const Descriptor file = OpenFile(unfinished, O_WRONLY | O_CREAT | O_EXCL);
   if (!file.is_open()) return IoError("create", path);
   const bool is_bulk = contents.size() >= kBulkFileBytes;
   while (!contents.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(write(file.fd(), contents.data(), contents.size()));
+    const ssize_t written = TEMP_FAILURE_RETRY(write(file.get(), contents.data(), contents.size()));
     if (written < 0) return IoError("write", path);
     contents.remove_prefix(static_cast<std::size_t>(written));
   }
-  if (fsync(file.fd()) != 0) return IoError("sync", path);
+  if (fsync(file.get()) != 0) return IoError("sync", path);
   // Its pages then serve the next file. Pages that a virtual machine has not used yet cost more.
-  if (is_bulk) posix_fadvise(file.fd(), 0, 0, POSIX_FADV_DONTNEED);
+  if (is_bulk) posix_fadvise(file.get(), 0, 0, POSIX_FADV_DONTNEED);
   if (link(unfinished.c_str(), path.c_str()) == 0) return {};
   if (errno != EEXIST) return IoError("create", path);
   return Fail(ErrorCode::kFileExists, "File already exists: {}", path.native());
@@ -90,17 +79,17 @@ Status Publish(const fs::path& unfinished, const fs::path& path, std::string_vie
 
 Result<std::string> LocalFiles::Read(std::string_view url) {
   GROWLER_ASSIGN_OR_RETURN(const fs::path path, PathOf(url));
-  const Descriptor file(path, O_RDONLY | O_NONBLOCK);  // Opening a pipe must not wait.
+  const Descriptor file = OpenFile(path, O_RDONLY | O_NONBLOCK);  // Opening a pipe must not wait.
   if (!file.is_open()) return IsAbsence(errno) ? NotFound(url) : IoError("read", path);
   struct stat status{};
-  if (fstat(file.fd(), &status) != 0) return IoError("read", path);
+  if (fstat(file.get(), &status) != 0) return IoError("read", path);
   if (!S_ISREG(status.st_mode)) return NotFound(url);
   if (status.st_size > kMaxFileBytes) return IoError("read", path, EFBIG);
 
   std::string contents(static_cast<std::size_t>(status.st_size), '\0');
   for (std::size_t done = 0; done < contents.size();) {
     const ssize_t got =
-        TEMP_FAILURE_RETRY(read(file.fd(), contents.data() + done, contents.size() - done));
+        TEMP_FAILURE_RETRY(read(file.get(), contents.data() + done, contents.size() - done));
     if (got < 0) return IoError("read", path);
     if (got == 0) contents.resize(done);
     done += static_cast<std::size_t>(got);

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "core/base/check.h"
+#include "store/os/file_descriptor.h"
 
 namespace growler {
 namespace {
@@ -54,33 +55,25 @@ class SettledFolders {
 // Stands in one folder at a time. A call that fails leaves the cause in errno.
 class FolderClimber {
  public:
-  FolderClimber() = default;
-  FolderClimber(const FolderClimber&) = delete;
-  FolderClimber& operator=(const FolderClimber&) = delete;
-  ~FolderClimber() { Leave(); }
-
   bool Enter(const char* path) {
-    const int next = openat(fd_, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int from = folder_.is_open() ? folder_.get() : AT_FDCWD;
+    const int next = openat(from, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (next < 0) return false;
-    Leave();
-    fd_ = next;
+    folder_ = Descriptor(next);
     struct statx status{};
-    if (statx(fd_, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) != 0) return false;
+    if (statx(folder_.get(), "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) != 0)
+      return false;
     if ((status.stx_mask & STATX_BTIME) == 0) status.stx_btime = {};
     id_ = {makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino,
            status.stx_btime.tv_sec, status.stx_btime.tv_nsec};
     return true;
   }
 
-  [[nodiscard]] bool Sync() const { return fsync(fd_) == 0; }
+  [[nodiscard]] bool Sync() const { return fsync(folder_.get()) == 0; }
   [[nodiscard]] FolderId id() const { return id_; }
 
  private:
-  void Leave() const {
-    if (fd_ != AT_FDCWD) close(fd_);
-  }
-
-  int fd_ = AT_FDCWD;
+  Descriptor folder_;
   FolderId id_;
 };
 

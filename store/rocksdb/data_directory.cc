@@ -41,7 +41,7 @@ Result<std::unique_ptr<DataDirectory>> DataDirectory::Open(const std::string& pa
   }
   const int descriptor = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) return CannotOpen(path, LastSystemError());
-  auto directory = std::make_unique<DataDirectory>(path, descriptor);
+  auto directory = std::make_unique<DataDirectory>(path, Descriptor(descriptor));
   // RocksDB has a lock too, but rotates the owner's log before it tries that.
   if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
     return CannotOpen(path, errno == EWOULDBLOCK
@@ -57,8 +57,6 @@ bool DataDirectory::IsVacant(const std::string& path) {
   return !fs::exists(fs::path(path) / kFormatFile, error) && !error &&
          !fs::exists(fs::path(path) / "rocksdb" / "CURRENT", error);
 }
-
-DataDirectory::~DataDirectory() { close(descriptor_); }
 
 Status DataDirectory::CheckFormat(rocksdb::Env& env) const {
   std::error_code ignored;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "growler/result.h"
+#include "store/os/file_descriptor.h"
 
 namespace rocksdb {
 class Env;
@@ -23,11 +24,8 @@ class DataDirectory {
   // Whether Open would start a new database there.
   static bool IsVacant(const std::string& path);
 
-  DataDirectory(std::filesystem::path path, int descriptor)
-      : path_(std::move(path)), descriptor_(descriptor) {}
-  DataDirectory(const DataDirectory&) = delete;
-  DataDirectory& operator=(const DataDirectory&) = delete;
-  ~DataDirectory();
+  DataDirectory(std::filesystem::path path, Descriptor lock)
+      : path_(std::move(path)), lock_(std::move(lock)) {}
 
   [[nodiscard]] std::filesystem::path rocksdb_path() const { return path_ / "rocksdb"; }
 
@@ -36,7 +34,7 @@ class DataDirectory {
   Status WriteFormat(rocksdb::Env& env) const;
 
   std::filesystem::path path_;
-  int descriptor_;  // Holds the lock, which the system drops however the process ends.
+  Descriptor lock_;  // The system drops the lock however the process ends.
 };
 
 }  // namespace growler
