@@ -19,6 +19,7 @@ store_sources = files(
   'memory/memory_tree.cc',
   'os/descriptors.cc',
   'os/folder_sync.cc',
+  'os/interrupt.cc',
   'os/paths.cc',
   'os/system_env.cc',
 )

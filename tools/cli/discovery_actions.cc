@@ -9,6 +9,7 @@
 #include "core/discovery/iceberg/register.h"
 #include "growler/database.h"
 #include "store/memory/memory_files.h"
+#include "store/os/interrupt.h"
 #include "tools/cli/discovery_plan.h"
 #include "tools/cli/printing.h"
 #include "tools/cli/run_files.h"
@@ -95,7 +96,7 @@ struct SyncRound {
 SyncRound SyncOnce(const DiscoveryPlan& plan, lake::Transport& transport,
                    const discovery::Inventory& inventory, lake::SyncOptions options) {
   options.jobs = plan.jobs();
-  options.go_on = transfer::FailIfInterrupted;
+  options.go_on = FailIfInterrupted;
   lake::ReceiverClient receiver(transport, SystemEnv());
   const std::vector<lake::SyncedTable> tables = TablesToSync(inventory);
   const std::vector<lake::SyncOutcome> outcomes = Sync(plan.folders(), receiver, tables, options);
@@ -137,9 +138,9 @@ Result<std::unique_ptr<lake::Transport>> TransportFor(const DiscoveryArguments& 
 // False if it was interrupted.
 bool Pause(Duration duration) {
   constexpr Duration kStep{100};
-  for (; duration > Duration::zero() && transfer::FailIfInterrupted(); duration -= kStep)
+  for (; duration > Duration::zero() && FailIfInterrupted(); duration -= kStep)
     SystemEnv().Sleep(kStep);
-  return transfer::FailIfInterrupted().has_value();
+  return FailIfInterrupted().has_value();
 }
 
 }  // namespace
@@ -170,7 +171,7 @@ Status SyncLake(const StoreArguments& store, const DiscoveryArguments& arguments
   };
   GROWLER_ASSIGN_OR_RETURN(discovery::Inventory inventory, plan.Discover());
   Time discovered = SystemEnv().Now();
-  transfer::CatchInterrupts();
+  CatchInterrupts();
   for (std::int64_t runs = 1;; ++runs) {
     const SyncRound round = SyncOnce(plan, *transport, inventory, settings.sync);
     GROWLER_RETURN_IF_ERROR(
@@ -184,7 +185,7 @@ Status SyncLake(const StoreArguments& store, const DiscoveryArguments& arguments
     if (!follows && !retries) return status;
     if (!status) Report(status.error());
     if (!Pause(follows ? chosen_or(settings.upload_interval) : std::chrono::seconds(1)))
-      return follows ? Status() : transfer::FailIfInterrupted();
+      return follows ? Status() : FailIfInterrupted();
     if (inventory.failures.empty() &&
         SystemEnv().Now() < discovered + chosen_or(settings.discovery_interval))
       continue;

@@ -1,12 +1,11 @@
 // `growler fuzz`.
-#include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <limits>
 #include <memory>
 
 #include <fmt/core.h>
 
+#include "store/os/interrupt.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/printing.h"
 #include "tools/cli/progress_bar.h"
@@ -25,8 +24,6 @@ struct FuzzArguments {
   std::vector<std::string> skipped;
 };
 
-std::atomic<bool> fuzz_interrupted = false;
-
 diff::Settings SettingsOf(const FuzzArguments& arguments) {
   diff::Settings settings = arguments.settings;
   settings.seed = arguments.seed.value_or(settings.seed);
@@ -40,13 +37,10 @@ diff::Settings SettingsOf(const FuzzArguments& arguments) {
 
 // A signal only ends the comparison, which then removes its tables. A second one ends the process.
 diff::Verdict CompareUntilInterrupted(const diff::Settings& settings) {
-  struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { fuzz_interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &action, nullptr);
+  CatchInterrupts();
   ProgressBar bar;
   return CompareWithEndpoint(settings, SystemEnv(),
-                             {.interrupted = [] { return fuzz_interrupted.load(); },
+                             {.interrupted = IsInterrupted,
                               .show_progress = [&bar](double fraction) { bar.Show(fraction); }});
 }
 

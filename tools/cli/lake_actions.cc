@@ -20,6 +20,7 @@
 #include "growler/remote.h"
 #include "store/arrow/parquet_format.h"
 #include "store/files/warehouse_files.h"
+#include "store/os/interrupt.h"
 #include "tools/cli/catalog_store.h"
 #include "tools/cli/printing.h"
 #include "tools/transfer/feed_lines.h"
@@ -81,7 +82,7 @@ Result<lake::IngestOptions> IngestOptionsOf(const LakeArguments& arguments) {
 Status IngestAndReport(const LakeArguments& arguments, const lake::LakeContext& lake,
                        lake::Source& source) {
   GROWLER_ASSIGN_OR_RETURN(const lake::IngestOptions options, IngestOptionsOf(arguments));
-  transfer::CatchInterrupts();
+  CatchInterrupts();
   // Each batch needs the memory of the one before, which the kernel would otherwise clear anew.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, static_cast<int>(options.limits.bytes * 4));
@@ -96,7 +97,7 @@ Status IngestAndReport(const LakeArguments& arguments, const lake::LakeContext& 
                                                          {"commits", report.commits}}));
   }
   // An interrupt is how following ends, but it must not pass for the end of a feed.
-  return status && !arguments.follow ? transfer::FailIfInterrupted() : status;
+  return status && !arguments.follow ? FailIfInterrupted() : status;
 }
 
 Status MirrorIntoLake(const LakeArguments& arguments) {
@@ -113,8 +114,7 @@ Status MirrorIntoLake(const LakeArguments& arguments) {
     GROWLER_ASSIGN_OR_RETURN(
         const auto source,
         lake::DynamoSource(elsewhere ? *elsewhere : lake.context.dynamo, lake.context.env,
-                           {table, arguments.follow, arguments.rescan,
-                            [] { return !transfer::FailIfInterrupted(); }}));
+                           {table, arguments.follow, arguments.rescan, IsInterrupted}));
     return IngestAndReport(arguments, lake, *source);
   });
 }

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/model/ordered_bytes.h"
 #include "core/wire/wire.h"
+#include "store/os/interrupt.h"
 #include "tools/transfer/export_folder.h"
 #include "tools/transfer/file.h"
 #include "tools/transfer/output_file.h"

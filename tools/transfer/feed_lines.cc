@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/os/interrupt.h"
 #include "tools/transfer/byte_source.h"
 #include "tools/transfer/file.h"
 #include "tools/transfer/job.h"

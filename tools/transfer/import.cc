@@ -8,6 +8,7 @@
 #include "core/engine/storage/staged_import.h"
 #include "core/model/item_rules.h"
 #include "core/model/limits.h"
+#include "store/os/interrupt.h"
 #include "tools/transfer/dry_run_table.h"
 #include "tools/transfer/export_folder.h"
 #include "tools/transfer/item_reader.h"

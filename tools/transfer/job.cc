@@ -1,17 +1,10 @@
 #include "tools/transfer/job.h"
 
-#include <atomic>
-#include <csignal>
-
 #include "core/base/check.h"
 #include "core/base/retry.h"
+#include "store/os/interrupt.h"
 
 namespace growler::transfer {
-namespace {
-
-std::atomic<bool> interrupted = false;
-
-}  // namespace
 
 Result<Response> CallWithRetries(const Job& job, const Request& request) {
   return Retry(job.env, kJobRetries, [&]() -> Result<Response> {
@@ -19,8 +12,6 @@ Result<Response> CallWithRetries(const Job& job, const Request& request) {
     return job.dynamo.Call(request);
   });
 }
-
-Status FailIfInterrupted() { return interrupted ? Fail(ErrorCode::kIo, "Interrupted") : Status(); }
 
 Result<TableDescription> DescribeJobTable(const Job& job) {
   const DescribeTableRequest describe{.table = job.table};
@@ -38,13 +29,6 @@ Result<TableDescription> DescribeJobTable(const Job& job) {
   if (response) return std::get<DescribeTableResponse>(std::move(*response)).table;
   if (response.error().code != ErrorCode::kResourceNotFound) return Failure(response.error());
   return Fail(ErrorCode::kResourceNotFound, "There is no table named {}", job.table);
-}
-
-void CatchInterrupts() {
-  struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &action, nullptr);
 }
 
 }  // namespace growler::transfer

@@ -31,9 +31,4 @@ Result<Response> CallWithRetries(const Job& job, const Request& request);
 
 Result<TableDescription> DescribeJobTable(const Job& job);
 
-// From here on, the first SIGINT, SIGTERM or SIGHUP only makes CallWithRetries fail, so that the
-// caller can tidy up and say how far it got.
-void CatchInterrupts();
-Status FailIfInterrupted();
-
 }  // namespace growler::transfer
