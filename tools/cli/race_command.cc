@@ -2,7 +2,6 @@
 #include "tools/cli/race_command.h"
 
 #include <algorithm>
-#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
@@ -13,6 +12,7 @@
 #include "core/base/check.h"
 #include "core/base/text.h"
 #include "store/os/descriptors.h"
+#include "store/os/interrupt.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/shell_word.h"
 #include "tools/race/report.h"
@@ -33,23 +33,15 @@ struct RaceArguments {
   bool json = false;
 };
 
-std::atomic<int> race_signal = 0;
-
 // A signal ends the programs first, and then this process, so that half a search never passes.
 Verdict UntilSignalled(const std::function<Verdict()>& work) {
   std::signal(SIGCHLD, SIG_DFL);  // If a parent left it ignored, no exit status could be had.
-  for (const int stop : {SIGINT, SIGTERM, SIGHUP}) {
-    std::signal(stop, [](int received) {
-      race_signal = received;
-      race::Interrupt();
-    });
-  }
+  CatchInterrupts(SecondSignal::kIsCaught);
   Verdict verdict = work();
   if (isatty(STDERR_FILENO) != 0) std::fputs("\r\x1b[K", stderr);
-  if (race_signal == 0) return verdict;
+  if (!IsInterrupted()) return verdict;
   std::fputs("growler: interrupted\n", stderr);
-  std::signal(race_signal, SIG_DFL);
-  std::raise(race_signal);
+  RaiseIfInterrupted();
   return verdict;
 }
 

@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <atomic>
 #include <chrono>
-#include <csignal>
 #include <cstdint>
 #include <cstdio>
 #include <fstream>
@@ -19,6 +17,7 @@
 #include "sim/workloads/catalog/campaign.h"
 #include "sim/workloads/catalog/report.h"
 #include "sim/workloads/lake/workloads.h"
+#include "store/os/interrupt.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/progress_bar.h"
 #include "tools/cli/run_files.h"
@@ -146,8 +145,6 @@ Result<sim::Campaign> CampaignOf(const SimArguments& arguments) {
   return campaign;
 }
 
-std::atomic<int> stop_signal = 0;
-
 // A signal waits for the runs under way, so that temporary directories are removed.
 Result<sim::CampaignResult> Oversee(const sim::Campaign& campaign, const SimArguments& arguments) {
   std::ofstream histories;
@@ -156,7 +153,7 @@ Result<sim::CampaignResult> Oversee(const sim::Campaign& campaign, const SimArgu
     return arguments.seconds ? Seconds(Clock::now() - start) / Seconds(*arguments.seconds) : 0;
   };
   sim::Callbacks callbacks{
-      .go_on = [&] { return stop_signal == 0 && time_used() < 1; },
+      .go_on = [&] { return !IsInterrupted() && time_used() < 1; },
       .progress =
           [&](std::uint64_t done, std::uint64_t total) {
             bar.Show(std::max(time_used(), static_cast<double>(done) /
@@ -167,9 +164,7 @@ Result<sim::CampaignResult> Oversee(const sim::Campaign& campaign, const SimArgu
     if (!histories) return CannotWrite(arguments.histories);
     callbacks.histories = [&histories](const std::string& lines) { histories << lines; };
   }
-  for (const int stop : {SIGINT, SIGTERM}) {
-    std::signal(stop, [](int received) { stop_signal = received; });
-  }
+  CatchInterrupts(SecondSignal::kIsCaught);
   Result<sim::CampaignResult> result = sim::RunCampaign(campaign, callbacks);
   if (histories.is_open() && !histories.flush()) return CannotWrite(arguments.histories);
   return result;
@@ -196,10 +191,7 @@ Result<ExitStatus> Simulate(const SimArguments& arguments) {
   } else if (!arguments.files.trace.empty() || !arguments.files.report.empty()) {
     fmt::print(stderr, "no violation, so nothing was saved; --steps saves a clean run\n");
   }
-  if (stop_signal != 0) {  // Half a campaign must not pass for a whole one.
-    std::signal(stop_signal, SIG_DFL);
-    std::raise(stop_signal);
-  }
+  RaiseIfInterrupted();  // Half a campaign must not pass for a whole one.
   if (!result.findings.empty()) return ExitStatus::kFailure;
   return GapsIn(campaign, result).empty() ? ExitStatus::kSuccess : ExitStatus::kInconclusive;
 }

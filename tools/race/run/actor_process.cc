@@ -8,6 +8,7 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "core/base/parse_number.h"
+#include "store/os/interrupt.h"
 #include "tools/race/process/environment.h"
 
 namespace growler::race {
@@ -16,8 +17,6 @@ namespace {
 constexpr std::string_view kReadyReport = "growler: ready";
 constexpr std::string_view kDoneReport = "growler: done ";
 constexpr std::string_view kViolationWord = "violation";
-
-std::atomic<bool> interrupted = false;
 
 std::string KeptPartOf(std::string_view text) {
   return std::string(text.substr(text.size() - std::min(text.size(), Child::kKeptBytes)));
@@ -110,10 +109,8 @@ Result<PollSet> AwaitNews(std::span<ActorProcess* const> processes, Clock::time_
   for (const ActorProcess* process : processes) process->AddTo(poll_set);
   const Duration left = std::chrono::ceil<Duration>(deadline - Clock::now());
   poll_set.Wait(static_cast<int>(std::clamp(left, Duration(0), kLongestWait).count()));
-  if (interrupted) return Fail(ErrorCode::kIo, "interrupted");
+  if (IsInterrupted()) return Fail(ErrorCode::kIo, "interrupted");
   return poll_set;
 }
-
-void Interrupt() { interrupted = true; }
 
 }  // namespace growler::race

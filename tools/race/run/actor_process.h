@@ -69,7 +69,4 @@ class ActorProcess {
 // Waits until one of them has news, or a while, at most until the deadline. Fails once interrupted.
 Result<PollSet> AwaitNews(std::span<ActorProcess* const> processes, Clock::time_point deadline);
 
-// From a signal handler: makes every AwaitNews fail.
-void Interrupt();
-
 }  // namespace growler::race
