@@ -45,6 +45,9 @@ library_dependencies = [
   dependency('protobuf-lite', static: static),
   dependency('rocksdb', static: static),
   dependency('zlib', static: static),
+  dependency('libmd', static: static),
+  # This brings Boost's header libraries too: Asio, Beast, JSON, Locale, Regex and others.
+  dependency('boost', version: '>=1.81', modules: ['url'], static: static),
 ]
 if static
   foreach name : ['snappy', 'gflags', 'bz2', 'lz4', 'zstd']
@@ -61,8 +64,18 @@ if holds_fmt
 else
   library_dependencies += dependency('fmt')
 endif
-foreach header : ['boost/json/basic_parser.hpp', 'fmt/core.h', 'tl/expected.hpp', 'xxhash.h']
-  compiler.has_header(header, required: true)
+# The installed headers include this one.
+expected = dependency('tl-expected', method: 'cmake', modules: ['tl::expected'])
+library_dependencies += expected
+# Only the headers of these: xxHash is inlined, and libcurl is loaded on first use.
+foreach headers : [
+  dependency('date', method: 'cmake', modules: ['date::date']),
+  dependency('fmt'),
+  dependency('libcurl', version: '>=7.80'),
+  dependency('libxxhash'),
+  dependency('nlohmann_json'),
+]
+  library_dependencies += headers.partial_dependency(compile_args: true, includes: true)
 endforeach
 
 # Most of a file's compile time goes on its headers, so the files of a unit are compiled as one.
@@ -142,6 +155,7 @@ if not standalone
   growler_dep = declare_dependency(
     link_with: libgrowler,
     include_directories: 'include',
+    dependencies: expected,
     # Always, because get_option gives this project's standard and not the parent's.
     compile_args: '-std=c++20',
   )
@@ -182,7 +196,7 @@ if arrow.found()
     ['store/arrow/module.cc', 'store/arrow/parquet_reader.cc', 'store/arrow/parquet_writer.cc'],
     name_prefix: '',
     include_directories: includes,
-    dependencies: [arrow, dependency('threads')],
+    dependencies: [arrow, expected, dependency('threads')],
     gnu_symbol_visibility: 'hidden',
     build_rpath: arrow_rpath,
     install_rpath: '$ORIGIN',
@@ -196,12 +210,13 @@ if arrow.found()
 endif
 
 install_subdir('include/growler', install_dir: get_option('includedir'))
+required_packages = ['rocksdb', 'protobuf-lite', 'zlib', 'snappy', 'libzstd', 'libmd']
 # By name, so that a program links the system's shared libraries and not this build's archives.
 import('pkgconfig').generate(
   name: 'growler',
   description: 'An embedded DynamoDB, an Iceberg catalog on it, and a deterministic simulator',
-  libraries: ['-L${libdir}', '-lgrowler', '-lboost_context', '-pthread'],
-  requires: ['rocksdb', 'protobuf-lite', 'zlib', 'snappy', 'libzstd'] + (holds_fmt ? [] : ['fmt']),
+  libraries: ['-L${libdir}', '-lgrowler', '-lboost_context', '-lboost_url', '-pthread'],
+  requires: required_packages + (holds_fmt ? [] : ['fmt']),
   extra_cflags: '-std=c++20',
 )
 

@@ -8,5 +8,3 @@ discovery_tool_sources = files(
 
 binary_units += {'discovery_tool': discovery_tool_sources}
 regex_sources += files('exclusions.cc')
-# MD5 for the ids of tables, and SHA-256 for the receiver's signatures.
-binary_dependencies += dependency('libmd', static: static)
