@@ -5,8 +5,9 @@
 #include <set>
 
 #include <fmt/format.h>
-#include <md5.h>
 
+#include "core/base/md5.h"
+#include "core/base/text.h"
 #include "core/discovery/iceberg/register.h"
 #include "core/discovery/parallel.h"
 #include "tools/discovery/exclusions.h"
@@ -18,14 +19,10 @@ using lake::TableFormat;
 
 // Java's UUID.nameUUIDFromBytes.
 std::string UuidOfName(const std::string& name) {
-  std::array<std::uint8_t, MD5_DIGEST_LENGTH> bytes{};
-  MD5_CTX context;
-  MD5Init(&context);
-  MD5Update(&context, reinterpret_cast<const std::uint8_t*>(name.data()), name.size());
-  MD5Final(bytes.data(), &context);
-  bytes[6] = (bytes[6] & 0x0fU) | 0x30U;
-  bytes[8] = (bytes[8] & 0x3fU) | 0x80U;
-  std::string uuid = fmt::format("{:02x}", fmt::join(bytes, ""));
+  std::string bytes = Md5().Add(name).Finish();
+  bytes[6] = static_cast<char>((bytes[6] & 0x0f) | 0x30);
+  bytes[8] = static_cast<char>((bytes[8] & 0x3f) | 0x80);
+  std::string uuid = HexOf(bytes);
   for (const std::size_t place : {8, 13, 18, 23}) uuid.insert(place, "-");
   return uuid;
 }

@@ -7,13 +7,11 @@
 #include <sstream>
 #include <utility>
 
-#include <boost/uuid/detail/md5.hpp>
-
+#include "core/base/md5.h"
 #include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/codec/base64.h"
 #include "core/model/limits.h"
-#include "core/model/ordered_bytes.h"
 #include "core/wire/flat_object.h"
 #include "core/wire/json_writer.h"
 #include "tools/transfer/file.h"
@@ -142,18 +140,14 @@ Status CheckSummary(const fs::path& path, const std::vector<DataFile>& files) {
 }
 
 Result<std::string> Md5OfFile(const fs::path& path) {
-  boost::uuids::detail::md5 hash;
+  Md5 hash;
   std::ifstream file(path, std::ios::binary);
   for (std::string piece(64 * kKiB, '\0'); file;) {
     file.read(piece.data(), std::ssize(piece));
-    hash.process_bytes(piece.data(), file.gcount());
+    hash.Add({piece.data(), static_cast<std::size_t>(file.gcount())});
   }
   if (!file.eof()) return Cannot("read", path.native());
-  boost::uuids::detail::md5::digest_type digest{};
-  hash.get_digest(digest);
-  std::string bytes;
-  for (const auto part : digest) AppendBigEndian(bytes, part);
-  return bytes;
+  return hash.Finish();
 }
 
 std::string ManifestTime(Time time) {

@@ -1,8 +1,6 @@
 #include "core/engine/storage/tie_order.h"
 
-#include <boost/uuid/detail/md5.hpp>
-
-#include "core/model/ordered_bytes.h"
+#include "core/base/md5.h"
 
 namespace growler::engine {
 namespace {
@@ -45,15 +43,7 @@ void AppendTieBreaker(std::string& out, std::span<const KeyAttribute> attributes
     if (const auto* binary = value.As<Binary>()) bytes += binary->bytes;
     if (const auto* number = value.As<Decimal>()) bytes += CentesimalForm(*number);
   }
-  // In one piece: Boost reads whole words, which must be aligned.
-  boost::uuids::detail::md5 hash;
-  hash.process_bytes(bytes.data(), bytes.size());
-  // Big-endian words in some releases of Boost, and bytes in others.
-  boost::uuids::detail::md5::digest_type digest;
-  hash.get_digest(digest);
-  const std::size_t end = out.size() + kTieBreakerBytes;
-  for (const auto part : digest) AppendBigEndian(out, part);
-  out.resize(end);
+  out.append(Md5().Add(bytes).Finish(), 0, kTieBreakerBytes);
 }
 
 }  // namespace growler::engine
