@@ -1,6 +1,5 @@
 #include "core/codec/compression.h"
 
-#define ZLIB_CONST
 #include <array>
 #include <memory>
 #include <optional>
@@ -11,14 +10,10 @@
 
 #include "core/base/check.h"
 #include "core/codec/json.h"
+#include "core/codec/zlib_stream.h"
 
 namespace growler {
 namespace {
-
-// How zlib is told which framing to use.
-constexpr int kGzipWindowBits = MAX_WBITS + 16;
-constexpr int kBareWindowBits = -MAX_WBITS;
-constexpr int kDefaultMemoryLevel = 8;
 
 // Checks first, since the byte past the limit would double the buffer.
 bool AppendWithinLimit(std::string_view bytes, std::string& output) {
@@ -27,43 +22,15 @@ bool AppendWithinLimit(std::string_view bytes, std::string& output) {
   return true;
 }
 
-// Feeds `input` to `step` until its stream ends. Empty if that fails or gives too much.
-std::optional<std::string> Pump(z_stream& stream, std::string_view input,
-                                int (*step)(z_stream*, int)) {
-  stream.next_in = reinterpret_cast<const Bytef*>(input.data());
-  stream.avail_in = static_cast<uInt>(input.size());
+// Empty if it fails or gives too much. A gzip file may be several, one after the other.
+std::optional<std::string> ThroughZlib(ZlibStream::Mode mode, std::string_view input) {
+  ZlibStream stream(mode);
   std::string output;
-  std::array<char, 16384> chunk{};
-  while (true) {
-    stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
-    stream.avail_out = chunk.size();
-    const int status = step(&stream, Z_FINISH);
-    if (!AppendWithinLimit({chunk.data(), chunk.size() - stream.avail_out}, output)) break;
-    if (status == Z_STREAM_END) return output;
-    if (stream.avail_out != 0 || (status != Z_OK && status != Z_BUF_ERROR)) break;
-  }
-  return std::nullopt;
-}
-
-// A gzip file may be several, one after the other.
-int InflateMembers(z_stream* stream, int flush) {
-  int status = inflate(stream, flush);
-  while (status == Z_STREAM_END &&
-         HasGzipMark({reinterpret_cast<const char*>(stream->next_in), stream->avail_in})) {
-    inflateReset(stream);
-    status = inflate(stream, flush);
-  }
-  return status;
-}
-
-std::optional<std::string> Inflate(std::string_view bytes, int window_bits) {
-  if (bytes.size() > kMaxDocumentBytes) return std::nullopt;
-  z_stream stream{};
-  GROWLER_CHECK(inflateInit2(&stream, window_bits) == Z_OK);
-  std::optional<std::string> text =
-      Pump(stream, bytes, window_bits == kGzipWindowBits ? InflateMembers : inflate);
-  inflateEnd(&stream);
-  return text;
+  do {
+    const Result<std::string> piece = stream.Step(input, /*is_last=*/true);
+    if (!piece || !AppendWithinLimit(*piece, output)) return std::nullopt;
+  } while (!stream.ended() || (mode == ZlibStream::Mode::kGunzip && HasGzipMark(input)));
+  return output;
 }
 
 // Java writes its frames as a stream, without their size.
@@ -113,22 +80,18 @@ Result<std::string> Whole(std::optional<std::string> plain, std::string_view cod
 bool HasGzipMark(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
 
 Result<std::string> Gzip(std::string_view text) {
-  z_stream stream{};
-  GROWLER_CHECK(deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindowBits,
-                             kDefaultMemoryLevel, Z_DEFAULT_STRATEGY) == Z_OK);
-  std::optional<std::string> bytes = Pump(stream, text, deflate);
-  deflateEnd(&stream);
+  std::optional<std::string> bytes = ThroughZlib(ZlibStream::Mode::kGzip, text);
   if (bytes) return std::move(*bytes);
   return BadArgument("The metadata does not compress to {} bytes", kMaxDocumentBytes);
 }
 
 Result<std::string> Gunzip(std::string_view bytes) {
-  return Whole(Inflate(bytes, kGzipWindowBits), "gzip");
+  return Whole(ThroughZlib(ZlibStream::Mode::kGunzip, bytes), "gzip");
 }
 
 Result<std::string> DecompressAvroBlock(std::string_view codec, std::string_view bytes) {
   if (codec == "null") return std::string(bytes);
-  if (codec == "deflate") return Whole(Inflate(bytes, kBareWindowBits), codec);
+  if (codec == "deflate") return Whole(ThroughZlib(ZlibStream::Mode::kInflate, bytes), codec);
   if (codec == "zstandard") return Whole(Unzstd(bytes), codec);
   if (codec == "snappy") return Whole(Unsnappy(bytes), codec);
   return BadArgument("Its codec is {:?}, not null, deflate, snappy or zstandard", codec);

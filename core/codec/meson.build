@@ -4,6 +4,8 @@ codec_sources = files(
   'compression.cc',
   'html.cc',
   'json.cc',
+  'saved_text.cc',
+  'zlib_stream.cc',
 )
 
 library_units += {'codec': codec_sources}

@@ -5,6 +5,7 @@
 
 #include "core/base/check.h"
 #include "core/base/text.h"
+#include "core/codec/saved_text.h"
 
 namespace growler {
 namespace {
@@ -40,8 +41,8 @@ std::optional<std::string_view> ProfileNamedBy(std::string_view header, AwsFile 
 
 Result<AwsProfiles> ParseAwsProfiles(std::string_view text, AwsFile kind) {
   constexpr std::size_t kNone = std::string_view::npos;
-  if (text.find('\0') != kNone) return Fail(ErrorCode::kInvalidArgument, "it is not UTF-8 text");
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  GROWLER_ASSIGN_OR_RETURN(const std::string decoded, DecodeText(text));
+  text = decoded;
   AwsProfiles profiles;
   AwsProfile other_section;
   AwsProfile* section = nullptr;

@@ -156,6 +156,7 @@ DAMAGED = {
     "gzip with a wrong sum": (packed(lines(ITEMS))[:-8] + bytes(8), "damaged"),
     "lines after gzip": (packed(lines(ITEMS)) + lines(ITEMS).encode(), "damaged"),
     "cut scan": (scan_output(ITEMS).rpartition("]")[0].encode(), "the file ends"),
+    "UTF-16 without a mark": (lines(ITEMS).encode("utf-16-le"), "byte-order mark"),
     "cut UTF-16": (lines(ITEMS).encode("utf-16")[:-1], "UTF-16"),
 }
 

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/codec/saved_text.h"
 #include "store/os/interrupt.h"
-#include "tools/transfer/byte_source.h"
 #include "tools/transfer/file.h"
 #include "tools/transfer/job.h"
 
@@ -97,7 +97,7 @@ class FeedLines final : public lake::Lines {
  private:
   Result<std::string> NextPiece() {
     if (FeedBytes* bytes = bytes_.get()) {
-      GROWLER_ASSIGN_OR_RETURN(text_, TextOf(std::move(bytes_)));
+      GROWLER_ASSIGN_OR_RETURN(text_, DecodeTextStream(std::move(bytes_)));
       bytes->StopWaiting();
     }
     return text_->Next();

@@ -8,6 +8,7 @@
 
 #include "core/base/check.h"
 #include "core/base/text.h"
+#include "core/codec/saved_text.h"
 #include "core/model/limits.h"
 #include "core/wire/json_reader.h"
 #include "core/wire/wire.h"
@@ -62,8 +63,9 @@ class ItemReader {
 
   Status ReadObject() {
     blamed_line_ = line_;
-    if (Accept('\xef')) {  // Joined files may each start with a byte-order mark.
-      return Accept('\xbb') && Accept('\xbf') ? Status() : Unexpected(kExpectedForms);
+    if (Accept(kByteOrderMark[0])) {  // Joined files may each start with one.
+      const bool whole = Accept(kByteOrderMark[1]) && Accept(kByteOrderMark[2]);
+      return whole ? Status() : Unexpected(kExpectedForms);
     }
     if (!Accept('{')) return Unexpected(kExpectedForms);
     bool has_items = false;
@@ -164,6 +166,7 @@ class ItemReader {
   // What is missing belongs after the last good token, so that one's line takes the blame.
   Failure Unexpected(std::string_view expected) {
     const int c = NextToken();
+    if (c == 0) return BadText("This is not UTF-8 text, nor UTF-16 with a byte-order mark");
     if (c == kEndOfText) return BadText(fmt::format("Expected {}, but the file ends", expected));
     return BadText(fmt::format("Expected {}, but found {:?}{}", expected,
                                std::string(1, static_cast<char>(c)),
@@ -217,7 +220,7 @@ class ItemReader {
 }  // namespace
 
 Status ReadItems(std::unique_ptr<ByteSource> file, const std::function<Status(Item)>& visit) {
-  const Result<std::unique_ptr<ByteSource>> text = TextOf(std::move(file));
+  const Result<std::unique_ptr<ByteSource>> text = DecodeTextStream(std::move(file));
   if (!text) return Fail(text.error().code, "line 1: {}", text.error().message);
   return ItemReader(**text, visit).Run();
 }

@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
+#include "core/codec/saved_text.h"
 #include "growler/result.h"
-#include "tools/transfer/byte_source.h"
 
 namespace growler::transfer {
 

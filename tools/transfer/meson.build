@@ -1,5 +1,4 @@
 transfer_sources = files(
-  'byte_source.cc',
   'dry_run_table.cc',
   'export.cc',
   'export_folder.cc',

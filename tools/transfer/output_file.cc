@@ -14,24 +14,37 @@ Result<OutputFile> OutputFile::Create(const std::string& path, std::string name,
                              ? dup(STDOUT_FILENO)
                              : open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor < 0) return Cannot("create", name);
-  gzFile file = gzdopen(descriptor, gzip ? "w" : "wT");
-  GROWLER_CHECK(file != nullptr);
-  return OutputFile(file, descriptor, std::move(name));
+  File file(fdopen(descriptor, "w"));
+  if (!file) return Cannot("write", name);
+  OutputFile output(std::move(file), std::move(name));
+  if (gzip) output.gzip_.emplace(ZlibStream::Mode::kGzip);
+  return output;
 }
 
 Status OutputFile::Write(std::string_view bytes) {
-  if (gzfwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size()) return {};
+  if (!gzip_) return WriteAsItIs(bytes);
+  while (!bytes.empty()) {
+    GROWLER_ASSIGN_OR_RETURN(const std::string piece, gzip_->Step(bytes));
+    GROWLER_RETURN_IF_ERROR(WriteAsItIs(piece));
+  }
+  return {};
+}
+
+Status OutputFile::WriteAsItIs(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size()) return {};
   return Cannot("write", name_);
 }
 
 Status OutputFile::Close() {
-  const int kept = dup(descriptor_);
+  for (std::string_view nothing; gzip_ && !gzip_->ended();) {
+    GROWLER_ASSIGN_OR_RETURN(const std::string piece, gzip_->Step(nothing, /*is_last=*/true));
+    GROWLER_RETURN_IF_ERROR(WriteAsItIs(piece));
+  }
+  const File file = std::move(file_);
   // Pipes and terminals cannot be synced.
-  const bool written = gzclose(file_.release()) == Z_OK && (fsync(kept) == 0 || errno == EINVAL);
-  const int error = errno;
-  close(kept);
-  if (!written) return Cannot("write", name_, error);
-  return {};
+  if (std::fflush(file.get()) == 0 && (fsync(fileno(file.get())) == 0 || errno == EINVAL))
+    return {};
+  return Cannot("write", name_);
 }
 
 AtomicFile::AtomicFile(const std::filesystem::path& target, Env& env) {

@@ -2,13 +2,14 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include <zlib.h>
-
+#include "core/codec/zlib_stream.h"
 #include "growler/env.h"
 #include "growler/result.h"
+#include "tools/transfer/file.h"
 
 namespace growler::transfer {
 
@@ -23,11 +24,12 @@ class OutputFile {
   Status Close();
 
  private:
-  OutputFile(gzFile file, int descriptor, std::string name)
-      : file_(file, gzclose), descriptor_(descriptor), name_(std::move(name)) {}
+  OutputFile(File file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
 
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
-  int descriptor_;  // Belongs to file_.
+  Status WriteAsItIs(std::string_view bytes);
+
+  File file_;
+  std::optional<ZlibStream> gzip_;
   std::string name_;
 };
 

@@ -8,6 +8,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "core/base/check.h"
+#include "core/codec/saved_text.h"
 
 namespace growler::transfer {
 
@@ -32,6 +33,8 @@ inline std::string_view HintForYaml(std::string_view yaml) {
 template <typename Read>
 auto ParseYaml(std::string yaml, std::string_view usual_key, const Read& read)
     -> decltype(read(YAML::Node())) {
+  GROWLER_ASSIGN_OR_RETURN(yaml, DecodeText(yaml));
+  // yaml-cpp does not take CR alone for a line break, though YAML does.
   if (yaml.find('\n') == std::string::npos) std::ranges::replace(yaml, '\r', '\n');
   try {
     const YAML::Node root = YAML::Load(yaml);

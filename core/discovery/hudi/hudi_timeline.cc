@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/catalog/names.h"
 #include "core/codec/json.h"
+#include "core/codec/saved_text.h"
 #include "core/lake/rows/calendar.h"
 
 namespace growler::lake {
@@ -57,7 +58,7 @@ std::string TakeEscaped(std::string_view& text, std::string_view ends) {
 }  // namespace
 
 Properties ParseJavaProperties(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = WithoutByteOrderMark(text);
   Properties properties;
   for (; !text.empty(); SkipLineBreak(text)) {
     SkipBlanks(text);

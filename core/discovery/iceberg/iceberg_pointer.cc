@@ -8,6 +8,7 @@
 #include "core/catalog/names.h"
 #include "core/codec/compression.h"
 #include "core/codec/json.h"
+#include "core/codec/saved_text.h"
 
 namespace growler::lake {
 namespace {
@@ -15,7 +16,8 @@ namespace {
 constexpr const char* kVersionHint = "version-hint.text";
 
 std::string_view WithoutPadding(std::string_view text) {
-  constexpr std::string_view kPadding = " \t\r\n\xEF\xBB\xBF";  // And a byte-order mark.
+  constexpr std::string_view kPadding = " \t\r\n";
+  text = WithoutByteOrderMark(text);
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(kPadding)));
   return text.substr(0, text.find_last_not_of(kPadding) + 1);
 }

@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include "core/base/check.h"
+#include "core/codec/saved_text.h"
 #include "core/lake/sources/high_water_marks.h"
 
 namespace growler::lake {
@@ -25,11 +26,9 @@ struct FeedCursor {
   }
 };
 
-// Joined files have a byte-order mark in the middle.
 std::string_view Trimmed(std::string_view line) {
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
   constexpr std::string_view kSpace = " \t\r";
-  if (line.starts_with(kMark)) line.remove_prefix(kMark.size());
+  line = WithoutByteOrderMark(line);
   line.remove_prefix(std::min(line.find_first_not_of(kSpace), line.size()));
   return line.substr(0, line.find_last_not_of(kSpace) + 1);
 }

@@ -1,16 +1,17 @@
-#include "tools/transfer/byte_source.h"
+#include "core/codec/saved_text.h"
 
 #include <cerrno>
 #include <cstdint>
 #include <utility>
 
 #include <iconv.h>
-#include <zlib.h>
 
 #include "core/base/check.h"
-#include "core/model/limits.h"
+#include "core/base/units.h"
+#include "core/codec/compression.h"
+#include "core/codec/zlib_stream.h"
 
-namespace growler::transfer {
+namespace growler {
 namespace {
 
 // Lets the first bytes be seen without taking them.
@@ -37,44 +38,35 @@ class Lookahead final : public ByteSource {
   std::string held_;
 };
 
-// Not gzread, which passes over whatever follows the compressed data, such as appended lines.
-class Gunzip final : public ByteSource {
+class WholeBytes final : public ByteSource {
  public:
-  explicit Gunzip(std::unique_ptr<ByteSource> inner) : inner_(std::move(inner)) {
-    constexpr int kGzipOnly = 16;
-    GROWLER_CHECK(inflateInit2(&stream_, MAX_WBITS + kGzipOnly) == Z_OK);
-  }
-  Gunzip(const Gunzip&) = delete;
-  Gunzip& operator=(const Gunzip&) = delete;
-  ~Gunzip() override { inflateEnd(&stream_); }
+  explicit WholeBytes(std::string_view bytes) : bytes_(bytes) {}
+
+  Result<std::string> Next() override { return std::string(std::exchange(bytes_, {})); }
+
+ private:
+  std::string_view bytes_;
+};
+
+// Whatever follows the compressed data, such as appended lines, is damage.
+class FromGzip final : public ByteSource {
+ public:
+  explicit FromGzip(std::unique_ptr<ByteSource> inner) : inner_(std::move(inner)) {}
 
   Result<std::string> Next() override {
-    std::string output(64 * kKiB, '\0');
-    stream_.next_out = reinterpret_cast<Bytef*>(output.data());
-    stream_.avail_out = output.size();
-    for (std::size_t taken = 0; stream_.avail_out == output.size();) {
-      if (stream_.avail_in == 0) {
+    std::string output;
+    for (std::size_t taken = 0; output.empty();) {
+      if (unread_.empty()) {
         if (taken > kMaxBarrenBytes) {
-          return Fail(ErrorCode::kInvalidArgument, "The gzip data gives no text for {} MB",
-                      kMaxBarrenBytes / kMiB);
+          return BadArgument("The gzip data gives no text for {} MB", kMaxBarrenBytes / kMiB);
         }
         GROWLER_ASSIGN_OR_RETURN(input_, inner_->Next());
+        unread_ = input_;
         taken += input_.size();
-        stream_.next_in = reinterpret_cast<Bytef*>(input_.data());
-        stream_.avail_in = input_.size();
       }
-      if (state_ == Z_STREAM_END) {  // Joined files are one gzip file.
-        if (stream_.avail_in == 0) break;
-        inflateReset(&stream_);
-      }
-      state_ = inflate(&stream_, Z_NO_FLUSH);
-      if (state_ == Z_OK || state_ == Z_STREAM_END) continue;
-      if (state_ == Z_BUF_ERROR)
-        return Fail(ErrorCode::kInvalidArgument, "The gzip data is cut off");
-      return Fail(ErrorCode::kInvalidArgument, "The gzip data is damaged: {}",
-                  stream_.msg != nullptr ? stream_.msg : zError(state_));
+      if (stream_.ended() && unread_.empty()) break;
+      GROWLER_ASSIGN_OR_RETURN(output, stream_.Step(unread_));
     }
-    output.resize(output.size() - stream_.avail_out);
     return output;
   }
 
@@ -83,9 +75,9 @@ class Gunzip final : public ByteSource {
   static constexpr std::size_t kMaxBarrenBytes = kMiB;
 
   std::unique_ptr<ByteSource> inner_;
-  z_stream stream_{};
-  int state_ = Z_OK;
+  ZlibStream stream_{ZlibStream::Mode::kGunzip};
   std::string input_;
+  std::string_view unread_;  // Of input_.
 };
 
 class FromUtf16 final : public ByteSource {
@@ -121,15 +113,10 @@ class FromUtf16 final : public ByteSource {
   bool broken_ = false;
 };
 
-}  // namespace
-
-Result<std::unique_ptr<ByteSource>> TextOf(std::unique_ptr<ByteSource> file) {
-  auto source = std::make_unique<Lookahead>(std::move(file));
-  GROWLER_ASSIGN_OR_RETURN(std::string start, source->FirstTwo());
-  if (start == "\x1f\x8b") {
-    source = std::make_unique<Lookahead>(std::make_unique<Gunzip>(std::move(source)));
-    GROWLER_ASSIGN_OR_RETURN(start, source->FirstTwo());
-  }
+// Only a byte-order mark says that it is UTF-16.
+Result<std::unique_ptr<ByteSource>> InUtf8(std::unique_ptr<ByteSource> bytes) {
+  auto source = std::make_unique<Lookahead>(std::move(bytes));
+  GROWLER_ASSIGN_OR_RETURN(const std::string start, source->FirstTwo());
   if (start != "\xff\xfe" && start != "\xfe\xff") return source;
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
@@ -138,4 +125,29 @@ Result<std::unique_ptr<ByteSource>> TextOf(std::unique_ptr<ByteSource> file) {
   return std::make_unique<FromUtf16>(std::move(source), converter);
 }
 
-}  // namespace growler::transfer
+}  // namespace
+
+Result<std::unique_ptr<ByteSource>> DecodeTextStream(std::unique_ptr<ByteSource> file) {
+  auto source = std::make_unique<Lookahead>(std::move(file));
+  GROWLER_ASSIGN_OR_RETURN(const std::string start, source->FirstTwo());
+  if (!HasGzipMark(start)) return InUtf8(std::move(source));
+  return InUtf8(std::make_unique<FromGzip>(std::move(source)));
+}
+
+Result<std::string> DecodeText(std::string_view bytes) {
+  GROWLER_ASSIGN_OR_RETURN(const auto source, InUtf8(std::make_unique<WholeBytes>(bytes)));
+  std::string text;
+  while (true) {
+    GROWLER_ASSIGN_OR_RETURN(const std::string piece, source->Next());
+    if (piece.empty()) break;
+    text += piece;
+  }
+  if (text.find('\0') == std::string::npos) return std::string(WithoutByteOrderMark(text));
+  return BadArgument("it is not UTF-8 text, nor UTF-16 with a byte-order mark");
+}
+
+std::string_view WithoutByteOrderMark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
+}  // namespace growler
