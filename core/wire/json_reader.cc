@@ -20,9 +20,6 @@ using Length = JsonReader::Length;
 using Code = boost::system::error_code;
 using Text = boost::json::string_view;
 
-// An attribute value takes two levels of JSON. DynamoDB reports other faults ahead of a value that
-// is nested a hundred deep, so such a request must be readable.
-constexpr std::size_t kMaxDepth = 256;
 // More than 16 MB can hold, so that this bounds only longer texts: replies and manifests.
 constexpr std::size_t kMaxTexts = 10'000'000;
 

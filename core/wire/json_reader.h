@@ -17,6 +17,10 @@ class JsonReader {
 
   using Length = std::uint32_t;
 
+  // An attribute value takes two levels of JSON. DynamoDB reports other faults ahead of a value
+  // that is nested a hundred deep, so such a request must be readable.
+  static constexpr std::size_t kMaxDepth = 256;
+
   static std::size_t LengthAt(const char* place) {
     Length length = 0;
     std::memcpy(&length, place, sizeof length);

@@ -48,9 +48,10 @@ def pour(write, start, repeated):
 GZIP_HEADER = gzip.compress(b"")[:10]
 ENDLESS = {
     "blanks": (ITEM, b" \n", "No item ends within 64 MB"),
-    "blanks in an item": (b'{"Item":{', b" ", "No item ends within 64 MB"),
+    "blanks in an item": (b'{"Item":{', b" ", "not closed within 16 MB"),
+    "blank lines in an item": (b'{"Item":{', b" \n", "No item ends within 64 MB"),
     "string": (b'{"Item":{"pk":{"S":"', b"x", "not closed within 16 MB"),
-    "brackets": (b'{"Item":{"pk":', b"[", "not closed within 16 MB"),
+    "brackets": (b'{"Item":{"pk":', b"[", "Nesting"),
     "counts": (b"{", b'"NextToken":"%b",' % (b"x" * 1000), "No item ends within 64 MB"),
 }
 ENDLESS_GZIP = {

@@ -113,7 +113,7 @@ BAD_LINES = {
     "not JSON": ("hello", 'Expected an export\'s {"Item"'),
     "bad JSON inside": ('{"Item":{"id":{"N":"9"},}}', "not valid JSON"),
     "one brace short": ('{"Item":{"id":{"N":"9"}}', "Expected ',' or '}'"),
-    "two braces short": ('{"Item":{"id":{"N":"9"}', "ends before"),
+    "two braces short": ('{"Item":{"id":{"N":"9"}', "not valid JSON: syntax error on line 4"),
     "open string": ('{"Item":{"id":{"N":"9}}}', "not closed"),
     "brace too many": ('{"Item":{"id":{"N":"9"}}}}', 'found "}"'),
     "bare item": ('{"id":{"N":"9"}}', 'member "id"'),

@@ -6,9 +6,12 @@
 #include <optional>
 #include <utility>
 
+#include <boost/json/basic_parser_impl.hpp>
+
 #include "core/base/check.h"
 #include "core/base/text.h"
 #include "core/codec/saved_text.h"
+#include "core/model/item_rules.h"
 #include "core/model/limits.h"
 #include "core/wire/json_reader.h"
 #include "core/wire/wire.h"
@@ -40,8 +43,34 @@ Failure BadValue(const Error& error) {
   return BadText(std::move(message));
 }
 
-// Follows the two outer levels of the JSON itself, and cuts out each value in them for the wire's
-// parser.
+// With this, Boost.JSON's parser only finds where a value ends.
+// NOLINTBEGIN(readability-identifier-naming): Boost.JSON's interface.
+struct IgnoreEvents {
+  static constexpr std::size_t max_array_size = kMaxRequestBytes;
+  static constexpr std::size_t max_object_size = kMaxRequestBytes;
+  static constexpr std::size_t max_string_size = 2 * kMaxRequestBytes;
+  static constexpr std::size_t max_key_size = 2 * kMaxRequestBytes;
+
+  static constexpr auto kIgnore = [](const auto&... /*event*/) { return true; };
+  static constexpr auto on_document_begin = kIgnore, on_document_end = kIgnore,
+                        on_array_begin = kIgnore, on_array_end = kIgnore, on_object_begin = kIgnore,
+                        on_object_end = kIgnore, on_string_part = kIgnore, on_string = kIgnore,
+                        on_key_part = kIgnore, on_key = kIgnore, on_number_part = kIgnore,
+                        on_int64 = kIgnore, on_uint64 = kIgnore, on_double = kIgnore,
+                        on_bool = kIgnore, on_null = kIgnore, on_comment_part = kIgnore,
+                        on_comment = kIgnore;
+};
+// NOLINTEND(readability-identifier-naming)
+
+boost::json::parse_options SplittingOptions() {
+  boost::json::parse_options options;
+  options.max_depth = wire::JsonReader::kMaxDepth;
+  options.allow_invalid_utf8 = true;  // ReadItem has better words for that.
+  return options;
+}
+
+// Follows the two outer levels of the JSON itself, so as to say what it expected there, and cuts
+// out each value in them for the wire's parser.
 class ItemReader {
  public:
   ItemReader(ByteSource& text, const std::function<Status(Item)>& visit)
@@ -123,44 +152,42 @@ class ItemReader {
     return json;
   }
 
-  // Moves the next value to value_, without its indentation.
+  // Moves the next value to value_, a line at a time and without its indentation.
   Status CutValue() {
     NextToken();
     blamed_line_ = line_;
     value_.clear();
-    std::size_t depth = 0;
-    for (int c = Peek(); c != kEndOfText; c = Peek()) {
-      const bool closes = c == '}' || c == ']';
-      if (depth == 0 && (closes || c == ',' || IsSpace(c))) return {};
-      if (IsSpace(c)) {
-        NextToken();
-        value_ += ' ';
-        continue;
+    for (splitter_.reset(); !splitter_.done();) {
+      if (value_.ends_with('\n')) NextToken();
+      if (Peek() == kEndOfText)
+        return BadText("The file ends before what starts on this line is closed");
+      std::string_view part = std::string_view(piece_).substr(next_);
+      part = part.substr(0, std::min(part.find('\n'), part.size() - 1) + 1);
+      boost::system::error_code error;
+      const std::size_t taken =
+          splitter_.write_some(/*more=*/true, part.data(), part.size(), error);
+      if (error) return NotJson(error, part.substr(taken));
+      // What follows the value is left, since the line of its last byte takes the blame.
+      part = part.substr(0, taken);
+      while (splitter_.done() && !part.empty() && IsSpace(part.back())) part.remove_suffix(1);
+      value_ += part;
+      next_ += part.size();
+      if (part.ends_with('\n')) ++line_;
+      if (value_.size() > kMaxRequestBytes) {
+        return BadText(fmt::format("What starts on this line is not closed within {} MB",
+                                   kMaxRequestBytes / kMiB));
       }
-      GROWLER_RETURN_IF_ERROR(Keep());
-      if (c == '"') GROWLER_RETURN_IF_ERROR(CutRestOfString());
-      if (c == '{' || c == '[') ++depth;
-      if (closes) --depth;
-      if (depth == 0 && (closes || c == '"')) return {};
     }
-    return BadText("The file ends before what starts on this line is closed");
+    return {};
   }
 
-  Status CutRestOfString() {
-    for (bool escaped = false;;) {
-      const int c = Peek();
-      if (c == '\n' || c == kEndOfText) return BadText("A string is not closed");
-      GROWLER_RETURN_IF_ERROR(Keep());
-      if (c == '"' && !escaped) return {};
-      escaped = c == '\\' && !escaped;
-    }
-  }
-
-  Status Keep() {
-    value_ += piece_[next_++];
-    if (value_.size() <= kMaxRequestBytes) return {};
-    return BadText(fmt::format("What starts on this line is not closed within {} MB",
-                               kMaxRequestBytes / kMiB));
+  [[nodiscard]] Failure NotJson(boost::system::error_code error, std::string_view rest) const {
+    if (error == boost::json::error::too_deep) return BadValue(NestedTooDeep().value());
+    if (rest == "\n" || rest == "\r\n") return BadText("A string is not closed");
+    if (line_ == blamed_line_) return BadText("This is not valid JSON: " + error.message());
+    return BadText(
+        fmt::format("What starts on this line is not closed, or not valid JSON: {} on line {}",
+                    error.message(), line_));
   }
 
   // What is missing belongs after the last good token, so that one's line takes the blame.
@@ -212,6 +239,7 @@ class ItemReader {
   std::string piece_;
   std::size_t next_ = 0;
   std::size_t bytes_without_item_ = 0;  // In the pieces after the last item's.
+  boost::json::basic_parser<IgnoreEvents> splitter_{SplittingOptions()};
   std::string value_;
   std::uint64_t line_ = 1;
   std::uint64_t blamed_line_ = 1;
