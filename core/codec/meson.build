@@ -1,6 +1,7 @@
 codec_sources = files(
   'avro.cc',
   'base64.cc',
+  'calendar.cc',
   'compression.cc',
   'html.cc',
   'json.cc',

@@ -4,7 +4,6 @@ lake_sources = files(
   'flush.cc',
   'ingest.cc',
   'lookup.cc',
-  'rows/calendar.cc',
   'rows/iceberg_json.cc',
   'rows/keys.cc',
   'rows/layout.cc',

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
-#include "core/lake/rows/calendar.h"
+#include "core/codec/calendar.h"
 #include "tools/discovery/report.h"
 
 namespace growler::discovery {
@@ -15,8 +15,8 @@ Json JsonOfStatistic(const Statistic& statistic) { return statistic ? Json(*stat
 
 std::string IsoTimeOf(std::int64_t millis) {
   constexpr std::int64_t kYear10000 = 253'402'300'800'000;
-  return lake::FormatMoment(std::clamp<std::int64_t>(millis, 0, kYear10000 - 1) * 1000,
-                            lake::TypeKind::kTimestampTz);
+  return FormatMoment(std::clamp<std::int64_t>(millis, 0, kYear10000 - 1) * 1000,
+                      MomentKind::kTimestampTz);
 }
 
 std::set<std::string> EstimatesOf(const lake::TableStats& table) {

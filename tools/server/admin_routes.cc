@@ -4,11 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/chrono.h>
-
 #include "core/base/check.h"
 #include "core/base/parse_number.h"
 #include "core/base/text.h"
+#include "core/codec/calendar.h"
 #include "core/wire/flat_object.h"
 #include "core/wire/json_writer.h"
 #include "tools/server/caller.h"
@@ -150,9 +149,9 @@ HttpResponse NoSuchRoute(const HttpRequest& request, std::string_view path) {
 // the clock expires items.
 void LogChange(const HttpRequest& request, const Databases::Options& options,
                const AdminReply& reply) {
-  std::string line = fmt::format("growler: {:%Y-%m-%dT%H:%M:%SZ} {} {} on {}",
-                                 fmt::gmtime(std::chrono::system_clock::now()), request.method,
-                                 request.target, options.directory);
+  const auto now = std::chrono::floor<std::chrono::seconds>(SystemEnv().Now());
+  std::string line = fmt::format("growler: {} {} {} on {}", FormatTime("%FT%TZ", now),
+                                 request.method, request.target, options.directory);
   if (const std::string_view key = AccessKeyOf(request); options.isolate && !key.empty())
     line += fmt::format(" for the access key {}", key);
   if (!reply) line += " failed: " + reply.error().message;

@@ -2,10 +2,10 @@
 
 #include <new>
 
-#include <fmt/chrono.h>
 #include <fmt/compile.h>
 #include <libdeflate.h>
 
+#include "core/codec/calendar.h"
 #include "core/wire/json_writer.h"
 #include "core/wire/wire.h"
 
@@ -51,9 +51,8 @@ HttpResponse DynamoReplies::Of(const SignatureError& error, Time now) {
   json.String(error.message);
   json.EndObject();
   HttpResponse response = With(400, json.Finish());
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(now.time_since_epoch());
   response.headers +=
-      fmt::format("Date: {:%a, %d %b %Y %H:%M:%S} GMT\r\n", fmt::gmtime(seconds.count()));
+      FormatTime("Date: %a, %d %b %Y %T GMT\r\n", std::chrono::floor<std::chrono::seconds>(now));
   return response;
 }
 

@@ -6,12 +6,11 @@
 #include <map>
 #include <utility>
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include "core/base/check.h"
-#include "core/base/parse_number.h"
 #include "core/base/text.h"
+#include "core/codec/calendar.h"
 #include "tools/server/caller.h"
 #include "tools/server/sha256.h"
 
@@ -21,6 +20,7 @@ namespace {
 using HeaderValues = std::map<std::string, std::string, std::less<>>;
 
 constexpr std::string_view kAlgorithm = "AWS4-HMAC-SHA256";
+constexpr const char* kAmzDateFormat = "%Y%m%dT%H%M%SZ";
 constexpr std::string_view kScopeEnd = "aws4_request";
 constexpr std::string_view kBlanks = " \t";
 constexpr std::chrono::minutes kMaxSkew{15};
@@ -45,23 +45,7 @@ Status ParseCredential(std::string_view text, Authorization& parsed) {
 }
 
 std::string AmzDateOf(Time time) {
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
-  return fmt::format("{:%Y%m%dT%H%M%SZ}", fmt::gmtime(static_cast<std::time_t>(seconds)));
-}
-
-std::optional<Time> ParseAmzDate(std::string_view text) {
-  if (text.size() != std::string_view("YYYYMMDDTHHMMSSZ").size()) return std::nullopt;
-  const auto day = ParseNumber<unsigned>(text.substr(0, 8));
-  const auto clock = ParseNumber<unsigned>(text.substr(9, 6));
-  if (!day || !clock) return std::nullopt;
-  const std::chrono::year_month_day date(std::chrono::year(static_cast<int>(*day / 10'000)),
-                                         std::chrono::month(*day / 100 % 100),
-                                         std::chrono::day(*day % 100));
-  if (!date.ok()) return std::nullopt;
-  const Time time(std::chrono::sys_days(date).time_since_epoch() +
-                  std::chrono::hours(*clock / 10'000) + std::chrono::minutes(*clock / 100 % 100) +
-                  std::chrono::seconds(*clock % 100));
-  return AmzDateOf(time) == text ? std::optional(time) : std::nullopt;
+  return FormatTime(kAmzDateFormat, std::chrono::floor<std::chrono::seconds>(time));
 }
 
 // By name in lower case. Blanks are collapsed, and the values of a repeated header joined.
@@ -196,7 +180,7 @@ std::optional<SignatureError> VerifySignature(const HttpRequest& request, const 
   const Result<Authorization> given = ParseAuthorization(header);
   if (!given) return SignatureError{kMalformed, given.error().message};
   const std::string_view date = request.Header("X-Amz-Date");
-  const std::optional<Time> signed_at = ParseAmzDate(date);
+  const std::optional<Time> signed_at = ParseTime(kAmzDateFormat, date);
   if (!signed_at)
     return SignatureError{kMalformed, "X-Amz-Date must be a time such as 20260131T235959Z"};
   const HeaderValues headers = CanonicalHeadersOf(request);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 #include <fstream>
 #include <sstream>
 #include <utility>
@@ -11,6 +10,7 @@
 #include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/codec/base64.h"
+#include "core/codec/calendar.h"
 #include "core/model/limits.h"
 #include "core/wire/flat_object.h"
 #include "core/wire/json_writer.h"
@@ -150,13 +150,7 @@ Result<std::string> Md5OfFile(const fs::path& path) {
   return hash.Finish();
 }
 
-std::string ManifestTime(Time time) {
-  const std::time_t seconds = time.time_since_epoch() / std::chrono::seconds(1);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%T", gmtime_r(&seconds, &parts));
-  return fmt::format("{}.{:03}Z", text.data(), time.time_since_epoch().count() % 1000);
-}
+std::string ManifestTime(Time time) { return FormatTime("%FT%TZ", time); }
 
 std::string ManifestJson(std::uint64_t items,
                          std::initializer_list<std::pair<std::string_view, std::string>> strings) {

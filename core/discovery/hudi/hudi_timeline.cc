@@ -5,9 +5,9 @@
 #include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/catalog/names.h"
+#include "core/codec/calendar.h"
 #include "core/codec/json.h"
 #include "core/codec/saved_text.h"
-#include "core/lake/rows/calendar.h"
 
 namespace growler::lake {
 namespace {
@@ -94,12 +94,10 @@ std::optional<std::int64_t> NumberOfArchiveFile(std::string_view name) {
 
 std::optional<std::int64_t> MillisOfInstant(std::string_view time) {
   if (time.size() != 14 && time.size() != 17) return std::nullopt;
-  const std::optional<std::int64_t> micros =
-      ParseMoment(fmt::format("{}-{}-{}T{}:{}:{}.{:0<3}", time.substr(0, 4), time.substr(4, 2),
-                              time.substr(6, 2), time.substr(8, 2), time.substr(10, 2),
-                              time.substr(12, 2), time.substr(14)),
-                  TypeKind::kTimestamp);
-  return micros ? std::optional(*micros / 1000) : std::nullopt;
+  const auto second = ParseTime("%Y%m%d%H%M%S", time.substr(0, 14));
+  const auto millis = ParseNumber<std::uint16_t>(time.size() == 14 ? "0" : time.substr(14));
+  if (!second || !millis) return std::nullopt;
+  return Time(*second).time_since_epoch().count() + *millis;
 }
 
 }  // namespace growler::lake

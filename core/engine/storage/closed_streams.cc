@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/check.h"
+#include "core/codec/calendar.h"
 #include "core/engine/storage/change_log.h"
 #include "core/engine/storage/key_layout.h"
 #include "core/engine/storage/records.h"
@@ -21,16 +22,7 @@ Time LapseOf(const ChangeLog& stream) {
 
 }  // namespace
 
-std::string LabelOf(const ChangeLog& stream) {
-  const Time time = stream.opened_at;
-  const auto day = std::chrono::floor<std::chrono::days>(time);
-  const std::chrono::year_month_day date(day);
-  const std::chrono::hh_mm_ss clock(time - day);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
-                     clock.subseconds().count());
-}
+std::string LabelOf(const ChangeLog& stream) { return FormatTime("%FT%T", stream.opened_at); }
 
 Mutation CloseStream(const Table& table, ChangeLog stream, Time now) {
   stream.closed_at = now;

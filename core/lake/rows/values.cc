@@ -11,7 +11,7 @@
 #include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/codec/base64.h"
-#include "core/lake/rows/calendar.h"
+#include "core/codec/calendar.h"
 
 namespace growler::lake {
 namespace {
@@ -66,9 +66,15 @@ std::optional<Int128> UnscaledOf(Scalar value, const Encoding& encoding) {
   return (number->negative() ? -unscaled : unscaled) * PowerOfTen(zeros);
 }
 
+MomentKind MomentKindOf(TypeKind kind) {
+  if (kind == TypeKind::kDate) return MomentKind::kDate;
+  if (kind == TypeKind::kTime) return MomentKind::kTime;
+  return kind == TypeKind::kTimestamp ? MomentKind::kTimestamp : MomentKind::kTimestampTz;
+}
+
 std::optional<std::int64_t> MomentOf(Scalar value, const Encoding& encoding) {
   const TypeKind kind = encoding.type.kind;
-  if (value.kind == Scalar::Kind::kText) return ParseMoment(value.text, kind);
+  if (value.kind == Scalar::Kind::kText) return ParseMoment(value.text, MomentKindOf(kind));
   std::optional<std::int64_t> moment = IntegerOf(value);
   if (!moment || kind == TypeKind::kDate) return moment;
   if (encoding.form == Encoding::Form::kPlain) return std::nullopt;
@@ -204,7 +210,7 @@ std::string TextOfCell(std::string_view cell, const ColumnType& type) {
   if (type.is_floating()) return FormatFloating(NumberIn<double>(cell), type.kind);
   const auto number = NumberIn<std::int64_t>(cell);
   if (type.kind == TypeKind::kBoolean) return number != 0 ? "true" : "false";
-  return type.is_whole() ? std::to_string(number) : FormatMoment(number, type.kind);
+  return type.is_whole() ? std::to_string(number) : FormatMoment(number, MomentKindOf(type.kind));
 }
 
 Scalar::Kind KindOfText(const ColumnType& type) {

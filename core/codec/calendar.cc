@@ -1,17 +1,21 @@
-#include "core/lake/rows/calendar.h"
+#include "core/codec/calendar.h"
 
 #include <chrono>
+#include <locale>
+#include <sstream>
 
+#include <date/date.h>
 #include <fmt/core.h>
 
-namespace growler::lake {
+namespace growler {
 namespace {
 
 constexpr std::int64_t kMicrosInSecond = 1'000'000;
 constexpr std::int64_t kFirstDay = -719'528;
 constexpr std::int64_t kLastDay = 2'932'896;
 
-// After a mistake it gives only zeros.
+// By hand, since it reads every cell, and date::parse builds a stream for each and takes 2020-1-1
+// or a seventh decimal without complaint. After a mistake it gives only zeros.
 class MomentReader {
  public:
   explicit MomentReader(std::string_view text) : rest_(text) {}
@@ -93,26 +97,43 @@ std::string FormatTimeOfDay(std::int64_t micros) {
 
 }  // namespace
 
-std::optional<std::int64_t> ParseMoment(std::string_view text, TypeKind kind) {
+std::string FormatTime(const char* format, std::chrono::sys_seconds time) {
+  return date::format(std::locale::classic(), format, time);
+}
+
+std::string FormatTime(const char* format, Time time) {
+  return date::format(std::locale::classic(), format, time);
+}
+
+std::optional<std::chrono::sys_seconds> ParseTime(const char* format, std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  stream.imbue(std::locale::classic());
+  std::chrono::sys_seconds time;
+  if (!date::from_stream(stream, format, time) || FormatTime(format, time) != text)
+    return std::nullopt;
+  return time;
+}
+
+std::optional<std::int64_t> ParseMoment(std::string_view text, MomentKind kind) {
   MomentReader reader(text);
-  std::int64_t moment = kind == TypeKind::kTime ? reader.TimeOfDay() : reader.Days();
-  if (kind == TypeKind::kTimestamp || kind == TypeKind::kTimestampTz) {
+  std::int64_t moment = kind == MomentKind::kTime ? reader.TimeOfDay() : reader.Days();
+  if (kind == MomentKind::kTimestamp || kind == MomentKind::kTimestampTz) {
     moment = (moment * kMicrosInDay) + reader.After("Tt ").TimeOfDay();
   }
-  if (kind == TypeKind::kTimestampTz) moment -= reader.Offset();
+  if (kind == MomentKind::kTimestampTz) moment -= reader.Offset();
   return reader.read_all() ? std::optional(moment) : std::nullopt;
 }
 
-std::string FormatMoment(std::int64_t moment, TypeKind kind) {
-  if (kind == TypeKind::kTime) return FormatTimeOfDay(moment);
+std::string FormatMoment(std::int64_t moment, MomentKind kind) {
+  if (kind == MomentKind::kTime) return FormatTimeOfDay(moment);
   const std::int64_t micros = ((moment % kMicrosInDay) + kMicrosInDay) % kMicrosInDay;
-  const std::int64_t days = kind == TypeKind::kDate
+  const std::int64_t days = kind == MomentKind::kDate
                                 ? moment
                                 : (moment / kMicrosInDay) - (moment % kMicrosInDay < 0 ? 1 : 0);
   if (days < kFirstDay || days > kLastDay) return std::to_string(moment);
-  if (kind == TypeKind::kDate) return FormatDay(days);
+  if (kind == MomentKind::kDate) return FormatDay(days);
   return fmt::format("{}T{}{}", FormatDay(days), FormatTimeOfDay(micros),
-                     kind == TypeKind::kTimestampTz ? "+00:00" : "");
+                     kind == MomentKind::kTimestampTz ? "+00:00" : "");
 }
 
-}  // namespace growler::lake
+}  // namespace growler
