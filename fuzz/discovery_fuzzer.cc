@@ -37,7 +37,7 @@ void Try(std::string_view input) {
                                        kind == 3 ? "ICEBERG" : "HUDI");
   GROWLER_CHECK(receiver.Answer("POST", "initialize-tables", body).status == 200);
   std::ignore = receiver.Take("t", kNames.front(), "");
-  const catalog::rest::Reply reply = receiver.Take("t", kNames.at(kind), input);
+  const HttpResponse reply = receiver.Take("t", kNames.at(kind), input);
   if (reply.status >= 500) Report("a server error", reply.body);
   const discovery::Report report{lake::StatsOfAll(context, Time()).value()};
   GROWLER_CHECK(Json::accept(ReportAsJson(report)));

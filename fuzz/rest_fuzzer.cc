@@ -44,16 +44,17 @@ class Service {
 
   Contents Save() { return {scratch_.storage.Save(), files_.Save()}; }
 
-  rest::Reply Send(std::string_view line) {
+  HttpResponse Send(std::string_view line) {
     const std::string_view method = TakeUntil(' ', line);
     const std::string_view path = TakeUntil(' ', line);
+    HttpRequest request{std::string(method), std::string(path), std::string(line)};
     if (rest::IsRegistryTarget(path)) {
-      rest::Reply reply = rest::AnswerForRegistry(cached_, {method, path, line});
+      HttpResponse reply = rest::AnswerForRegistry(cached_, request);
       if (path.find("/schema", 1) != std::string_view::npos) reply.body.clear();  // It is no JSON.
       return reply;
     }
-    const std::string target = std::string(rest::kPathPrefix).append(path);
-    return rest::Answer(cached_, {}, {method, target, line});
+    request.target.insert(0, rest::kPathPrefix);
+    return rest::Answer(cached_, {}, request);
   }
 
   void CheckTablesLoad(const Namespace& parent) {
@@ -104,7 +105,7 @@ void Try(std::string_view input) {
   for (int i = 0; i < kMaxRequests && !input.empty(); ++i) {
     const Contents before = service.Save();
     const std::string_view line = TakeLine(input);
-    const rest::Reply reply = service.Send(line);
+    const HttpResponse reply = service.Send(line);
     if (reply.status >= 500) Report("a server error", reply.body);
     GROWLER_CHECK(reply.body.empty() || Json::accept(reply.body));
     if (reply.status < 400) continue;

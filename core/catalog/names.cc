@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/codec/url.h"
 
 namespace growler {
 
@@ -156,16 +157,9 @@ Namespace SplitLevels(std::string_view dotted) {
 }
 
 std::string ToFolderName(std::string_view name) {
-  constexpr std::string_view kSpecial = R"(/\%?#:)";
-  std::string folder;
-  for (const char c : name) {
-    if (IsControl(c) || kSpecial.find(c) != std::string_view::npos) {
-      folder += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    } else {
-      folder += c;
-    }
-  }
-  return folder;
+  return PercentEncode(name, [](char c) {
+    return !IsControl(c) && std::string_view(R"(/\%?#:)").find(c) == std::string_view::npos;
+  });
 }
 
 std::string ExtrasFolderFor(std::string_view location, std::string_view table_uuid) {

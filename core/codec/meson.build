@@ -4,8 +4,10 @@ codec_sources = files(
   'calendar.cc',
   'compression.cc',
   'html.cc',
+  'http.cc',
   'json.cc',
   'saved_text.cc',
+  'url.cc',
   'zlib_stream.cc',
 )
 

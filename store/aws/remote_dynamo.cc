@@ -14,10 +14,10 @@ namespace {
 
 constexpr int kHttpOk = 200;
 
-bool IsIntact(const HttpAnswer& answer) {
+bool IsIntact(const HttpResponse& answer) {
   const auto* bytes = reinterpret_cast<const Bytef*>(answer.body.data());
-  return !answer.amz_crc32 ||
-         *answer.amz_crc32 == std::to_string(crc32_z(0, bytes, answer.body.size()));
+  const std::optional<std::string_view> stated = answer.Header("x-amz-crc32");
+  return !stated || *stated == std::to_string(crc32_z(0, bytes, answer.body.size()));
 }
 
 struct Endpoints {
@@ -37,18 +37,13 @@ class RemoteDynamo final : public Dynamo {
     const std::string_view prefix = wire::TargetPrefixOf(OperationOf(request));
     const std::string& url =
         prefix.starts_with("DynamoDBStreams") ? endpoints_.streams : endpoints_.dynamo;
-    const std::string body = wire::EncodeRequest(request);
     const AwsCredentials keys = Keys();
-    HttpCall call{"POST",
-                  url,
-                  {fmt::format("Content-Type: {}", wire::kContentType),
-                   fmt::format("X-Amz-Target: {}{}", prefix, OperationOf(request))},
-                  body,
-                  keys.access_key,
-                  keys.secret_key};
-    if (!keys.session_token.empty())
-      call.headers.push_back("X-Amz-Security-Token: " + keys.session_token);
-    GROWLER_ASSIGN_OR_RETURN(const HttpAnswer answer, http_->Send(call, url));
+    HttpRequest http{"POST", url, wire::EncodeRequest(request)};
+    http.AddHeader("Content-Type", wire::kContentType);
+    http.AddHeader("X-Amz-Target", fmt::format("{}{}", prefix, OperationOf(request)));
+    if (!keys.session_token.empty()) http.AddHeader("X-Amz-Security-Token", keys.session_token);
+    GROWLER_ASSIGN_OR_RETURN(const HttpResponse answer,
+                             http_->Send(http, url, {keys.access_key, keys.secret_key}));
     if (!IsIntact(answer)) return NoUsableReply(url, "its x-amz-crc32 does not match");
     if (answer.status != kHttpOk) return Failure(wire::DecodeError(answer.status, answer.body));
     Result<Response> response = wire::DecodeResponse(request, answer.body);

@@ -3,8 +3,8 @@
 
 #include "core/catalog/names.h"
 #include "core/catalog/rest/registry_routes.h"
-#include "core/catalog/rest/target.h"
 #include "core/codec/json.h"
+#include "core/codec/url.h"
 #include "growler/schema_registry.h"
 #include "store/http/http_client.h"
 
@@ -69,7 +69,7 @@ class ConfluentRegistry final : public SchemaRegistry {
 
  private:
   static std::string PathOf(const std::string& subject) {
-    return "/subjects/" + catalog::rest::Escape(subject);
+    return "/subjects/" + PercentEncode(subject);
   }
 
   static Result<Json> OrAbsent(Result<Json> reply) {
@@ -84,17 +84,14 @@ class ConfluentRegistry final : public SchemaRegistry {
   }
 
   Result<Json> Ask(const char* method, const std::string& path, const Json& body = nullptr) {
-    const std::string text = Dump(body);
-    HttpCall call{.method = method,
-                  .url = url_ + path,
-                  .headers = {fmt::format("Accept: {}", catalog::rest::kRegistryContentType)},
-                  .user = options_.user,
-                  .password = options_.password};
+    HttpRequest request{method, url_ + path};
+    request.AddHeader("Accept", catalog::rest::kRegistryContentType);
     if (!body.is_null()) {
-      call.headers.push_back(fmt::format("Content-Type: {}", catalog::rest::kRegistryContentType));
-      call.body = text;
+      request.AddHeader("Content-Type", catalog::rest::kRegistryContentType);
+      request.body = Dump(body);
     }
-    GROWLER_ASSIGN_OR_RETURN(const HttpAnswer answer, http_->Send(call, url_));
+    GROWLER_ASSIGN_OR_RETURN(const HttpResponse answer,
+                             http_->Send(request, url_, {options_.user, options_.password}));
     Result<Json> reply = ParseJson(answer.body);
     if (answer.status / 100 != 2) return Refusal(answer.status, reply.value_or(Json()));
     if (!reply) return NoUsableReply(url_, "it is not JSON");

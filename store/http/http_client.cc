@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include <strings.h>
-
 #include "core/base/check.h"
 #include "core/model/limits.h"
 
@@ -20,7 +18,7 @@ struct Exchange {
   bool idempotent;
   bool sent = false;
   std::size_t header_bytes = 0;
-  HttpAnswer answer;
+  HttpResponse answer;
 };
 
 // When a kept-alive connection dies, libcurl sends the request again on a new one. The server may
@@ -33,15 +31,17 @@ int BeforeSending(void* context, char* /*remote_ip*/, char* /*local_ip*/, int /*
 }
 
 std::size_t OnHeader(char* data, std::size_t /*one*/, std::size_t size, void* context) {
-  constexpr std::string_view kName = "x-amz-crc32:";
   Exchange& exchange = *static_cast<Exchange*>(context);
-  if (size > kName.size() && strncasecmp(data, kName.data(), kName.size()) == 0) {
-    std::string value(data + kName.size(), size - kName.size());
-    std::erase_if(value, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
-    exchange.answer.amz_crc32 = std::move(value);
-  }
+  std::string& headers = exchange.answer.headers;
+  const std::string_view line(data, size);
   exchange.header_bytes += size;
-  return exchange.header_bytes <= kMaxReplyHeaderBytes ? size : 0;
+  if (exchange.header_bytes > kMaxReplyHeaderBytes) return 0;
+  if (line.starts_with("HTTP/")) {
+    headers.clear();  // Those so far were of an interim reply, or a proxy's.
+  } else if (line.find(':') != std::string_view::npos) {
+    headers += line;
+  }
+  return size;
 }
 
 std::size_t OnBody(char* data, std::size_t /*one*/, std::size_t size, void* context) {
@@ -73,9 +73,10 @@ Result<std::unique_ptr<HttpClient>> HttpClient::Create(Options options) {
   return std::make_unique<HttpClient>(*curl, std::move(options));
 }
 
-Result<HttpAnswer> HttpClient::Send(const HttpCall& call, std::string_view shown) {
+Result<HttpResponse> HttpClient::Send(const HttpRequest& request, std::string_view shown,
+                                      const HttpLogin& login) {
   GROWLER_ASSIGN_OR_RETURN(Owned<CURL> handle, Borrow());
-  Result<HttpAnswer> answer = SendOn(handle.get(), call, shown);
+  Result<HttpResponse> answer = SendOn(handle.get(), request, shown, login);
   const std::lock_guard lock(mutex_);
   idle_.push_back(std::move(handle));
   return answer;
@@ -104,31 +105,31 @@ Result<Owned<CURL>> HttpClient::Borrow() {
   return handle;
 }
 
-Result<HttpAnswer> HttpClient::SendOn(CURL* handle, const HttpCall& call,
-                                      std::string_view shown) const {
-  GROWLER_ASSIGN_OR_RETURN(const bool loopback, IsLoopbackUrl(call.url));
+Result<HttpResponse> HttpClient::SendOn(CURL* handle, const HttpRequest& request,
+                                        std::string_view shown, const HttpLogin& login) const {
+  GROWLER_ASSIGN_OR_RETURN(const bool loopback, IsLoopbackUrl(request.target));
   Owned<curl_slist> headers(nullptr, curl_->slist_free_all);
-  for (const std::string& header : call.headers) {
-    headers.reset(curl_->slist_append(headers.release(), header.c_str()));
+  request.ForEachHeader([&](std::string_view name, std::string_view value) {
+    const std::string line = fmt::format("{}: {}", name, value);
+    headers.reset(curl_->slist_append(headers.release(), line.c_str()));
     GROWLER_CHECK(headers != nullptr);
-  }
+  });
   const auto set = [&](CURLoption option, auto value) {
     curl_->easy_setopt(handle, option, value);
   };
-  const bool anonymous = call.user.empty() && options_.sigv4.empty();
-  set(CURLOPT_URL, call.url.c_str());
-  set(CURLOPT_PROXY, loopback ? "" : nullptr);
-  set(CURLOPT_USERNAME, anonymous ? nullptr : call.user.c_str());
-  set(CURLOPT_PASSWORD, anonymous ? nullptr : call.password.c_str());
+  const bool anonymous = login.user.empty() && options_.sigv4.empty();
+  set(CURLOPT_URL, request.target.c_str());
+  set(CURLOPT_PROXY, loopback || !options_.may_use_proxy ? "" : nullptr);
+  set(CURLOPT_USERNAME, anonymous ? nullptr : login.user.c_str());
+  set(CURLOPT_PASSWORD, anonymous ? nullptr : login.password.c_str());
   set(CURLOPT_HTTPHEADER, headers.get());
-  if (call.body) {
-    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(call.body->size()));
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is set above.
-    set(CURLOPT_POSTFIELDS, call.body->empty() ? "" : call.body->data());
+  if (request.method == "POST" || request.method == "PUT") {
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+    set(CURLOPT_POSTFIELDS, request.body.c_str());
   } else {
     set(CURLOPT_HTTPGET, 1L);
   }
-  set(CURLOPT_CUSTOMREQUEST, call.method);
+  set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
   Exchange exchange{options_.idempotent};
   for (const CURLoption context : {CURLOPT_PREREQDATA, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA}) {
     set(context, &exchange);

@@ -2,30 +2,20 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/codec/http.h"
 #include "growler/env.h"
 #include "store/http/curl.h"
 
 namespace growler {
 
-struct HttpCall {
-  const char* method = "GET";
-  std::string url;
-  std::vector<std::string> headers;  // Each is "Name: value".
-  std::optional<std::string_view> body;
-  // For basic authentication, or the keys that sign the call.
+// For basic authentication, or the credentials that sign a request.
+struct HttpLogin {
   std::string user;
   std::string password;
-};
-
-struct HttpAnswer {
-  int status = 0;
-  std::string body;
-  std::optional<std::string> amz_crc32;
 };
 
 // Keeps its connections open between calls, and follows no redirect. Safe to call from several
@@ -37,6 +27,7 @@ class HttpClient {
     std::string sigv4;  // As libcurl spells it. Empty for calls that are not signed.
     // Whether a call may be sent again if its kept-alive connection turns out to be dead.
     bool idempotent = false;
+    bool may_use_proxy = true;  // The environment's, and never for this machine.
   };
 
   static Result<std::unique_ptr<HttpClient>> Create(Options options);
@@ -44,11 +35,13 @@ class HttpClient {
 
   // kUnreachable if it was never sent, and kNoReply if no whole answer came. Messages call the
   // server `shown`, since a URL may hold a secret.
-  Result<HttpAnswer> Send(const HttpCall& call, std::string_view shown);
+  Result<HttpResponse> Send(const HttpRequest& request, std::string_view shown,
+                            const HttpLogin& login = {});
 
  private:
   Result<Owned<CURL>> Borrow();
-  Result<HttpAnswer> SendOn(CURL* handle, const HttpCall& call, std::string_view shown) const;
+  Result<HttpResponse> SendOn(CURL* handle, const HttpRequest& request, std::string_view shown,
+                              const HttpLogin& login) const;
 
   const Curl* curl_;
   Options options_;

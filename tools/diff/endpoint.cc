@@ -7,14 +7,13 @@
 #include "growler/database.h"
 #include "growler/remote.h"
 #include "store/aws/credentials_provider.h"
-#include "store/http/curl.h"
+#include "store/http/http_client.h"
 
 namespace growler::diff {
 namespace {
 
 constexpr long kStatusOk = 200;
-constexpr long kReplySeconds = 30;
-constexpr std::size_t kLargestReply = std::size_t{32} << 20;
+constexpr Duration kReplyTimeout = std::chrono::seconds(30);
 constexpr int kDeepestReply = 200;
 constexpr std::size_t kLongestExcerpt = 200;
 
@@ -58,68 +57,24 @@ class Reference final : public Endpoint {
 
 class HttpEndpoint final : public Endpoint {
  public:
-  HttpEndpoint(const Curl& curl, std::string url, AwsCredentials keys)
-      : curl_(curl),
-        url_(std::move(url)),
-        keys_(std::move(keys)),
-        handle_(curl.easy_init(), curl.easy_cleanup) {
-    GROWLER_CHECK(handle_ != nullptr);
-  }
+  HttpEndpoint(std::unique_ptr<HttpClient> http, std::string url, const AwsCredentials& keys)
+      : http_(std::move(http)), url_(std::move(url)), login_{keys.access_key, keys.secret_key} {}
 
   Result<Reply> Send(const Call& call) override {
-    const std::string body = Dump(call.body);
-    const std::string type = fmt::format("Content-Type: {}", wire::kContentType);
-    const std::string target = "X-Amz-Target: " + TargetOf(call);
-    const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
-        curl_.slist_append(curl_.slist_append(nullptr, type.c_str()), target.c_str()),
-        curl_.slist_free_all);
-    const auto set = [this](CURLoption option, auto value) {
-      return curl_.easy_setopt(handle_.get(), option, value) == CURLE_OK;
-    };
-    const bool ready =
-        set(CURLOPT_URL, url_.c_str()) && set(CURLOPT_PROXY, "") && set(CURLOPT_NOSIGNAL, 1L) &&
-        set(CURLOPT_TIMEOUT, kReplySeconds) && set(CURLOPT_HTTPHEADER, headers.get()) &&
-        set(CURLOPT_AWS_SIGV4, "aws:amz:us-east-1:dynamodb") &&
-        set(CURLOPT_USERNAME, keys_.access_key.c_str()) &&
-        set(CURLOPT_PASSWORD, keys_.secret_key.c_str()) && set(CURLOPT_POSTFIELDS, body.c_str()) &&
-        set(CURLOPT_PREREQFUNCTION, &SendOnce) && set(CURLOPT_PREREQDATA, &sent_) &&
-        set(CURLOPT_WRITEFUNCTION, &Receive) && set(CURLOPT_WRITEDATA, &received_);
-    if (!ready) return Fail(ErrorCode::kIo, "Reaching a server needs libcurl 7.80 or later");
-
-    sent_ = false;
-    received_.clear();
-    if (const CURLcode code = curl_.easy_perform(handle_.get()); code != CURLE_OK) {
-      const char* cause = curl_.easy_strerror(code);
-      if (code == CURLE_ABORTED_BY_CALLBACK) cause = "the connection was closed";
-      if (code == CURLE_WRITE_ERROR) cause = "it is too large";
-      if (!sent_) return Fail(ErrorCode::kUnreachable, "Cannot reach {}: {}", url_, cause);
-      return Fail(ErrorCode::kNoReply, "No usable reply from {} ({}) to {} {}", url_, cause,
-                  call.operation, body);
-    }
-    long status = 0;
-    curl_.easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &status);
-    return ReplyOf(status, received_);
+    HttpRequest request{"POST", url_, Dump(call.body)};
+    request.AddHeader("Content-Type", wire::kContentType);
+    request.AddHeader("X-Amz-Target", TargetOf(call));
+    const Result<HttpResponse> response = http_->Send(request, url_, login_);
+    if (response) return ReplyOf(response->status, response->body);
+    if (response.error().code != ErrorCode::kNoReply) return Failure(response.error());
+    return Fail(ErrorCode::kNoReply, "{}, in answer to {} {}", response.error().message,
+                call.operation, request.body);
   }
 
  private:
-  // libcurl would repeat a request whose connection died, and the server might apply both.
-  static int SendOnce(void* sent, char* /*remote_ip*/, char* /*local_ip*/, int /*remote_port*/,
-                      int /*local_port*/) {
-    return std::exchange(*static_cast<bool*>(sent), true) ? CURL_PREREQFUNC_ABORT
-                                                          : CURL_PREREQFUNC_OK;
-  }
-
-  static std::size_t Receive(char* data, std::size_t /*one*/, std::size_t size, void* received) {
-    return static_cast<std::string*>(received)->append(data, size).size() > kLargestReply ? 0
-                                                                                          : size;
-  }
-
-  const Curl& curl_;
+  std::unique_ptr<HttpClient> http_;
   std::string url_;
-  AwsCredentials keys_;
-  std::unique_ptr<CURL, void (*)(CURL*)> handle_;
-  bool sent_ = false;
-  std::string received_;
+  HttpLogin login_;
 };
 
 }  // namespace
@@ -130,8 +85,11 @@ std::unique_ptr<Endpoint> NewReference() { return std::make_unique<Reference>();
 
 Result<std::unique_ptr<Endpoint>> ConnectEndpoint(const std::string& url,
                                                   const std::string& token) {
-  GROWLER_RETURN_IF_ERROR(Connect(url));  // It checks the URL and loads libcurl, and sends nothing.
-  return std::make_unique<HttpEndpoint>(*Curl::Load(), url,
+  GROWLER_RETURN_IF_ERROR(Connect(url));  // It checks the URL, and sends nothing.
+  GROWLER_ASSIGN_OR_RETURN(auto http, HttpClient::Create({.timeout = kReplyTimeout,
+                                                          .sigv4 = "aws:amz:us-east-1:dynamodb",
+                                                          .may_use_proxy = false}));
+  return std::make_unique<HttpEndpoint>(std::move(http), url,
                                         GrowlerCredentials(ConnectOptions().access_key, token));
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/catalog/names.h"
-#include "core/catalog/rest/target.h"
+#include "core/codec/url.h"
 #include "core/discovery/sync/receiver.h"
 #include "core/discovery/sync/receiver_client.h"
 #include "store/arrow/parquet_format.h"
@@ -15,15 +15,15 @@ class LocalTransport final : public lake::Transport {
  public:
   explicit LocalTransport(const catalog::CatalogContext& context)
       : receiver_{context, LoadParquet, [](const std::string& id, const std::string& name) {
-                    return catalog::rest::Escape(id) + '/' + catalog::rest::Escape(name);
+                    return PercentEncode(id) + '/' + PercentEncode(name);
                   }} {}
 
-  Result<catalog::rest::Reply> Call(const std::string& path, std::string_view body) override {
+  Result<HttpResponse> Call(const std::string& path, std::string_view body) override {
     return receiver_.Answer(body.empty() ? "GET" : "POST", path, body);
   }
 
-  Result<catalog::rest::Reply> Put(const std::string& url, std::string_view bytes) override {
-    GROWLER_ASSIGN_OR_RETURN(const auto target, catalog::rest::Target::Parse(url));
+  Result<HttpResponse> Put(const std::string& url, std::string_view bytes) override {
+    GROWLER_ASSIGN_OR_RETURN(const auto target, Target::Parse(url));
     return receiver_.Take(target.segments.front(), target.segments.back(), bytes);
   }
 

@@ -44,18 +44,6 @@ void Recycle(Buffer& buffer) {
 
 }  // namespace
 
-std::string_view HttpRequest::Header(std::string_view name) const {
-  const char* next = headers.data();
-  for (const HeaderSize size : header_sizes) {
-    const std::string_view found(next, size.name);
-    if (size.name == name.size() && (found == name || boost::beast::iequals(found, name))) {
-      return {next + size.name, size.value};
-    }
-    next += size.name + size.value;
-  }
-  return {};
-}
-
 // Parses a single request.
 class RequestParser::Beast final : public http::basic_parser<true> {
  public:
@@ -96,9 +84,7 @@ class RequestParser::Beast final : public http::basic_parser<true> {
   }
 
   void on_field_impl(http::field /*field*/, Text name, Text value, Code& /*error*/) override {
-    request_.headers.append(name).append(value);
-    request_.header_sizes.push_back(
-        {static_cast<std::uint32_t>(name.size()), static_cast<std::uint32_t>(value.size())});
+    request_.AddHeader(name, value);
   }
 
   void on_header_impl(Code& /*error*/) override { promised_bytes_ = content_length().value_or(0); }

@@ -8,6 +8,7 @@
 #include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/codec/calendar.h"
+#include "core/codec/router.h"
 #include "core/wire/flat_object.h"
 #include "core/wire/json_writer.h"
 #include "tools/server/caller.h"
@@ -67,32 +68,26 @@ AdminReply ShowSnapshots(const AdminCall& call) {
   return json.Finish();
 }
 
-struct AdminRoute {
-  std::string_view method;
-  std::string_view path;  // After kAdminPrefix.
-  AdminReply (*answer)(const AdminCall& call);
-};
+using AdminRoute = Route<AdminReply (*)(const AdminCall& call)>;
 
+// The paths follow kAdminPrefix and a slash.
 constexpr std::array<AdminRoute, 7> kAdminRoutes{{
-    {"POST", "/reset", [](const AdminCall& call) { return EmptyReply(call.database.Reset()); }},
-    {"GET", "/clock", ShowClock},
-    {"POST", "/clock", MoveClock},
-    {"GET", "/snapshots", ShowSnapshots},
-    {"POST", "/snapshots/NAME",
+    {"POST", "reset", [](const AdminCall& call) { return EmptyReply(call.database.Reset()); }},
+    {"GET", "clock", ShowClock},
+    {"POST", "clock", MoveClock},
+    {"GET", "snapshots", ShowSnapshots},
+    {"POST", "snapshots/{name}",
      [](const AdminCall& call) { return EmptyReply(call.database.SaveSnapshot(call.name)); }},
-    {"POST", "/snapshots/NAME/restore",
+    {"POST", "snapshots/{name}/restore",
      [](const AdminCall& call) { return EmptyReply(call.database.RestoreSnapshot(call.name)); }},
-    {"DELETE", "/snapshots/NAME",
+    {"DELETE", "snapshots/{name}",
      [](const AdminCall& call) { return EmptyReply(call.database.DeleteSnapshot(call.name)); }},
 }};
 
-// Puts "NAME" in the place of a snapshot's name, and returns that.
-Result<std::string> TakeSnapshotName(std::string& path) {
-  constexpr std::string_view kFolder = "/snapshots/";
-  if (!path.starts_with(kFolder)) return "";
-  const std::size_t end = std::min(path.size(), path.find('/', kFolder.size()));
-  std::string name = path.substr(kFolder.size(), end - kFolder.size());
-  path.replace(kFolder.size(), name.size(), "NAME");
+// Empty for a route that names no snapshot.
+Result<std::string> SnapshotNameIn(const Target& target) {
+  if (target.segments.size() < 2) return "";
+  std::string name = target.segments[1];
   if (name.empty() || name.size() > kMaxSnapshotNameBytes ||
       ToLowerAscii(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-") !=
           std::string::npos) {
@@ -128,15 +123,12 @@ HttpResponse AdminRefusal(const Error& error) {
   }
 }
 
-HttpResponse NoSuchRoute(const HttpRequest& request, std::string_view path) {
-  std::string methods;
-  std::string routes;
-  for (const AdminRoute& route : kAdminRoutes) {
-    if (route.path == path) methods.append(methods.empty() ? "" : ", ").append(route.method);
-    routes += fmt::format("{}{} {}{}", routes.empty() ? "" : ", ", route.method, kAdminPrefix,
-                          route.path);
-  }
+HttpResponse NoSuchRoute(const HttpRequest& request, const Target& target) {
+  const std::string methods = AllowedMethods(kAdminRoutes, target);
   if (methods.empty()) {
+    const std::string routes = JoinWithCommas(kAdminRoutes, [](const AdminRoute& route) {
+      return fmt::format("{} {}/{}", route.method, kAdminPrefix, route.path);
+    });
     return AdminRefusal(404, fmt::format("{:?} is none of the routes: {}", request.target, routes));
   }
   HttpResponse response =
@@ -162,13 +154,12 @@ void LogChange(const HttpRequest& request, const Databases::Options& options,
 }  // namespace
 
 HttpResponse AnswerAdmin(const HttpRequest& request, Databases& databases) {
-  std::string path = request.target.substr(kAdminPrefix.size());
-  const Result<std::string> name = TakeSnapshotName(path);
+  const std::string_view path = std::string_view(request.target).substr(kAdminPrefix.size());
+  const Target target = path.starts_with('/') ? Target::Verbatim(path.substr(1)) : Target();
+  const AdminRoute* route = FindRoute(kAdminRoutes, request.method, target);
+  if (route == nullptr) return NoSuchRoute(request, target);
+  const Result<std::string> name = SnapshotNameIn(target);
   if (!name) return AdminRefusal(name.error());
-  const auto* route = std::ranges::find_if(kAdminRoutes, [&](const AdminRoute& each) {
-    return each.method == request.method && each.path == path;
-  });
-  if (route == kAdminRoutes.end()) return NoSuchRoute(request, path);
   const Result<HostedDatabase*> database = databases.FindOrAdd(AccessKeyOf(request));
   if (!database) return AdminRefusal(database.error());
   AdminReply reply = route->answer({**database, *name, request.body});

@@ -4,6 +4,7 @@
 
 #include "core/base/check.h"
 #include "core/base/text.h"
+#include "core/codec/url.h"
 #include "tools/server/caller.h"
 
 namespace growler::server {
@@ -40,18 +41,11 @@ Status AllowedOrigins::Add(std::string_view entry) {
     origins_.insert(text);
     return {};
   }
-  const std::size_t scheme_end = text.find("://");
-  if (scheme_end == std::string::npos) {  // DynamoDB Local's documentation speaks of domains.
+  if (text.find("://") == std::string::npos) {  // DynamoDB Local's documentation speaks of domains.
     if (Add("http://" + text)) return Add("https://" + text);
-  } else {
-    const std::string scheme = text.substr(0, scheme_end);
-    std::string_view host = std::string_view(text).substr(scheme_end + 3);
-    if (host.ends_with('/')) host.remove_suffix(1);
-    if (host.ends_with(scheme == "https" ? ":443" : ":80")) host = host.substr(0, host.rfind(':'));
-    if (!scheme.empty() && !host.empty() && host.find_first_of("/*?#@") == std::string::npos) {
-      origins_.insert(fmt::format("{}://{}", scheme, host));
-      return {};
-    }
+  } else if (std::optional<std::string> origin = NormalOrigin(text)) {
+    origins_.insert(std::move(*origin));
+    return {};
   }
   return Fail(ErrorCode::kInvalidArgument,
               "--cors takes * or origins such as http://localhost:3000, and {:?} is neither",

@@ -3,7 +3,7 @@
 #include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/catalog/names.h"
-#include "core/catalog/rest/target.h"
+#include "core/codec/url.h"
 #include "core/discovery/sync/receiver.h"
 #include "core/discovery/sync/receiver_client.h"
 #include "store/arrow/parquet_format.h"
@@ -33,17 +33,15 @@ std::string ReceiverService::SignatureOf(std::string_view text) const {
   return HexOf(HmacSha256(key_, text));
 }
 
-catalog::rest::Reply ReceiverService::Answer(const catalog::CatalogContext& context,
-                                             const HttpRequest& request,
-                                             std::string_view address) const {
-  using catalog::rest::Escape;
+HttpResponse ReceiverService::Answer(const catalog::CatalogContext& context,
+                                     const HttpRequest& request, std::string_view address) const {
   if (!AddressReachedBy(request).empty()) address = AddressReachedBy(request);
   const std::int64_t now = context.env.Now().time_since_epoch().count();
   const lake::Receiver receiver{
       context, LoadParquet, [&](const std::string& id, const std::string& name) {
         const std::string target =
-            fmt::format("{}table={}&name={}&expires={}", kUploadPath, Escape(id), Escape(name),
-                        now + kSignatureLife.count());
+            fmt::format("{}table={}&name={}&expires={}", kUploadPath, PercentEncode(id),
+                        PercentEncode(name), now + kSignatureLife.count());
         return fmt::format("http://{}{}{}{}", address, target, kSignatureLabel,
                            SignatureOf(target));
       }};
@@ -52,18 +50,18 @@ catalog::rest::Reply ReceiverService::Answer(const catalog::CatalogContext& cont
     return receiver.Answer(request.method, target.substr(lake::kReceiverPrefix.size()),
                            request.body);
   }
-  Properties query = catalog::rest::Target::Parse(target).value().query;
-  return receiver.Take(query["table"], query["name"], request.body);
+  const Target upload = Target::Parse(target).value();
+  return receiver.Take(upload.Parameter("table").value_or(""),
+                       upload.Parameter("name").value_or(""), request.body);
 }
 
-std::optional<catalog::rest::Reply> ReceiverService::RefusalOf(const HttpRequest& request,
-                                                               Time now) const {
+std::optional<HttpResponse> ReceiverService::RefusalOf(const HttpRequest& request, Time now) const {
   std::string_view rest = request.target;
   if (!IsPresignedTarget(rest)) return std::nullopt;
   const std::string_view signed_part = TakeUntil(kSignatureLabel, rest);
   if (request.method == "PUT" && IsSameSecret(rest, SignatureOf(signed_part))) {
-    Properties query = catalog::rest::Target::Parse(signed_part).value().query;
-    const auto expires = ParseNumber<std::int64_t>(query["expires"]);
+    const Target upload = Target::Parse(signed_part).value();
+    const auto expires = ParseNumber<std::int64_t>(upload.Parameter("expires").value_or(""));
     if (expires && now.time_since_epoch().count() <= *expires) return std::nullopt;
   }
   return catalog::rest::Refusal(403, "ForbiddenException",

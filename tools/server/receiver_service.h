@@ -19,14 +19,12 @@ class ReceiverService {
   explicit ReceiverService(Env& env);
 
   // Nothing, unless it is an upload whose URL this process did not sign in the last hour.
-  [[nodiscard]] std::optional<catalog::rest::Reply> RefusalOf(const HttpRequest& request,
-                                                              Time now) const;
+  [[nodiscard]] std::optional<HttpResponse> RefusalOf(const HttpRequest& request, Time now) const;
 
   // The request has passed RefusalOf. `address` is the server's own, for a request that does not
   // say how it got here.
-  [[nodiscard]] catalog::rest::Reply Answer(const catalog::CatalogContext& context,
-                                            const HttpRequest& request,
-                                            std::string_view address) const;
+  [[nodiscard]] HttpResponse Answer(const catalog::CatalogContext& context,
+                                    const HttpRequest& request, std::string_view address) const;
 
  private:
   [[nodiscard]] std::string SignatureOf(std::string_view text) const;

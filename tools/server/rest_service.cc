@@ -15,7 +15,7 @@ namespace rest = catalog::rest;
 
 namespace {
 
-HttpResponse RegistryToHttp(rest::Reply reply) {
+HttpResponse RegistryToHttp(HttpResponse reply) {
   return {reply.status, fmt::format("Content-Type: {}\r\n", rest::kRegistryContentType),
           std::move(reply.body)};
 }
@@ -24,9 +24,9 @@ HttpResponse RegistryToHttp(rest::Reply reply) {
 
 bool IsRestTarget(std::string_view target) { return target.starts_with(rest::kPathPrefix); }
 
-HttpResponse ToHttp(rest::Reply reply) {
+HttpResponse ToHttp(HttpResponse reply) {
   if (!reply.body.empty()) reply.headers += "Content-Type: application/json\r\n";
-  return {reply.status, std::move(reply.headers), std::move(reply.body)};
+  return reply;
 }
 
 void RestService::Handle(const HttpRequest& request, Respond respond) {
@@ -71,21 +71,19 @@ HttpResponse RestService::AnswerWithoutFiles(const HttpRequest& request) {
   try {
     if (IsReceiverTarget(request.target))
       return ToHttp(receiver_.Answer(context, request, server_.address()));
-    return RegistryToHttp(
-        rest::AnswerForRegistry(context, {request.method, request.target, request.body}));
+    return RegistryToHttp(rest::AnswerForRegistry(context, request));
   } catch (const std::bad_alloc&) {
     return Refuse(request.target, 500, "The server ran out of memory");
   }
 }
 
-rest::Reply RestService::AnswerOnWorker(const HttpRequest& request) {
+HttpResponse RestService::AnswerOnWorker(const HttpRequest& request) {
   const Result<Dynamo*> dynamo = DynamoFor(request);
   if (!dynamo) return rest::Refusal(dynamo.error());
   const std::unique_lock turn = TakeTurn(request);
   try {
-    return rest::Answer(
-        {**dynamo, *warehouse_->files, env_, warehouse_->options, &cache_}, warehouse_->settings,
-        {request.method, request.target, request.body, request.Header("If-None-Match")});
+    return rest::Answer({**dynamo, *warehouse_->files, env_, warehouse_->options, &cache_},
+                        warehouse_->settings, request);
   } catch (const std::bad_alloc&) {
     return rest::Refusal({ErrorCode::kOutcomeUnknown, "The server ran out of memory"});
   }

@@ -24,7 +24,8 @@ struct Warehouse {
 };
 
 bool IsRestTarget(std::string_view target);
-HttpResponse ToHttp(catalog::rest::Reply reply);
+// Adds the Content-Type to a reply of the catalog or the receiver.
+HttpResponse ToHttp(HttpResponse reply);
 
 // The routes that stand on the catalog's DynamoDB tables: Iceberg's, the schema registry's and the
 // lake receiver's. Any other request goes to `others`.
@@ -39,7 +40,7 @@ class RestService final : public HttpService {
   HttpResponse Refuse(std::string_view target, int status, std::string cause) override;
 
  private:
-  catalog::rest::Reply AnswerOnWorker(const HttpRequest& request);
+  HttpResponse AnswerOnWorker(const HttpRequest& request);
   HttpResponse AnswerWithoutFiles(const HttpRequest& request);
   Result<Dynamo*> DynamoFor(const HttpRequest& request);
   std::unique_lock<std::timed_mutex> TakeTurn(const HttpRequest& request);

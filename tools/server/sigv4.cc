@@ -11,6 +11,7 @@
 #include "core/base/check.h"
 #include "core/base/text.h"
 #include "core/codec/calendar.h"
+#include "core/codec/url.h"
 #include "tools/server/caller.h"
 #include "tools/server/sha256.h"
 
@@ -51,17 +52,15 @@ std::string AmzDateOf(Time time) {
 // By name in lower case. Blanks are collapsed, and the values of a repeated header joined.
 HeaderValues CanonicalHeadersOf(const HttpRequest& request) {
   HeaderValues headers;
-  std::string_view rest = request.headers;
-  for (const HttpRequest::HeaderSize size : request.header_sizes) {
-    const auto [entry, is_first] = headers.try_emplace(ToLowerAscii(rest.substr(0, size.name)));
+  request.ForEachHeader([&headers](std::string_view name, std::string_view sent) {
+    const auto [entry, is_first] = headers.try_emplace(ToLowerAscii(name));
     std::string& value = entry->second;
     if (!is_first) value += ',';
-    for (const char c : Trimmed(rest.substr(size.name, size.value))) {
+    for (const char c : Trimmed(sent)) {
       const bool blank = kBlanks.find(c) != std::string_view::npos;
       if (!blank || !value.ends_with(' ')) value += blank ? ' ' : c;
     }
-    rest.remove_prefix(size.name + size.value);
-  }
+  });
   return headers;
 }
 
@@ -162,12 +161,7 @@ std::string CanonicalPathOf(std::string_view target) {
     const std::string_view segment = TakeUntil("/", rest);
     if (segment == ".." && !path.empty()) path.resize(path.rfind('/'));
     if (segment.empty() || segment == "." || segment == "..") continue;
-    path += '/';
-    for (const char c : segment) {
-      const bool unreserved =
-          IsAsciiAlphanumeric(c) || std::string_view("-._~").find(c) != std::string_view::npos;
-      path += unreserved ? std::string{c} : fmt::format("%{:02X}", static_cast<std::uint8_t>(c));
-    }
+    path += '/' + PercentEncode(segment);
   }
   return path.empty() || is_folder ? path + '/' : path;
 }

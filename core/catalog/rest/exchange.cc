@@ -34,8 +34,7 @@ Result<TableName> Exchange::NewName() const {
 }
 
 std::string Exchange::Parameter(std::string_view name) const {
-  const auto found = target.query.find(name);
-  return found == target.query.end() ? "" : found->second;
+  return target.Parameter(name).value_or("");
 }
 
 // A client that sends no token, not even an empty one, would not ask for a second page.
@@ -48,7 +47,7 @@ Result<Paging> Exchange::paging() const {
   if (limit < 1) {
     return BadArgument("pageSize must be a positive 32-bit number, not {:?}", size);
   }
-  if (target.query.contains("pageToken")) paging.limit = limit;
+  if (target.Parameter("pageToken")) paging.limit = limit;
   return paging;
 }
 
@@ -95,15 +94,15 @@ Result<bool> FlagAt(const Json& object, const char* key) {
   return object.value(key, false);
 }
 
-Reply Ok(const Json& body) { return {.body = Dump(body)}; }
+HttpResponse Ok(const Json& body) { return {.body = Dump(body)}; }
 
-Result<Reply> NoContent(const Status& status) {
+Result<HttpResponse> NoContent(const Status& status) {
   GROWLER_RETURN_IF_ERROR(status);
-  return Reply{.status = 204};
+  return HttpResponse{.status = 204};
 }
 
-Reply PageReply(std::string_view key, const Listing& listing, std::string_view entry_start,
-                std::string_view entry_end) {
+HttpResponse PageReply(std::string_view key, const Listing& listing, std::string_view entry_start,
+                       std::string_view entry_end) {
   const Json token = listing.next.empty() ? Json() : Json(ToPageToken(listing.next));
   std::string body = fmt::format(R"({{"next-page-token":{},"{}":[)", token.dump(), key);
   for (const std::string& name : listing.names) {

@@ -7,6 +7,7 @@
 #include "core/catalog/operations.h"
 #include "core/catalog/rest/rest.h"
 #include "core/catalog/rest/target.h"
+#include "core/codec/url.h"
 
 namespace growler::catalog::rest {
 
@@ -15,7 +16,7 @@ inline constexpr std::string_view kRequest = "The request";
 struct Exchange {
   const CatalogContext& context;
   const Settings& settings;
-  const Call& call;
+  const HttpRequest& call;
   Target target;
   Json body;  // An object, for a POST.
 
@@ -51,20 +52,20 @@ Result<T> AsCommit(Result<T> result) {
   return result;
 }
 
-Reply Ok(const Json& body);
-Result<Reply> NoContent(const Status& status);
+HttpResponse Ok(const Json& body);
+Result<HttpResponse> NoContent(const Status& status);
 // `entry_start` is the JSON before each name, and `entry_end` that after it.
-Reply PageReply(std::string_view key, const Listing& listing, std::string_view entry_start,
-                std::string_view entry_end);
+HttpResponse PageReply(std::string_view key, const Listing& listing, std::string_view entry_start,
+                       std::string_view entry_end);
 
-using Handler = Result<Reply>(const Exchange& exchange);
+using Handler = Result<HttpResponse>(const Exchange& exchange);
 
 // namespace_routes.cc
 Handler GetNamespaces, PostNamespace, GetNamespace, HeadNamespace, DeleteNamespace, PostProperties;
 // These serve tables and views alike.
-Result<Reply> GetRelations(const Exchange& exchange, Relation relation);
-Result<Reply> HeadRelation(const Exchange& exchange, Relation relation);
-Result<Reply> PostRename(const Exchange& exchange, Relation relation);
+Result<HttpResponse> GetRelations(const Exchange& exchange, Relation relation);
+Result<HttpResponse> HeadRelation(const Exchange& exchange, Relation relation);
+Result<HttpResponse> PostRename(const Exchange& exchange, Relation relation);
 
 // table_routes.cc
 Handler PostTable, PostRegister, PostUnregister, GetTable, PostCommit, PostTransaction, DeleteTable,

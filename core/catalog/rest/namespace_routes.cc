@@ -12,7 +12,7 @@ Status AdmitDefaultLocation(const Exchange& exchange, const Properties& properti
 
 }  // namespace
 
-Result<Reply> GetNamespaces(const Exchange& exchange) {
+Result<HttpResponse> GetNamespaces(const Exchange& exchange) {
   const Namespace parent = LevelsIn(exchange.Parameter("parent"));
   if (!parent.empty()) GROWLER_RETURN_IF_ERROR(OrMissing(parent));
   GROWLER_ASSIGN_OR_RETURN(const Paging paging, exchange.paging());
@@ -22,7 +22,7 @@ Result<Reply> GetNamespaces(const Exchange& exchange) {
   return PageReply("namespaces", listing, start, "]");
 }
 
-Result<Reply> PostNamespace(const Exchange& exchange) {
+Result<HttpResponse> PostNamespace(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const Namespace name, TextsAt(exchange.body, kRequest, "namespace"));
   GROWLER_ASSIGN_OR_RETURN(
       const Properties properties,
@@ -33,23 +33,23 @@ Result<Reply> PostNamespace(const Exchange& exchange) {
   return Ok({{"namespace", name}, {"properties", properties}});
 }
 
-Result<Reply> GetNamespace(const Exchange& exchange) {
+Result<HttpResponse> GetNamespace(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const Namespace name, exchange.ExistingNamespace());
   GROWLER_ASSIGN_OR_RETURN(const Properties properties, LoadNamespace(exchange.context, name));
   return Ok({{"namespace", name}, {"properties", properties}});
 }
 
-Result<Reply> HeadNamespace(const Exchange& exchange) {
+Result<HttpResponse> HeadNamespace(const Exchange& exchange) {
   GROWLER_RETURN_IF_ERROR(GetNamespace(exchange));
   return NoContent({});
 }
 
-Result<Reply> DeleteNamespace(const Exchange& exchange) {
+Result<HttpResponse> DeleteNamespace(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const Namespace name, exchange.ExistingNamespace());
   return NoContent(DropNamespace(exchange.context, name));
 }
 
-Result<Reply> PostProperties(const Exchange& exchange) {
+Result<HttpResponse> PostProperties(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const Namespace name, exchange.ExistingNamespace());
   PropertyChanges changes;
   GROWLER_ASSIGN_OR_RETURN(changes.set,
@@ -70,7 +70,7 @@ Result<Reply> PostProperties(const Exchange& exchange) {
   return Ok(reply);
 }
 
-Result<Reply> GetRelations(const Exchange& exchange, Relation relation) {
+Result<HttpResponse> GetRelations(const Exchange& exchange, Relation relation) {
   GROWLER_ASSIGN_OR_RETURN(const Namespace parent, exchange.ExistingNamespace());
   GROWLER_ASSIGN_OR_RETURN(const Paging paging, exchange.paging());
   GROWLER_ASSIGN_OR_RETURN(const Listing listing,
@@ -78,12 +78,12 @@ Result<Reply> GetRelations(const Exchange& exchange, Relation relation) {
   return PageReply("identifiers", listing, R"({"namespace":)" + Dump(parent) + R"(,"name":)", "}");
 }
 
-Result<Reply> HeadRelation(const Exchange& exchange, Relation relation) {
+Result<HttpResponse> HeadRelation(const Exchange& exchange, Relation relation) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(relation));
   return NoContent(CheckExists(exchange.context, relation, name));
 }
 
-Result<Reply> PostRename(const Exchange& exchange, Relation relation) {
+Result<HttpResponse> PostRename(const Exchange& exchange, Relation relation) {
   GROWLER_ASSIGN_OR_RETURN(const TableName from, IdentifierAt(exchange.body, kRequest, "source"));
   GROWLER_ASSIGN_OR_RETURN(const TableName to,
                            IdentifierAt(exchange.body, kRequest, "destination"));

@@ -8,6 +8,8 @@
 #include "core/catalog/schemas/embedded_registry.h"
 #include "core/catalog/schemas/writers.h"
 #include "core/codec/base64.h"
+#include "core/codec/router.h"
+#include "core/codec/url.h"
 
 namespace growler::catalog::rest {
 namespace {
@@ -34,34 +36,45 @@ bool IsSameText(const SchemaText& known, std::string_view text) {
 
 class RegistryReader {
  public:
-  RegistryReader(const CatalogContext& context, const Call& call, Target target)
+  RegistryReader(const CatalogContext& context, const HttpRequest& call, Target target)
       : registry_(context), call_(call), target_(std::move(target)) {}
 
-  Result<Reply> Answer() {
-    if (call_.method == "POST" && Is("subjects/{subject}")) return AnswerForSubject();
-    if (call_.method != "GET") {
-      return RegistryRefusal(kNotPermitted, "Only the catalog writes to this registry");
-    }
-    if (Is("config") || Is("config/{subject}")) return Ok({{"compatibilityLevel", "NONE"}});
-    if (Is("mode") || Is("mode/{subject}")) return Ok({{"mode", "READONLY"}});
-    if (Is("schemas/types")) return Ok(Json::array({"AVRO", "PROTOBUF"}));
-    if (Is("subjects")) return ListSubjects();
-    if (Is("subjects/{subject}/versions") || Is("subjects/{subject}/versions/{version}") ||
-        Is("subjects/{subject}/versions/{version}/schema")) {
-      return AnswerForSubject();
-    }
-    if (Is("schemas/ids/{id}") || Is("schemas/ids/{id}/schema") ||
-        Is("schemas/ids/{id}/subjects") || Is("schemas/ids/{id}/versions")) {
-      return AnswerForId();
-    }
-    return RegistryRefusal(404, "The embedded registry has no such route");
+  Result<HttpResponse> Answer() {
+    using Self = RegistryReader;
+    static constexpr auto kReads = std::to_array<Route<Result<HttpResponse> (Self::*)()>>({
+        {"GET", "config", &Self::ShowConfig},
+        {"GET", "config/{subject}", &Self::ShowConfig},
+        {"GET", "mode", &Self::ShowMode},
+        {"GET", "mode/{subject}", &Self::ShowMode},
+        {"GET", "schemas/types", &Self::ListTypes},
+        {"GET", "schemas/ids/{id}", &Self::AnswerForId},
+        {"GET", "schemas/ids/{id}/schema", &Self::AnswerForId},
+        {"GET", "schemas/ids/{id}/subjects", &Self::AnswerForId},
+        {"GET", "schemas/ids/{id}/versions", &Self::AnswerForId},
+        {"GET", "subjects", &Self::ListSubjects},
+        {"POST", "subjects/{subject}", &Self::AnswerForSubject},
+        {"GET", "subjects/{subject}/versions", &Self::AnswerForSubject},
+        {"GET", "subjects/{subject}/versions/{version}", &Self::AnswerForSubject},
+        {"GET", "subjects/{subject}/versions/{version}/schema", &Self::AnswerForSubject},
+    });
+    if (const auto* route = FindRoute(kReads, call_.method, target_))
+      return (this->*route->answer)();
+    if (call_.method == "GET")
+      return RegistryRefusal(404, "The embedded registry has no such route");
+    return RegistryRefusal(kNotPermitted, "Only the catalog writes to this registry");
   }
 
  private:
   [[nodiscard]] bool Is(std::string_view pattern) const { return target_.Fits(pattern); }
 
-  std::vector<SchemaVersion> Shown(std::vector<SchemaVersion> versions) {
-    if (ToLowerAscii(target_.query["deleted"]) != "true")
+  // NOLINTBEGIN(readability-convert-member-functions-to-static): the routes have one type.
+  Result<HttpResponse> ShowConfig() { return Ok({{"compatibilityLevel", "NONE"}}); }
+  Result<HttpResponse> ShowMode() { return Ok({{"mode", "READONLY"}}); }
+  Result<HttpResponse> ListTypes() { return Ok(Json::array({"AVRO", "PROTOBUF"})); }
+  // NOLINTEND(readability-convert-member-functions-to-static)
+
+  [[nodiscard]] std::vector<SchemaVersion> Shown(std::vector<SchemaVersion> versions) const {
+    if (ToLowerAscii(target_.Parameter("deleted").value_or("")) != "true")
       std::erase_if(versions, [](const SchemaVersion& version) { return version.dropped; });
     return versions;
   }
@@ -69,27 +82,27 @@ class RegistryReader {
   // In the format that was asked for.
   Result<SchemaText> Load(const std::string& id) {
     GROWLER_ASSIGN_OR_RETURN(SchemaText schema, registry_.Find(id));
-    if (schema.type != "PROTOBUF" || target_.query["format"] != "serialized") return schema;
+    if (schema.type != "PROTOBUF" || target_.Parameter("format") != "serialized") return schema;
     GROWLER_ASSIGN_OR_RETURN(schema.text, ProtobufDescriptorOf(schema.text).map(EncodeBase64));
     return schema;
   }
 
-  Result<Reply> ListSubjects() {
+  Result<HttpResponse> ListSubjects() {
     GROWLER_ASSIGN_OR_RETURN(const auto histories, registry_.AllHistories());
+    const std::string prefix = target_.Parameter("subjectPrefix").value_or("");
     Json subjects = Json::array();
     for (const auto& [subject, versions] : histories) {
-      if (!Shown(versions).empty() && subject.starts_with(target_.query["subjectPrefix"]))
-        subjects.push_back(subject);
+      if (!Shown(versions).empty() && subject.starts_with(prefix)) subjects.push_back(subject);
     }
     return Ok(subjects);
   }
 
-  Result<Reply> AnswerForId() {
+  Result<HttpResponse> AnswerForId() {
     const std::string& id = target_.segments[2];
     const std::string& last = target_.segments.back();
     GROWLER_ASSIGN_OR_RETURN(const SchemaText schema, Load(id));
     if (Is("schemas/ids/{id}")) return Ok(JsonOfSchema(schema));
-    if (last == "schema") return Reply{.body = schema.text};
+    if (last == "schema") return HttpResponse{.body = schema.text};
     GROWLER_ASSIGN_OR_RETURN(const auto histories, registry_.AllHistories());
     Json uses = Json::array();
     for (const auto& [subject, versions] : histories) {
@@ -104,7 +117,7 @@ class RegistryReader {
     return Ok(uses);
   }
 
-  Result<Reply> AnswerForSubject() {
+  Result<HttpResponse> AnswerForSubject() {
     const std::string& subject = target_.segments[1];
     GROWLER_ASSIGN_OR_RETURN(std::vector<SchemaVersion> versions, registry_.History(subject));
     versions = Shown(std::move(versions));
@@ -126,11 +139,11 @@ class RegistryReader {
       return RegistryRefusal(kVersionNotFound, fmt::format("There is no version {:?}", wanted));
     }
     GROWLER_ASSIGN_OR_RETURN(const SchemaText schema, Load(found->id));
-    if (target_.segments.back() == "schema") return Reply{.body = schema.text};
+    if (target_.segments.back() == "schema") return HttpResponse{.body = schema.text};
     return Describe(*found, schema);
   }
 
-  Result<Reply> LookUp(const std::vector<SchemaVersion>& versions) {
+  Result<HttpResponse> LookUp(const std::vector<SchemaVersion>& versions) {
     const Json body = ParseJson(call_.body).value_or(Json());
     const Result<std::string> text = TextAt(body, kRequest, "schema");
     if (!text) return RegistryRefusal(400, text.error().message);
@@ -141,7 +154,8 @@ class RegistryReader {
     return RegistryRefusal(kSchemaNotFound, "The subject has no such schema");
   }
 
-  [[nodiscard]] Reply Describe(const SchemaVersion& version, const SchemaText& schema) const {
+  [[nodiscard]] HttpResponse Describe(const SchemaVersion& version,
+                                      const SchemaText& schema) const {
     Json json = JsonOfSchema(schema);
     json.update({{"subject", target_.segments[1]},
                  {"version", version.number},
@@ -150,7 +164,7 @@ class RegistryReader {
   }
 
   EmbeddedRegistry registry_;
-  const Call& call_;
+  const HttpRequest& call_;
   Target target_;
 };
 
@@ -165,14 +179,14 @@ bool IsRegistryTarget(std::string_view target) {
          std::ranges::count(kRoots, target.substr(0, target.find_first_of("/?", 1))) > 0;
 }
 
-Reply AnswerForRegistry(const CatalogContext& context, const Call& call) {
+HttpResponse AnswerForRegistry(const CatalogContext& context, const HttpRequest& call) {
   if (context.options.schema_registry) {
     return RegistryRefusal(404, "This server's schemas are in the registry at " +
                                     context.options.schema_registry->name());
   }
   Result<Target> target = Target::Parse(call.target.substr(1));
   if (!target) return RegistryRefusal(400, target.error().message);
-  Result<Reply> reply = RegistryReader(context, call, std::move(*target)).Answer();
+  Result<HttpResponse> reply = RegistryReader(context, call, std::move(*target)).Answer();
   if (reply) return std::move(*reply);
   if (reply.error().code == ErrorCode::kInvalidArgument)
     return RegistryRefusal(422, reply.error().message);
@@ -181,8 +195,9 @@ Reply AnswerForRegistry(const CatalogContext& context, const Call& call) {
       reply.error().message);
 }
 
-Reply RegistryRefusal(int code, std::string_view message) {
-  return {code < 1000 ? code : code / 100, Dump({{"error_code", code}, {"message", message}})};
+HttpResponse RegistryRefusal(int code, std::string_view message) {
+  return {.status = code < 1000 ? code : code / 100,
+          .body = Dump({{"error_code", code}, {"message", message}})};
 }
 
 }  // namespace growler::catalog::rest

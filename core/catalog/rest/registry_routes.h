@@ -11,8 +11,8 @@ inline constexpr std::string_view kRegistryContentType = "application/vnd.schema
 
 bool IsRegistryTarget(std::string_view target);
 // Safe to call from several threads.
-Reply AnswerForRegistry(const CatalogContext& context, const Call& call);
+HttpResponse AnswerForRegistry(const CatalogContext& context, const HttpRequest& call);
 // `code` is a status, or Confluent's code that begins with one.
-Reply RegistryRefusal(int code, std::string_view message);
+HttpResponse RegistryRefusal(int code, std::string_view message);
 
 }  // namespace growler::catalog::rest

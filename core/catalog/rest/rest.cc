@@ -5,24 +5,21 @@
 #include <utility>
 
 #include "core/catalog/rest/exchange.h"
+#include "core/codec/router.h"
+#include "core/codec/url.h"
 
 namespace growler::catalog::rest {
 namespace {
 
-struct Route {
-  std::string_view method;
-  std::string_view path;  // After kPathPrefix.
-  Handler* answer;
-};
-
-template <Result<Reply> (*Shared)(const Exchange&, Relation), Relation Which>
-Result<Reply> For(const Exchange& exchange) {
+template <Result<HttpResponse> (*Shared)(const Exchange&, Relation), Relation Which>
+Result<HttpResponse> For(const Exchange& exchange) {
   return Shared(exchange, Which);
 }
 
 Handler GetConfig;
 
-constexpr auto kRoutes = std::to_array<Route>({
+// The paths follow kPathPrefix.
+constexpr auto kRoutes = std::to_array<Route<Handler*>>({
     {"GET", "config", GetConfig},
     {"GET", "namespaces", GetNamespaces},
     {"POST", "namespaces", PostNamespace},
@@ -51,9 +48,9 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"POST", "views/rename", For<PostRename, Relation::kView>},
 });
 
-Result<Reply> GetConfig(const Exchange& exchange) {
+Result<HttpResponse> GetConfig(const Exchange& exchange) {
   Json endpoints = Json::array();
-  for (const Route& route : kRoutes) {
+  for (const auto& route : kRoutes) {
     if (route.answer == GetConfig) continue;
     endpoints.push_back(fmt::format("{} {}{{prefix}}/{}", route.method, kPathPrefix, route.path));
   }
@@ -75,7 +72,7 @@ void DropNulls(Json& json) {
   }
 }
 
-Result<Json> BodyOf(const Call& call) {
+Result<Json> BodyOf(const HttpRequest& call) {
   // Leaves room for the levels that metadata puts around what a request gives.
   constexpr int kMaxBodyDepth = kMaxJsonDepth - 10;
   if (call.method != "POST" || call.body.empty()) return Json::object();
@@ -86,22 +83,20 @@ Result<Json> BodyOf(const Call& call) {
   return body;
 }
 
-Reply NoSuchRoute(const Call& call, const Target& target) {
-  std::string methods;
-  for (const Route& route : kRoutes) {
-    if (target.Fits(route.path)) methods.append(methods.empty() ? "" : ", ") += route.method;
-  }
-  if (!methods.empty()) {
-    Reply reply = Refusal(405, "MethodNotAllowedException",
-                          fmt::format("This route takes {}, not {}", methods, call.method));
+HttpResponse NoSuchRoute(const HttpRequest& call, const Target& target) {
+  if (const std::string methods = AllowedMethods(kRoutes, target); !methods.empty()) {
+    HttpResponse reply = Refusal(405, "MethodNotAllowedException",
+                                 fmt::format("This route takes {}, not {}", methods, call.method));
     reply.headers = fmt::format("Allow: {}\r\n", methods);
     return reply;
   }
   if (target.Fits("oauth/tokens")) {
     // OAuth's own form of error, which is what the caller parses.
-    return {400, R"({"error":"unsupported_grant_type","error_description":)"
-                 R"("Growler issues no tokens. Give the client the server's --token as its token, )"
-                 R"(or turn its authentication off"})"};
+    return {.status = 400,
+            .body =
+                R"({"error":"unsupported_grant_type","error_description":)"
+                R"("Growler issues no tokens. Give the client the server's --token as its token, )"
+                R"(or turn its authentication off"})"};
   }
   return Refusal(
       404, "NotFoundException",
@@ -109,17 +104,16 @@ Reply NoSuchRoute(const Call& call, const Target& target) {
                   call.method, call.target));
 }
 
-Result<Reply> Dispatch(const CatalogContext& context, const Settings& settings, const Call& call) {
+Result<HttpResponse> Dispatch(const CatalogContext& context, const Settings& settings,
+                              const HttpRequest& call) {
   const std::string_view rest =
-      call.target.substr(std::min(call.target.size(), kPathPrefix.size()));
+      std::string_view(call.target).substr(std::min(call.target.size(), kPathPrefix.size()));
   GROWLER_ASSIGN_OR_RETURN(Target target, Target::Parse(rest));
-  const auto* route = std::ranges::find_if(kRoutes, [&](const Route& each) {
-    return each.method == call.method && target.Fits(each.path);
-  });
-  if (route == kRoutes.end()) return NoSuchRoute(call, target);
+  const auto* route = FindRoute(kRoutes, call.method, target);
+  if (route == nullptr) return NoSuchRoute(call, target);
   GROWLER_ASSIGN_OR_RETURN(Json body, BodyOf(call));
   const Exchange exchange{context, settings, call, std::move(target), std::move(body)};
-  Result<Reply> reply = route->answer(exchange);
+  Result<HttpResponse> reply = route->answer(exchange);
   if (reply || reply.error().code != ErrorCode::kResourceNotFound) return reply;
   GROWLER_RETURN_IF_ERROR(Initialize(context));
   return route->answer(exchange);
@@ -127,16 +121,18 @@ Result<Reply> Dispatch(const CatalogContext& context, const Settings& settings, 
 
 }  // namespace
 
-Reply Answer(const CatalogContext& context, const Settings& settings, const Call& call) {
-  Result<Reply> reply = Dispatch(context, settings, call);
+HttpResponse Answer(const CatalogContext& context, const Settings& settings,
+                    const HttpRequest& call) {
+  Result<HttpResponse> reply = Dispatch(context, settings, call);
   return reply ? std::move(*reply) : Refusal(reply.error());
 }
 
-Reply Refusal(int status, std::string_view type, std::string_view message) {
-  return {status, Dump({{"error", {{"message", message}, {"type", type}, {"code", status}}}})};
+HttpResponse Refusal(int status, std::string_view type, std::string_view message) {
+  return {.status = status,
+          .body = Dump({{"error", {{"message", message}, {"type", type}, {"code", status}}}})};
 }
 
-Reply Refusal(const Error& error) {
+HttpResponse Refusal(const Error& error) {
   const auto as = [&](int status, std::string_view type) {
     return Refusal(status, type, error.message);
   };
@@ -167,7 +163,7 @@ Reply Refusal(const Error& error) {
       return as(500, "ServiceFailureException");
     default:
       // Nothing was changed, so the client may send it again, and this header tells Java to.
-      Reply reply = as(503, "ServiceUnavailableException");
+      HttpResponse reply = as(503, "ServiceUnavailableException");
       reply.headers = "Retry-After: 1\r\n";
       return reply;
   }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/catalog/catalog_context.h"
+#include "core/codec/http.h"
 
 namespace growler::catalog::rest {
 
@@ -19,25 +20,14 @@ struct Settings {
   std::function<Status(const std::string& folder)> make_folder;
 };
 
-struct Call {
-  std::string_view method;
-  std::string_view target;  // The path and the query, as they were sent.
-  std::string_view body;
-  std::string_view if_none_match;
-};
-
-struct Reply {
-  int status = 200;
-  std::string body;     // JSON, or nothing.
-  std::string headers;  // A line "Name: value\r\n" for each.
-};
-
+// A reply's body is JSON, or nothing, and it has no Content-Type yet.
 // Creates the catalog's DynamoDB tables if they turn out to be missing. Safe to call from several
 // threads.
-Reply Answer(const CatalogContext& context, const Settings& settings, const Call& call);
+HttpResponse Answer(const CatalogContext& context, const Settings& settings,
+                    const HttpRequest& call);
 
 // An error in the protocol's form.
-Reply Refusal(int status, std::string_view type, std::string_view message);
-Reply Refusal(const Error& error);
+HttpResponse Refusal(int status, std::string_view type, std::string_view message);
+HttpResponse Refusal(const Error& error);
 
 }  // namespace growler::catalog::rest

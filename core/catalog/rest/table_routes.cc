@@ -21,8 +21,8 @@ std::string EntityTagOf(const Table& table, bool only_refs) {
 }
 
 // A staged table has no file.
-Reply TableReply(const Table& table, bool only_refs = false) {
-  Reply reply{.body = "{"};
+HttpResponse TableReply(const Table& table, bool only_refs = false) {
+  HttpResponse reply{.body = "{"};
   if (!table.metadata_location.empty()) {
     reply.body += fmt::format(R"("metadata-location":{},)", Dump(table.metadata_location));
     reply.headers = fmt::format("ETag: {}\r\n", EntityTagOf(table, only_refs));
@@ -67,7 +67,7 @@ Result<TableChange> ChangeOf(const Exchange& exchange, const Json& request, Tabl
 
 }  // namespace
 
-Result<Reply> PostTable(const Exchange& exchange) {
+Result<HttpResponse> PostTable(const Exchange& exchange) {
   const Json& body = exchange.body;
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.NewName());
   GROWLER_ASSIGN_OR_RETURN(const std::string requested,
@@ -95,7 +95,7 @@ Result<Reply> PostTable(const Exchange& exchange) {
   return TableReply({name, "", std::move(metadata)});
 }
 
-Result<Reply> PostRegister(const Exchange& exchange) {
+Result<HttpResponse> PostRegister(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.NewName());
   GROWLER_ASSIGN_OR_RETURN(const std::string location,
                            TextAt(exchange.body, kRequest, "metadata-location"));
@@ -106,13 +106,13 @@ Result<Reply> PostRegister(const Exchange& exchange) {
   return TableReply(table);
 }
 
-Result<Reply> PostUnregister(const Exchange& exchange) {
+Result<HttpResponse> PostUnregister(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kTable));
   GROWLER_ASSIGN_OR_RETURN(const Table table, UnregisterTable(exchange.context, name));
   return TableReply(table);
 }
 
-Result<Reply> GetTable(const Exchange& exchange) {
+Result<HttpResponse> GetTable(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kTable));
   const std::string snapshots = ToLowerAscii(exchange.Parameter("snapshots"));
   const bool only_refs = snapshots == "refs";
@@ -121,13 +121,13 @@ Result<Reply> GetTable(const Exchange& exchange) {
   }
   GROWLER_ASSIGN_OR_RETURN(const Table table, LoadTable(exchange.context, name));
   const std::string tag = EntityTagOf(table, only_refs);
-  if (exchange.call.if_none_match.find(tag) == std::string_view::npos) {
+  if (exchange.call.Header("If-None-Match").find(tag) == std::string_view::npos) {
     return TableReply(table, only_refs);
   }
-  return Reply{.status = 304, .headers = fmt::format("ETag: {}\r\n", tag)};
+  return HttpResponse{.status = 304, .headers = fmt::format("ETag: {}\r\n", tag)};
 }
 
-Result<Reply> PostCommit(const Exchange& exchange) {
+Result<HttpResponse> PostCommit(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableChange change,
                            ChangeOf(exchange, exchange.body, exchange.PathName()));
   GROWLER_ASSIGN_OR_RETURN(const auto tables,
@@ -135,7 +135,7 @@ Result<Reply> PostCommit(const Exchange& exchange) {
   return TableReply(tables.front());
 }
 
-Result<Reply> PostTransaction(const Exchange& exchange) {
+Result<HttpResponse> PostTransaction(const Exchange& exchange) {
   GROWLER_RETURN_IF_ERROR(CheckMember(exchange.body, kRequest, "table-changes", JsonKind::kArray));
   std::vector<TableChange> changes;
   for (const Json& request : exchange.body.at("table-changes")) {
@@ -146,7 +146,7 @@ Result<Reply> PostTransaction(const Exchange& exchange) {
   return NoContent({});
 }
 
-Result<Reply> DeleteTable(const Exchange& exchange) {
+Result<HttpResponse> DeleteTable(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kTable));
   const std::string purge = ToLowerAscii(exchange.Parameter("purgeRequested"));
   if (!purge.empty() && purge != "true" && purge != "false") {
@@ -166,7 +166,7 @@ Result<Reply> DeleteTable(const Exchange& exchange) {
 }
 
 // Reports are not kept. Java reports the commits of a staged table before that exists.
-Result<Reply> PostMetrics(const Exchange& exchange) {
+Result<HttpResponse> PostMetrics(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const std::string type, TextAt(exchange.body, kRequest, "report-type"));
   return type == "commit-report" ? HeadNamespace(exchange)
                                  : HeadRelation(exchange, Relation::kTable);

@@ -16,52 +16,7 @@ std::optional<char> HexByte(std::string_view digits) {
   return static_cast<char>(*byte);
 }
 
-Result<std::string> Unescape(std::string_view text) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '%') {
-      plain += text[i] == '+' ? ' ' : text[i];
-      continue;
-    }
-    const std::optional<char> byte = HexByte(text.substr(i + 1, 2));
-    if (!byte) return Fail(ErrorCode::kSerialization, "The URL has a bad % escape in {:?}", text);
-    plain += *byte;
-    i += 2;
-  }
-  return plain;
-}
-
 }  // namespace
-
-Result<Target> Target::Parse(std::string_view text) {
-  Target target;
-  for (std::string_view path = TakeUntil("?", text); !path.empty();) {
-    GROWLER_ASSIGN_OR_RETURN(target.segments.emplace_back(), Unescape(TakeUntil("/", path)));
-  }
-  while (!text.empty()) {
-    std::string_view value = TakeUntil("&", text);
-    GROWLER_ASSIGN_OR_RETURN(const std::string name, Unescape(TakeUntil("=", value)));
-    GROWLER_ASSIGN_OR_RETURN(target.query[name], Unescape(value));
-  }
-  return target;
-}
-
-bool Target::Fits(std::string_view pattern) const {
-  for (const std::string& segment : segments) {
-    const std::string_view wanted = TakeUntil("/", pattern);
-    if (wanted.empty() || (!wanted.starts_with('{') && wanted != segment)) return false;
-  }
-  return pattern.empty();
-}
-
-std::string Escape(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    const bool plain = IsAsciiAlphanumeric(c) || c == '-' || c == '.' || c == '_';
-    escaped += plain ? std::string{c} : fmt::format("%{:02X}", static_cast<std::uint8_t>(c));
-  }
-  return escaped;
-}
 
 Namespace LevelsIn(std::string_view joined) {
   Namespace levels;
@@ -71,11 +26,7 @@ Namespace LevelsIn(std::string_view joined) {
   return levels;
 }
 
-std::string ToPageToken(std::string_view name) {
-  std::string token;
-  for (const char c : name) token += fmt::format("{:02x}", static_cast<std::uint8_t>(c));
-  return token;
-}
+std::string ToPageToken(std::string_view name) { return HexOf(name); }
 
 Result<std::string> FromPageToken(std::string_view token) {
   std::string name;

@@ -5,14 +5,14 @@
 namespace growler::catalog::rest {
 namespace {
 
-Result<Reply> ViewReply(const Result<View>& view) {
+Result<HttpResponse> ViewReply(const Result<View>& view) {
   if (!view) return Failure(view.error());
   return Ok({{"metadata-location", view->metadata_location}, {"metadata", view->metadata}});
 }
 
 }  // namespace
 
-Result<Reply> PostView(const Exchange& exchange) {
+Result<HttpResponse> PostView(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.NewName());
   GROWLER_ASSIGN_OR_RETURN(const std::string requested,
                            TextAt(exchange.body, kRequest, "location", Presence::kOptional));
@@ -24,19 +24,19 @@ Result<Reply> PostView(const Exchange& exchange) {
   return ViewReply(CreateView(exchange.context, name, requested, make));
 }
 
-Result<Reply> PostRegisterView(const Exchange& exchange) {
+Result<HttpResponse> PostRegisterView(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.NewName());
   GROWLER_ASSIGN_OR_RETURN(const std::string location,
                            TextAt(exchange.body, kRequest, "metadata-location"));
   return ViewReply(RegisterView(exchange.context, name, location));
 }
 
-Result<Reply> GetView(const Exchange& exchange) {
+Result<HttpResponse> GetView(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kView));
   return ViewReply(LoadView(exchange.context, name));
 }
 
-Result<Reply> PostViewCommit(const Exchange& exchange) {
+Result<HttpResponse> PostViewCommit(const Exchange& exchange) {
   const Json& body = exchange.body;
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kView));
   GROWLER_RETURN_IF_ERROR(CheckMember(body, kRequest, "updates", JsonKind::kArray));
@@ -52,7 +52,7 @@ Result<Reply> PostViewCommit(const Exchange& exchange) {
   return ViewReply(AsCommit(CommitView(exchange.context, name, update)));
 }
 
-Result<Reply> DeleteView(const Exchange& exchange) {
+Result<HttpResponse> DeleteView(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kView));
   GROWLER_RETURN_IF_ERROR(Drop(exchange.context, Relation::kView, name));
   return NoContent({});

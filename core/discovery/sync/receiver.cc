@@ -1,10 +1,13 @@
 #include "core/discovery/sync/receiver.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/text.h"
 #include "core/catalog/rest/exchange.h"
 #include "core/codec/compression.h"
+#include "core/codec/router.h"
+#include "core/codec/url.h"
 #include "core/discovery/hudi/hudi_records.h"
 #include "core/discovery/hudi/hudi_timeline.h"
 #include "core/discovery/sync/received.h"
@@ -15,7 +18,6 @@ namespace growler::lake {
 namespace {
 
 using catalog::rest::kRequest;
-using catalog::rest::Reply;
 
 // Both become part of a key, which may have 1,024.
 constexpr std::size_t kMaxNameBytes = 900;
@@ -38,14 +40,20 @@ Result<Json> KnownTable(Received& received, const std::string& id) {
   return table;
 }
 
-Result<Json> ListCheckpoints(Received& received, std::string_view query) {
-  GROWLER_RETURN_IF_ERROR(CheckCount(std::ranges::count(query, '&')));
+struct ReceiverCall {
+  const Receiver& receiver;
+  Received& received;
+  const Target& target;
+  const Json& body;  // Null for a GET.
+};
+
+Result<Json> ListCheckpoints(const ReceiverCall& call) {
+  Received& received = call.received;
+  GROWLER_RETURN_IF_ERROR(CheckCount(call.target.query.size()));
   Json checkpoints = Json::array();
-  while (!query.empty()) {
-    GROWLER_ASSIGN_OR_RETURN(
-        auto pair, catalog::rest::Target::Parse(fmt::format("?{}", TakeUntil("&", query))));
-    const std::string& id = pair.query["tableIds"];
-    if (!CheckPlainName("", id)) continue;
+  for (const auto& parameter : call.target.query) {
+    const std::string& id = parameter.second;
+    if (parameter.first != "tableIds" || !CheckPlainName("", id)) continue;
     GROWLER_ASSIGN_OR_RETURN(const Json table, received.Table(id));
     if (table.is_null()) continue;
     GROWLER_ASSIGN_OR_RETURN(const Json saved, received.Record(id, kCheckpointRecord));
@@ -67,48 +75,61 @@ Result<Json> DescriptionOf(const Json& table) {
   return description;
 }
 
-Result<Json> InitializeTables(Received& received, const Json& body) {
+Result<Json> InitializeTables(const ReceiverCall& call) {
+  const Json& body = call.body;
   GROWLER_RETURN_IF_ERROR(CheckMember(body, kRequest, "tables", JsonKind::kArray));
   GROWLER_RETURN_IF_ERROR(CheckCount(body.at("tables").size()));
   Json answers = Json::array();
   for (const Json& table : body.at("tables")) {
     const std::string id(AsText(MemberOf(table, "tableId")));
     const Result<Json> description = DescriptionOf(table);
-    if (description) GROWLER_RETURN_IF_ERROR(received.PutTable(id, *description));
+    if (description) GROWLER_RETURN_IF_ERROR(call.received.PutTable(id, *description));
     answers.push_back({{"tableId", id}, {"error", description ? "" : description.error().message}});
   }
   return Json{{"response", std::move(answers)}};
 }
 
-Result<Json> Route(const Receiver& receiver, std::string_view method, std::string_view path,
-                   std::string_view text) {
-  Received received(receiver.context);
-  GROWLER_ASSIGN_OR_RETURN(const auto target, catalog::rest::Target::Parse(TakeUntil("?", path)));
-  if (method == "GET" && target.Fits("checkpoints")) return ListCheckpoints(received, path);
-  const bool initializes = target.Fits("initialize-tables");
-  if (method != "POST" ||
-      !(initializes || target.Fits("{id}/upload-urls") || target.Fits("{id}/checkpoint"))) {
-    return Fail(ErrorCode::kFileNotFound, "The receiver has no such route");
-  }
-  GROWLER_ASSIGN_OR_RETURN(const Json body, ParseJson(text));
-  if (initializes) return InitializeTables(received, body);
-  const std::string& id = target.segments.front();
-  GROWLER_RETURN_IF_ERROR(KnownTable(received, id));
-  if (target.segments.back() == "checkpoint") {
-    GROWLER_ASSIGN_OR_RETURN(const std::string checkpoint, TextAt(body, kRequest, "checkpoint"));
-    GROWLER_RETURN_IF_ERROR(received.PutRecord(
-        id, kCheckpointRecord,
-        {{"text", checkpoint}, {"time", receiver.context.env.Now().time_since_epoch().count()}}));
-    return Json::object();
-  }
-  GROWLER_ASSIGN_OR_RETURN(const auto names, TextsAt(body, kRequest, "commitInstants"));
+Result<Json> SaveCheckpoint(const ReceiverCall& call) {
+  const std::string& id = call.target.segments.front();
+  GROWLER_RETURN_IF_ERROR(KnownTable(call.received, id));
+  GROWLER_ASSIGN_OR_RETURN(const std::string checkpoint, TextAt(call.body, kRequest, "checkpoint"));
+  const std::int64_t now = call.receiver.context.env.Now().time_since_epoch().count();
+  GROWLER_RETURN_IF_ERROR(
+      call.received.PutRecord(id, kCheckpointRecord, {{"text", checkpoint}, {"time", now}}));
+  return Json::object();
+}
+
+Result<Json> GiveUploadUrls(const ReceiverCall& call) {
+  const std::string& id = call.target.segments.front();
+  GROWLER_RETURN_IF_ERROR(KnownTable(call.received, id));
+  GROWLER_ASSIGN_OR_RETURN(const auto names, TextsAt(call.body, kRequest, "commitInstants"));
   GROWLER_RETURN_IF_ERROR(CheckCount(names.size()));
   Json urls = Json::array();
   for (const std::string& name : names) {
     GROWLER_RETURN_IF_ERROR(CheckPlainName("A file's name", name));
-    urls.push_back(receiver.url_for(id, name));
+    urls.push_back(call.receiver.url_for(id, name));
   }
   return Json{{"uploadUrls", std::move(urls)}};
+}
+
+constexpr auto kReceiverRoutes = std::to_array<Route<Result<Json> (*)(const ReceiverCall&)>>({
+    {"GET", "checkpoints", ListCheckpoints},
+    {"POST", "initialize-tables", InitializeTables},
+    {"POST", "{id}/upload-urls", GiveUploadUrls},
+    {"POST", "{id}/checkpoint", SaveCheckpoint},
+});
+
+Result<Json> AnswerCall(const Receiver& receiver, std::string_view method, std::string_view path,
+                        std::string_view text) {
+  GROWLER_ASSIGN_OR_RETURN(const Target target, Target::Parse(path));
+  const auto* route = FindRoute(kReceiverRoutes, method, target);
+  if (route == nullptr) return Fail(ErrorCode::kFileNotFound, "The receiver has no such route");
+  Json body;
+  if (method == "POST") {
+    GROWLER_ASSIGN_OR_RETURN(body, ParseJson(text));
+  }
+  Received received(receiver.context);
+  return route->answer({receiver, received, target, body});
 }
 
 // `parquet` is null unless the name is a Parquet file's.
@@ -168,15 +189,16 @@ Status TakeFile(const Receiver& receiver, const std::string& id, const std::stri
 
 }  // namespace
 
-Reply Receiver::Answer(std::string_view method, std::string_view path,
-                       std::string_view body) const {
-  const Result<Json> answer = Route(*this, method, path, body);
+HttpResponse Receiver::Answer(std::string_view method, std::string_view path,
+                              std::string_view body) const {
+  const Result<Json> answer = AnswerCall(*this, method, path, body);
   return answer ? catalog::rest::Ok(*answer) : catalog::rest::Refusal(answer.error());
 }
 
-Reply Receiver::Take(const std::string& id, const std::string& name, std::string_view bytes) const {
+HttpResponse Receiver::Take(const std::string& id, const std::string& name,
+                            std::string_view bytes) const {
   const Status taken = TakeFile(*this, id, name, bytes);
-  return taken ? Reply() : catalog::rest::Refusal(taken.error());
+  return taken ? HttpResponse() : catalog::rest::Refusal(taken.error());
 }
 
 }  // namespace growler::lake

@@ -19,11 +19,11 @@ struct Receiver {
   std::function<std::string(const std::string& id, const std::string& name)> url_for;
 
   // `path` follows kReceiverPrefix.
-  [[nodiscard]] catalog::rest::Reply Answer(std::string_view method, std::string_view path,
-                                            std::string_view body) const;
+  [[nodiscard]] HttpResponse Answer(std::string_view method, std::string_view path,
+                                    std::string_view body) const;
   // Keeps what the figures need of a file. Taking one twice changes nothing.
-  [[nodiscard]] catalog::rest::Reply Take(const std::string& id, const std::string& name,
-                                          std::string_view bytes) const;
+  [[nodiscard]] HttpResponse Take(const std::string& id, const std::string& name,
+                                  std::string_view bytes) const;
 };
 
 }  // namespace growler::lake

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/base/retry.h"
-#include "core/catalog/rest/target.h"
 #include "core/codec/json.h"
+#include "core/codec/url.h"
 
 namespace growler::lake {
 namespace {
@@ -59,7 +59,7 @@ template <typename Send>
 Result<std::string> ReceiverClient::SendWithRetries(std::string_view what, const Send& send) {
   constexpr std::size_t kMaxShownBytes = 500;
   for (Backoff backoff(env_, {.max_tries = 3, .first_ceiling = Duration(400)});;) {
-    Result<catalog::rest::Reply> reply = send();
+    Result<HttpResponse> reply = send();
     if (reply && reply->status / 100 == 2) return std::move(reply->body);
     const bool retryable = reply ? IsRetryableStatus(reply->status) : IsRetryable(reply.error());
     if (retryable && backoff.Wait()) continue;
@@ -75,8 +75,8 @@ Result<std::map<std::string, Checkpoint>> ReceiverClient::Checkpoints(
     std::span<const SyncedTable> tables) {
   std::string path = "checkpoints";
   for (const SyncedTable& table : tables) {
-    path += fmt::format("{}tableIds={}", &table == tables.data() ? '?' : '&',
-                        catalog::rest::Escape(table.id));
+    path +=
+        fmt::format("{}tableIds={}", &table == tables.data() ? '?' : '&', PercentEncode(table.id));
   }
   const auto reply = SendWithRetries("checkpoints", [&] { return transport_.Call(path, ""); });
   GROWLER_ASSIGN_OR_RETURN(const Json list, ListIn(reply, "checkpoints"));
@@ -112,7 +112,7 @@ Status ReceiverClient::Initialize(const SyncedTable& table, std::string_view nam
 
 Status ReceiverClient::Upload(const std::string& id, Timeline timeline,
                               std::span<const UploadFile> files, Folders& folders) {
-  const std::string path = catalog::rest::Escape(id) + "/upload-urls";
+  const std::string path = PercentEncode(id) + "/upload-urls";
   const std::string body = Dump({{"tableId", id},
                                  {"commitTimelineType", WireNameOf(timeline)},
                                  {"commitInstants", NamesOf(files)}});
@@ -137,7 +137,7 @@ Status ReceiverClient::Save(const std::string& id, Timeline timeline,
   Json uploaded = Json::array();
   for (const UploadFile& file : files)
     uploaded.push_back({{"name", file.name}, {"lastModifiedAt", file.modified}});
-  const std::string path = catalog::rest::Escape(id) + "/checkpoint";
+  const std::string path = PercentEncode(id) + "/checkpoint";
   const std::string body = Dump({{"tableId", id},
                                  {"commitTimelineType", WireNameOf(timeline)},
                                  {"checkpoint", checkpoint.ToJson()},

@@ -23,8 +23,8 @@ class Transport {
   virtual ~Transport() = default;
 
   // `path` follows kReceiverPrefix. With a body it is a POST, and else a GET.
-  virtual Result<catalog::rest::Reply> Call(const std::string& path, std::string_view body) = 0;
-  virtual Result<catalog::rest::Reply> Put(const std::string& url, std::string_view bytes) = 0;
+  virtual Result<HttpResponse> Call(const std::string& path, std::string_view body) = 0;
+  virtual Result<HttpResponse> Put(const std::string& url, std::string_view bytes) = 0;
 };
 
 struct SyncedTable {

@@ -1,0 +1,32 @@
+#include "core/codec/http.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+
+namespace growler {
+
+std::string_view HttpRequest::Header(std::string_view name) const {
+  const char* next = headers.data();
+  for (const HeaderSize size : header_sizes) {
+    const std::string_view found(next, size.name);
+    if (size.name == name.size() && (found == name || EqualsIgnoringCase(found, name))) {
+      return {next + size.name, size.value};
+    }
+    next += size.name + size.value;
+  }
+  return {};
+}
+
+std::optional<std::string_view> HttpResponse::Header(std::string_view name) const {
+  constexpr std::string_view kPadding = " \t\r";
+  for (std::string_view rest = headers; !rest.empty();) {
+    std::string_view value = TakeUntil("\n", rest);
+    if (!EqualsIgnoringCase(TakeUntil(":", value), name)) continue;
+    value.remove_prefix(std::min(value.size(), value.find_first_not_of(kPadding)));
+    return value.substr(0, value.find_last_not_of(kPadding) + 1);
+  }
+  return std::nullopt;
+}
+
+}  // namespace growler
