@@ -9,8 +9,6 @@
 namespace growler::sim {
 namespace {
 
-using catalog::rest::Reply;
-
 constexpr std::string_view kTransactionPath = "/v1/transactions/commit";
 
 // Names and marks are the simulator's own, and need no escapes.
@@ -46,7 +44,7 @@ std::string TransactionJson(std::string_view first, std::string_view second) {
   return fmt::format(R"({{"table-changes":[{},{}]}})", first, second);
 }
 
-std::optional<Outcome> OutcomeOfRefusal(const Reply& reply) {
+std::optional<Outcome> OutcomeOfRefusal(const HttpResponse& reply) {
   using enum ErrorCode;
   const auto error = nlohmann::json::parse(reply.body).at("error");
   const auto type = error.at("type").get<std::string>();
@@ -97,19 +95,20 @@ std::vector<Operation> PreludeOf(const Operation& operation) {
 
 std::optional<Outcome> RestClient::Send(const CatalogEvent& event) {
   const auto& [verb, name, argument] = event.operation;
-  const Reply reply = IsOnViews(verb) ? AskAboutView(event) : AskAboutTable(event);
+  const HttpResponse reply = IsOnViews(verb) ? AskAboutView(event) : AskAboutTable(event);
   if (reply.status >= 300) return OutcomeOfRefusal(reply);
   if (verb == Verb::kListViews) return Outcome{.values = NamesListed(name, reply.body)};
   if (verb != Verb::kLoadTable && verb != Verb::kLoadView && verb != Verb::kStage) return Outcome{};
   return Outcome{.values = Remember(name, reply.body)};
 }
 
-Reply RestClient::Ask(std::string_view method, std::string_view target, std::string_view body) {
+HttpResponse RestClient::Ask(std::string_view method, std::string_view target,
+                             std::string_view body) {
   return catalog::rest::Answer({actor_.dynamo(), actor_.files(), actor_.env(), options_, &cache_},
-                               {}, {method, target, body});
+                               {}, {std::string(method), std::string(target), std::string(body)});
 }
 
-Reply RestClient::AskAboutTable(const CatalogEvent& event) {
+HttpResponse RestClient::AskAboutTable(const CatalogEvent& event) {
   const auto& [verb, name, argument] = event.operation;
   const std::string path = EntryPath(name, "tables");
   switch (verb) {
@@ -144,7 +143,7 @@ Reply RestClient::AskAboutTable(const CatalogEvent& event) {
   }
 }
 
-Reply RestClient::AskAboutView(const CatalogEvent& event) {
+HttpResponse RestClient::AskAboutView(const CatalogEvent& event) {
   const auto& [verb, name, argument] = event.operation;
   const std::string path = EntryPath(name, "views");
   switch (verb) {

@@ -36,10 +36,9 @@ class RestClient {
     std::int64_t sequence_number = 0;
   };
 
-  catalog::rest::Reply Ask(std::string_view method, std::string_view target,
-                           std::string_view body = "");
-  catalog::rest::Reply AskAboutTable(const CatalogEvent& event);
-  catalog::rest::Reply AskAboutView(const CatalogEvent& event);
+  HttpResponse Ask(std::string_view method, std::string_view target, std::string_view body = "");
+  HttpResponse AskAboutTable(const CatalogEvent& event);
+  HttpResponse AskAboutView(const CatalogEvent& event);
   // Remembers a base, and returns its marks.
   std::vector<std::string> Remember(const std::string& name, const std::string& body);
   // One table's part of a commit. With no mark it only requires that nobody has appended.

@@ -21,7 +21,7 @@ constexpr std::size_t kMaxHeldBytes = 64 * kMiB;
 server::DynamoReplies Replies() { return server::DynamoReplies(0); }
 
 // Nothing if DynamoDB would have refused it too.
-std::optional<std::string> UnservedPartOf(const server::HttpRequest& http, const Error& error) {
+std::optional<std::string> UnservedPartOf(const HttpRequest& http, const Error& error) {
   constexpr std::string_view kNotImplemented = "Growler does not implement ";
   if (error.message.starts_with(kNotImplemented))
     return error.message.substr(kNotImplemented.size());
@@ -77,7 +77,7 @@ void Endpoint::Answer(const PendingRequest& pending, Result<Response> reply) {
   const auto found = connections_.find(pending.connection);
   if (found == connections_.end()) return;
   Connection& connection = found->second;
-  const server::HttpResponse response = Replies().To(pending.request, std::move(reply), address_);
+  const HttpResponse response = Replies().To(pending.request, std::move(reply), address_);
   connection.held = false;
   if (!response.hang_up) Queue(connection, response);
   if (response.hang_up || !Flush(connection)) connections_.erase(found);
@@ -143,7 +143,7 @@ void Endpoint::Parse(std::uint64_t id, Connection& connection,
       Queue(connection, Replies().Refusal(status, cause));
       return;
     }
-    const server::HttpRequest& http = connection.parser.request();
+    const HttpRequest& http = connection.parser.request();
     Result<Request> request = wire::DecodeRequest(http.Header("X-Amz-Target"), http.body);
     connection.held = request.has_value();
     if (request) {
@@ -156,7 +156,7 @@ void Endpoint::Parse(std::uint64_t id, Connection& connection,
   }
 }
 
-void Endpoint::Queue(Connection& connection, const server::HttpResponse& response) {
+void Endpoint::Queue(Connection& connection, const HttpResponse& response) {
   connection.closing = connection.closing || !connection.parser.keep_alive();
   connection.unsent +=
       FormatResponse(response, !connection.closing, connection.parser.request().method != "HEAD");

@@ -63,7 +63,7 @@ class Endpoint {
   static bool Read(Connection& connection);
   static bool Flush(Connection& connection);
   void Parse(std::uint64_t id, Connection& connection, std::vector<PendingRequest>& pendings);
-  static void Queue(Connection& connection, const server::HttpResponse& response);
+  static void Queue(Connection& connection, const HttpResponse& response);
 
   Descriptor listener_;
   std::string address_;
