@@ -2,6 +2,8 @@ gtest = [dependency('gtest', main: true), dependency('gmock')]
 
 # Each folder adds one test program: its name, and its sources.
 suites = {}
+subdir('core/base')
+subdir('core/codec')
 subdir('core/model')
 subdir('core/expression')
 subdir('core/engine')

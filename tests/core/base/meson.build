@@ -1,0 +1,1 @@
+suites += {'base': files('retry_test.cc')}

@@ -1,0 +1,1 @@
+suites += {'codec': files('codec_test.cc')}
