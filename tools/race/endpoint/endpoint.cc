@@ -158,8 +158,8 @@ void Endpoint::Parse(std::uint64_t id, Connection& connection,
 
 void Endpoint::Queue(Connection& connection, const HttpResponse& response) {
   connection.closing = connection.closing || !connection.parser.keep_alive();
-  connection.unsent +=
-      FormatResponse(response, !connection.closing, connection.parser.request().method != "HEAD");
+  connection.unsent += server::FormatResponse(response, !connection.closing,
+                                              connection.parser.request().method != "HEAD");
 }
 
 }  // namespace growler::race
