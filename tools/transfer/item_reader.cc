@@ -44,23 +44,28 @@ Failure BadValue(const Error& error) {
 }
 
 // With this, Boost.JSON's parser only finds where a value ends.
-// NOLINTBEGIN(readability-identifier-naming): Boost.JSON's interface.
+// NOLINTBEGIN(readability-identifier-naming, readability-named-parameter): Boost.JSON's interface.
 struct IgnoreEvents {
   static constexpr std::size_t max_array_size = kMaxRequestBytes;
   static constexpr std::size_t max_object_size = kMaxRequestBytes;
   static constexpr std::size_t max_string_size = 2 * kMaxRequestBytes;
   static constexpr std::size_t max_key_size = 2 * kMaxRequestBytes;
 
-  static constexpr auto kIgnore = [](const auto&... /*event*/) { return true; };
-  static constexpr auto on_document_begin = kIgnore, on_document_end = kIgnore,
-                        on_array_begin = kIgnore, on_array_end = kIgnore, on_object_begin = kIgnore,
-                        on_object_end = kIgnore, on_string_part = kIgnore, on_string = kIgnore,
-                        on_key_part = kIgnore, on_key = kIgnore, on_number_part = kIgnore,
-                        on_int64 = kIgnore, on_uint64 = kIgnore, on_double = kIgnore,
-                        on_bool = kIgnore, on_null = kIgnore, on_comment_part = kIgnore,
-                        on_comment = kIgnore;
+  using Text = boost::json::string_view;
+  using Code = boost::system::error_code;
+  static constexpr auto kPlain = [](const auto&...) { return true; };
+  static constexpr auto kWithText = [](Text, const auto&...) { return true; };
+  static constexpr auto kWithNumber = [](auto, Text, Code&) { return true; };
+
+  static constexpr auto on_document_begin = kPlain, on_document_end = kPlain,
+                        on_array_begin = kPlain, on_array_end = kPlain, on_object_begin = kPlain,
+                        on_object_end = kPlain, on_bool = kPlain, on_null = kPlain;
+  static constexpr auto on_string_part = kWithText, on_string = kWithText, on_key_part = kWithText,
+                        on_key = kWithText, on_number_part = kWithText, on_comment_part = kWithText,
+                        on_comment = kWithText;
+  static constexpr auto on_int64 = kWithNumber, on_uint64 = kWithNumber, on_double = kWithNumber;
 };
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming, readability-named-parameter)
 
 boost::json::parse_options SplittingOptions() {
   boost::json::parse_options options;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/codec/json.h"
+#include "growler/table_metadata.h"
 
 namespace growler::catalog {
 

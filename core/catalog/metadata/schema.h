@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/codec/json.h"
+#include "growler/table_metadata.h"
 
 namespace growler::catalog {
 

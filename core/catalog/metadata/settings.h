@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/codec/json.h"
+#include "growler/table_metadata.h"
 
 namespace growler::catalog {
 

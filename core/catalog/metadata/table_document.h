@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/codec/json.h"
+#include "growler/table_metadata.h"
 
 namespace growler::catalog {
 

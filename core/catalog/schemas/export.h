@@ -9,6 +9,7 @@
 #include "core/catalog/catalog_context.h"
 #include "core/catalog/rows.h"
 #include "core/codec/json.h"
+#include "growler/table_metadata.h"
 
 namespace growler::catalog {
 
