@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/base/check.h"
-#include "core/catalog/names.h"
+#include "core/catalog/metadata/names.h"
 #include "core/catalog/rows.h"
 #include "core/wire/wire.h"
 #include "fuzz/support/scratch_engine.h"

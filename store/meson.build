@@ -9,8 +9,6 @@ store_sources = files(
   'aws/s3_url.cc',
   'files/allow_listed_files.cc',
   'files/lake_folders.cc',
-  'files/local_files.cc',
-  'files/local_path.cc',
   'http/confluent_registry.cc',
   'http/curl.cc',
   'http/http_client.cc',
@@ -19,6 +17,10 @@ store_sources = files(
   'memory/memory_tree.cc',
   'os/descriptors.cc',
   'os/folder_sync.cc',
+  'os/interrupt.cc',
+  'os/local_files.cc',
+  'os/local_path.cc',
+  'os/paths.cc',
   'os/system_env.cc',
 )
 # Apart, so that a program that only calls a remote server links neither RocksDB nor the engine.

@@ -4,6 +4,8 @@ gtest = [dependency('gtest', main: true), dependency('gmock')]
 suites = {}
 # What a program needs from the binary's units, by its name.
 suite_objects = {}
+subdir('core/base')
+subdir('core/codec')
 subdir('core/model')
 subdir('core/expression')
 subdir('core/engine')

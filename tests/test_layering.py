@@ -69,6 +69,8 @@ LAYERS = [
     "tools/bench",
     "tools/bench/dynamo",
 ]
+# A commit exports its schema, and the embedded registry lives in the catalog: they are one layer.
+SCHEMA_EXPORT = "core/catalog/schemas/export.h"
 # These stand on the seams alone, so that they run on any DynamoDB.
 WITHOUT_ENGINE = ("core/catalog", "core/lake", "core/discovery")
 # All of store/ that the simulator may use: the rest touches the machine.
@@ -77,6 +79,8 @@ PURE_STORE = ("store/memory/", "store/seeded_env.h")
 MAY_USE_DISK = "sim/actors/world.cc"
 # A failed assertion says so on standard error.
 CHECK_PRINTS = ("core/base/check.cc", "cstdio")
+# Boost.Context asks for that under AddressSanitizer.
+HAS_THREAD_STATE = "sim/runtime/fiber.cc"
 LINUX_FOLDERS = ("store/os/", "tools/race/process/", "tools/bench/")
 
 PUBLIC = "include/growler/"
@@ -86,7 +90,7 @@ PUBLIC_HEADER_LAYERS = {
     "schema_registry.h": "core/catalog/metadata",
     "table_metadata.h": "core/catalog/metadata",
     "database.h": "store",
-    "local_files.h": "store/files",
+    "local_files.h": "store/os",
     "remote.h": "store/aws",
     "simulator.h": "sim/runtime",
     "simulator_gtest.h": "sim",
@@ -97,8 +101,9 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]')
 STANDARD_HEADER = re.compile(r"[a-z_]+")
 DEPENDENCY_NAME = re.compile(r"\b(rocksdb|boost|protobuf|nlohmann)\b")
 MACHINE_HEADER = re.compile(
-    r"""filesystem | fstream | iostream | cstdio | csignal | stdio\.h | unistd\.h | fcntl\.h | netdb\.h
-    | poll\.h | (sys|netinet|arpa|linux|curl|rocksdb|arrow|boost/(asio|beast|process))[/.].*""",
+    r"""filesystem | fstream | iostream | cstdio | csignal | stdio\.h | unistd\.h | fcntl\.h
+    | netdb\.h | poll\.h
+    | (sys|netinet|arpa|linux|curl|rocksdb|arrow|boost/(asio|beast|process))[/.].*""",
     re.VERBOSE,
 )
 LINUX_HEADER = re.compile(r"linux/.*|sys/(epoll|eventfd|inotify|prctl|ptrace|signalfd|timerfd)\.h")
@@ -106,7 +111,7 @@ LINUX_HEADER = re.compile(r"linux/.*|sys/(epoll|eventfd|inotify|prctl|ptrace|sig
 GLOBAL_STATE = re.compile(
     r"""
     \bthread_local\b | \bgetenv\b
-    | ( \bstatic\s | ^(?!using|class|struct|enum|namespace|template|extern|typedef|\W) )
+    | ( \bstatic\s | ^(?!using|class|struct|enum|namespace|template|concept|__ext|Handler|\W) )
       (?![^=({]*\b(const|constexpr)\b) [\w:<>,*&\ ]+ \s \w+ \s* (=(?!=) | \{.*\}; | ;)
     """,
     re.VERBOSE,
@@ -175,7 +180,8 @@ def include_fault(path, header):
         if is_pure(path) and MACHINE_HEADER.fullmatch(header) and (path, header) != CHECK_PRINTS:
             return f"{header} touches the machine"
         return None
-    own, other = layer_of(path), layer_of(included)
+    own = layer_of(path)
+    other = "core/catalog" if included == SCHEMA_EXPORT else layer_of(included)
     if (
         other is None
         or LAYERS.index(other) > LAYERS.index(own)
@@ -192,7 +198,7 @@ def code_fault(path, code):
         return f"a public header names {found[0]}"
     if path.startswith(("core/", "sim/")) and (found := AMBIENT.search(code)):
         return f"{found[0]} does not come from Env"
-    if path.startswith(("core/", "sim/")) and (found := GLOBAL_STATE.search(code)):
+    if is_pure(path) and path != HAS_THREAD_STATE and (found := GLOBAL_STATE.search(code)):
         return f"{found[0]} is global state"
     if not path.startswith(MAY_HALF_PARSE) and (found := HALF_PARSER.search(code)):
         return f"{found[0]} may read half of a number: use ParseNumber"
@@ -262,11 +268,11 @@ def test_the_page_lists_the_folders_that_there_are_in_this_order():
         ("core/engine/a.cc", "auto t = std::chrono::system_clock::now();", "system_clock"),
         ("core/engine/a.cc", "auto t = std::time(nullptr);", "time("),
         ("core/catalog/a.cc", 'Log("//"); SystemEnv().Now();', "SystemEnv"),
-        ("sim/a.cc", "int n = 1'000 + rand() + 1'000;", "rand("),
+        ("sim/a.cc", "  int n = 1'000 + rand() + 1'000;", "rand("),
         ("sim/a.cc", "std::uniform_int_distribution<int> pick;", "uniform_int_distribution"),
         ("core/lake/a.cc", "std::from_chars(begin, end, n);", "from_chars may read half"),
         ("store/a.cc", "auto n = std::stoull(text);", "stoull may read half"),
-        ("sim/a.cc", "double n = strtod(text, nullptr);", "strtod may read half"),
+        ("sim/a.cc", "  double n = strtod(text, nullptr);", "strtod may read half"),
         ("tools/cli/a.cc", 'sscanf(text, "%d", &n);', "sscanf may read half"),
         ("tools/cli/a.cc", "std::istringstream(text) >> n;", "may read half"),
         ("tools/cli/a.cc", "auto n = node.as<std::uint16_t>();", "may read half"),
@@ -285,7 +291,7 @@ def test_a_broken_rule_is_found(path, line, fault):
         ("sim/a.cc", '#include "store/memory/memory_files.h"'),
         ("core/wire/a.cc", "  static const std::map<int, int> kNames = Names();"),
         ("core/wire/a.cc", "Status Check(int count = 0);"),
-        ("core/engine/a.cc", "Time t = env.Now() + entry.time();  // Not system_clock."),
+        ("core/engine/a.cc", "  Time t = env.Now() + entry.time();  // Not system_clock."),
         ("core/engine/a.cc", 'return Invalid("time() is not a function");'),
         ("store/a.cc", "auto t = std::chrono::system_clock::now();"),
         ("store/a.cc", "auto stored = ParseNumber<int>(text);  // Not stoi."),

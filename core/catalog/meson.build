@@ -5,7 +5,6 @@ catalog_sources = files(
   'listings.cc',
   'metadata_cache.cc',
   'metadata_files.cc',
-  'names.cc',
   'namespaces.cc',
   'place.cc',
   'purge.cc',

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/catalog/names.h"
+#include "core/catalog/metadata/names.h"
 
 namespace growler::catalog {
 

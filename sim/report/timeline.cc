@@ -73,7 +73,9 @@ Timeline TimelineOf(const Log& log, const std::optional<Violation>& violation,
   Timeline timeline{
       .title = "A clean run", .actors = log.actors, .before = RowsOf(details.before, text)};
   if (violation) {
-    timeline.title = "Violated check: " + violation->check;
+    const std::string& claim = violation->check;
+    const bool is_sentence = claim != kProgressCheck && claim.find(' ') != std::string::npos;
+    timeline.title = fmt::format("Violation: expected {}{}", is_sentence ? "that " : "", claim);
     timeline.explanation = violation->explanation;
     timeline.explanation.push_back(SizeOf(log));
     timeline.marked = violation->step;

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/codec/html.h"
 #include "sim/search/shrink.h"
 
 namespace growler::sim {
@@ -170,13 +170,12 @@ std::string JsonText(const OrderedJson& json, int indent) {
 
 std::string JunitCase::Xml() const {
   using enum Verdict::Kind;
-  const auto escaped = boost::property_tree::xml_parser::encode_char_entities<std::string>;
   // A CI system would pass a skipped test.
   constexpr std::array kElements{"system-out", "failure", "error", "error"};
   const std::string message = kind == kClean
                                   ? ""
                                   : fmt::format(R"( type="{}" message="{}")", NameOf(kind),
-                                                escaped(text.substr(0, text.find('\n'))));
+                                                EscapeHtml(text.substr(0, text.find('\n'))));
   return fmt::format(
       R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
@@ -187,8 +186,8 @@ std::string JunitCase::Xml() const {
 </testsuite>
 </testsuites>
 )",
-      kind == kViolation, kind == kError || kind == kInconclusive, seconds, escaped(name),
-      kElements.at(static_cast<std::size_t>(kind)), message, escaped(text), command);
+      kind == kViolation, kind == kError || kind == kInconclusive, seconds, EscapeHtml(name),
+      kElements.at(static_cast<std::size_t>(kind)), message, EscapeHtml(text), command);
 }
 
 }  // namespace growler::sim

@@ -98,7 +98,7 @@ def from_the_checkout(growler_binary, monkeypatch):
 def assert_the_example_finds_its_race(done):
     assert "1 failed, 1 passed" in done.stdout, done.stdout + done.stderr
     assert re.search(r"FAILED \S+::test_two_visits_count_as_two", done.stdout)
-    assert "Violated check: the check passes" in done.stdout
+    assert "Violation: expected that the check passes" in done.stdout
 
 
 @pytest.mark.usefixtures("from_the_checkout")

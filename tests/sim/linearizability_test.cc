@@ -1,4 +1,4 @@
-#include "sim/workloads/linearizability.h"
+#include "sim/workloads/catalog/linearizability.h"
 
 #include <algorithm>
 #include <cstdint>

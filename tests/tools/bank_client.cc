@@ -13,7 +13,7 @@
 
 #include "core/base/split_mix.h"
 #include "growler/remote.h"
-#include "sim/workloads/linearizability.h"
+#include "sim/workloads/catalog/linearizability.h"
 
 namespace growler {
 namespace {

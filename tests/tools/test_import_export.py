@@ -113,7 +113,7 @@ BAD_LINES = {
     "not JSON": ("hello", 'Expected an export\'s {"Item"'),
     "bad JSON inside": ('{"Item":{"id":{"N":"9"},}}', "not valid JSON"),
     "one brace short": ('{"Item":{"id":{"N":"9"}}', "Expected ',' or '}'"),
-    "two braces short": ('{"Item":{"id":{"N":"9"}', "ends before"),
+    "two braces short": ('{"Item":{"id":{"N":"9"}', "not valid JSON: syntax error on line 4"),
     "open string": ('{"Item":{"id":{"N":"9}}}', "not closed"),
     "brace too many": ('{"Item":{"id":{"N":"9"}}}}', 'found "}"'),
     "bare item": ('{"id":{"N":"9"}}', 'member "id"'),
@@ -156,6 +156,7 @@ DAMAGED = {
     "gzip with a wrong sum": (packed(lines(ITEMS))[:-8] + bytes(8), "damaged"),
     "lines after gzip": (packed(lines(ITEMS)) + lines(ITEMS).encode(), "damaged"),
     "cut scan": (scan_output(ITEMS).rpartition("]")[0].encode(), "the file ends"),
+    "UTF-16 without a mark": (lines(ITEMS).encode("utf-16-le"), "byte-order mark"),
     "cut UTF-16": (lines(ITEMS).encode("utf-16")[:-1], "UTF-16"),
 }
 

@@ -9,6 +9,7 @@
 #include "core/discovery/iceberg/register.h"
 #include "growler/database.h"
 #include "store/memory/memory_files.h"
+#include "store/os/interrupt.h"
 #include "tools/cli/discovery_plan.h"
 #include "tools/cli/printing.h"
 #include "tools/cli/run_files.h"
@@ -19,9 +20,6 @@
 
 namespace growler::cli {
 namespace {
-
-using catalog::Json;
-using catalog::Printable;
 
 // Says each cause on standard error, but the last one, which the caller reports.
 Status LastFailureOf(const std::vector<Error>& failures) {
@@ -81,7 +79,7 @@ Status ShowFound(const StoreArguments& store, const DiscoveryArguments& argument
                                    outcome.error().message))});
       }
     }
-    GROWLER_RETURN_IF_ERROR(PrintLine(store.json ? catalog::Dump(json) : line));
+    GROWLER_RETURN_IF_ERROR(PrintLine(store.json ? Dump(json) : line));
   }
   if (inventory.tables.empty() && inventory.failures.empty())
     fmt::print(stderr, "growler: no table was found\n");
@@ -98,7 +96,7 @@ struct SyncRound {
 SyncRound SyncOnce(const DiscoveryPlan& plan, lake::Transport& transport,
                    const discovery::Inventory& inventory, lake::SyncOptions options) {
   options.jobs = plan.jobs();
-  options.go_on = transfer::FailIfInterrupted;
+  options.go_on = FailIfInterrupted;
   lake::ReceiverClient receiver(transport, SystemEnv());
   const std::vector<lake::SyncedTable> tables = TablesToSync(inventory);
   const std::vector<lake::SyncOutcome> outcomes = Sync(plan.folders(), receiver, tables, options);
@@ -129,8 +127,7 @@ Result<std::unique_ptr<lake::Transport>> TransportFor(const DiscoveryArguments& 
   std::string url = arguments.receiver;
   if (url.empty()) url = FromEnvironment("ONEHOUSE_API_ENDPOINT");
   if (url.empty()) {
-    return catalog::BadArgument(
-        "Give --receiver URL, such as that of growler serve. There is no default");
+    return BadArgument("Give --receiver URL, such as that of growler serve. There is no default");
   }
   // A receiver that has a secret of its own is not shown Growler's.
   const bool inherits = arguments.token.empty() && identity["api-secret"].empty();
@@ -141,17 +138,16 @@ Result<std::unique_ptr<lake::Transport>> TransportFor(const DiscoveryArguments& 
 // False if it was interrupted.
 bool Pause(Duration duration) {
   constexpr Duration kStep{100};
-  for (; duration > Duration::zero() && transfer::FailIfInterrupted(); duration -= kStep)
+  for (; duration > Duration::zero() && FailIfInterrupted(); duration -= kStep)
     SystemEnv().Sleep(kStep);
-  return transfer::FailIfInterrupted().has_value();
+  return FailIfInterrupted().has_value();
 }
 
 }  // namespace
 
 Status DiscoverLake(const StoreArguments& store, const DiscoveryArguments& arguments) {
   if (arguments.registers == (store.data.empty() && store.endpoint.empty())) {
-    return catalog::BadArgument(
-        "--register and the catalog's --data DIR or --endpoint URL go together");
+    return BadArgument("--register and the catalog's --data DIR or --endpoint URL go together");
   }
   GROWLER_ASSIGN_OR_RETURN(DiscoveryPlan plan, DiscoveryPlan::Of(store, arguments));
   if (!arguments.space.empty())
@@ -175,7 +171,7 @@ Status SyncLake(const StoreArguments& store, const DiscoveryArguments& arguments
   };
   GROWLER_ASSIGN_OR_RETURN(discovery::Inventory inventory, plan.Discover());
   Time discovered = SystemEnv().Now();
-  transfer::CatchInterrupts();
+  CatchInterrupts();
   for (std::int64_t runs = 1;; ++runs) {
     const SyncRound round = SyncOnce(plan, *transport, inventory, settings.sync);
     GROWLER_RETURN_IF_ERROR(
@@ -189,7 +185,7 @@ Status SyncLake(const StoreArguments& store, const DiscoveryArguments& arguments
     if (!follows && !retries) return status;
     if (!status) Report(status.error());
     if (!Pause(follows ? chosen_or(settings.upload_interval) : std::chrono::seconds(1)))
-      return follows ? Status() : transfer::FailIfInterrupted();
+      return follows ? Status() : FailIfInterrupted();
     if (inventory.failures.empty() &&
         SystemEnv().Now() < discovered + chosen_or(settings.discovery_interval))
       continue;
@@ -204,7 +200,7 @@ Status ReportOnLake(const StoreArguments& store, const DiscoveryArguments& argum
   constexpr std::uint64_t kDefaultDays = 7;
   const bool discoverys = !arguments.paths.empty() || !arguments.config.empty();
   if (discoverys == (!store.data.empty() || !store.endpoint.empty())) {
-    return catalog::BadArgument(
+    return BadArgument(
         "Give a receiver's --endpoint URL or --data DIR, or else PATH or --config FILE");
   }
   GROWLER_RETURN_IF_ERROR(CheckOutputPaths({arguments.html}, arguments.config));

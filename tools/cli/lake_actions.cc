@@ -7,8 +7,9 @@
 #include <unistd.h>
 
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
+#include "core/catalog/metadata/names.h"
 #include "core/catalog/metadata_cache.h"
-#include "core/catalog/names.h"
 #include "core/lake/compact.h"
 #include "core/lake/expire.h"
 #include "core/lake/ingest.h"
@@ -19,6 +20,7 @@
 #include "growler/remote.h"
 #include "store/arrow/parquet_format.h"
 #include "store/files/warehouse_files.h"
+#include "store/os/interrupt.h"
 #include "tools/cli/catalog_store.h"
 #include "tools/cli/printing.h"
 #include "tools/transfer/feed_lines.h"
@@ -27,8 +29,6 @@
 
 namespace growler::cli {
 namespace {
-
-using catalog::BadArgument;
 
 constexpr std::string_view kDynamoDbScheme = "dynamodb:";
 constexpr Duration kTailPause{200};
@@ -50,7 +50,7 @@ std::vector<std::string> NamesIn(const std::vector<std::string>& lists) {
   for (std::string_view list : lists) {
     while (!list.empty()) {
       list.remove_prefix(std::min(list.find_first_not_of(' '), list.size()));
-      names.emplace_back(catalog::TakeUntil(",", list));
+      names.emplace_back(TakeUntil(",", list));
     }
   }
   return names;
@@ -82,7 +82,7 @@ Result<lake::IngestOptions> IngestOptionsOf(const LakeArguments& arguments) {
 Status IngestAndReport(const LakeArguments& arguments, const lake::LakeContext& lake,
                        lake::Source& source) {
   GROWLER_ASSIGN_OR_RETURN(const lake::IngestOptions options, IngestOptionsOf(arguments));
-  transfer::CatchInterrupts();
+  CatchInterrupts();
   // Each batch needs the memory of the one before, which the kernel would otherwise clear anew.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, static_cast<int>(options.limits.bytes * 4));
@@ -97,7 +97,7 @@ Status IngestAndReport(const LakeArguments& arguments, const lake::LakeContext& 
                                                          {"commits", report.commits}}));
   }
   // An interrupt is how following ends, but it must not pass for the end of a feed.
-  return status && !arguments.follow ? transfer::FailIfInterrupted() : status;
+  return status && !arguments.follow ? FailIfInterrupted() : status;
 }
 
 Status MirrorIntoLake(const LakeArguments& arguments) {
@@ -114,15 +114,14 @@ Status MirrorIntoLake(const LakeArguments& arguments) {
     GROWLER_ASSIGN_OR_RETURN(
         const auto source,
         lake::DynamoSource(elsewhere ? *elsewhere : lake.context.dynamo, lake.context.env,
-                           {table, arguments.follow, arguments.rescan,
-                            [] { return !transfer::FailIfInterrupted(); }}));
+                           {table, arguments.follow, arguments.rescan, IsInterrupted}));
     return IngestAndReport(arguments, lake, *source);
   });
 }
 
 Result<lake::TailStart> TailStartOf(const LakeArguments& arguments) {
   using enum lake::TailStart::Kind;
-  const std::string from = catalog::ToLowerAscii(arguments.from);
+  const std::string from = ToLowerAscii(arguments.from);
   if (from.empty()) {
     return lake::TailStart{kOrdinal, static_cast<std::int64_t>(arguments.from_ordinal.value_or(0))};
   }

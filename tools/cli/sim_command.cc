@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <atomic>
 #include <chrono>
-#include <csignal>
 #include <cstdint>
 #include <cstdio>
 #include <fstream>
@@ -17,6 +15,7 @@
 #include "core/base/check.h"
 #include "sim/search/report.h"
 #include "sim/workloads/campaign.h"
+#include "store/os/interrupt.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/progress_bar.h"
 #include "tools/cli/run_files.h"
@@ -127,8 +126,6 @@ std::uint64_t RunsOf(const SimArguments& arguments, std::size_t workloads) {
   return IsOfLakeAlone(arguments) ? kDefaultRunsOfALakeWorkload * workloads : kDefaultRuns;
 }
 
-std::atomic<int> stop_signal = 0;
-
 // A signal waits for the runs under way, so that temporary directories are removed.
 Result<sim::SearchResult> SearchUntilStopped(std::span<const sim::Workload> workloads,
                                              const sim::SearchOptions& options,
@@ -139,7 +136,7 @@ Result<sim::SearchResult> SearchUntilStopped(std::span<const sim::Workload> work
     return arguments.seconds ? Seconds(Clock::now() - start) / Seconds(*arguments.seconds) : 0;
   };
   sim::Callbacks callbacks{
-      .go_on = [&] { return stop_signal == 0 && time_used() < 1; },
+      .go_on = [&] { return !IsInterrupted() && time_used() < 1; },
       .progress =
           [&](std::uint64_t done, std::uint64_t total) {
             bar.Show(std::max(time_used(), static_cast<double>(done) /
@@ -152,9 +149,7 @@ Result<sim::SearchResult> SearchUntilStopped(std::span<const sim::Workload> work
       histories << HistoryOf(workload, run);
     };
   }
-  for (const int stop : {SIGINT, SIGTERM}) {
-    std::signal(stop, [](int received) { stop_signal = received; });
-  }
+  CatchInterrupts(SecondSignal::kIsCaught);
   Result<sim::SearchResult> result = Search(workloads, options, callbacks);
   if (histories.is_open() && !histories.flush()) return CannotWrite(arguments.histories);
   return result;
@@ -203,10 +198,7 @@ Result<ExitStatus> Simulate(const SimArguments& arguments) {
   fmt::print(stderr, "{} in {:.2f} s, {:.0f} a second\n", sim::Counted(result.total.runs, "run"),
              elapsed, static_cast<double>(result.total.runs) / elapsed);
   GROWLER_RETURN_IF_ERROR(SaveRuns(report, arguments, elapsed));
-  if (stop_signal != 0) {  // Half a campaign must not pass for a whole one.
-    std::signal(stop_signal, SIG_DFL);
-    std::raise(stop_signal);
-  }
+  RaiseIfInterrupted();  // Half a campaign must not pass for a whole one.
   if (!findings.empty()) return ExitStatus::kFailure;
   return result.gaps.empty() ? ExitStatus::kSuccess : ExitStatus::kInconclusive;
 }

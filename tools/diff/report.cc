@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/text.h"
-#include "tools/cli/shell_word.h"
+#include "core/codec/shell_word.h"
 
 namespace growler::diff {
 namespace {

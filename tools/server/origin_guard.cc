@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/base/check.h"
+#include "core/base/text.h"
+#include "core/codec/url.h"
 #include "tools/server/caller.h"
 
 namespace growler::server {
@@ -29,28 +31,21 @@ Result<AllowedOrigins> AllowedOrigins::Parse(std::string_view list) {
 }
 
 bool AllowedOrigins::Contains(std::string_view origin) const {
-  return all() || origins_.contains(LowerCase(origin));
+  return all() || origins_.contains(ToLowerAscii(origin));
 }
 
 // Stores the entry as a browser would spell it.
 Status AllowedOrigins::Add(std::string_view entry) {
-  const std::string text = LowerCase(entry);
+  const std::string text = ToLowerAscii(entry);
   if (text == "*" || text == "null") {
     origins_.insert(text);
     return {};
   }
-  const std::size_t scheme_end = text.find("://");
-  if (scheme_end == std::string::npos) {  // DynamoDB Local's documentation speaks of domains.
+  if (text.find("://") == std::string::npos) {  // DynamoDB Local's documentation speaks of domains.
     if (Add("http://" + text)) return Add("https://" + text);
-  } else {
-    const std::string scheme = text.substr(0, scheme_end);
-    std::string_view host = std::string_view(text).substr(scheme_end + 3);
-    if (host.ends_with('/')) host.remove_suffix(1);
-    if (host.ends_with(scheme == "https" ? ":443" : ":80")) host = host.substr(0, host.rfind(':'));
-    if (!scheme.empty() && !host.empty() && host.find_first_of("/*?#@") == std::string::npos) {
-      origins_.insert(fmt::format("{}://{}", scheme, host));
-      return {};
-    }
+  } else if (std::optional<std::string> origin = NormalOrigin(text)) {
+    origins_.insert(std::move(*origin));
+    return {};
   }
   return Fail(ErrorCode::kInvalidArgument,
               "--cors takes * or origins such as http://localhost:3000, and {:?} is neither",

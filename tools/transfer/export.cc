@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/model/ordered_bytes.h"
 #include "core/wire/wire.h"
+#include "store/os/interrupt.h"
 #include "tools/transfer/export_folder.h"
 #include "tools/transfer/file.h"
 #include "tools/transfer/output_file.h"
@@ -39,7 +40,7 @@ Result<std::uint64_t> WriteItems(const Job& job, const TableDescription& table, 
   std::uint64_t count = 0;
   ScanRequest scan{.table = job.table, .consistent_read = true};
   do {
-    GROWLER_ASSIGN_OR_RETURN(Response response, CallPatiently(job, scan));
+    GROWLER_ASSIGN_OR_RETURN(Response response, CallWithRetries(job, scan));
     Page& page = std::get<Page>(response);
     for (const Item& item : page.items) {
       const std::string json = WithoutRawControls(wire::EncodeItemJson(item));

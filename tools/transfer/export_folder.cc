@@ -2,18 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 #include <fstream>
 #include <sstream>
 #include <utility>
 
-#include <boost/algorithm/string/case_conv.hpp>
-#include <boost/uuid/detail/md5.hpp>
-
+#include "core/base/md5.h"
 #include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "core/codec/base64.h"
+#include "core/codec/calendar.h"
 #include "core/model/limits.h"
-#include "core/model/ordered_bytes.h"
 #include "core/wire/flat_object.h"
 #include "core/wire/json_writer.h"
 #include "tools/transfer/file.h"
@@ -57,7 +55,7 @@ Result<std::vector<DataFile>> JsonFilesIn(const fs::path& folder) {
   GROWLER_ASSIGN_OR_RETURN(const std::vector<fs::path> entries, SortedEntriesOf(folder));
   std::vector<DataFile> files;
   for (const fs::path& path : entries) {
-    fs::path name = boost::algorithm::to_lower_copy(path.filename().native());
+    fs::path name = ToLowerAscii(path.filename().native());
     if (name.extension() == ".gz") name = name.stem();
     const fs::path kind = name.extension();
     if (kind == ".json" || kind == ".jsonl" || kind == ".ndjson") files.push_back({path});
@@ -142,33 +140,17 @@ Status CheckSummary(const fs::path& path, const std::vector<DataFile>& files) {
 }
 
 Result<std::string> Md5OfFile(const fs::path& path) {
-  boost::uuids::detail::md5 hash;
+  Md5 hash;
   std::ifstream file(path, std::ios::binary);
   for (std::string piece(64 * kKiB, '\0'); file;) {
     file.read(piece.data(), std::ssize(piece));
-    hash.process_bytes(piece.data(), file.gcount());
+    hash.Add({piece.data(), static_cast<std::size_t>(file.gcount())});
   }
   if (!file.eof()) return Cannot("read", path.native());
-  boost::uuids::detail::md5::digest_type digest{};
-  hash.get_digest(digest);
-  std::string bytes;
-  for (const auto part : digest) AppendBigEndian(bytes, part);
-  return bytes;
+  return hash.Finish();
 }
 
-std::string HexOf(std::string_view bytes) {
-  std::string hex;
-  for (const unsigned char byte : bytes) hex += fmt::format("{:02x}", byte);
-  return hex;
-}
-
-std::string ManifestTime(Time time) {
-  const std::time_t seconds = time.time_since_epoch() / std::chrono::seconds(1);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%T", gmtime_r(&seconds, &parts));
-  return fmt::format("{}.{:03}Z", text.data(), time.time_since_epoch().count() % 1000);
-}
+std::string ManifestTime(Time time) { return FormatTime("%FT%TZ", time); }
 
 std::string ManifestJson(std::uint64_t items,
                          std::initializer_list<std::pair<std::string_view, std::string>> strings) {

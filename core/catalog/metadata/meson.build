@@ -1,9 +1,7 @@
 catalog_metadata_sources = files(
-  'avro.cc',
   'commit_rules.cc',
-  'compression.cc',
-  'json.cc',
   'layout_updates.cc',
+  'names.cc',
   'requirements.cc',
   'schema.cc',
   'settings.cc',

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/catalog/metadata/names.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/metadata/updates.h"
-#include "core/catalog/names.h"
 
 namespace growler::catalog {
 namespace {

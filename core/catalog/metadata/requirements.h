@@ -2,7 +2,8 @@
 // kCommitFailed, in the words of Iceberg's reference server, which its tests expect.
 #pragma once
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
+#include "growler/table_metadata.h"
 
 namespace growler::catalog {
 

@@ -4,7 +4,8 @@
 #include <map>
 #include <string>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
+#include "growler/table_metadata.h"
 
 namespace growler::catalog {
 

@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
+#include "growler/table_metadata.h"
 
 namespace growler::catalog {
 

@@ -11,7 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "core/catalog/metadata/json.h"
+#include "core/codec/json.h"
+#include "growler/table_metadata.h"
 
 namespace growler::catalog {
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/text.h"
+#include "core/catalog/metadata/names.h"
 #include "core/catalog/metadata/values.h"
-#include "core/catalog/names.h"
 
 namespace growler::catalog {
 namespace {

@@ -4,7 +4,8 @@
 #include <chrono>
 
 #include "core/base/parse_number.h"
-#include "core/catalog/names.h"
+#include "core/base/text.h"
+#include "core/catalog/metadata/names.h"
 
 namespace growler::catalog {
 namespace {

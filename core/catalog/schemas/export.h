@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "core/catalog/catalog_context.h"
-#include "core/catalog/metadata/json.h"
 #include "core/catalog/rows.h"
+#include "core/codec/json.h"
+#include "growler/table_metadata.h"
 
 namespace growler::catalog {
 

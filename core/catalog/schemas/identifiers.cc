@@ -1,6 +1,7 @@
 #include <set>
 
-#include "core/catalog/names.h"
+#include "core/base/text.h"
+#include "core/catalog/metadata/names.h"
 #include "core/catalog/schemas/writers.h"
 
 namespace growler::catalog {

@@ -3,7 +3,8 @@
 #include <array>
 
 #include "core/base/parse_number.h"
-#include "core/catalog/names.h"
+#include "core/base/text.h"
+#include "core/catalog/metadata/names.h"
 #include "core/catalog/schemas/writers.h"
 
 namespace growler::catalog {

@@ -2,7 +2,7 @@
 // It is proto2, since proto3 has no required fields and refuses names such as a_b beside aB.
 #include <deque>
 
-#include "core/catalog/names.h"
+#include "core/catalog/metadata/names.h"
 #include "core/catalog/schemas/writers.h"
 
 namespace growler::catalog {

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "core/base/parse_number.h"
-#include "core/catalog/metadata/json.h"
-#include "core/catalog/names.h"
-#include "core/lake/rows/calendar.h"
+#include "core/base/text.h"
+#include "core/catalog/metadata/names.h"
+#include "core/codec/calendar.h"
+#include "core/codec/json.h"
+#include "core/codec/saved_text.h"
 
 namespace growler::lake {
 namespace {
@@ -28,7 +30,7 @@ std::string TakeUnicodeEscapes(std::string_view& text) {
     quoted += text.substr(0, kEscapeBytes);
     text.remove_prefix(std::min(text.size(), kEscapeBytes));
   }
-  return std::string(catalog::AsText(catalog::ParseJson(quoted + '"').value_or("?")));
+  return std::string(AsText(ParseJson(quoted + '"').value_or("?")));
 }
 
 // Up to the first of `ends` that is not escaped.
@@ -56,7 +58,7 @@ std::string TakeEscaped(std::string_view& text, std::string_view ends) {
 }  // namespace
 
 Properties ParseJavaProperties(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = WithoutByteOrderMark(text);
   Properties properties;
   for (; !text.empty(); SkipLineBreak(text)) {
     SkipBlanks(text);
@@ -75,9 +77,9 @@ Properties ParseJavaProperties(std::string_view text) {
 }
 
 std::optional<InstantFile> ParseInstantFile(std::string_view name) {
-  std::string_view times = catalog::TakeUntil(".", name);
+  std::string_view times = TakeUntil(".", name);
   if (name.empty() || times.find_first_not_of("0123456789_") != std::string_view::npos) return {};
-  InstantFile file{catalog::TakeUntil("_", times), catalog::TakeUntil(".", name)};
+  InstantFile file{TakeUntil("_", times), TakeUntil(".", name)};
   if (file.time.empty() || !(name.empty() || name == "requested" || name == "inflight")) return {};
   file.completed = name.empty() && file.action != "inflight";
   if (file.action == "inflight") file.action = "commit";
@@ -87,17 +89,15 @@ std::optional<InstantFile> ParseInstantFile(std::string_view name) {
 std::optional<std::int64_t> NumberOfArchiveFile(std::string_view name) {
   if (!name.starts_with(kHudiArchivePrefix)) return std::nullopt;
   name.remove_prefix(kHudiArchivePrefix.size());
-  return ParseNumber<std::int32_t>(catalog::TakeUntil("_", name));
+  return ParseNumber<std::int32_t>(TakeUntil("_", name));
 }
 
 std::optional<std::int64_t> MillisOfInstant(std::string_view time) {
   if (time.size() != 14 && time.size() != 17) return std::nullopt;
-  const std::optional<std::int64_t> micros =
-      ParseMoment(fmt::format("{}-{}-{}T{}:{}:{}.{:0<3}", time.substr(0, 4), time.substr(4, 2),
-                              time.substr(6, 2), time.substr(8, 2), time.substr(10, 2),
-                              time.substr(12, 2), time.substr(14)),
-                  TypeKind::kTimestamp);
-  return micros ? std::optional(*micros / 1000) : std::nullopt;
+  const auto second = ParseTime("%Y%m%d%H%M%S", time.substr(0, 14));
+  const auto millis = ParseNumber<std::uint16_t>(time.size() == 14 ? "0" : time.substr(14));
+  if (!second || !millis) return std::nullopt;
+  return Time(*second).time_since_epoch().count() + *millis;
 }
 
 }  // namespace growler::lake

@@ -5,9 +5,10 @@
 #include <fmt/format.h>
 
 #include "core/base/parse_number.h"
-#include "core/catalog/metadata/compression.h"
-#include "core/catalog/metadata/json.h"
-#include "core/catalog/names.h"
+#include "core/catalog/metadata/names.h"
+#include "core/codec/compression.h"
+#include "core/codec/json.h"
+#include "core/codec/saved_text.h"
 
 namespace growler::lake {
 namespace {
@@ -15,7 +16,8 @@ namespace {
 constexpr const char* kVersionHint = "version-hint.text";
 
 std::string_view WithoutPadding(std::string_view text) {
-  constexpr std::string_view kPadding = " \t\r\n\xEF\xBB\xBF";  // And a byte-order mark.
+  constexpr std::string_view kPadding = " \t\r\n";
+  text = WithoutByteOrderMark(text);
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(kPadding)));
   return text.substr(0, text.find_last_not_of(kPadding) + 1);
 }
@@ -75,12 +77,12 @@ class PointerFinder {
 
   Result<std::string> TextAt(const std::string& url) {
     Result<std::string> text = folders_.Read(url);
-    return text && catalog::HasGzipMark(*text) ? catalog::Gunzip(*text) : std::move(text);
+    return text && HasGzipMark(*text) ? Gunzip(*text) : std::move(text);
   }
 
   static std::string UuidIn(const Result<std::string>& text) {
-    const catalog::Json json = catalog::ParseJson(text.value_or("")).value_or(catalog::Json());
-    return std::string(catalog::AsText(catalog::MemberOf(json, "table-uuid")));
+    const Json json = ParseJson(text.value_or("")).value_or(Json());
+    return std::string(AsText(MemberOf(json, "table-uuid")));
   }
 
   bool FollowHint(const std::string& hint) {
@@ -137,7 +139,7 @@ class PointerFinder {
   bool IsOfTable(std::string_view name) {
     const Result<std::string> text = TextAt(pointer_.location);
     if (text && text->find("\"view-uuid\"") != std::string::npos &&
-        catalog::ParseJson(*text).value_or(catalog::Json()).contains("view-uuid")) {
+        ParseJson(*text).value_or(Json()).contains("view-uuid")) {
       return false;
     }
     if (text && text->find("\"last-column-id\"") != std::string::npos) return true;

@@ -1,18 +1,14 @@
 #include "core/discovery/sync/receiver_client.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "core/catalog/metadata/json.h"
-#include "core/catalog/rest/target.h"
+#include "core/base/retry.h"
+#include "core/codec/json.h"
+#include "core/codec/url.h"
 
 namespace growler::lake {
 namespace {
-
-using catalog::AsText;
-using catalog::Json;
-using catalog::MemberOf;
 
 const char* WireNameOf(Timeline timeline) {
   return timeline == Timeline::kActive ? "COMMIT_TIMELINE_TYPE_ACTIVE"
@@ -27,7 +23,7 @@ Json NamesOf(std::span<const UploadFile> files) {
 
 Result<Json> ListIn(const Result<std::string>& body, const char* key) {
   if (!body) return Failure(body.error());
-  const Result<Json> json = catalog::ParseJson(*body);
+  const Result<Json> json = ParseJson(*body);
   if (json && json->is_object()) return MemberOf(*json, key);
   return Fail(ErrorCode::kRefused, "The receiver's answer is not a JSON object");
 }
@@ -35,10 +31,9 @@ Result<Json> ListIn(const Result<std::string>& body, const char* key) {
 }  // namespace
 
 Checkpoint Checkpoint::Parse(std::string_view text) {
-  const Json json = catalog::ParseJson(text).value_or(Json());
+  const Json json = ParseJson(text).value_or(Json());
   const auto count = [&](const char* key) {
-    return std::clamp<std::int64_t>(catalog::AsInteger(MemberOf(json, key)).value_or(0), 0,
-                                    INT32_MAX);
+    return std::clamp<std::int64_t>(AsInteger(MemberOf(json, key)).value_or(0), 0, INT32_MAX);
   };
   constexpr double kLatestSecond = 1e12;
   const Json& time = MemberOf(json, "checkpointTimestamp");
@@ -52,31 +47,27 @@ Checkpoint Checkpoint::Parse(std::string_view text) {
 }
 
 std::string Checkpoint::ToJson() const {
-  return catalog::Dump({{"batchId", batch},
-                        {"checkpointTimestamp", static_cast<double>(modified) / 1000},
-                        {"lastUploadedFile", last_file},
-                        {"firstIncompleteCommitFile", first_incomplete},
-                        {"archivedCommitsProcessed", archive_sent},
-                        {"lastArchivedManifestVersion", archive_version}});
+  return Dump({{"batchId", batch},
+               {"checkpointTimestamp", static_cast<double>(modified) / 1000},
+               {"lastUploadedFile", last_file},
+               {"firstIncompleteCommitFile", first_incomplete},
+               {"archivedCommitsProcessed", archive_sent},
+               {"lastArchivedManifestVersion", archive_version}});
 }
 
 template <typename Send>
-Result<std::string> ReceiverClient::Patiently(std::string_view what, const Send& send) {
-  constexpr int kTries = 3;
-  constexpr std::uint64_t kPauseMillis = 200;
-  constexpr std::array kFinal{400, 401, 403, 404, 409, 413};
+Result<std::string> ReceiverClient::SendWithRetries(std::string_view what, const Send& send) {
   constexpr std::size_t kMaxShownBytes = 500;
-  for (int tries = 1;; ++tries) {
-    Result<catalog::rest::Reply> reply = send();
+  for (Backoff backoff(env_, {.max_tries = 3, .first_ceiling = Duration(400)});;) {
+    Result<HttpResponse> reply = send();
     if (reply && reply->status / 100 == 2) return std::move(reply->body);
-    if (!reply && tries == kTries) return Failure(reply.error());
-    if (reply && (tries == kTries || std::ranges::count(kFinal, reply->status) > 0)) {
-      const Json json = catalog::ParseJson(reply->body).value_or(Json());
-      const std::string_view cause = AsText(MemberOf(MemberOf(json, "error"), "message"));
-      return Fail(ErrorCode::kRefused, "The receiver answered {} with HTTP {}: {}", what,
-                  reply->status, (cause.empty() ? reply->body : cause).substr(0, kMaxShownBytes));
-    }
-    env_.Sleep(Duration(tries * (kPauseMillis + (env_.Random() % kPauseMillis))));
+    const bool retryable = reply ? IsRetryableStatus(reply->status) : IsRetryable(reply.error());
+    if (retryable && backoff.Wait()) continue;
+    if (!reply) return Failure(reply.error());
+    const Json json = ParseJson(reply->body).value_or(Json());
+    const std::string_view cause = AsText(MemberOf(MemberOf(json, "error"), "message"));
+    return Fail(ErrorCode::kRefused, "The receiver answered {} with HTTP {}: {}", what,
+                reply->status, (cause.empty() ? reply->body : cause).substr(0, kMaxShownBytes));
   }
 }
 
@@ -84,10 +75,10 @@ Result<std::map<std::string, Checkpoint>> ReceiverClient::Checkpoints(
     std::span<const SyncedTable> tables) {
   std::string path = "checkpoints";
   for (const SyncedTable& table : tables) {
-    path += fmt::format("{}tableIds={}", &table == tables.data() ? '?' : '&',
-                        catalog::rest::Escape(table.id));
+    path +=
+        fmt::format("{}tableIds={}", &table == tables.data() ? '?' : '&', PercentEncode(table.id));
   }
-  const auto reply = Patiently("checkpoints", [&] { return transport_.Call(path, ""); });
+  const auto reply = SendWithRetries("checkpoints", [&] { return transport_.Call(path, ""); });
   GROWLER_ASSIGN_OR_RETURN(const Json list, ListIn(reply, "checkpoints"));
   std::map<std::string, Checkpoint> checkpoints;
   for (const Json& entry : list) {
@@ -107,9 +98,9 @@ Status ReceiverClient::Initialize(const SyncedTable& table, std::string_view nam
                  {"tableBasePath", table.url}};
   // A receiver from before Iceberg knows no such member.
   if (table.format == TableFormat::kIceberg) described["tableFormat"] = "TABLE_FORMAT_ICEBERG";
-  const std::string body = catalog::Dump({{"tables", Json::array({described})}});
-  const auto reply =
-      Patiently("initialize-tables", [&] { return transport_.Call("initialize-tables", body); });
+  const std::string body = Dump({{"tables", Json::array({described})}});
+  const auto reply = SendWithRetries("initialize-tables",
+                                     [&] { return transport_.Call("initialize-tables", body); });
   GROWLER_ASSIGN_OR_RETURN(const Json answers, ListIn(reply, "response"));
   for (const Json& answer : answers) {
     const std::string_view error = AsText(MemberOf(answer, "error"));
@@ -121,11 +112,11 @@ Status ReceiverClient::Initialize(const SyncedTable& table, std::string_view nam
 
 Status ReceiverClient::Upload(const std::string& id, Timeline timeline,
                               std::span<const UploadFile> files, Folders& folders) {
-  const std::string path = catalog::rest::Escape(id) + "/upload-urls";
-  const std::string body = catalog::Dump({{"tableId", id},
-                                          {"commitTimelineType", WireNameOf(timeline)},
-                                          {"commitInstants", NamesOf(files)}});
-  const auto reply = Patiently("upload-urls", [&] { return transport_.Call(path, body); });
+  const std::string path = PercentEncode(id) + "/upload-urls";
+  const std::string body = Dump({{"tableId", id},
+                                 {"commitTimelineType", WireNameOf(timeline)},
+                                 {"commitInstants", NamesOf(files)}});
+  const auto reply = SendWithRetries("upload-urls", [&] { return transport_.Call(path, body); });
   GROWLER_ASSIGN_OR_RETURN(const Json urls, ListIn(reply, "uploadUrls"));
   if (!urls.is_array() || urls.size() != files.size()) {
     return Fail(ErrorCode::kRefused, "The receiver gave {} URLs for {} files", urls.size(),
@@ -134,7 +125,8 @@ Status ReceiverClient::Upload(const std::string& id, Timeline timeline,
   for (std::size_t i = 0; i < files.size(); ++i) {
     GROWLER_ASSIGN_OR_RETURN(const std::string bytes, folders.Read(files[i].url));
     const std::string url(AsText(urls[i]));
-    GROWLER_RETURN_IF_ERROR(Patiently(files[i].name, [&] { return transport_.Put(url, bytes); }));
+    GROWLER_RETURN_IF_ERROR(
+        SendWithRetries(files[i].name, [&] { return transport_.Put(url, bytes); }));
   }
   return {};
 }
@@ -145,13 +137,14 @@ Status ReceiverClient::Save(const std::string& id, Timeline timeline,
   Json uploaded = Json::array();
   for (const UploadFile& file : files)
     uploaded.push_back({{"name", file.name}, {"lastModifiedAt", file.modified}});
-  const std::string path = catalog::rest::Escape(id) + "/checkpoint";
-  const std::string body = catalog::Dump({{"tableId", id},
-                                          {"commitTimelineType", WireNameOf(timeline)},
-                                          {"checkpoint", checkpoint.ToJson()},
-                                          {"filesUploaded", NamesOf(files)},
-                                          {"uploadedFiles", std::move(uploaded)}});
-  GROWLER_RETURN_IF_ERROR(Patiently("checkpoint", [&] { return transport_.Call(path, body); }));
+  const std::string path = PercentEncode(id) + "/checkpoint";
+  const std::string body = Dump({{"tableId", id},
+                                 {"commitTimelineType", WireNameOf(timeline)},
+                                 {"checkpoint", checkpoint.ToJson()},
+                                 {"filesUploaded", NamesOf(files)},
+                                 {"uploadedFiles", std::move(uploaded)}});
+  GROWLER_RETURN_IF_ERROR(
+      SendWithRetries("checkpoint", [&] { return transport_.Call(path, body); }));
   return {};
 }
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/catalog/names.h"
+#include "core/catalog/metadata/names.h"
 #include "core/discovery/parallel.h"
 
 namespace growler::lake {

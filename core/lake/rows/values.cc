@@ -7,15 +7,14 @@
 
 #include <fmt/format.h>
 
+#include "core/base/check.h"
 #include "core/base/parse_number.h"
-#include "core/catalog/names.h"
+#include "core/base/text.h"
 #include "core/codec/base64.h"
-#include "core/lake/rows/calendar.h"
+#include "core/codec/calendar.h"
 
 namespace growler::lake {
 namespace {
-
-using catalog::BadArgument;
 
 constexpr auto kTypeNames =
     std::to_array<std::string_view>({"boolean", "int", "long", "float", "double", "decimal", "date",
@@ -67,9 +66,15 @@ std::optional<Int128> UnscaledOf(Scalar value, const Encoding& encoding) {
   return (number->negative() ? -unscaled : unscaled) * PowerOfTen(zeros);
 }
 
+MomentKind MomentKindOf(TypeKind kind) {
+  if (kind == TypeKind::kDate) return MomentKind::kDate;
+  if (kind == TypeKind::kTime) return MomentKind::kTime;
+  return kind == TypeKind::kTimestamp ? MomentKind::kTimestamp : MomentKind::kTimestampTz;
+}
+
 std::optional<std::int64_t> MomentOf(Scalar value, const Encoding& encoding) {
   const TypeKind kind = encoding.type.kind;
-  if (value.kind == Scalar::Kind::kText) return ParseMoment(value.text, kind);
+  if (value.kind == Scalar::Kind::kText) return ParseMoment(value.text, MomentKindOf(kind));
   std::optional<std::int64_t> moment = IntegerOf(value);
   if (!moment || kind == TypeKind::kDate) return moment;
   if (encoding.form == Encoding::Form::kPlain) return std::nullopt;
@@ -116,10 +121,10 @@ std::string NameOfType(const ColumnType& type) {
 }
 
 std::optional<ColumnType> ParseType(std::string_view name) {
-  std::string spelled = catalog::ToLowerAscii(name);
+  std::string spelled = ToLowerAscii(name);
   std::erase(spelled, ' ');
   std::string_view rest = spelled;
-  const auto* found = std::ranges::find(kTypeNames, catalog::TakeUntil("(", rest));
+  const auto* found = std::ranges::find(kTypeNames, TakeUntil("(", rest));
   if (found == kTypeNames.end()) return std::nullopt;
   const auto kind = static_cast<TypeKind>(found - kTypeNames.begin());
   if (kind != TypeKind::kDecimal) {
@@ -127,7 +132,7 @@ std::optional<ColumnType> ParseType(std::string_view name) {
   }
   if (!rest.ends_with(')')) return std::nullopt;
   rest.remove_suffix(1);
-  const auto precision = ParseNumber<std::uint8_t>(catalog::TakeUntil(",", rest));
+  const auto precision = ParseNumber<std::uint8_t>(TakeUntil(",", rest));
   const auto scale = ParseNumber<std::uint8_t>(rest);
   if (!precision || !scale || *precision == 0 || *precision > kMaxPrecision || *scale > *precision)
     return std::nullopt;
@@ -136,13 +141,13 @@ std::optional<ColumnType> ParseType(std::string_view name) {
 
 Result<Encoding> ParseEncoding(std::string_view text) {
   using enum Encoding::Form;
-  const std::string_view name = catalog::TakeUntil(":", text);
+  const std::string_view name = TakeUntil(":", text);
   const std::optional<ColumnType> type = ParseType(name);
   if (!type) {
     return BadArgument("'{}' is none of the types {}. A decimal is written as decimal(9,2)", name,
                        fmt::join(kTypeNames, ", "));
   }
-  const std::string form = catalog::ToLowerAscii(text);
+  const std::string form = ToLowerAscii(text);
   const bool has_unit = type->kind >= TypeKind::kTime && type->kind <= TypeKind::kTimestampTz;
   if (form.empty()) return Encoding{*type};
   if (has_unit && (form == "ms" || form == "us")) {
@@ -205,7 +210,7 @@ std::string TextOfCell(std::string_view cell, const ColumnType& type) {
   if (type.is_floating()) return FormatFloating(NumberIn<double>(cell), type.kind);
   const auto number = NumberIn<std::int64_t>(cell);
   if (type.kind == TypeKind::kBoolean) return number != 0 ? "true" : "false";
-  return type.is_whole() ? std::to_string(number) : FormatMoment(number, type.kind);
+  return type.is_whole() ? std::to_string(number) : FormatMoment(number, MomentKindOf(type.kind));
 }
 
 Scalar::Kind KindOfText(const ColumnType& type) {

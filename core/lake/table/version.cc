@@ -3,17 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/catalog/metadata/avro.h"
+#include "core/base/retry.h"
 #include "core/catalog/metadata/table_document.h"
 #include "core/catalog/operations.h"
+#include "core/codec/avro.h"
 #include "core/lake/rows/iceberg_json.h"
 #include "core/lake/table/history.h"
 
 namespace growler::lake {
 namespace {
-
-using catalog::BadArgument;
-using catalog::MemberOf;
 
 template <typename T>
 Result<T> Naming(std::string_view url, Result<T> result) {
@@ -54,7 +52,7 @@ Result<Version> VersionWithoutSnapshotState(Table table) {
   }
   Layout layout;
   GROWLER_ASSIGN_OR_RETURN(layout.last_id,
-                           catalog::Int32At(document.head, "The table metadata", "last-column-id"));
+                           Int32At(document.head, "The table metadata", "last-column-id"));
   GROWLER_ASSIGN_OR_RETURN(layout.settings, Naming(fmt::format("the property {}", stored->first),
                                                    ParseSettings(stored->second)));
   GROWLER_ASSIGN_OR_RETURN(layout.fields, FieldsOfSchema(*document.current_schema()));
@@ -85,17 +83,16 @@ Result<SnapshotState> ReadSnapshotState(const LakeContext& lake, const std::stri
 
 // It goes on for as long as somebody gets a commit in.
 Status UntilSettled(const LakeContext& lake, const std::function<Status()>& attempt) {
-  constexpr int kMaxBarrenAttempts = 4;
-  constexpr std::uint64_t kLongestPauseMillis = 40;
+  constexpr RetryPolicy kWithoutProgress{
+      .max_tries = 5, .first_ceiling = Duration(40), .last_ceiling = Duration(40)};
   std::string seen;
-  for (int barren = 0;;) {
+  for (Backoff backoff(lake.context.env, kWithoutProgress);;) {
     Status status = attempt();
     if (status || !MayBeLostRace(status.error().code)) return status;
     const Result<Table> now = catalog::LoadTable(lake.context, lake.table);
     const bool moved = now && std::exchange(seen, now->metadata_location) != now->metadata_location;
-    barren = moved ? 0 : barren + 1;
-    if (barren == kMaxBarrenAttempts) return status;
-    lake.context.env.Sleep(Duration(lake.context.env.Random() % kLongestPauseMillis));
+    if (moved) backoff = Backoff(lake.context.env, kWithoutProgress);
+    if (!backoff.Wait()) return status;
   }
 }
 
@@ -140,7 +137,7 @@ Result<std::vector<std::string>> NamedIn(const LakeContext& lake,
   std::vector<std::string> all;
   for (const std::string& url : files) {
     GROWLER_ASSIGN_OR_RETURN(const std::string bytes, lake.context.files.Read(url));
-    const auto named = catalog::StringsInAvro(bytes, field);
+    const auto named = StringsInAvro(bytes, field);
     if (!named)
       return Fail(ErrorCode::kCorruption, "Cannot read {}: {}", url, named.error().message);
     all.insert(all.end(), named->begin(), named->end());

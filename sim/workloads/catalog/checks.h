@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "sim/runtime/violation.h"
+#include "sim/workloads/catalog/linearizability.h"
 #include "sim/workloads/catalog/runner.h"
-#include "sim/workloads/linearizability.h"
 
 namespace growler::sim {
 

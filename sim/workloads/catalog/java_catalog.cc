@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/catalog/metadata/names.h"
 #include "core/catalog/metadata/table_versions.h"
 #include "core/catalog/metadata_files.h"
-#include "core/catalog/names.h"
 #include "core/catalog/rows.h"
 
 namespace growler::sim {

@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/catalog/metadata/avro.h"
+#include "core/codec/avro.h"
 #include "tests/core/lake/lake_fixture.h"
 
 namespace growler::lake {
@@ -14,8 +14,8 @@ namespace {
 constexpr SnapshotNumbers kThirdSnapshot{.id = 30, .sequence_number = 3};
 
 // As JSON, with only the fields of those names.
-std::string ReadBack(const std::string& file, const catalog::AvroNames& names) {
-  return Must(catalog::RecordsInAvro(file, names)).dump();
+std::string ReadBack(const std::string& file, const AvroNames& names) {
+  return Must(RecordsInAvro(file, names)).dump();
 }
 
 // Written by the snapshot with that sequence number, and ten times that id.

@@ -14,7 +14,7 @@
 #include "sim/report/call_text.h"
 #include "sim/services/transport.h"
 #include "store/files/allow_listed_files.h"
-#include "store/files/local_path.h"
+#include "store/os/local_path.h"
 #include "tools/race/endpoint/catalog_text.h"
 #include "tools/server/rest_service.h"
 
@@ -74,10 +74,10 @@ class CatalogService final : public Service {
     return {};
   }
 
-  [[nodiscard]] bool Claims(const server::HttpRequest& request) const override {
+  [[nodiscard]] bool Claims(const HttpRequest& request) const override {
     return server::IsRestTarget(request.target);
   }
-  Decoded Decode(const server::HttpRequest& request) override;
+  Decoded Decode(const HttpRequest& request) override;
 
   [[nodiscard]] MemoryStorage::State Save() const override { return storage_.Save(); }
   Status Restore(const MemoryStorage::State& state) override {
@@ -95,18 +95,16 @@ class CatalogService final : public Service {
     }
   }
 
-  rest::Reply Answer(const server::HttpRequest& request) {
-    return rest::Answer(
-        {*engine_, *files_, SystemEnv(), options_}, settings_,
-        {request.method, request.target, request.body, request.Header("If-None-Match")});
+  HttpResponse Answer(const HttpRequest& request) {
+    return rest::Answer({*engine_, *files_, SystemEnv(), options_}, settings_, request);
   }
 
   // As the step under way. The whole catalog counts as one thing, since any commit writes files.
-  rest::Reply AnswerInStep(const server::HttpRequest& request, bool only_reads) {
+  HttpResponse AnswerInStep(const HttpRequest& request, bool only_reads) {
     loop_->footprints().NoteRead(sim::Unstored("catalog"));
     if (only_reads) return Answer(request);
     const Rows before = CurrentRows();
-    rest::Reply reply = Answer(request);
+    HttpResponse reply = Answer(request);
     if (reply.status >= 400) return reply;
     loop_->footprints().NoteWrite(sim::Unstored("catalog"));
     loop_->footprints().NoteWrite(sim::Unstored("warehouse"));
@@ -149,7 +147,7 @@ class CatalogService final : public Service {
 
 class CatalogCall final : public ServiceRequest, public sim::ServiceCall {
  public:
-  CatalogCall(CatalogService& service, server::HttpRequest request)
+  CatalogCall(CatalogService& service, HttpRequest request)
       : service_(service), request_(std::move(request)) {}
 
   [[nodiscard]] std::string name() const override {
@@ -234,11 +232,11 @@ class CatalogCall final : public ServiceRequest, public sim::ServiceCall {
   }
 
   CatalogService& service_;
-  server::HttpRequest request_;
-  std::optional<rest::Reply> reply_;  // Empty for silence.
+  HttpRequest request_;
+  std::optional<HttpResponse> reply_;  // Empty for silence.
 };
 
-Service::Decoded CatalogService::Decode(const server::HttpRequest& request) {
+Service::Decoded CatalogService::Decode(const HttpRequest& request) {
   return std::make_unique<CatalogCall>(*this, request);
 }
 

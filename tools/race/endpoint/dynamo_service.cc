@@ -20,7 +20,7 @@ namespace {
 server::DynamoReplies Replies() { return server::DynamoReplies(0); }
 
 // Nothing if DynamoDB would have refused it too.
-std::optional<std::string> UnservedPartOf(const server::HttpRequest& http, const Error& error) {
+std::optional<std::string> UnservedPartOf(const HttpRequest& http, const Error& error) {
   constexpr std::string_view kNotImplemented = "Growler does not implement ";
   if (error.message.starts_with(kNotImplemented))
     return error.message.substr(kNotImplemented.size());
@@ -63,8 +63,8 @@ class DynamoService final : public Service {
     return {};
   }
 
-  [[nodiscard]] bool Claims(const server::HttpRequest& /*request*/) const override { return true; }
-  Decoded Decode(const server::HttpRequest& http) override;
+  [[nodiscard]] bool Claims(const HttpRequest& /*request*/) const override { return true; }
+  Decoded Decode(const HttpRequest& http) override;
 
   [[nodiscard]] MemoryStorage::State Save() const override { return storage_.Save(); }
   Status Restore(const MemoryStorage::State& state) override {
@@ -137,7 +137,7 @@ class DynamoService::HeldRequest final : public ServiceRequest {
   Result<Response> direct_reply_;
 };
 
-Service::Decoded DynamoService::Decode(const server::HttpRequest& http) {
+Service::Decoded DynamoService::Decode(const HttpRequest& http) {
   Result<Request> request = wire::DecodeRequest(http.Header("X-Amz-Target"), http.body);
   if (request) return std::make_unique<HeldRequest>(*this, std::move(*request));
   return ServiceResponse{Replies().Of(request.error()), UnservedPartOf(http, request.error())};

@@ -127,7 +127,7 @@ void Endpoint::Parse(std::uint64_t id, Connection& connection,
       Queue(connection, server::DynamoReplies(0).Refusal(status, cause));
       return;
     }
-    const server::HttpRequest& http = connection.parser.request();
+    const HttpRequest& http = connection.parser.request();
     const auto service =
         std::ranges::find_if(services_, [&http](const auto& each) { return each->Claims(http); });
     GROWLER_CHECK(service != services_.end());
@@ -143,10 +143,10 @@ void Endpoint::Parse(std::uint64_t id, Connection& connection,
   }
 }
 
-void Endpoint::Queue(Connection& connection, const server::HttpResponse& response) {
+void Endpoint::Queue(Connection& connection, const HttpResponse& response) {
   connection.closing = connection.closing || !connection.parser.keep_alive();
-  connection.unsent +=
-      FormatResponse(response, !connection.closing, connection.parser.request().method != "HEAD");
+  connection.unsent += server::FormatResponse(response, !connection.closing,
+                                              connection.parser.request().method != "HEAD");
 }
 
 }  // namespace growler::race

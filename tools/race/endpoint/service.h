@@ -7,15 +7,15 @@
 #include <string_view>
 #include <variant>
 
+#include "core/codec/http.h"
 #include "sim/runtime/step_loop.h"
 #include "store/memory/memory_storage.h"
-#include "tools/http/http.h"
 #include "tools/race/endpoint/normalizer.h"
 
 namespace growler::race {
 
 struct ServiceResponse {
-  server::HttpResponse http;
+  HttpResponse http;
   // Set if the real service would have served it, as in "a request to sqs".
   std::optional<std::string> unserved;
 };
@@ -57,8 +57,8 @@ class Service {
 
   virtual ~Service() = default;
 
-  [[nodiscard]] virtual bool Claims(const server::HttpRequest& request) const = 0;
-  virtual Decoded Decode(const server::HttpRequest& request) = 0;
+  [[nodiscard]] virtual bool Claims(const HttpRequest& request) const = 0;
+  virtual Decoded Decode(const HttpRequest& request) = 0;
 
   [[nodiscard]] virtual MemoryStorage::State Save() const = 0;
   virtual Status Restore(const MemoryStorage::State& state) = 0;

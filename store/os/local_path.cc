@@ -1,4 +1,4 @@
-#include "store/files/local_path.h"
+#include "store/os/local_path.h"
 
 #include <optional>
 #include <string>
