@@ -41,7 +41,9 @@ def test_the_promises_hold(growler, options, runs):
 def test_a_mutant_is_caught_and_its_trace_replays(growler, tmp_path, workload, mutant, broken):
     options = ["--faults=none", "--strategy=pct", "--trace", tmp_path / "trace"]
     done = growler("sim", workload, "--mutant", mutant, *options)
-    assert (done.returncode, f"Violation: expected that {broken}" in done.stdout) == (1, True), done.stdout
+    assert (done.returncode, f"Violation: expected that {broken}" in done.stdout) == (1, True), (
+        done.stdout
+    )
     again = growler("replay", tmp_path / "trace")
     assert (again.returncode, again.stdout) == (1, done.stdout), again.stderr
 
