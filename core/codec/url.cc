@@ -29,7 +29,7 @@ std::string PercentEncode(std::string_view text) {
 }
 
 std::string PercentEncode(std::string_view text, bool (*keep)(char)) {
-  return boost::urls::encode(text, [keep](char c) noexcept { return keep(c); });
+  return boost::urls::encode(text, [keep](char c) noexcept { return c != '%' && keep(c); });
 }
 
 // Part by part, since Boost's parser of whole targets refuses bytes that clients send unescaped.

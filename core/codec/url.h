@@ -12,7 +12,7 @@ namespace growler {
 
 // As one segment of a path, or a value in a query: all but RFC 3986's unreserved characters.
 std::string PercentEncode(std::string_view text);
-// All but the bytes that `keep` is true for.
+// All but the bytes that `keep` is true for, and always the percent sign.
 std::string PercentEncode(std::string_view text, bool (*keep)(char));
 
 // A request's path and query.

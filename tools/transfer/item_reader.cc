@@ -171,6 +171,10 @@ class ItemReader {
       boost::system::error_code error;
       const std::size_t taken =
           splitter_.write_some(/*more=*/true, part.data(), part.size(), error);
+      if (value_.size() + taken > kMaxRequestBytes) {
+        return BadText(fmt::format("What starts on this line is not closed within {} MB",
+                                   kMaxRequestBytes / kMiB));
+      }
       if (error) return NotJson(error, part.substr(taken));
       // What follows the value is left, since the line of its last byte takes the blame.
       part = part.substr(0, taken);
@@ -178,10 +182,6 @@ class ItemReader {
       value_ += part;
       next_ += part.size();
       if (part.ends_with('\n')) ++line_;
-      if (value_.size() > kMaxRequestBytes) {
-        return BadText(fmt::format("What starts on this line is not closed within {} MB",
-                                   kMaxRequestBytes / kMiB));
-      }
     }
     return {};
   }
