@@ -1,4 +1,4 @@
-"""docs/compatibility.md against botocore's list of operations, and against the server."""
+"""docs/reference/compatibility.md against botocore's list of operations and the server."""
 
 import re
 
@@ -6,11 +6,10 @@ import botocore.session
 
 
 def test_every_operation_has_a_row_that_tells_whether_it_is_implemented(db, pytestconfig):
-    page = (pytestconfig.rootpath / "docs/compatibility.md").read_text()
-    implemented, missing = (
-        re.findall(r"^\| `(\w+)` \|", part, re.MULTILINE)
-        for part in page.partition("## Expiry")[0].split("### Not implemented")
-    )
+    page = (pytestconfig.rootpath / "docs/reference/compatibility.md").read_text()
+    served, unserved = page.partition("## Expiry")[0].split("### Not implemented")
+    implemented = re.findall(r"^\| `(\w+)` \|", served, re.MULTILINE)
+    missing = re.findall(r"`(\w+)`", unserved.partition("|")[2])
     models = map(botocore.session.get_session().get_service_model, ["dynamodb", "dynamodbstreams"])
     assert sorted(implemented + missing) == sorted(n for m in models for n in m.operation_names)
     for operation in implemented:

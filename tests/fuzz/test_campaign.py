@@ -193,5 +193,5 @@ def test_every_target_is_built_and_documented():
     assert "wire_request" in names
     for name in names.split():
         assert f"'{name}':" in (root / "fuzz/meson.build").read_text()
-        assert f"| `{name}` |" in (root / "docs/fuzzing.md").read_text()
+        assert f"| `{name}` |" in (root / "docs/internals/testing.md").read_text()
         assert any((root / "fuzz/corpus" / name).iterdir())

@@ -104,7 +104,7 @@ def assert_the_example_finds_its_race(done):
 @pytest.mark.usefixtures("from_the_checkout")
 def test_the_example_of_the_docs(tmp_path):
     example = CHECKOUT / "docs/examples/race/test_visits.py"
-    assert example.read_text() in (CHECKOUT / "docs/race-python.md").read_text()
+    assert example.read_text() in (CHECKOUT / "docs/pytest.md").read_text()
     # In a folder that is not on the path, its functions cannot be imported.
     (tmp_path / "checks").mkdir()
     shutil.copy(example, "checks")

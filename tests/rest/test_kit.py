@@ -6,7 +6,7 @@ import subprocess
 from tests.support.java import java_command
 
 TESTS_IN_THE_KIT = 157
-# docs/compatibility.md gives the reasons.
+# docs/reference/compatibility.md gives the reasons.
 EXPECTED_SKIPS = {
     "Tables.createAndDropEmptyNamespace",
     "Tables.createTableInUniqueLocation",
@@ -37,5 +37,5 @@ def test_compatibility_kit(start_server, warehouse, tmp_path, subtests):
 
 
 def test_the_docs_name_every_skipped_test(pytestconfig):
-    page = (pytestconfig.rootpath / "docs/compatibility.md").read_text()
+    page = (pytestconfig.rootpath / "docs/reference/compatibility.md").read_text()
     assert [name for name in EXPECTED_SKIPS if f"`{name.split('.')[1]}`" not in page] == []
