@@ -114,7 +114,7 @@ class RealTimeChaos final : public Chaos {
     late_.remove_if([&](const Late& late) {
       if (requests_ < late.last_overtaker && now < late.deadline) return false;
       clock_->HoldAt(std::min(now, late.deadline));
-      options_.log(fmt::format("request {} ({}) lands before request {}", late.number,
+      options_.log(fmt::format("request {} ({}) arrives before request {}", late.number,
                                late.operation, requests_ + 1));
       Step(late.number, 2, late.operation, *late.call);
       if (late.call->state() == PendingCall::State::kInFlight)

@@ -1,4 +1,5 @@
-// The records that are stored beside an engine's. docs/server.md gives the bytes, which are frozen.
+// The records that are stored beside an engine's. docs/internals/formats.md gives the bytes, which
+// are frozen.
 #pragma once
 
 #include <cstdint>

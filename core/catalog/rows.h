@@ -1,5 +1,6 @@
-// The catalog's items, and the conditional writes that change them. docs/catalog.md has the layout.
-// The requests made here leave `table` for the Client to fill in, or give only its ending.
+// The catalog's items, and the conditional writes that change them. docs/internals/formats.md has
+// the layout. The requests made here leave `table` for the Client to fill in, or give only its
+// ending.
 #pragma once
 
 #include <optional>

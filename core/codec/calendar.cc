@@ -4,8 +4,15 @@
 #include <locale>
 #include <sstream>
 
-#include <date/date.h>
 #include <fmt/core.h>
+
+// g++ 12 sees a number in the library's parser as unset, where a failed read has skipped its use.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <date/date.h>
+#pragma GCC diagnostic pop
 
 namespace growler {
 namespace {

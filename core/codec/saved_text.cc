@@ -117,7 +117,7 @@ class FromUtf16 final : public ByteSource {
 Result<std::unique_ptr<ByteSource>> InUtf8(std::unique_ptr<ByteSource> bytes) {
   auto source = std::make_unique<Lookahead>(std::move(bytes));
   GROWLER_ASSIGN_OR_RETURN(const std::string start, source->FirstTwo());
-  if (start != "\xff\xfe" && start != "\xfe\xff") return source;
+  if (!start.starts_with("\xff\xfe") && !start.starts_with("\xfe\xff")) return source;
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     return Fail(ErrorCode::kIo, "The text is in UTF-16, which this system cannot convert");

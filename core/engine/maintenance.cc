@@ -173,12 +173,12 @@ Status Maintenance::FindExpired(Time now) {
     if (!table->expiry) continue;
     const KeyRange range = ExpiredEntries(*table, *table->expiry, oldest_expiry_, now);
     const Keyspace items{table.get()};
-    GROWLER_RETURN_IF_ERROR(ScanItems(
-        engine_.storage_, range, Direction::kForward, [&](const Item& entry) -> Result<bool> {
-          GROWLER_RETURN_IF_ERROR(CheckStoredShape(items, entry));
-          expired_.push_back({items.table->name, items.StoredKey(entry)});
-          return expired_.size() < kMaxExpiredInMemory;
-        }));
+    const auto note = [&](const Item& entry) -> Result<bool> {
+      GROWLER_RETURN_IF_ERROR(CheckStoredShape(items, entry));
+      expired_.push_back({items.table->name, items.StoredKey(entry)});
+      return expired_.size() < kMaxExpiredInMemory;
+    };
+    GROWLER_RETURN_IF_ERROR(ScanItems(engine_.storage_, range, Direction::kForward, note));
     GROWLER_CHECK(expired_.size() <= kMaxExpiredInMemory);
     if (expired_.size() >= kMaxExpiredInMemory) return {};
   }

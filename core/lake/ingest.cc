@@ -165,7 +165,8 @@ class Ingester {
   void WarnOfUnusedNames(const Layout& layout) {
     const auto check = [&](std::string_view flag, const std::string& name) {
       if (layout.Find(name)) return;
-      report_.warnings.push_back(fmt::format("{} names '{}', which is no column yet", flag, name));
+      report_.warnings.push_back(
+          fmt::format("{} names '{}', which is not a column yet", flag, name));
     };
     for (const auto& [name, type] : wanted_.types) check("--type", name);
     for (const std::string& name : wanted_.indexes) check("--index", name);

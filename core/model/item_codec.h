@@ -1,4 +1,4 @@
-// The flat encoding of item bodies. docs/storage-format.md gives the bytes, which are frozen.
+// The flat encoding of item bodies. docs/internals/formats.md gives the bytes, which are frozen.
 #pragma once
 
 #include <string>

@@ -1,5 +1,5 @@
 // Encodings whose byte order is the order of the values. No encoding is a prefix of another, so
-// they can be joined into one key. docs/storage-format.md gives the bytes, which are frozen.
+// they can be joined into one key. docs/internals/formats.md gives the bytes, which are frozen.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// Two workers take jobs from a queue. docs/testing-your-code.md walks through this file.
+// Two workers take jobs from a queue. docs/testing-cpp.md walks through this file.
 #include <iostream>
 #include <map>
 #include <string>

@@ -1,4 +1,4 @@
-// The two plug-in points of schema export. docs/schemas.md describes it.
+// The two plug-in points of schema export. docs/reference/schemas.md describes it.
 #pragma once
 
 #include <chrono>

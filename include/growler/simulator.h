@@ -1,5 +1,5 @@
 // Tests concurrent code against every way in which DynamoDB may order and fail its requests.
-// docs/testing-your-code.md has a worked example.
+// docs/testing-cpp.md has a worked example.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@
 
 namespace growler::sim {
 
-// docs/faults.md says what each does. Later releases add more.
+// docs/reference/faults.md says what each does. Later releases add more.
 enum class Fault : std::uint8_t {
   kStaleRead,
   kIndexLag,

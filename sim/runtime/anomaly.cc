@@ -15,13 +15,13 @@ namespace {
 
 constexpr std::array<FaultInfo, kFaultCount> kFaults{{
     {Fault::kStaleRead, "stale-read", "an eventually consistent read misses writes"},
-    {Fault::kIndexLag, "index-lag", "a global index misses writes, or half of one"},
+    {Fault::kIndexLag, "index-lag", "a global secondary index misses writes, or half of one"},
     {Fault::kSlowTransaction, "slow-transaction",
      "others meet a call under way: they conflict, or see a part"},
     {Fault::kThrottle, "throttle", "a request is refused, or part of a batch is unprocessed"},
     {Fault::kServerError, "server-error", "a 500, for a request that did or did not apply"},
     {Fault::kLostReply, "lost-reply", "a write applies, its reply is lost, and the SDK resends it"},
-    {Fault::kLateRequest, "late-request", "a write times out, and lands later or never"},
+    {Fault::kLateRequest, "late-request", "a write times out, and arrives later or never"},
     {Fault::kCrash, "crash", "an actor dies between two calls"},
     {Fault::kClockSkew, "clock-skew", "an actor's clock is five minutes off"},
     {Fault::kBatchConflict, "batch-conflict",
@@ -29,7 +29,7 @@ constexpr std::array<FaultInfo, kFaultCount> kFaults{{
     {Fault::kUnprocessedApplied, "unprocessed-applied",
      "a batched write comes back unprocessed, yet was applied", false},
     {Fault::kRememberedCancel, "remembered-cancel",
-     "a token's cancellation is repeated to whoever sends it again", false},
+     "a cancelled transaction's ClientRequestToken is cancelled again", false},
     {Fault::kLongPause, "long-pause", "an actor stalls for 15 minutes between two calls", false},
 }};
 

@@ -1,4 +1,4 @@
-// What all kinds of trace have in common. docs/simulator.md gives the format.
+// What all kinds of trace have in common. docs/internals/formats.md gives the format.
 #pragma once
 
 #include <cstddef>

@@ -48,7 +48,8 @@ bool HasAnyKey(const AwsCredentials& keys) {
 
 Failure CannotFetchKeys(std::string_view profile, std::string_view setting) {
   return Fail(ErrorCode::kAccessDenied,
-              "The AWS profile '{0}' uses {1}, and Growler reads only keys. Set them with: eval "
+              "The AWS profile '{0}' uses {1}, and Growler reads only static credentials. Set them "
+              "with: eval "
               "\"$(aws configure export-credentials --profile {0} --format env)\"",
               profile, setting);
 }
@@ -168,8 +169,8 @@ Result<AwsCredentials> AwsSettings::Credentials() const {
     return CheckedKeys(std::move(keys), fmt::format("profile '{}'", profile.name));
   return Fail(ErrorCode::kAccessDenied,
               "No AWS credentials were found. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or "
-              "add keys to the profile '{}'. For a role, `aws configure export-credentials` gives "
-              "keys",
+              "add credentials to the profile '{}'. For a role, get them with `aws configure "
+              "export-credentials`",
               profile.name);
 }
 

@@ -94,7 +94,8 @@ Result<std::shared_ptr<const ArrowClient>> ConnectToAzure(StoreAccess::Azure acc
       access.endpoint = value;
   }
   if (!access.account.empty() && access.account != account) {
-    return BadArgument("The keys are for Azure's account {}, not {}", access.account, account);
+    return BadArgument("The credentials are for the Azure account {}, not {}", access.account,
+                       account);
   }
   std::string endpoint(catalog::WithoutTrailingSlashes(access.endpoint));
   if (endpoint.ends_with('/' + account)) endpoint.resize(endpoint.rfind('/'));
@@ -143,7 +144,7 @@ Result<LakeFolders::Remote> LakeFolders::RemoteOf(std::string_view url) {
     if (!(is_abfs || scheme == "https") || account.empty() ||
         (host != "dfs.core.windows.net" && host != "blob.core.windows.net")) {
       return BadArgument(
-          "{} is no path, and not of the forms s3://, s3a://, gs://, "
+          "{} is neither a path nor a URL of the forms s3://, s3a://, gs://, "
           "abfss://CONTAINER@ACCOUNT.dfs.core.windows.net or "
           "https://ACCOUNT.blob.core.windows.net/CONTAINER",
           url);

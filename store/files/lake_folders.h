@@ -11,7 +11,7 @@
 
 namespace growler {
 
-// All may be empty. docs/discovery.md says what stands in for each.
+// All may be empty. docs/reference/discovery.md says what stands in for each.
 struct StoreAccess {
   struct S3 {
     std::string endpoint;

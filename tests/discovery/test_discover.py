@@ -81,7 +81,7 @@ def test_exclusions_match_a_whole_url_or_path(survey, tmp_path):
     found = survey.ok("discover", "--config", file, "--exclude", f"{tmp_path}/b/(?!keep).+")
     assert names_in(found) == ["t2", "keep"]
     done = survey.run("discover", tmp_path, "--exclude", "*.tmp")
-    assert (done.returncode, "is no regular expression" in done.stderr) == (2, True)
+    assert (done.returncode, "is not a regular expression" in done.stderr) == (2, True)
 
 
 def test_loops_and_unreadable_folders_are_reported_and_survived(survey):
@@ -112,7 +112,7 @@ def test_loops_and_unreadable_folders_are_reported_and_survived(survey):
         ("metadataExtractorConfig: {parserConfig: {databases: {tableFormat: DELTA}}}", "DELTA"),
         ("metadataExtractorConfig: {parserConfig: {databases: {name: a}}}", "needs `basePaths:`"),
         ("metadataExtractorConfig: {parserConfig: {databases: {basePaths: 'ftp://a'}}}", "gs://"),
-        ("fileSystemConfiguration: {s3Config: {arnToImpersonate: a}}", "takes on no role"),
+        ("fileSystemConfiguration: {s3Config: {arnToImpersonate: a}}", "cannot assume a role"),
     ],
 )
 def test_a_bad_configuration_is_named(survey, tmp_path, text, cause):

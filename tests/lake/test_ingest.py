@@ -63,7 +63,7 @@ def test_a_truncate_empties_only_its_shard(lake):
     ("line", "cause"),
     [
         ('{"op":"c","after":{"id":2', "It is not valid JSON"),
-        ('{"id":2}', 'It is no Debezium change event, since it has no "op"'),
+        ('{"id":2}', 'It is not a Debezium change event, since it has no "op"'),
         (event("x"), 'Its op is "x"'),
         (event("d"), 'Its op is d, but it has no row in "before"'),
         (create(fresh=1, v="b"), "Key column 'id' is missing or null"),
@@ -160,7 +160,7 @@ def test_a_consumer_that_restarts_earlier_repeats_nothing(lake, option, place):
 def test_an_event_that_is_out_of_order_is_not_taken_for_a_repeat(lake):
     feed = [at(10, create(**ONE)), at(30, create(**TWO)), at(20, create(**THREE))]
     for _ in range(2):
-        assert "line 3: Its log position is behind" in lake.refusal(feed, "--key=id")
+        assert "line 3: Its log offset is below" in lake.refusal(feed, "--key=id")
     assert "use --unordered" in lake.refusal([at(20, event("d", ONE), ts_ms=1)])
     assert "use --unordered" in lake.refusal([at(5, event("d", ONE))])
     lake.ingest([], "--unordered")

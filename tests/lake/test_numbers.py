@@ -71,7 +71,7 @@ def test_a_damaged_position_stops_ingest(lake, kind):
         json.dumps(ledger)
     )
     done = lake.run("ingest", "-", feed="\n".join(map(json.dumps, feed)))
-    assert (done.returncode, f"The table's position \"{kind}" in done.stderr) == (1, True)
+    assert (done.returncode, f"The table's offset \"{kind}" in done.stderr) == (1, True)
 
 
 @pytest.mark.parametrize("buckets", [2**32 + 4, 4.5])

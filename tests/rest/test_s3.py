@@ -218,7 +218,7 @@ def test_a_mistake_stops_the_start(growler, s3, warehouse, tmp_path):
     config = tmp_path / "config"
     config.write_text(f"[profile work]\ncredential_process = touch {tmp_path}/ran\n")
     said = complaint(warehouse, **NO_KEYS, AWS_PROFILE="work", AWS_CONFIG_FILE=str(config))
-    assert "Growler reads only keys" in said
+    assert "Growler reads only static credentials" in said
     assert not (tmp_path / "ran").exists()
 
 

@@ -119,7 +119,7 @@ def test_a_late_request_lands_after_its_retry(chaos, retrying):
             settled = [number(plain, name) for _ in range(4)][-1]
             if settled > int(reply["Attributes"]["n"]["N"]):
                 assert reply["ResponseMetadata"]["RetryAttempts"] > 0
-                assert "(UpdateItem) lands before request" in server.log()
+                assert "(UpdateItem) arrives before request" in server.log()
                 return
     pytest.fail("no request landed after its retry")
 
@@ -253,8 +253,8 @@ def test_a_kill_keeps_all_of_a_transaction_or_none(chaos, start_server, data_dir
         ("--chaos many", "--chaos"),
         ("--chaos -1", "--chaos"),
         ("--chaos 1 --faults gremlins", "'gremlins' is not a fault"),
-        ("--chaos 1 --faults throttle,crash", "crash befalls a client"),
-        ("--chaos 1 --faults clock-skew", "clock-skew befalls a client"),
+        ("--chaos 1 --faults throttle,crash", "crash happens in a client"),
+        ("--chaos 1 --faults clock-skew", "clock-skew happens in a client"),
         ("--chaos 1 --fault-odds 0", "--fault-odds"),
         ("--chaos 1 --max-faults -1", "--max-faults"),
         ("--faults throttle", "--chaos"),

@@ -1,4 +1,4 @@
-"""Measures work on a data directory at its usual size and ten times that, for docs/performance.md.
+"""Measures work on a data directory at two sizes, for docs/reference/performance.md.
 
 Run it from the root, with the tests' Python: python -m tools.bench.growth build/growler
 """

@@ -1,4 +1,4 @@
-"""Times the server's routes for tests, as the table in docs/server.md.
+"""Times the server's routes for tests, as the table in docs/reference/performance.md.
 
 Run it from the root, with the tests' Python: python -m tools.bench.isolation build/growler
 """

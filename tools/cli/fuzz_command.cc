@@ -84,12 +84,13 @@ void DeclareFuzz(Command& root) {
   command.Flag("--messages", settings.messages, "Compare the messages of errors too");
   command.Number("--shrink", arguments->shrink, 0, kMost,
                  help("Most replays to shorten one disagreement", settings.shrink_attempts));
-  command.Number("--settle", arguments->settle, 0, kMost,
-                 help("Milliseconds for which a global index may lag", settings.settle.count()));
+  command.Number(
+      "--settle", arguments->settle, 0, kMost,
+      help("Milliseconds that a global secondary index may lag", settings.settle.count()));
   command.Flag("--json", settings.json, "Print the outcome as one JSON object");
   command.Note(
       "Kinds of request: edge-values, edge-expressions, invalid, legacy, wide-keys.\n"
-      "It uses no AWS keys, and only tables that it creates and removes.");
+      "It never uses your AWS credentials, and touches only tables that it creates and removes.");
   command.OnRun([arguments] { return RunFuzz(*arguments); });
 }
 

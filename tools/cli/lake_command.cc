@@ -25,7 +25,7 @@ class LakeDeclarer {
  public:
   explicit LakeDeclarer(Command& root)
       : group_(root.Subcommand(
-            "lake", "Land change feeds in Iceberg tables, and survey the tables of a lake",
+            "lake", "Ingest CDC feeds into Iceberg tables, and discover the tables of a lake",
             "growler lake ingest orders.jsonl --table shop.orders --key id \\\n"
             "      --data ./data --warehouse ./warehouse")) {
     DeclareStore(group_, *arguments_);
@@ -33,7 +33,7 @@ class LakeDeclarer {
 
   void DeclareIngest() {
     LakeArguments& given = *arguments_;
-    Command ingest = Add("ingest", IngestIntoLake, "Apply a change feed to a table, or mirror one",
+    Command ingest = Add("ingest", IngestIntoLake, "Ingest a CDC feed, or mirror a DynamoDB table",
                          "--warehouse ./warehouse --key id orders.jsonl");
     ingest.Text("SOURCE", "", given.source, "A file of Debezium's JSON lines, -, or dynamodb:TABLE")
         .Required();
@@ -57,8 +57,8 @@ class LakeDeclarer {
     ingest.Flag("--follow", given.follow, "Wait for more at the end, until interrupted");
     ingest.Number("--batch", given.batch, 1, kMaxBatch,
                   "The most events in a commit (default 100000)");
-    ingest.Text("--feed", "NAME", given.feed, "Know the feed by this name, not by its first line");
-    ingest.Flag("--unordered", given.unordered, "From now on, take no log position for a repeat");
+    ingest.Text("--feed", "NAME", given.feed, "Identify the feed by this name, not its first line");
+    ingest.Flag("--unordered", given.unordered, "From now on, skip no event as a duplicate");
     ingest.Text("--source-endpoint", "URL", given.source_endpoint,
                 "The DynamoDB table is there, and not beside the catalog");
     ingest.Text("--source-region", "NAME", given.source_region, "It is in this region of AWS");

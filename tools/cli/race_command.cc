@@ -221,13 +221,13 @@ void DeclareRace(Command& root) {
   command.Text("--shard", "I/N", given.shard, "Do only part I of N of the search");
   command.Flag("--keep-going", given.keep_going,
                "Go on after a violation, and show one of each kind");
-  command.Texts("--mask", "REGEX", given.masks, "Number what this matches, as UUIDs and times are");
+  command.Texts("--mask", "REGEX", given.masks, "Treat what this matches as a random id");
   command.Flag("--long-lived", given.long_lived,
                "The actors and the check stay running, and do a round for each line of input");
   command.Flag("--may-fail", given.may_fail,
                "Without a check: an actor may lose a race by failing, if it leaves no trace");
   command.Flag("--all-orders", given.all_orders,
-               "Prune no order, for actors that also meet outside Growler and the warehouse");
+               "Skip no order, for actors that also interact outside Growler and the warehouse");
   command.Text("--trace", "FILE", arguments->files.trace,
                "Save a violation there, and not in a temporary folder");
   DeclareReport(command, arguments->files);

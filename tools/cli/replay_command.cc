@@ -41,9 +41,10 @@ ExitStatus Run(const ReplayArguments& arguments) {
     if (!arguments.directory.empty()) directory = arguments.directory;
     if (std::filesystem::is_directory(directory, missing))
       return ReplayPrograms(**programs, arguments.files, arguments.json);
-    return refuse({.message = fmt::format("its commands run in {:?}, which is no folder here: give "
-                                          "--directory",
-                                          directory)});
+    return refuse(
+        {.message = fmt::format("its commands run in {:?}, which is not a folder here: give "
+                                "--directory",
+                                directory)});
   }
   const Result<sim::Finding> run = sim::ReplayWorkload(*bytes);
   if (!run) return refuse(run.error());

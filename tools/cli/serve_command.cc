@@ -57,8 +57,8 @@ Result<sim::ChaosOptions> ChaosOf(const ServeArguments& arguments) {
     const bool part_of_all =
         sim::AllFaults().contains(fault) && std::ranges::includes(faults, sim::AllFaults());
     if (faults.contains(fault) && !part_of_all) {
-      return Fail(ErrorCode::kInvalidArgument, "{} befalls a client, so a server cannot cause it",
-                  sim::NameOf(fault));
+      return Fail(ErrorCode::kInvalidArgument,
+                  "{} happens in a client, so a server cannot cause it", sim::NameOf(fault));
     }
   }
   return sim::ChaosOptions{.seed = arguments.chaos.value_or(0),
@@ -188,7 +188,7 @@ void DeclareServe(Command& root) {
               fmt::format("Refuse further access keys (default {})", arguments->databases.max_keys))
       .Needs(isolate);
   serve.Number("--timeout", arguments->timeout, 0, kMaxTimeoutSeconds,
-               fmt::format("Seconds to wait for an idle or slow client (default {}); 0 for ever",
+               fmt::format("Seconds to wait for an idle or slow client (default {}); 0: no limit",
                            kDefaultTimeoutSeconds));
   serve.Text("--cors", "LIST", arguments->cors,
              "Let web pages from these origins, or *, use the server");
@@ -198,7 +198,7 @@ void DeclareServe(Command& root) {
       .Needs(chaos);
   serve
       .Number("--fault-odds", arguments->odds, 1, kMaxNumber,
-              fmt::format("A fault takes one in N chances (default {}); lag and slowness 8 in N",
+              fmt::format("Inject a fault 1 time in N (default {}); lag and slowness 8 in N",
                           kDefaultOdds))
       .Needs(chaos);
   serve.Number("--max-faults", arguments->max_faults, 0, kMaxNumber, "Behave after so many faults")

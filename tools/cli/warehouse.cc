@@ -119,7 +119,7 @@ void DeclareWarehouse(Command& serve, WarehouseArguments& arguments) {
                               .Needs(warehouse);
   serve
       .Text("--dynamodb-token", "TEXT", arguments.dynamodb_token,
-            "That service's --token, if it is a Growler; it takes the place of AWS keys")
+            "That service's --token, if it is a Growler; it replaces AWS credentials")
       .Needs(endpoint);
   serve
       .Text("--dynamodb-region", "NAME", arguments.dynamodb_region,

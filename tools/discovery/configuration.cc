@@ -41,7 +41,8 @@ std::size_t ChoiceIn(const Node& node, std::initializer_list<std::string_view> c
 }
 
 void RefuseImpersonation(const Node& node) {
-  if (!TextIn(node).empty()) RefuseNode(node, "Growler takes on no role. Give it that role's keys");
+  if (!TextIn(node).empty())
+    RefuseNode(node, "Growler cannot assume a role. Give it that role's credentials");
 }
 
 class ConfigurationReader {

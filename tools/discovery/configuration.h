@@ -1,4 +1,4 @@
-// LakeView's configuration file. docs/discovery.md lists the keys.
+// LakeView's configuration file. docs/reference/discovery.md lists the keys.
 #pragma once
 
 #include <cstdint>

@@ -27,8 +27,8 @@ Result<std::function<bool(const std::string& url)>> ExclusionsOf(
     try {
       compiled.emplace_back(pattern);
     } catch (const std::runtime_error& error) {
-      return Fail(ErrorCode::kInvalidArgument, "{:?} is no regular expression such as .*/tmp: {}",
-                  pattern, error.what());
+      return Fail(ErrorCode::kInvalidArgument,
+                  "{:?} is not a regular expression such as .*/tmp: {}", pattern, error.what());
     }
   }
   return [compiled](const std::string& url) {

@@ -50,7 +50,8 @@ Result<Inventory> Below(lake::Folders& folders, BasePath base, const lake::WalkO
     if (table.iceberg && !base.hint.empty()) {
       GROWLER_ASSIGN_OR_RETURN(table.iceberg, FindIcebergPointer(folders, table.url, base.hint));
       if (!table.iceberg)
-        return Fail(ErrorCode::kInvalidArgument, "The hint {} is no table's metadata", base.hint);
+        return Fail(ErrorCode::kInvalidArgument, "The hint {} is not a table's metadata",
+                    base.hint);
     }
     inventory.tables.push_back({std::move(table), base, is_both});
   }

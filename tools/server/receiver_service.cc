@@ -64,8 +64,9 @@ std::optional<HttpResponse> ReceiverService::RefusalOf(const HttpRequest& reques
     const auto expires = ParseNumber<std::int64_t>(upload.Parameter("expires").value_or(""));
     if (expires && now.time_since_epoch().count() <= *expires) return std::nullopt;
   }
-  return catalog::rest::Refusal(403, "ForbiddenException",
-                                "This is no PUT to a URL that this server signed in the last hour");
+  return catalog::rest::Refusal(
+      403, "ForbiddenException",
+      "This is not a PUT to a URL that this server signed in the last hour");
 }
 
 }  // namespace growler::server

@@ -1,4 +1,5 @@
-// The reads of Confluent's Schema Registry, on the embedded registry. docs/schemas.md lists them.
+// The reads of Confluent's Schema Registry, on the embedded registry. docs/reference/schemas.md
+// lists them.
 #pragma once
 
 #include <string_view>

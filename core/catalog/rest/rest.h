@@ -1,4 +1,4 @@
-// Iceberg's REST catalog protocol, without the sockets. docs/rest.md describes it.
+// Iceberg's REST catalog protocol, without the sockets. docs/reference/rest.md describes it.
 #pragma once
 
 #include <functional>

@@ -9,7 +9,8 @@
 
 namespace growler::catalog {
 
-// The default registry, in the catalog's second DynamoDB table. docs/schemas.md has its items.
+// The default registry, in the catalog's second DynamoDB table. docs/internals/formats.md has its
+// items.
 //
 // An id is a number, as Confluent's are, and then '-' and the user's version if there is one. The
 // number alone resolves too. As with Confluent, a schema has one id, whatever its subject.

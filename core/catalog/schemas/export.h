@@ -1,4 +1,5 @@
-// Exporting a schema before the write that commits it. docs/schemas.md has the promises.
+// Exporting a schema before the write that commits it. docs/reference/schemas.md has the
+// guarantees.
 #pragma once
 
 #include <memory>

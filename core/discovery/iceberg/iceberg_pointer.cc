@@ -90,7 +90,7 @@ class PointerFinder {
     const Result<std::string> hinted = TextAt(hint);
     const std::string own = UuidIn(TextAt(fmt::format("{}/{}", folder_, files_.back().second)));
     if (!hinted || (!own.empty() && UuidIn(hinted) != own)) {
-      Warn("stale hint: metadataLocationHint is passed over. {}",
+      Warn("stale hint: metadataLocationHint is ignored. {}",
            hinted ? hint + " is another table's" : hinted.error().message);
       pointer_.hint_failed = true;
       return false;
@@ -105,7 +105,7 @@ class PointerFinder {
     if (listing_.Find(kVersionHint, /*is_folder=*/false) == nullptr) return false;
     const Result<std::string> read = folders_.Read(fmt::format("{}/{}", folder_, kVersionHint));
     if (!read) {
-      Warn("{} is passed over. {}", kVersionHint, read.error().message);
+      Warn("{} is ignored. {}", kVersionHint, read.error().message);
       pointer_.hint_failed = true;
       return false;
     }
@@ -127,7 +127,7 @@ class PointerFinder {
         Warn("stale hint: {} says {}, and Iceberg steps on to {}", kVersionHint, hinted, version);
       Choose("version-hint", version);
     } else {
-      Warn("stale hint: {} says {:?}, which is no metadata file here", kVersionHint,
+      Warn("stale hint: {} says {:?}, which is not a metadata file here", kVersionHint,
            text.substr(0, 80));
       return false;
     }
@@ -143,7 +143,8 @@ class PointerFinder {
       return false;
     }
     if (text && text->find("\"last-column-id\"") != std::string::npos) return true;
-    Warn("{} is not usable: {}", name, text ? "it is no table's metadata" : text.error().message);
+    Warn("{} is not usable: {}", name,
+         text ? "it is not a table's metadata" : text.error().message);
     return !text || VersionInName(name) >= 0;
   }
 

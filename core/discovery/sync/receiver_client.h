@@ -1,4 +1,4 @@
-// The uploader's side of LakeView's protocol. docs/discovery.md lists the calls.
+// The uploader's side of LakeView's protocol. docs/reference/discovery.md lists the calls.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
-// A table's health, from the metadata that a receiver has. docs/discovery.md defines each figure.
+// A table's health, from the metadata that a receiver has. docs/reference/discovery.md defines each
+// figure.
 #pragma once
 
 #include <cstdint>

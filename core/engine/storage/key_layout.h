@@ -1,4 +1,4 @@
-// Where each record is stored. docs/storage-format.md gives the bytes, which are frozen.
+// Where each record is stored. docs/internals/formats.md gives the bytes, which are frozen.
 #pragma once
 
 #include <cstdint>

@@ -199,7 +199,7 @@ Status DebeziumEvent::ReadEnvelope(bool is_outermost) {
     return ReadEnvelope(/*is_outermost=*/false);
   }
   if (op == "m" || (!op && is_notice)) return {};
-  if (!op) return BadArgument("It is no Debezium change event, since it has no \"op\"");
+  if (!op) return BadArgument("It is not a Debezium change event, since it has no \"op\"");
   const std::size_t found = op->size() == 1 ? std::string_view("crudt").find(*op) : SIZE_MAX;
   if (found == SIZE_MAX) return BadArgument("Its op is {:?}, and not c, r, u, d, t or m", *op);
   op_ = static_cast<Op>(found + 1);

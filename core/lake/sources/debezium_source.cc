@@ -196,7 +196,7 @@ class Feed final : public Source {
     if (batch.layout.settings.unordered) verdict = kNew;
     if (verdict == kOutOfOrder) {
       return BadArgument(
-          "Its log position is behind one that the table has, yet it is no repeat. If the feed "
+          "Its log offset is below the table's highest, but it is not a duplicate. If the feed "
           "mixes Kafka partitions, or the log was reset, use --unordered");
     }
     // With a key, a repeat changes nothing. Without one, only its position can tell.

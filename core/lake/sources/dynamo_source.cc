@@ -228,7 +228,7 @@ class Mirror final : public Source {
         "{}, item {}: {}{}", table_.name, ToString(key), error.message,
         at_.phase == Phase::kScanning
             ? ""
-            : ". The stream keeps this change: --skip the column, or mend the item and --rescan");
+            : ". The stream keeps this change: --skip the column, or fix the item and --rescan");
     batch.stop = std::move(error);
     reader_.reset();  // It is ahead of the position.
     return {};

@@ -23,7 +23,7 @@ std::int64_t CountIn(const Json& summary, const char* key, Snapshot& snapshot) {
   if (text.is_null()) return 0;
   const std::int64_t count = ParseNumber<std::int64_t>(AsText(text)).value_or(-1);
   if (count >= 0 && count <= kMaxOrdinal) return count;
-  snapshot.malformed = fmt::format("{} is {}, which is no count", key, Dump(text));
+  snapshot.malformed = fmt::format("{} is {}, which is not a count", key, Dump(text));
   return 0;
 }
 

@@ -1,4 +1,5 @@
-// Sorted keys, each with a 32-bit number, searched in place. docs/storage-format.md has the bytes.
+// Sorted keys, each with a 32-bit number, searched in place. docs/internals/formats.md has the
+// bytes.
 #pragma once
 
 #include <cstddef>

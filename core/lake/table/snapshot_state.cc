@@ -98,8 +98,8 @@ Status ParsePosition(std::string_view name, std::string_view text,
     return parsed.has_value();
   };
   if (std::all_of(numbers.begin(), numbers.end(), take) && rest.empty()) return {};
-  return Fail(ErrorCode::kCorruption, "The table's position {:?} must be {} numbers, not {:?}",
-              name, numbers.size(), text);
+  return Fail(ErrorCode::kCorruption, "The table's offset {:?} must be {} numbers, not {:?}", name,
+              numbers.size(), text);
 }
 
 std::string FormatSnapshotState(const SnapshotState& state) {

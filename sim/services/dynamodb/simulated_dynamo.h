@@ -23,7 +23,8 @@ struct Delivery {
 };
 
 // DynamoDB as its clients can find it: the engine, with the anomalies that are its own. With those
-// of the transport, they are all that AWS documents and no others. docs/faults.md lists them.
+// of the transport, they are all that AWS documents and no others. docs/reference/faults.md lists
+// them.
 //
 // Each call is one atomic step and never waits, so whoever drives it decides what happens between
 // steps. It is not thread-safe.

@@ -264,7 +264,7 @@ bool LostItsEvidence(const CatalogRun& run, const CatalogEvent& event) {
 }
 
 // Any history is linearizable if every operation gives up or does not know, so Growler's catalog
-// needs one of the excuses that docs/catalog.md lists.
+// needs one of the excuses that docs/reference/catalog.md lists.
 MaybeViolation CheckExcuses(const CatalogRun& run) {
   constexpr std::size_t kTries = 10;
   constexpr std::size_t kStepsOfAllRaces = 40 * 2;

@@ -7,7 +7,7 @@
 namespace growler::sim {
 
 // What the linearizability check is given, and its verdict, on one line. For other checkers:
-// docs/simulator.md has the fields.
+// docs/reference/sim.md has the fields.
 std::string HistoryJson(const CatalogRun& run);
 
 }  // namespace growler::sim

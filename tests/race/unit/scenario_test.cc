@@ -62,7 +62,7 @@ TEST(ScenarioTest, AMistakeIsRefusedByCause) {
         {"actors: [' ']", "alice has no command"},
         {"actors: {a/b: c}", "an actor's name"},
         {"actors: [a, {name: alice, run: b}]", "two actors are called alice"},
-        {"actors: [{run: a, after: bob}, b]", "no actor listed before it"},
+        {"actors: [{run: a, after: bob}, b]", "not an actor listed before it"},
         {"actors: [a, a, a, a, a, a, a]", "give a check"}}) {
     EXPECT_TRUE(Fails(Completed(yaml), ErrorCode::kInvalidArgument, cause)) << yaml;
   }

@@ -99,8 +99,8 @@ Result<Normalizer> Normalizer::With(const std::vector<std::string>& masks,
     try {
       patterns->all.push_back({boost::regex(mask), Kind::kMasked});
     } catch (const std::exception& error) {
-      return Fail(ErrorCode::kInvalidArgument, "the mask {:?} is no regular expression: {}", mask,
-                  error.what());
+      return Fail(ErrorCode::kInvalidArgument, "the mask {:?} is not a regular expression: {}",
+                  mask, error.what());
     }
   }
   patterns->all.push_back({boost::regex(kUuidPattern), Kind::kUuid});

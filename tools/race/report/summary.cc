@@ -71,10 +71,11 @@ void AddScope(const Scenario& scenario, const sim::SearchResult& result, const O
   std::istringstream counts(result.total.faults.Text(scenario.plan()));
   for (std::string line; std::getline(counts, line);) lines.push_back(line);
   if (!result.waiters.empty()) {
-    lines.push_back(fmt::format(
-        "{} polled without giving up, and so only waited. No schedule stalls an actor for longer "
-        "than {} s (--max-wait) or 2,500 requests while another polls.",
-        fmt::join(result.waiters, " and "), scenario.max_wait_seconds.value()));
+    lines.push_back(
+        fmt::format("{} polled without giving up, and so counted as waiting. No schedule stalls an "
+                    "actor for longer "
+                    "than {} s (--max-wait) or 2,500 requests while another polls.",
+                    fmt::join(result.waiters, " and "), scenario.max_wait_seconds.value()));
   }
   if (seen.tolerance > Duration::zero()) {
     lines.push_back(fmt::format(

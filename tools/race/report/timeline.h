@@ -12,7 +12,8 @@ inline constexpr const char* kOracleNote =
     "This finding rests on the serial oracle. If the difference is only bookkeeping, give a "
     "check.";
 inline constexpr const char* kTwinsNote =
-    "An actor had like requests in flight at once. Growler cannot tell those apart, so it may miss "
+    "An actor had similar requests in flight at once. Growler cannot tell those apart, so it may "
+    "miss "
     "an order, and a replay may differ.";
 
 std::string RefusalText(const std::string& program, const std::string& what);

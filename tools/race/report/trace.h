@@ -1,4 +1,4 @@
-// The trace of a race of programs. docs/simulator.md gives the format.
+// The trace of a race of programs. docs/internals/formats.md gives the format.
 #pragma once
 
 #include <optional>

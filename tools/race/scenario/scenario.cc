@@ -70,8 +70,8 @@ Status CheckActor(const Scenario& scenario, std::size_t position) {
   for (const std::string& name : actor.after) {
     const auto earlier = std::span(scenario.actors).first(position);
     if (std::ranges::count(earlier, name, &Program::name) > 0) continue;
-    return BadScenario("{} is to start after {:?}, which is no actor listed before it", actor.name,
-                       name);
+    return BadScenario("{} is to start after {:?}, which is not an actor listed before it",
+                       actor.name, name);
   }
   return CheckCommand(actor.name, actor.command);
 }

@@ -10,7 +10,8 @@ namespace growler::race {
 
 inline constexpr std::size_t kMaxScenarioBytes = kMiB;
 
-// Reads the YAML that docs/race.md describes. The scenario has no directory, and is not complete.
+// Reads the YAML that docs/reference/race.md describes. The scenario has no directory, and is not
+// complete.
 Result<Scenario> ParseScenario(std::string yaml);
 
 }  // namespace growler::race
