@@ -16,14 +16,9 @@
 
 void growler::fuzz::Try(std::string_view input) {
   using namespace server;
-  const auto next_line = [&input] { return TakeUntil("\n", input); };
+  const auto next_line = [&input] { return TakeLine(input); };
   HttpRequest request{.method = "POST", .target = std::string(next_line())};
-  const auto add_header = [&](std::string_view name) {
-    const std::string_view value = next_line();
-    request.headers.append(name).append(value);
-    request.header_sizes.push_back(
-        {static_cast<std::uint32_t>(name.size()), static_cast<std::uint32_t>(value.size())});
-  };
+  const auto add_header = [&](std::string_view name) { request.AddHeader(name, next_line()); };
   add_header("X-Amz-Date");
   add_header("Authorization");
   const std::string secret_key = Sha256(request.headers);
