@@ -94,19 +94,21 @@ Result<sim::Campaign> CampaignOf(const SimArguments& arguments) {
       .protocol =
           arguments.protocol == "growler" ? sim::Protocol::kGrowler : sim::Protocol::kIcebergJava,
       .store = arguments.store == "rocksdb" ? sim::Store::kRocksDb : sim::Store::kMemory};
-  sim::SearchOptions& search = campaign.search = {
-      .strategy = arguments.strategy == "pct" ? sim::Strategy::kPct : sim::Strategy::kRandom,
-      .first_seed = arguments.seed.value_or(1),
-      .jobs = arguments.jobs.value_or(std::max(1U, std::thread::hardware_concurrency())),
-      .open_ended =
-          !arguments.exhaustive() && arguments.seconds && !arguments.runs && !arguments.steps,
-      .keep_going = arguments.keep_going,
-      .keep_first_runs = arguments.steps,
-      .advice = {fmt::format("--time or a signal stopped the search. Give it more time, lower {}, "
-                             "or split it with --shard.",
-                             arguments.exhaustive() ? "--max-faults" : "--runs"),
-                 "--runs stopped the search of some scenarios. Raise it, or lower --max-faults.",
-                 "Sample with --strategy random."}};
+  sim::SearchOptions& search = campaign.search;
+  if (arguments.strategy == "pct") search.strategy = sim::Strategy::kPct;
+  search.first_seed = arguments.seed.value_or(1);
+  search.jobs = arguments.jobs.value_or(std::max(1U, std::thread::hardware_concurrency()));
+  search.open_ended =
+      !arguments.exhaustive() && arguments.seconds && !arguments.runs && !arguments.steps;
+  search.keep_going = arguments.keep_going;
+  search.keep_first_runs = arguments.steps;
+  search.advice.stopped = fmt::format(
+      "--time or a signal stopped the search. Give it more time, lower {}, or split it with "
+      "--shard.",
+      arguments.exhaustive() ? "--max-faults" : "--runs");
+  search.advice.out_of_runs =
+      "--runs stopped the search of some scenarios. Raise it, or lower --max-faults.";
+  search.advice.sample = "Sample with --strategy random.";
   if (arguments.exhaustive()) {
     search.strategy = sim::Strategy::kExhaustive;
     const bool is_of_catalog = arguments.workloads.empty() && !IsOfLakeAlone(arguments);
