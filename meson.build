@@ -224,6 +224,7 @@ if get_option('tests')
   subdir('tests')
   subdir('tools/bench')
   subdir('docs/examples')
+  alias_target('unit_tests', unit_tests)
 endif
 if get_option('fuzzers')
   subdir('fuzz')

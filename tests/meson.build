@@ -19,6 +19,7 @@ suites += {'chaos': files('tools/chaos_test.cc')}
 suites += {'worker_pools': files('tools/worker_pools_test.cc')}
 suites += {'streams_endpoint': files('tools/streams_endpoint_test.cc')}
 
+unit_tests = []
 foreach name, sources : suites
   program = executable(
     name + '_test',
@@ -29,6 +30,7 @@ foreach name, sources : suites
     # The library is what must be optimised, and tests compile twice as fast without.
     override_options: as_one_unit + ['optimization=0'],
   )
+  unit_tests += program
   # The slowest starts first, so that it does not end alone.
   test(name, program, protocol: 'gtest', timeout: 600, priority: name == 'litmus' ? 1 : 0)
 endforeach

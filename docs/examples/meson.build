@@ -1,7 +1,4 @@
 executable('embedded', 'embedded.cc', dependencies: growler_dep)
-test(
-  'job_queue',
-  executable('job_queue_test', 'job_queue_test.cc', dependencies: [growler_dep, gtest]),
-  protocol: 'gtest',
-  timeout: 600,
-)
+job_queue_test = executable('job_queue_test', 'job_queue_test.cc', dependencies: [growler_dep, gtest])
+unit_tests += job_queue_test
+test('job_queue', job_queue_test, protocol: 'gtest', timeout: 600)

@@ -193,7 +193,7 @@ TEST(Never, ALateTokenAppliedTwiceAfterAQuietSpellOfTheServer) {
     VirtualClock clock;
     bool quiet = false;
     const auto log = [&](const std::string& line) {
-      if (quiet && line.find("TransactWriteItems) lands") != std::string::npos) ++landed_late;
+      if (quiet && line.find("TransactWriteItems) arrives") != std::string::npos) ++landed_late;
     };
     MemoryStorage storage;
     const auto db = Must(Chaos::Open(storage, clock, 0, {seed, {{kLateRequest}, 1}, 8, log}));

@@ -66,7 +66,7 @@ INSTANTIATE_TEST_SUITE_P(All, StrategyTest,
 
 TEST(ExploreTest, AssertionPrintsTheReport) {
   EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(Without(), LostUpdate)),
-                          "Violation: expected <both>");
+                          "Violation: expected that <both>");
   Options few = Without();
   few.max_runs = 1;
   EXPECT_NONFATAL_FAILURE(EXPECT_NO_VIOLATION(Explore(few, LostUpdate)),

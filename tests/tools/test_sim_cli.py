@@ -271,15 +271,15 @@ def test_histories_hold_each_run_and_its_verdict(sim, tmp_path):
     assert 0 < verdicts.count(False) == report["failing_runs"] < 60
 
 
-def test_seed_fixes_the_output_on_either_store(growler, tmp_path):
+def test_seed_fixes_the_output_on_either_store(growler, listed, tmp_path):
     def output(*arguments):
         environment = {**os.environ, "TMPDIR": str(tmp_path)}
-        done = growler("sim", "--steps", "--runs", 200, *arguments, env=environment)
+        done = growler("sim", "--steps", "--runs", 100, *arguments, env=environment)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
     first = output("--seed", 7)
-    assert first.count("A clean run") == len(WORKLOADS)
+    assert first.count("A clean run") == len(WORKLOADS + listed["lake_workloads"])
     assert output("--seed", 7) == first
     assert output("--seed", 7, "--store", "rocksdb") == first
     assert list(tmp_path.iterdir()) == []

@@ -200,7 +200,6 @@ Result<ExitStatus> Simulate(const SimArguments& arguments) {
   fmt::print(stderr, "{} in {:.2f} s, {:.0f} a second\n", sim::Counted(result.total.runs, "run"),
              elapsed, static_cast<double>(result.total.runs) / elapsed);
   GROWLER_RETURN_IF_ERROR(SaveRuns(report, arguments, elapsed));
-  RaiseIfInterrupted();  // Half a campaign must not pass for a whole one.
   if (!findings.empty()) return ExitStatus::kFailure;
   return result.gaps.empty() ? ExitStatus::kSuccess : ExitStatus::kInconclusive;
 }
@@ -263,6 +262,7 @@ void DeclareSim(Command& root) {
       return ExitStatus::kSuccess;
     }
     const Result<ExitStatus> status = Simulate(*arguments);
+    RaiseIfInterrupted();  // Half a campaign must not pass for a whole one.
     return status ? *status : Report(status.error());
   });
 }

@@ -53,13 +53,11 @@ Gating ProcessSubject::CurrentGating() {
   return gating_;
 }
 
-// An error will come again in Execute.
 void ProcessSubject::Prepare(std::size_t job) {
   Prepared& prepared = prepared_[job] = {.gating = CurrentGating()};
-  auto started = Caught([&] {
+  prepared.execution = Caught([&] {
     return Execution::Start(*fixture_.workers()[job], fixture_.normalizer(), prepared.gating);
   });
-  if (started) prepared.execution = std::move(*started);
 }
 
 Result<Run> ProcessSubject::StartAndPlay(sim::Scheduler& scheduler,
@@ -67,13 +65,16 @@ Result<Run> ProcessSubject::StartAndPlay(sim::Scheduler& scheduler,
   const Gating gating =
       settings.original != nullptr ? RunOf(*settings.original).gating : CurrentGating();
   Prepared prepared = std::exchange(prepared_[settings.job], {});
+  // What was prepared for a search that has ended is not this run's.
+  if (settings.original != nullptr) prepared = {};
+  GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Execution> execution, std::move(prepared.execution));
   // A client may have run out of patience meanwhile.
-  if (!prepared.execution || prepared.gating != gating || !prepared.execution->IsFresh()) {
-    prepared.execution.reset();
-    GROWLER_ASSIGN_OR_RETURN(prepared.execution, Execution::Start(*fixture_.workers()[settings.job],
-                                                                  fixture_.normalizer(), gating));
+  if (!execution || prepared.gating != gating || !execution->IsFresh()) {
+    execution.reset();
+    GROWLER_ASSIGN_OR_RETURN(execution, Execution::Start(*fixture_.workers()[settings.job],
+                                                         fixture_.normalizer(), gating));
   }
-  return prepared.execution->Play(scheduler, settings.plan, settings.bounds);
+  return execution->Play(scheduler, settings.plan, settings.bounds);
 }
 
 Result<std::shared_ptr<sim::RunResult>> ProcessSubject::Execute(sim::Scheduler& scheduler,

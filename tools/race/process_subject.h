@@ -43,7 +43,7 @@ class ProcessSubject final : public sim::Subject {
 
  private:
   struct Prepared {
-    std::unique_ptr<Execution> execution;
+    Result<std::unique_ptr<Execution>> execution;  // Null if there is none.
     Gating gating;
   };
 
