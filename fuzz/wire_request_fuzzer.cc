@@ -113,9 +113,13 @@ class Session {
 void CheckDefinitions(const ScratchEngine& scratch) {
   const engine::Schema stored = engine::LoadSchema(scratch.storage, 0).value();
   const auto current = scratch.engine->CurrentSchema();
-  const auto record = [](const auto& entry) { return engine::EncodeTableRecord(*entry.second); };
-  GROWLER_CHECK(std::ranges::equal(stored.tables, current->tables, {}, record, record));
-  GROWLER_CHECK(std::ranges::equal(stored.backups, current->backups, {}, record, record));
+  const auto records = [](const auto& tables) {
+    std::string all;
+    for (const auto& [key, table] : tables) all += engine::EncodeTableRecord(*table);
+    return all;
+  };
+  GROWLER_CHECK(records(stored.tables) == records(current->tables));
+  GROWLER_CHECK(records(stored.backups) == records(current->backups));
   for (const auto& [name, table] : stored.tables)
     GROWLER_CHECK(engine::TableNameIn(ToString(engine::Arn{name})) == name);
 }

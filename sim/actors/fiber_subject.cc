@@ -216,7 +216,7 @@ class FiberSubject final : public Subject {
 
 Workload FiberWorkload(std::string_view name, FiberScenario scenario, Strategy strategy,
                        std::size_t jobs) {
-  const auto subject = std::make_shared<FiberSubject>(std::move(scenario), jobs);
+  auto subject = std::make_shared<FiberSubject>(std::move(scenario), jobs);
   Workload workload{name, [subject](std::uint64_t /*number*/) { return subject; }};
   if (strategy != Strategy::kExhaustive) workload.begin = [subject] { return subject->Measure(); };
   return workload;

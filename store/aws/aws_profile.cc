@@ -75,7 +75,7 @@ Result<AwsProfiles> ParseAwsProfiles(std::string_view text, AwsFile kind) {
       (*section)[fmt::format("{}.{}", block, key)] = value;
     } else if (value.empty()) {
       block_indent = indent;
-      block = std::move(key);
+      block = key;
     } else {
       (*section)[key] = value;
     }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include <rocksdb/types.h>
 #include <rocksdb/wal_filter.h>
 
 namespace growler {

@@ -62,7 +62,7 @@ Result<Verdict> SearchAndShrink(const Scenario& scenario, const Listener& listen
   for (const std::string& what : fixture->set_up_refusals())
     seen.refusals.emplace("the set-up", what);
 
-  const auto subject = std::make_shared<ProcessSubject>(*fixture);
+  auto subject = std::make_shared<ProcessSubject>(*fixture);
   Clock::time_point start;  // These two leave out the serial runs.
   std::clock_t processor_start = 0;
   const auto begin = [&] {

@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "core/base/text.h"
 #include "core/catalog/metadata/commit_rules.h"
 #include "core/catalog/metadata/names.h"

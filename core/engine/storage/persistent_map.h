@@ -33,7 +33,9 @@ class PersistentMap {
     const Node* node_ = nullptr;
   };
 
-  [[nodiscard]] Iterator begin() const { return {root_.get(), root_ ? &Least(*root_) : nullptr}; }
+  [[nodiscard]] Iterator begin() const {
+    return {root_.get(), root_ ? Least(root_.get()) : nullptr};
+  }
   [[nodiscard]] Iterator end() const { return {}; }
   [[nodiscard]] Iterator upper_bound(const auto& key) const { return FirstAbove(root_.get(), key); }
   [[nodiscard]] bool contains(const auto& key) const { return find(key) != end(); }
@@ -72,7 +74,7 @@ class PersistentMap {
 
   static int HeightOf(const Tree& tree) { return tree ? tree->height : 0; }
 
-  static const Node& Least(const Node& node) { return node.left ? Least(*node.left) : node; }
+  static const Node* Least(const Node* node) { return node->left ? Least(node->left.get()) : node; }
 
   static Iterator FirstAbove(const Node* root, const auto& key) {
     const Node* above = nullptr;
@@ -124,7 +126,7 @@ class PersistentMap {
     if (order < 0) return Balance(Without(tree->left, key), tree->entry, tree->right);
     if (order > 0) return Balance(tree->left, tree->entry, Without(tree->right, key));
     if (!tree->right) return tree->left;
-    const SharedEntry& next = Least(*tree->right).entry;
+    const SharedEntry& next = Least(tree->right.get())->entry;
     return Balance(tree->left, next, Without(tree->right, next->first));
   }
 

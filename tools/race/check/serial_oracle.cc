@@ -260,8 +260,8 @@ Result<SerialOracle::Known> SerialOracle::RunAfresh(const SerialOrder& order,
 
 Result<SerialOracle::Known> SerialOracle::Recall(const SerialOrder& order, Inquiry& inquiry) {
   if (const std::lock_guard lock(mutex_); outcomes_.contains(order)) return outcomes_.at(order);
-  GROWLER_ASSIGN_OR_RETURN(Known outcome, RunAfresh(order, inquiry));
-  return Keep(order, std::move(outcome));
+  GROWLER_ASSIGN_OR_RETURN(const Known outcome, RunAfresh(order, inquiry));
+  return Keep(order, outcome);
 }
 
 // A patient inquiry gets only the orders that a hasty one did not.
@@ -272,10 +272,10 @@ Result<SerialOracle::Known> SerialOracle::RecallOrWait(SerialOrder& order, Inqui
   return hasty ? Known() : Recall(order, inquiry);
 }
 
-SerialOracle::Known SerialOracle::Keep(const SerialOrder& order, Known outcome) {
+SerialOracle::Known SerialOracle::Keep(const SerialOrder& order, const Known& outcome) {
   const std::lock_guard lock(mutex_);
   if (outcome) failures_.insert(outcome->failures.begin(), outcome->failures.end());
-  return outcomes_.try_emplace(order, std::move(outcome)).first->second;
+  return outcomes_.try_emplace(order, outcome).first->second;
 }
 
 // Or else every run would be a violation.

@@ -66,7 +66,7 @@ class SerialOracle {
   Result<std::optional<Mismatch>> CompareWith(SerialOrder order, const Outcome& serial,
                                               const std::set<std::size_t>& ignored,
                                               Inquiry& inquiry);
-  Known Keep(const SerialOrder& order, Known outcome);
+  Known Keep(const SerialOrder& order, const Known& outcome);
   [[nodiscard]] Known OutcomeIfFinished(const Run& run, Worker& worker) const;
   Result<Known> RunAfresh(const SerialOrder& order, Inquiry& inquiry) const;
   Result<Known> Recall(const SerialOrder& order, Inquiry& inquiry);

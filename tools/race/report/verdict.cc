@@ -36,6 +36,7 @@ sim::Timeline Abridged(sim::Timeline timeline) {
 
 std::string TextReport(const Verdict& verdict) {
   std::vector<std::string> parts;
+  parts.reserve(verdict.findings.size() + 1);
   for (const sim::Finding& finding : verdict.findings)
     parts.push_back(ToText(Abridged(finding.timeline)));
   if (!verdict.summary.empty())
