@@ -92,6 +92,7 @@ def test_a_library_lends_books_and_indexes_its_readers(aws, books):
                                       "AttributeValueList": [{"S": "ada"}]}}'""") == ["Bök 1"]
 
 
+@pytest.mark.full
 def test_partiql_moves_a_copy_in_a_transaction(aws, books):
     statements = [
         {"Statement": f"UPDATE books SET copies = copies {change} WHERE shelf = 'fiction' AND {to}"}
@@ -107,6 +108,7 @@ def test_partiql_moves_a_copy_in_a_transaction(aws, books):
         --parameters '[{"S": "fiction"}]'""") == ["1", "2", "0"]
 
 
+@pytest.mark.full
 def test_a_table_is_tagged_backed_up_and_restored(aws, books):
     arn = books["TableArn"]
     aws(f"dynamodb tag-resource --resource-arn {arn} --tags Key=stage,Value=test")

@@ -105,7 +105,7 @@ def test_each_header_compiles_alone(prefix, search_path):
         list(pool.map(check, HEADERS))
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
+@pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++-19", marks=pytest.mark.full)])
 def test_pkg_config_is_enough_for_a_plain_command(compiler, search_path, project, output_of):
     if shutil.which(compiler) is None:
         pytest.skip(f"{compiler} is not on PATH")
@@ -114,6 +114,7 @@ def test_pkg_config_is_enough_for_a_plain_command(compiler, search_path, project
     assert output_of(project / "consumer") == OUTPUT
 
 
+@pytest.mark.full
 def test_meson_finds_the_installed_library(search_path, project, output_of):
     run("meson", "setup", "build", cwd=project, **search_path)
     run("ninja", "-C", "build", cwd=project)

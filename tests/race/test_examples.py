@@ -35,15 +35,14 @@ VIOLATIONS = {
     ),
 }
 # The full tests find the others too.
-FOUND_SOON = {
-    name: VIOLATIONS[name]
-    for name in ("lost property", "java orphan", "lost update", "add", "duplicate")
-}
+FOUND_SOON = {name: VIOLATIONS[name] for name in ("lost property", "add", "duplicate")}
 CLEAN = {
     "renames": pytest.param(["rename.yaml"], marks=pytest.mark.full),
     "java commits": pytest.param(["java-commits.yaml"], marks=pytest.mark.full),
-    "operation id": [*two(COUNTER, "add_with_id"), LOST_REPLY],
-    "token": [*two(COUNTER, "add_with_token"), LOST_REPLY],
+    "operation id": pytest.param(
+        [*two(COUNTER, "add_with_id"), LOST_REPLY], marks=pytest.mark.full
+    ),
+    "token": pytest.param([*two(COUNTER, "add_with_token"), LOST_REPLY], marks=pytest.mark.full),
     "claim": [*two(SIGNUP, "claim"), "--faults=index-lag,lost-reply"],
 }
 # Other tests keep the cores busy.

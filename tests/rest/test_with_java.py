@@ -25,6 +25,7 @@ def set_properties(rest, properties):
     return rest.request("POST", ORDERS, {"requirements": [], "updates": updates})
 
 
+@pytest.mark.full
 def test_appends_by_both_protocols_at_once_are_all_kept(java, rest):
     threads = [[f"{thread}-{commit}.parquet" for commit in range(5)] for thread in range(8)]
     written = {}

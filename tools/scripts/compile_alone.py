@@ -20,6 +20,9 @@ from functools import cache
 from pathlib import Path
 
 COMMON = [
+    "growler/result.h",
+    "growler/env.h",
+    "growler/files.h",
     "core/base/check.h",
     "growler/dynamo.h",
     "core/engine/planning/plan_context.h",
@@ -28,9 +31,8 @@ COMMON = [
     "sim/runtime/log.h",
     "sim/search/subject.h",
     "fmt/format.h",
-    "gmock/gmock.h",
 ]
-MIN_USERS = 4  # Of a precompiled header, for it to pay.
+MIN_USERS = 5  # Of a precompiled header, for it to pay.
 INCLUDE = re.compile(r'^#include [<"]([^>"]+)', re.MULTILINE)
 
 
@@ -59,23 +61,25 @@ def compiler_of(build: Path) -> list[str]:
 def main(build: Path, files: list[str]) -> int:
     compiler = compiler_of(build)
     headers = {file: tuple(h for h in COMMON if h in included_by(file)) for file in files}
-    users = Counter(headers.values())
+    popular = [names for names, users in Counter(headers.values()).items() if users >= MIN_USERS]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
 
         def precompile(names: tuple[str, ...]) -> list[str]:
-            if not names or users[names] < MIN_USERS:
+            if not names:
                 return []
-            source = Path(folder, f"{list(users).index(names)}.h")
+            source = Path(folder, f"{popular.index(names)}.h")
             source.write_text("".join(f'#include "{name}"\n' for name in names))
             output = source.with_suffix(".pch")
             options = ["-xc++-header", "-fpch-instantiate-templates", "-o", str(output)]
             subprocess.run([*compiler, *options, source], check=True)
             return ["-include-pch", str(output)]
 
-        precompiled = dict(zip(users, pool.map(precompile, users), strict=True))
+        precompiled = dict(zip(popular, pool.map(precompile, popular), strict=True))
 
         def compiles(file: str) -> bool:
-            command = [*compiler, "-fsyntax-only", *precompiled[headers[file]], "-xc++", file]
+            usable = [names for names in popular if set(names) <= set(headers[file])]
+            common = precompiled.get(max(usable, key=len, default=()), [])
+            command = [*compiler, "-fsyntax-only", *common, "-xc++", file]
             return subprocess.run(command, check=False).returncode == 0
 
         return 0 if all(list(pool.map(compiles, files))) else 1
