@@ -42,19 +42,19 @@ class Inquiry {
   Fate Ask(const std::vector<Pointer>& witnesses) {
     for (const Pointer& witness : witnesses) {
       if (witness.version == before_.version) return Fate::kLost;  // It left as we had read it.
-      const Fate fate = Judge(witness, {witness.previous_location});
+      const Fate fate = FateIn(witness, {witness.previous_location});
       if (fate != Fate::kUnclear) return fate;
     }
     for (const Pointer& witness : witnesses) {
       const Result<TableMetadata> metadata = ReadMetadata(*context_, witness.location);
-      const Fate fate = metadata ? Judge(witness, EarlierLocations(*metadata)) : Fate::kUnclear;
+      const Fate fate = metadata ? FateIn(witness, EarlierLocations(*metadata)) : Fate::kUnclear;
       if (fate != Fate::kUnclear) return fate;
     }
     return Fate::kUnclear;
   }
 
   // `earlier` are the files just before the witness's own, with no gaps.
-  [[nodiscard]] Fate Judge(const Pointer& witness, const std::vector<std::string>& earlier) const {
+  [[nodiscard]] Fate FateIn(const Pointer& witness, const std::vector<std::string>& earlier) const {
     if (witness.location == location_ || std::ranges::count(earlier, location_) > 0) {
       return Fate::kLanded;
     }

@@ -162,7 +162,7 @@ void ExhaustiveSearch::BeginNextProbe() {
     auto& [run, cutoff] = suspects_.front();
     if (!NeedsProbe(cutoff)) continue;
     probe_ = std::make_unique<ProbeScheduler>(std::move(run), std::move(cutoff),
-                                              settings_.new_patience());
+                                              settings_.new_stop_rule());
   }
   if (probe_ || pass_) return;
   if (!gap_) faults_covered_ = pass_faults_;

@@ -37,7 +37,7 @@ class ExhaustiveSearch {
     std::function<std::unique_ptr<ExhaustiveScheduler>()> new_scheduler = [] {
       return std::make_unique<ExhaustiveScheduler>();
     };
-    std::function<ProbeScheduler::Patience()> new_patience = [] { return nullptr; };
+    std::function<ProbeScheduler::StopRule()> new_stop_rule = [] { return nullptr; };
     // An actor that gives up only after more polls has too many schedules to try.
     std::size_t max_polls_followed = std::numeric_limits<std::size_t>::max();
   };

@@ -22,11 +22,11 @@ std::size_t ProbeScheduler::Answer(const ChoicePoint& point) {
     if (candidate.owner == cutoff_.owner && (actor == nullptr || actor->id != cutoff_.actor))
       actor = &candidate;
   }
-  if (!result_) result_ = Judge(actor);
+  if (!result_) result_ = ResultAt(actor);
   return result_ ? PlainestActor(point.candidates) : actor - point.candidates.data();
 }
 
-std::optional<ProbeScheduler::Result> ProbeScheduler::Judge(const Candidate* actor) {
+std::optional<ProbeScheduler::Result> ProbeScheduler::ResultAt(const Candidate* actor) {
   if (actor == nullptr || actor->polls == 0) {
     polls_needed_ = most_polls_;
     steps_needed_ = steps_;
@@ -37,7 +37,7 @@ std::optional<ProbeScheduler::Result> ProbeScheduler::Judge(const Candidate* act
     ++polls_in_a_row_;
   }
   const std::size_t steps_left = kMaxProbeSteps - std::min(steps_, kMaxProbeSteps);
-  std::optional<Result> end = patience_ ? patience_(polls_in_a_row_, steps_left) : std::nullopt;
+  std::optional<Result> end = stop_rule_ ? stop_rule_(polls_in_a_row_, steps_left) : std::nullopt;
   if (!end && steps_left == 0)
     end = polls_in_a_row_ >= kPollsOfAWait ? Result::kWaits : Result::kEndless;
   return end == Result::kWaits && steps_needed_ > 0 ? Result::kGoesOn : end;

@@ -24,11 +24,11 @@ class ProbeScheduler final : public Scheduler {
 
   // Is told how many polls in a row the actor has made in the probe, and how many steps it may
   // still take. Returns kWaits or kEndless to end the probe.
-  using Patience = std::function<std::optional<Result>(std::size_t polls, std::size_t steps_left)>;
+  using StopRule = std::function<std::optional<Result>(std::size_t polls, std::size_t steps_left)>;
 
-  // `patience` may be empty: the probe has a bound on its steps.
-  ProbeScheduler(Schedule run, Cutoff cutoff, Patience patience)
-      : replay_(std::move(run)), cutoff_(std::move(cutoff)), patience_(std::move(patience)) {}
+  // `stop_rule` may be empty: the probe has a bound on its steps.
+  ProbeScheduler(Schedule run, Cutoff cutoff, StopRule stop_rule)
+      : replay_(std::move(run)), cutoff_(std::move(cutoff)), stop_rule_(std::move(stop_rule)) {}
 
   [[nodiscard]] const Cutoff& cutoff() const { return cutoff_; }
   // After the run.
@@ -43,11 +43,11 @@ class ProbeScheduler final : public Scheduler {
  private:
   std::size_t Answer(const ChoicePoint& point) override;
   // `actor` is null if it has ended.
-  std::optional<Result> Judge(const Candidate* actor);
+  std::optional<Result> ResultAt(const Candidate* actor);
 
   ReplayScheduler replay_;
   Cutoff cutoff_;
-  Patience patience_;
+  StopRule stop_rule_;
   std::size_t steps_ = 0;  // Begun.
   std::size_t polls_in_a_row_ = 0;
   std::size_t most_polls_ = 0;

@@ -10,9 +10,10 @@
 namespace growler::diff {
 namespace {
 
-class Campaign {
+class ComparisonRun {
  public:
-  Campaign(const Settings& settings, const Callbacks& callbacks, DiffContext& context, Stats& stats)
+  ComparisonRun(const Settings& settings, const Callbacks& callbacks, DiffContext& context,
+                Stats& stats)
       : settings_(settings), callbacks_(callbacks), context_(context), stats_(stats) {}
 
   Status Run() {
@@ -80,7 +81,7 @@ Verdict CompareWithEndpoint(const Settings& settings, Env& env, const Callbacks&
   if (endpoint) {
     Sandbox sandbox(**endpoint, env, callbacks.interrupted);
     DiffContext context{sandbox, env, settings.messages, settings.settle};
-    note(Campaign(settings, callbacks, context, stats).Run());
+    note(ComparisonRun(settings, callbacks, context, stats).Run());
     note(sandbox.Close());
     stats.lacking = context.lacking;
   }

@@ -74,8 +74,8 @@ Json WithoutLooseEnds(Json body) {
 }
 
 // What Growler alone makes of some calls, which rules most candidates out at little cost.
-struct Rehearsal {
-  explicit Rehearsal(const std::vector<Call>& calls) {
+struct DryRun {
+  explicit DryRun(const std::vector<Call>& calls) {
     const std::unique_ptr<Endpoint> reference = NewReference();
     for (const Call& call : calls) {
       const Reply reply = reference->Send(call).value();
@@ -91,7 +91,7 @@ struct Rehearsal {
 class Shrinker {
  public:
   Shrinker(DiffContext& context, Example& example, std::uint64_t attempts)
-      : context_(context), example_(example), attempts_(attempts), rehearsal_(example.calls) {}
+      : context_(context), example_(example), attempts_(attempts), dry_run_(example.calls) {}
 
   Status Run(std::vector<Call> shortcut) {
     shortcut.push_back(example_.calls.back());
@@ -161,9 +161,8 @@ class Shrinker {
     if (text == TextOfCalls(example_.calls) ||
         !tried_.insert(std::hash<std::string>()(text)).second)
       return false;
-    const Rehearsal rehearsal(calls);
-    if (rehearsal.refusals > rehearsal_.refusals ||
-        rehearsal.last_outcome != rehearsal_.last_outcome)
+    const DryRun dry_run(calls);
+    if (dry_run.refusals > dry_run_.refusals || dry_run.last_outcome != dry_run_.last_outcome)
       return false;
     return Replay(std::move(calls));
   }
@@ -179,7 +178,7 @@ class Shrinker {
       if (!found) continue;
       if (found->difference.kind != example_.disagreement.difference.kind) return false;
       calls.resize(i + 1);
-      rehearsal_ = Rehearsal(calls);
+      dry_run_ = DryRun(calls);
       example_ = {std::move(calls), std::move(*found)};
       return changed_ = true;
     }
@@ -189,7 +188,7 @@ class Shrinker {
   DiffContext& context_;
   Example& example_;
   std::uint64_t attempts_;
-  Rehearsal rehearsal_;
+  DryRun dry_run_;
   std::set<std::size_t> tried_;
   bool changed_ = false;
   bool gave_up_ = false;

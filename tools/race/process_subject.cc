@@ -18,7 +18,7 @@ constexpr std::size_t kMaxPollsFollowed = 100;
 
 // An actor is waiting once it has polled for --max-wait, and more often than most loops try. One
 // that backs off gets fewer polls, or its next pause would look like a hang.
-Probe::Patience PatienceFor(const Scenario& scenario) {
+Probe::StopRule StopRuleFor(const Scenario& scenario) {
   constexpr std::size_t kUsualTries = 10;
   const std::chrono::seconds max_wait(scenario.max_wait_seconds.value());
   const Clock::duration longest = std::max<Clock::duration>(max_wait, scenario.timeout());
@@ -68,7 +68,7 @@ Result<Run> ProcessSubject::StartAndPlay(sim::Scheduler& scheduler,
   // What was prepared for a search that has ended is not this run's.
   if (settings.original != nullptr) prepared = {};
   GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Execution> execution, std::move(prepared.execution));
-  // A client may have run out of patience meanwhile.
+  // A client may have run out of stop_rule meanwhile.
   if (!execution || prepared.gating != gating || !execution->IsFresh()) {
     execution.reset();
     GROWLER_ASSIGN_OR_RETURN(execution, Execution::Start(*fixture_.workers()[settings.job],
@@ -107,7 +107,7 @@ sim::ExhaustiveSearch::Settings ProcessSubject::exhaustive_settings() const {
               [this, reduction] {
                 return std::make_unique<BlurringScheduler>(baseline_.keys, reduction);
               },
-          .new_patience = [&scenario] { return PatienceFor(scenario); },
+          .new_stop_rule = [&scenario] { return StopRuleFor(scenario); },
           .max_polls_followed = kMaxPollsFollowed};
 }
 

@@ -185,7 +185,7 @@ class Feed final : public Source {
     GROWLER_ASSIGN_OR_RETURN(DebeziumEvent event, DebeziumEvent::Parse(line));
     if (event.op() == DebeziumEvent::Op::kNone) return true;
     const Origin& origin = event.origin();
-    HighWaterMarks::Verdict verdict = marks_.Judge(origin);
+    HighWaterMarks::Verdict verdict = marks_.Classify(origin);
     if (shards_ && !batch.layout.settings.append_only && !options_.merges_servers &&
         marks_.IsFromNewServer()) {
       return BadArgument(

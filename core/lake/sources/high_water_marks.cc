@@ -87,7 +87,7 @@ HighWaterMarks::Mark& HighWaterMarks::MarkOf(const Origin& origin) {
   return *judged_;
 }
 
-HighWaterMarks::Verdict HighWaterMarks::Judge(const Origin& origin) {
+HighWaterMarks::Verdict HighWaterMarks::Classify(const Origin& origin) {
   const Mark& mark = MarkOf(origin);
   if (!origin.position || origin.position > mark.position) return Verdict::kNew;
   if (origin.position == mark.position) return Verdict::kAtMark;

@@ -32,14 +32,14 @@ class HighWaterMarks {
   Status Load(const SourceOffsets& positions);
   void Save(SourceOffsets& positions) const;
 
-  Verdict Judge(const Origin& origin);
-  // After Judge, once the event has been taken.
+  Verdict Classify(const Origin& origin);
+  // After Classify, once the event has been taken.
   void Advance(const Origin& origin);
 
   [[nodiscard]] std::size_t source_tables() const;
   // Whether two servers have a source table of one name.
   [[nodiscard]] bool HasNamesakes() const;
-  // After Judge: whether the table has rows of that source table, but only from other servers.
+  // After Classify: whether the table has rows of that source table, but only from other servers.
   [[nodiscard]] bool IsFromNewServer() const;
 
  private:

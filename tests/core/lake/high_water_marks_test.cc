@@ -19,7 +19,7 @@ Origin EventAt(std::uint64_t offset, const char* table = "t", const char* log = 
 }
 
 void TakeEvent(HighWaterMarks& marks, const Origin& origin) {
-  EXPECT_EQ(marks.Judge(origin), Verdict::kNew);
+  EXPECT_EQ(marks.Classify(origin), Verdict::kNew);
   marks.Advance(origin);
 }
 
@@ -32,8 +32,8 @@ TEST(HighWaterMarksTest, TellsRepeatsFromEventsThatWereNeverTaken) {
     TakeEvent(marks, EventAt(mark += 1 + random.Below(3)));
     taken.insert(mark);
     const std::uint64_t earlier = random.Below(mark);
-    EXPECT_EQ(marks.Judge(EventAt(mark)), Verdict::kAtMark);
-    EXPECT_EQ(marks.Judge(EventAt(earlier)),
+    EXPECT_EQ(marks.Classify(EventAt(mark)), Verdict::kAtMark);
+    EXPECT_EQ(marks.Classify(EventAt(earlier)),
               taken.contains(earlier) ? Verdict::kRepeat : Verdict::kOutOfOrder);
   }
 }
@@ -47,10 +47,10 @@ TEST(HighWaterMarksTest, AfterARestartOnlyItsTimeShowsThatAnEventBehindTheMarkIs
   HighWaterMarks restarted;
   ASSERT_OK(restarted.Load(saved));
   Origin between = EventAt(20);
-  EXPECT_EQ(restarted.Judge(between), Verdict::kRepeat);
+  EXPECT_EQ(restarted.Classify(between), Verdict::kRepeat);
   between.time = 1;
-  EXPECT_EQ(restarted.Judge(between), Verdict::kOutOfOrder);
-  EXPECT_EQ(restarted.Judge(EventAt(9)), Verdict::kOutOfOrder);
+  EXPECT_EQ(restarted.Classify(between), Verdict::kOutOfOrder);
+  EXPECT_EQ(restarted.Classify(EventAt(9)), Verdict::kOutOfOrder);
 }
 
 TEST(HighWaterMarksTest, LoadingTakesBackWhatWasNotCommitted) {
@@ -64,7 +64,7 @@ TEST(HighWaterMarksTest, LoadingTakesBackWhatWasNotCommitted) {
   SourceOffsets again;
   marks.Save(again);
   EXPECT_EQ(again, committed);
-  EXPECT_EQ(marks.Judge(EventAt(20)), Verdict::kNew);
+  EXPECT_EQ(marks.Classify(EventAt(20)), Verdict::kNew);
   EXPECT_TRUE(Fails(marks.Load({{"log t", "1 2"}}), ErrorCode::kCorruption, "must be 9 numbers"));
 }
 
@@ -73,9 +73,9 @@ TEST(HighWaterMarksTest, EachSourceTableAndServerHasAMarkOfItsOwn) {
   TakeEvent(marks, EventAt(10));
   TakeEvent(marks, EventAt(5, "t2"));
   EXPECT_FALSE(marks.HasNamesakes());
-  marks.Judge(EventAt(5, "t", "eu/renamed."));
+  marks.Classify(EventAt(5, "t", "eu/renamed."));
   EXPECT_FALSE(marks.IsFromNewServer());
-  marks.Judge(EventAt(5, "t", "us/bin."));
+  marks.Classify(EventAt(5, "t", "us/bin."));
   EXPECT_TRUE(marks.IsFromNewServer());
   TakeEvent(marks, EventAt(5, "t", "us/bin."));
   EXPECT_TRUE(marks.HasNamesakes());
