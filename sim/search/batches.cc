@@ -26,7 +26,8 @@ std::optional<Batch> Batches::Next() {
   while (runs_dealt_ < options_.runs) {
     const std::size_t workload = position_ % workloads_.size();
     const std::uint64_t round = position_++ / workloads_.size();
-    const std::uint64_t turn = options_.keep_first_runs ? 1 : workloads_[workload].runs_per_turn;
+    const std::uint64_t share = options_.keep_first_runs ? 1 : options_.runs / workloads_.size();
+    const auto turn = std::clamp<std::uint64_t>(share, 1, workloads_[workload].runs_per_turn);
     const std::uint64_t seeds = std::min(turn, options_.runs - runs_dealt_);
     runs_dealt_ += seeds;
     if (options_.shard.Has(round))

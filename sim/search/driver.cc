@@ -7,8 +7,11 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string_view>
 #include <thread>
 #include <utility>
+
+#include <fmt/format.h>
 
 #include "core/base/check.h"
 #include "sim/search/batches.h"
@@ -256,6 +259,19 @@ class Driver {
     } else if (unfinished_) {
       AddGap(options_.advice.out_of_runs);
     }
+    if (!ended_by_violation && !exhaustive() && result_.gaps.empty()) NoteUnsampled();
+  }
+
+  void NoteUnsampled() {
+    // Another shard then has a turn of each.
+    if (options_.shard.count > 1 && options_.runs >= workloads_.size() && !stopped_) return;
+    std::vector<std::string_view> names;
+    for (std::size_t i = 0; i < workloads_.size(); ++i) {
+      if (result_.by_workload[i].runs == 0) names.push_back(workloads_[i].name);
+    }
+    if (names.empty() || result_.total.runs == 0) return;
+    AddGap(fmt::format("No run was made of {}. Allow more runs or more time.",
+                       fmt::join(names, ", ")));
   }
 
   void AddGap(std::string gap) {

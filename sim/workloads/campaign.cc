@@ -159,8 +159,13 @@ Result<std::vector<Workload>> WorkloadsOf(const Campaign& campaign) {
     if (!is_chosen(family.name, is_growler)) continue;
     GROWLER_ASSIGN_OR_RETURN(workloads.emplace_back(), WorkloadOf(family, campaign));
   }
-  for (Workload& workload : workloads)
+  for (Workload& workload : workloads) {
+    if (IsExhaustive(campaign) && !campaign.workloads.empty() && workload.scenarios.empty()) {
+      return Fail(ErrorCode::kInvalidArgument,
+                  "--max-actors or --protocol leaves nothing to run of {}", workload.name);
+    }
     workload.command = std::bind_front(CommandFor, std::cref(campaign), workload.name);
+  }
   return workloads;
 }
 

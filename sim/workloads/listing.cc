@@ -17,7 +17,7 @@ template <typename Entry>
 std::string ListingText(std::span<const Entry> entries) {
   std::string text;
   for (const Entry& entry : entries) {
-    text += fmt::format("  {:22} {}", entry.name, entry.summary);
+    text += fmt::format("  {:23} {}", entry.name, entry.summary);
     if constexpr (requires { entry.in_all; }) text += entry.in_all ? "" : " (not in all)";
     text += '\n';
   }

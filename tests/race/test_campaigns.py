@@ -17,7 +17,13 @@ def test_each_shard_does_a_part_and_says_so(race, options):
     whole = race("clean", *actors, check="pass")["schedules"]
     parts = [race("clean", *actors, f"--shard={index}/2", check="pass") for index in (1, 2)]
     assert "of shard 2/2" in parts[1]["text"]
+    assert "only if all 2 shards are" in parts[0]["text"]
     assert all(0 < part["schedules"] < whole for part in parts)
+
+
+def test_a_shard_that_gets_none_of_a_sample_does_not_pass(race):
+    empty = race("error", INCREMENT, INCREMENT, "--strategy=random", "--runs=2", "--shard=4/4")
+    assert "leaves nothing to run" in empty["text"]
 
 
 def test_a_bad_shard_is_refused(growler):

@@ -141,7 +141,7 @@ def test_exhaustive_search_that_is_cut_short_is_inconclusive(growler, limit):
 
 def test_sampling_is_inconclusive_only_if_it_misses_its_runs(growler):
     assert growler("sim", "--time", 1, "--runs", 10**12).returncode == 3
-    assert growler("sim", "--time", 2).returncode == 0
+    assert growler("sim", "commit-commit", "--time", 2).returncode == 0
 
 
 def test_exhaustive_search_finds_the_fewest_faults_and_its_command_repeats_it(sim):
@@ -328,6 +328,7 @@ def test_missing_temporary_folder_is_reported(growler, tmp_path):
         ("--shard 3/2", "I/N"),
         ("--shard 1", "I/N"),
         ("--shard 2/2 --runs 1", "nothing to run"),
+        ("views lake-compact --strategy exhaustive --max-actors 2", "to run of lake-compact"),
         ("mix --strategy exhaustive", "at random"),
         ("commit-commit --scenario 10", "only 9 scenarios"),
         ("--scenario 1", "one workload"),
@@ -352,3 +353,10 @@ def test_junit_holds_the_verdict(growler, tmp_path, option, element):
     growler("sim", "commit-commit", option, "--junit", tmp_path / "junit.xml")
     [outcome] = ET.parse(tmp_path / "junit.xml").find("testsuite/testcase")
     assert outcome.tag == element
+
+
+def test_a_small_sample_reaches_every_workload_or_is_inconclusive(growler, sim):
+    shared = sim("commit-commit", "lake-expire", "--runs", 20)["workloads"]
+    assert min(workload["runs"] for workload in shared.values()) > 0
+    short = growler("sim", "commit-commit", "lake-expire", "--runs", 1)
+    assert (short.returncode, "No run was made of lake-expire" in short.stdout) == (3, True)

@@ -102,10 +102,11 @@ Result<sim::Campaign> CampaignOf(const SimArguments& arguments) {
       !arguments.exhaustive() && arguments.seconds && !arguments.runs && !arguments.steps;
   search.keep_going = arguments.keep_going;
   search.keep_first_runs = arguments.steps;
+  // Shards split an exhaustive search by scenario, and a lake workload has one.
+  const bool splits = !arguments.exhaustive() || !(IsOfLakeAlone(arguments) || arguments.scenario);
   search.advice.stopped = fmt::format(
-      "--time or a signal stopped the search. Give it more time, lower {}, or split it with "
-      "--shard.",
-      arguments.exhaustive() ? "--max-faults" : "--runs");
+      "--time or a signal stopped the search. Give it more time{}, or lower {}.",
+      splits ? ", split it with --shard" : "", arguments.exhaustive() ? "--max-faults" : "--runs");
   search.advice.out_of_runs =
       "--runs stopped the search of some scenarios. Raise it, or lower --max-faults.";
   search.advice.sample = "Sample with --strategy random.";

@@ -155,21 +155,21 @@ class CachedSchemaId final : public Mutation {
 };
 
 constexpr auto kLakeMutants = std::to_array<LakeMutant>({
-    {"lake-blind-commit", "Ingest commits without a condition", LakeRole::kIngester,
+    {"lake-blind-commit", "ingest commits without a condition", LakeRole::kIngester,
      Mutate<Editing<CommitBlindly>>},
-    {"lake-late-position", "Ingest stores the source's offset one commit after the data",
+    {"lake-late-position", "ingest stores the source's offset one commit after the data",
      LakeRole::kIngester, Mutate<PositionApart>},
-    {"lake-stale-deletes", "Compaction overlooks the deletes that came while it ran",
+    {"lake-stale-deletes", "compaction overlooks the deletes that came while it ran",
      LakeRole::kCompactor, Mutate<StaleDeletes>},
-    {"lake-compact-changelogs", "Compaction deletes a changelog with its data file",
+    {"lake-compact-changelogs", "compaction deletes a changelog with its data file",
      LakeRole::kCompactor, Mutate<CompactChangelogs>},
-    {"lake-eager-clean-up", "Expiry deletes the files of a commit in progress", LakeRole::kExpirer,
+    {"lake-eager-clean-up", "expiry deletes the files of a commit in progress", LakeRole::kExpirer,
      Mutate<EagerCleanUp>},
-    {"lake-late-export", "A schema change is committed before it is exported", LakeRole::kAlterer,
+    {"lake-late-export", "a schema change is committed before it is exported", LakeRole::kAlterer,
      Mutate<LateExport>},
-    {"lake-cached-schema-id", "Ingest stamps every change with the id that it began with",
+    {"lake-cached-schema-id", "ingest stamps every change with the id that it began with",
      LakeRole::kIngester, Mutate<CachedSchemaId>},
-    {"lake-blind-register", "Discovery registers without a condition", LakeRole::kRegistrar,
+    {"lake-blind-register", "discovery registers without a condition", LakeRole::kRegistrar,
      Mutate<Editing<InTransactions<RegisterBlindly>>>},
 });
 

@@ -1,10 +1,13 @@
 #include "sim/workloads/lake/workloads.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <set>
+
+#include <fmt/format.h>
 
 #include "core/base/check.h"
 #include "core/lake/compact.h"
@@ -126,6 +129,26 @@ class LakeRun {
   Texts consumed_;
 };
 
+std::string RolesText(const LakeWorkload& workload) {
+  constexpr std::array kDeeds{"ingests",
+                              "compacts",
+                              "expires snapshots",
+                              "follows the changelog",
+                              "changes the schema",
+                              "changes the schema without exporting it",
+                              "renames",
+                              "drops",
+                              "takes the registry down",
+                              "writes outside the catalog",
+                              "registers"};
+  std::vector<std::string> roles;
+  roles.reserve(workload.parts.size());
+  for (const LakeWorkload::Part& part : workload.parts)
+    roles.push_back(
+        fmt::format("{} {}", part.actor, kDeeds.at(static_cast<std::size_t>(part.role))));
+  return fmt::format("Actors: {}.", fmt::join(roles, ", "));
+}
+
 }  // namespace
 
 std::span<const LakeWorkload> LakeWorkloads() {
@@ -133,26 +156,26 @@ std::span<const LakeWorkload> LakeWorkloads() {
   using enum LakeWorkload::Checked;
   static const std::vector<LakeWorkload> workloads{
       {"lake-same-feed",
-       "Two ingesters make one table from one feed, and a consumer follows",
+       "two ingesters make one table from one feed, and a consumer follows",
        {{"alice", kIngester}, {"bob", kIngester}, {"carol", kConsumer}}},
       {"lake-shards",
-       "Two ingesters add columns and rows from a shard each",
+       "two ingesters add columns and rows from a shard each",
        {{"alice", kIngester}, {"bob", kIngester, "b"}, {"carol", kConsumer}}},
       {"lake-compact",
-       "An ingester, two compactions and a consumer",
+       "an ingester, two compactions and a consumer",
        {{"alice", kIngester}, {"bob", kCompactor}, {"carol", kCompactor}, {"dave", kConsumer}},
        4},
       {"lake-expire",
-       "An ingester, a compaction, expiry and a consumer",
+       "an ingester, a compaction, expiry and a consumer",
        {{"alice", kIngester}, {"bob", kCompactor}, {"carol", kExpirer}, {"dave", kConsumer}},
        4},
       {"lake-schema-changes",
-       "Schema changes, one of them not exported, race ingest while the registry fails",
+       "schema changes, one of them not exported, race ingest while the registry fails",
        {{"alice", kIngester}, {"bob", kAlterer}, {"carol", kNonExporter}, {"dave", kOutage}},
        2,
        kSchemas},
       {"lake-schema-drop",
-       "A rename and a drop race a schema change and ingest while the registry fails",
+       "a rename and a drop race a schema change and ingest while the registry fails",
        {{"alice", kIngester},
         {"bob", kAlterer},
         {"carol", kRenamer},
@@ -162,12 +185,12 @@ std::span<const LakeWorkload> LakeWorkloads() {
        2,
        kSchemas},
       {"lake-schema-create",
-       "Two ingesters make one table and export its schemas while the registry fails",
+       "two ingesters make one table and export its schemas while the registry fails",
        {{"alice", kIngester}, {"bob", kIngester, "b"}, {"carol", kOutage}},
        0,
        kSchemas},
       {"lake-register",
-       "Two discoveries register a table that grows, and a commit goes through the catalog",
+       "two discoveries register a table that grows, and a commit goes through the catalog",
        {{"alice", kOutsideWriter}, {"bob", kRegistrar}, {"carol", kRegistrar}, {"dave", kAlterer}},
        0,
        kPointer}};
@@ -201,6 +224,7 @@ FiberScenario LakeScenario(const LakeWorkload& workload, const LakeMutant* mutan
   };
   scenario.describe = [&workload, mutant](Finding& finding, traced::Trace& trace) {
     trace.mutable_lake()->set_workload(std::string(workload.name));
+    finding.timeline.notes.push_back(RolesText(workload));
     if (mutant == nullptr) return;
     trace.mutable_lake()->set_mutant(std::string(mutant->name));
     finding.timeline.notes.push_back(fmt::format("Mutant {}: {}.", mutant->name, mutant->summary));

@@ -152,6 +152,12 @@ Verdict Summarise(const Scenario& scenario, const sim::SearchResult& result,
       verdict.summary.push_back(
           fmt::format("All with {} are clean.", sim::Describe({scenario.plan().faults, *covered})));
     }
+  } else if (result.total.runs == 0 && scenario.search() != sim::Strategy::kExhaustive) {
+    return Verdict{
+        .summary = {"--shard leaves nothing to run. Raise --runs, or use fewer shards."}};
+  } else if (const auto shards = scenario.part().count; shards > 1) {
+    verdict.summary = {fmt::format("No violation in the {} with {}.", count, faults),
+                       fmt::format("The search is clean only if all {} shards are.", shards)};
   } else if (scenario.search() == sim::Strategy::kExhaustive) {
     verdict.summary = {fmt::format("No violation in any schedule with {} ({}).", faults, count)};
   } else {
