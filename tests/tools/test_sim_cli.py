@@ -301,7 +301,7 @@ def test_terminal_shows_progress_and_an_interrupt_leaves_no_directory(growler_bi
             assert list(tmp_path.iterdir())
         finally:
             sim.send_signal(signal.SIGINT)
-        assert b"No violation in" in sim.communicate()[0]
+        assert b"no violation in" in sim.communicate()[0].lower()
     os.close(screen)
     assert sim.returncode == -signal.SIGINT
     assert list(tmp_path.iterdir()) == []
