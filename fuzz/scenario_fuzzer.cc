@@ -20,7 +20,10 @@ void CheckComesBack(const race::Trace& trace) {
 
 void Try(std::string_view input) {
   if (const auto parsed = race::ParseScenario(std::string(input))) {
-    if (const auto complete = Complete(*parsed)) CheckComesBack({*complete});
+    if (auto complete = Complete(*parsed)) {
+      complete->began = Time(std::chrono::years(57));
+      CheckComesBack({*complete});
+    }
   }
   const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(input.data()), input.size());
   const auto trace = race::DecodeTrace(fmt::format("growler trace 1 {:08x}\n{}", checksum, input));

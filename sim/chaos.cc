@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 constexpr Duration kSlowCall = 50ms;
 constexpr Duration kLongestLag = 2s;
 constexpr std::uint64_t kMaxOvertakers = 3;  // Of a late request.
+constexpr std::size_t kMaxOutages = 1000;
 
 RandomScheduler::Odds OddsOf(const ChaosOptions& options) {
   constexpr std::uint64_t kViewsAreLikelier = 8;
@@ -60,8 +61,12 @@ class RealTimeChaos final : public Chaos {
     dynamo_.StoreTransactionsWhole();
   }
 
-  Result<Response> Call(const Request& request) override {
+  Result<Response> Call(const Request& request) override { return Attempt(request, ""); }
+
+  Result<Response> Attempt(const Request& request, std::string_view invocation) override {
     std::unique_lock lock(mutex_);
+    const auto outage = std::ranges::find(outages_, invocation, &Outage::invocation);
+    if (outage != outages_.end()) return Failure(outage->error);
     LandWhatIsDue();
     const std::uint64_t number = ++requests_;
     dynamo_.Settle(clock_->Now() - kLongestLag);
@@ -76,6 +81,10 @@ class RealTimeChaos final : public Chaos {
       clock_->Sleep(kSlowCall);
       lock.lock();
       Step(number, 1, OperationOf(request), call);
+    } else if (call.state() == PendingCall::State::kOutage && !invocation.empty() &&
+               !call.reply()) {
+      if (outages_.size() == kMaxOutages) outages_.pop_back();
+      outages_.push_front({std::string(invocation), call.reply().error()});
     }
     return std::move(call.reply());
   }
@@ -93,6 +102,11 @@ class RealTimeChaos final : public Chaos {
     std::uint64_t number;
     std::uint64_t last_overtaker;
     Time deadline;
+  };
+
+  struct Outage {
+    std::string invocation;
+    Error error;
   };
 
   [[nodiscard]] std::uint64_t SeedOf(std::uint64_t request, std::uint64_t step) const {
@@ -134,6 +148,7 @@ class RealTimeChaos final : public Chaos {
   SimulatedDynamo dynamo_;
   std::uint64_t requests_ = 0;
   std::list<Late> late_;
+  std::list<Outage> outages_;  // The latest first.
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "core/engine/engine.h"
 #include "sim/search/sampling.h"
@@ -28,6 +29,9 @@ class Chaos : public Dynamo {
   // `storage` and `env` must outlive it.
   static Result<std::unique_ptr<Chaos>> Open(Storage& storage, Env& env, std::uint32_t database_id,
                                              ChaosOptions options);
+
+  // As Call. `invocation` is what an SDK's attempts at one call have in common, if it says.
+  virtual Result<Response> Attempt(const Request& request, std::string_view invocation) = 0;
 
   // The engine's. No call may be running, since a slow one has planned its writes already.
   virtual Result<bool> Maintain(engine::Engine::Pace pace) = 0;

@@ -60,6 +60,7 @@ LAYERS = [
     "tools/discovery",
     "tools/race/scenario",
     "tools/race/process",
+    "tools/race/process/tracing",
     "tools/race/endpoint",
     "tools/race/run",
     "tools/race/check",

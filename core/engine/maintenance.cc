@@ -68,6 +68,28 @@ Result<std::vector<ItemChange>> LockAndLoad(const TableRef& table,
 
 }  // namespace
 
+Result<std::vector<ItemChange>> ExpiredItems(const Schema& schema, const StorageReader& storage,
+                                             Time now) {
+  std::vector<ItemChange> changes;
+  for (const auto& [name, table] : schema.tables) {
+    if (!table->expiry) continue;
+    const TableRef owner = table;
+    const auto note = [&](const Item& entry) -> Result<bool> {
+      changes.push_back(
+          {.table = owner, .key = Keyspace{owner.get()}.StoredKey(entry), .expired = true});
+      return true;
+    };
+    const KeyRange range =
+        ExpiredEntries(*table, *table->expiry, EpochSeconds(now - kOldestExpiry), now);
+    GROWLER_RETURN_IF_ERROR(ScanItems(storage, range, Direction::kForward, note));
+  }
+  for (ItemChange& change : changes) {
+    GROWLER_ASSIGN_OR_RETURN(const std::optional<std::string> record, storage.Get(change.key));
+    GROWLER_ASSIGN_OR_RETURN(change.before, DecodeItemRecord(record.value()));
+  }
+  return changes;
+}
+
 Result<bool> Maintenance::DoAll(Pace pace) {
   bool more = false;
   const std::shared_ptr<const Schema> schema = engine_.CurrentSchema();

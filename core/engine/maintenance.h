@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/engine/engine.h"
 
@@ -54,5 +55,9 @@ class Maintenance {
   Time trimmed_at_;
   Time next_stream_lapses_at_;
 };
+
+// The deletions that time to live may make at that time, for a caller that is the only writer.
+Result<std::vector<ItemChange>> ExpiredItems(const Schema& schema, const StorageReader& storage,
+                                             Time now);
 
 }  // namespace growler::engine

@@ -32,6 +32,8 @@ enum class Fault : std::uint8_t {
   kRememberedCancel,
   // A client's own stall, which runs out leases and time-outs. Not in AllFaults() either.
   kLongPause,
+  // One call fails until its SDK gives up. It is in AllFaults().
+  kOutage,
 };
 
 using Faults = std::set<Fault>;

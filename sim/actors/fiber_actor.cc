@@ -20,8 +20,6 @@ using CallState = PendingCall::State;
 
 constexpr int kSdkAttempts = 4;
 constexpr int kMaxCallsWhenOver = 1000;
-constexpr Duration kSkew = std::chrono::minutes(5);
-constexpr Duration kLongPause = std::chrono::minutes(15);
 
 Failure RunIsOver() { return FailWith(ErrorCode::kRefused, "The simulated run is over"); }
 
@@ -39,7 +37,11 @@ class FiberActor final : public Task,
         fiber_(stacks, [this, body = std::move(body)] {
           // Destroying a fiber may start it.
           if (!over_) body(*this);
-        }) {}
+        }) {
+    // Its SDK does not resend what was refused, so a throttle is an outage already.
+    if (context.loop.injector().Has(Fault::kThrottle))
+      context.loop.injector().Waive(Fault::kOutage);
+  }
 
   ~FiberActor() override {
     over_ = true;
@@ -51,7 +53,8 @@ class FiberActor final : public Task,
     // To die while a slow call is under way is no different from dying just after it.
     if (started_ && !awaits_slow_call_) {
       const auto anomaly = context_.loop.injector().Inject({Anomaly::kCrash, Anomaly::kLongPause});
-      if (anomaly == Anomaly::kLongPause) MoveClockTo(context_.backend.clock.Now() + kLongPause);
+      if (anomaly == Anomaly::kLongPause)
+        MoveClockTo(context_.backend.clock.Now() + kLongPauseSpan);
       if (anomaly) return anomaly != Anomaly::kCrash;
     }
     started_ = has_turn_ = true;
@@ -114,7 +117,7 @@ class FiberActor final : public Task,
   // Resending what did nothing is only a delay, so such an error stands for the SDK's last. Where
   // the request may have done something, both ways are tried.
   bool Resends(const PendingCall& call) {
-    if (call.state() == CallState::kAnswered) return false;
+    if (call.state() == CallState::kAnswered || call.state() == CallState::kOutage) return false;
     if (call.state() == CallState::kReplyLost) return true;
     const bool same_as_lost_reply = call.wrote() && context_.loop.injector().Has(Fault::kLostReply);
     return !same_as_lost_reply && context_.loop.injector().Detail(2) == 1;
@@ -221,12 +224,12 @@ class FiberActor final : public Task,
     const auto anomaly =
         context_.loop.injector().Inject({Anomaly::kClockAhead, Anomaly::kClockBehind});
     if (!anomaly) return Duration(0);
-    return anomaly == Anomaly::kClockAhead ? kSkew : -kSkew;
+    return anomaly == Anomaly::kClockAhead ? kClockSkewSpan : -kClockSkewSpan;
   }
 
   void MoveClockTo(Time time) {
     context_.backend.clock.AdvanceTo(time);
-    if (Footprint* footprint = context_.loop.footprints().current()) footprint->moves_clock = true;
+    context_.loop.footprints().NoteClockMoved();
   }
 
   std::uint64_t Random() override { return random_.Next(); }

@@ -51,6 +51,7 @@ std::vector<CallLine> CallText::Describe(const Call& call) {
             return CallLines{{"read the clock", fmt::format("{} ms", clock.since_start.count())}};
           },
           [](StartCall) { return CallLines{{"starts"}}; },
+          [](TimersCall) { return CallLines{{"a timer fires while its request is under way"}}; },
           [](const SleepCall& sleep) {
             return CallLines{{fmt::format("sleep {} ms", sleep.duration.count())}};
           },

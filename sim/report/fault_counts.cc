@@ -26,7 +26,7 @@ std::string FaultCounts::Text(const FaultPlan& plan) const {
   for (const Fault fault : plan.faults) {
     if (of(fault) > 0) {
       occurred.push_back(fmt::format("{} {}", of(fault), NameOf(fault)));
-    } else {
+    } else if (fault != Fault::kOutage || of(Fault::kThrottle) == 0) {  // See FiberActor.
       never.push_back(NameOf(fault));
     }
   }

@@ -40,6 +40,7 @@ td { border-left: 1px solid var(--rule); }
 tbody tr { border-bottom: 1px solid var(--card); scroll-margin-top: 40px; }
 th.database { width: 280px; }
 .step { width: 80px; color: var(--faint); font-weight: 400; white-space: nowrap; }
+.interval { border-left: 0; color: var(--faint); font-style: italic; text-align: center; }
 .marked { background: var(--bad-wash); }
 .marked .step { color: var(--bad); font-weight: 700; }
 .call, .rows { font: 12.5px/1.45 ui-monospace, monospace; }
@@ -89,7 +90,11 @@ std::string Call(const std::vector<CallLine>& call) {
 }
 
 std::string Card(const Timeline::Entry& entry) {
-  std::string html = Div("operation", entry.operation) + Call(entry.call);
+  std::string html = Div("operation", entry.operation);
+  for (const Timeline::Row& row : entry.changes) {
+    if (row.expired) html += Div("fault", "time to live deletes " + row.name);
+  }
+  html += Call(entry.call);
   for (const std::string& fault : entry.faults) html += Div("fault", fault);
   return html + Div("result", entry.result.empty() ? "" : "⇒ " + entry.result);
 }
@@ -98,19 +103,19 @@ std::string Card(const Timeline::Entry& entry) {
 class Rows {
  public:
   explicit Rows(const Timeline& timeline) {
-    for (const auto& [name, contents] : timeline.before) {
-      const auto changes = [&wanted = name](const Timeline::Entry& entry) {
-        return std::ranges::count(entry.changes, wanted, &Timeline::Row::name) > 0;
+    for (const Timeline::Row& row : timeline.before) {
+      const auto changes = [&row](const Timeline::Entry& entry) {
+        return std::ranges::count(entry.changes, row.name, &Timeline::Row::name) > 0;
       };
       if (timeline.before.size() <= kMaxRowsListed ||
           std::ranges::any_of(timeline.entries, changes)) {
-        rows_[name] = contents;
+        rows_[row.name] = row.contents;
       }
     }
   }
 
   std::string Apply(const std::vector<Timeline::Row>& changes) {
-    for (const auto& [name, contents] : changes) rows_[name] = contents;
+    for (const Timeline::Row& row : changes) rows_[row.name] = row.contents;
     std::string html;
     for (const auto& [name, contents] : rows_) {
       const bool changed = std::ranges::count(changes, name, &Timeline::Row::name) > 0;
@@ -144,6 +149,11 @@ std::string Table(const Timeline& timeline) {
       lanes, rows.Apply({}));
   for (std::size_t i = 0; i < timeline.entries.size(); ++i) {
     const Timeline::Entry& entry = timeline.entries[i];
+    if (entry.folded) continue;
+    if (!entry.interval.empty()) {
+      html += fmt::format(R"(<tr><td class="interval" colspan="{}">{}</td></tr>)", lanes + 2,
+                          EscapeHtml(entry.interval));
+    }
     const bool marked = timeline.marked == i;
     html += fmt::format(R"(<tr id="step-{0}"{1}><th class="step" scope="row">{0}{2}</th>)", i + 1,
                         marked ? R"( class="marked")" : "", marked ? "<br>violation" : "");

@@ -16,7 +16,7 @@ std::vector<Timeline::Row> RowsOf(const std::vector<DetailedLog::Row>& rows, Cal
   std::vector<Timeline::Row> shown;
   shown.reserve(rows.size());
   for (const DetailedLog::Row& row : rows) {
-    shown.push_back({text.Name(row.table, row.item)});
+    shown.push_back({text.Name(row.table, row.item), {}, row.expired});
     if (!row.deleted) shown.back().contents = text.Show(row.item);
   }
   return shown;
@@ -28,7 +28,9 @@ std::string SizeOf(const Log& log) {
   std::vector<std::string> faults;
   for (std::size_t i = 0; i < log.steps.size(); ++i) {
     const auto* call = std::get_if<LoggedCall>(&log.details.value().steps[i].call);
-    if (call == nullptr || call->phase == PendingCall::Phase::kSent) {
+    const bool only_expires = call == nullptr && !log.details->steps[i].changes.empty() &&
+                              log.details->steps[i].changes.back().expired;
+    if (call == nullptr ? !only_expires : call->phase == PendingCall::Phase::kSent) {
       senders.insert(log.actors[log.steps[i].actor]);
     }
     for (const Anomaly anomaly : log.steps[i].anomalies) {
@@ -53,6 +55,8 @@ std::string StepsText(const Timeline& timeline) {
   std::string text;
   for (std::size_t i = 0; i < timeline.entries.size(); ++i) {
     const Timeline::Entry& entry = timeline.entries[i];
+    if (entry.folded) continue;
+    if (!entry.interval.empty()) text += fmt::format("      ({})\n", entry.interval);
     std::string margin = fmt::format("{}{:3}  {:{}}  ", timeline.marked == i ? '>' : ' ', i + 1,
                                      timeline.actors[entry.actor], actor_width);
     for (const std::string& line : LinesOf(entry)) {
@@ -92,7 +96,7 @@ Timeline TimelineOf(const Log& log, const std::optional<Violation>& violation,
                           .call = text.Describe(details.steps[i].call),
                           .changes = RowsOf(details.steps[i].changes, text)};
     for (const Anomaly anomaly : step.anomalies) entry.faults.push_back(Describe(anomaly));
-    if (!step.wrote && !entry.changes.empty()) {
+    if (!step.wrote && std::ranges::count(entry.changes, false, &Timeline::Row::expired) > 0) {
       entry.faults.emplace_back("meanwhile, a transaction under way applies a write");
     }
     if (step.operation) {
@@ -108,11 +112,16 @@ Timeline TimelineOf(const Log& log, const std::optional<Violation>& violation,
 std::vector<std::string> LinesOf(const Timeline::Entry& entry) {
   std::vector<std::string> lines;
   if (!entry.operation.empty()) lines.push_back(entry.operation + ':');
+  for (const Timeline::Row& row : entry.changes) {
+    if (row.expired) lines.push_back("  * time to live deletes " + row.name);
+  }
   for (const auto& [request, reply] : entry.call) {
     lines.push_back("  " + (reply.empty() ? request : fmt::format("{} -> {}", request, reply)));
   }
   for (const std::string& fault : entry.faults) lines.push_back("  ! " + fault);
-  for (const Timeline::Row& row : entry.changes) lines.push_back("  * " + RowText(row));
+  for (const Timeline::Row& row : entry.changes) {
+    if (!row.expired) lines.push_back("  * " + RowText(row));
+  }
   if (!entry.result.empty()) lines.push_back("=> " + entry.result);
   if (lines.empty()) lines.emplace_back("  ends without a call");
   return lines;
@@ -123,8 +132,8 @@ std::string ToText(const Timeline& timeline) {
   for (const std::string& line : timeline.explanation) text += "  " + line + '\n';
   text += '\n';
   std::string_view margin = "Before: ";
-  for (const auto& [name, contents] : timeline.before) {
-    text += fmt::format("{:8}{} {}\n", std::exchange(margin, ""), name, contents.value());
+  for (const Timeline::Row& row : timeline.before) {
+    text += fmt::format("{:8}{} {}\n", std::exchange(margin, ""), row.name, row.contents.value());
   }
   text += StepsText(timeline);
   if (timeline.notes.empty()) return text;

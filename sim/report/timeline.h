@@ -19,6 +19,7 @@ struct Timeline {
   struct Row {
     std::string name;
     std::optional<std::string> contents;  // Empty if it was deleted.
+    bool expired = false;
   };
 
   struct Entry {
@@ -27,7 +28,9 @@ struct Timeline {
     std::vector<CallLine> call;
     std::vector<std::string> faults;
     std::vector<Row> changes;
-    std::string result;  // Of the operation that ends here, if any.
+    std::string result;    // Of the operation that ends here, if any.
+    std::string interval;  // What comes before it, such as the time that passes.
+    bool folded = false;   // It is not shown, and a later step's interval counts it.
   };
 
   std::string title;

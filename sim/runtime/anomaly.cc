@@ -31,6 +31,7 @@ constexpr std::array<FaultInfo, kFaultCount> kFaults{{
     {Fault::kRememberedCancel, "remembered-cancel",
      "a cancelled transaction's ClientRequestToken is cancelled again", false},
     {Fault::kLongPause, "long-pause", "an actor stalls for 15 minutes between two calls", false},
+    {Fault::kOutage, "outage", "one call fails, and so does each resend, until the SDK gives up"},
 }};
 
 struct AnomalyInfo {
@@ -58,6 +59,8 @@ constexpr std::array<AnomalyInfo, kAnomalyCount> kAnomalies{{
     {Fault::kUnprocessedApplied, "what is left unprocessed was applied"},
     {Fault::kRememberedCancel, "the token's earlier cancellation is repeated"},
     {Fault::kLongPause, "the actor stalls, and 15 minutes pass"},
+    {Fault::kOutage, "nothing was applied, and each resend fails too"},
+    {Fault::kLongPause, "the actor stalls, for up to 15 minutes"},
 }};
 
 Failure NoSuchFault(std::string_view word) {

@@ -1,12 +1,14 @@
 // The faults by name, and the particular things that each can do to one call.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "growler/env.h"
 #include "growler/result.h"
 #include "growler/simulator.h"
 
@@ -33,10 +35,15 @@ enum class Anomaly : std::uint8_t {
   kUnprocessedApplied,
   kRememberedCancel,
   kLongPause,
+  kOutage,
+  kStall,  // A program's long pause, which may end early.
 };
 
-inline constexpr std::size_t kAnomalyCount = static_cast<std::size_t>(Anomaly::kLongPause) + 1;
-inline constexpr std::size_t kFaultCount = static_cast<std::size_t>(Fault::kLongPause) + 1;
+inline constexpr std::size_t kAnomalyCount = static_cast<std::size_t>(Anomaly::kStall) + 1;
+inline constexpr std::size_t kFaultCount = static_cast<std::size_t>(Fault::kOutage) + 1;
+
+inline constexpr Duration kClockSkewSpan = std::chrono::minutes(5);
+inline constexpr Duration kLongPauseSpan = std::chrono::minutes(15);
 
 // What a run may suffer.
 struct FaultPlan {

@@ -20,6 +20,9 @@ class FaultInjector {
   // From here on nothing goes wrong, and the scheduler is not asked.
   void Stop();
 
+  // The fault is no longer offered.
+  void Waive(Fault fault) { faults_.reset(static_cast<std::size_t>(fault)); }
+
   [[nodiscard]] bool stopped() const { return scheduler_ == nullptr; }
   // Whether the run has this fault at all, or any. The budget may be spent.
   [[nodiscard]] bool Has(Fault fault) const { return faults_[static_cast<std::size_t>(fault)]; }
@@ -33,6 +36,10 @@ class FaultInjector {
   }
   std::size_t Detail(std::size_t options) { return Ask(ChoicePoint::Kind::kDetail, options); }
   std::size_t Parameter(std::size_t options) { return Ask(ChoicePoint::Kind::kParameter, options); }
+  // Which of the expired items that a request meets are gone by then. 0 is for none.
+  std::size_t Expiry(std::size_t options) { return Ask(ChoicePoint::Kind::kExpiry, options); }
+  // Whether a program's timers run before its request is served.
+  bool Timers() { return Ask(ChoicePoint::Kind::kTimers, 2) == 1; }
   // Whether the clock moves on by a millisecond.
   bool Tick();
 

@@ -42,6 +42,10 @@ class FootprintRecorder {
     if (footprint_) footprint_->writes.emplace_back(name);
   }
 
+  void NoteClockMoved() {
+    if (footprint_) footprint_->moves_clock = true;
+  }
+
   void BeginStep() { footprint_.emplace(); }
   void Stop() { footprint_.reset(); }
 

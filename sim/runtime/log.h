@@ -77,7 +77,11 @@ struct ClockCall {
 // A program is started, and runs up to its first request.
 struct StartCall {};
 
-using Call = std::variant<std::monostate, LoggedCall, FileCall, SleepCall, ClockCall, StartCall>;
+// A program's timers run while its request is held, up to its next request.
+struct TimersCall {};
+
+using Call =
+    std::variant<std::monostate, LoggedCall, FileCall, SleepCall, ClockCall, StartCall, TimersCall>;
 
 // The requests, replies and rows of a run. Copying them is dear, so only a run that is to be shown
 // has a detailed log.
@@ -86,6 +90,7 @@ struct DetailedLog {
     std::string table;
     Item item;
     bool deleted = false;
+    bool expired = false;  // Time to live deleted it, before the step's call.
   };
 
   struct StepDetail {
@@ -114,6 +119,7 @@ struct Log {
   std::vector<Cutoff> cutoffs;         // The first for each place and knowledge.
   std::size_t changes = 0;             // Steps that wrote anything, or had a fault.
   std::size_t owners = 0;              // Of the actors: see Candidate::owner.
+  bool met_max_wait = false;           // Whether that bound kept a task from some step.
   bool misused = false;                // Whether an actor was called from outside its body.
   std::optional<DetailedLog> details;
 };

@@ -30,6 +30,7 @@ class PendingCall {
     kAnswered,
     kInDoubt,    // The error leaves open whether it was applied, and it was, or still may be.
     kReplyLost,  // It was applied.
+    kOutage,     // It was not applied, and each resend is to get the same error.
   };
   // What a step did with it.
   enum class Phase : std::uint8_t { kSent, kResent, kLanded, kFinished };

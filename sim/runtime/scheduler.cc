@@ -29,7 +29,8 @@ std::size_t Scheduler::Choose(const ChoicePoint& point) {
     last_actor_ = point.candidates[option].id;
     schedule_.push_back({point.kind, point.candidates[option].key});
   } else if (point.kind != Kind::kAnomaly) {
-    schedule_.push_back({point.kind, static_cast<std::uint32_t>(option)});
+    if (option > 0 || point.kind == Kind::kDetail || point.kind == Kind::kParameter)
+      schedule_.push_back({point.kind, static_cast<std::uint32_t>(option)});
   } else if (option > 0) {
     schedule_.push_back({point.kind, static_cast<std::uint32_t>(point.anomalies[option - 1])});
   }

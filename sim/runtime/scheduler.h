@@ -20,6 +20,7 @@ struct Candidate {
   std::size_t polls = 0;  // Of its last step, unless the state has changed since.
   // The user's actor that it belongs to, which may have several. A late request has none.
   std::optional<std::size_t> owner;
+  bool paused = false;
 };
 
 // One uncertain thing. Its options are numbered from 0, and 0 is always the plainest.
@@ -30,13 +31,16 @@ struct ChoicePoint {
     kAnomaly,    // Whether something goes wrong. Option i > 0 is anomalies[i - 1].
     kDetail,     // How it goes wrong: how stale a read is, which items are applied so far.
     kParameter,  // What a small run can mostly do without: a tick of the clock, an error's name.
+    kExpiry,     // What time to live deletes.
+    kTimers,     // Whether a program's timers run. It need not be asked in every run of a schedule.
   };
 
   Kind kind;
   std::size_t options;
   std::span<const Candidate> candidates;  // kNextActor: one for each option.
   std::span<const Anomaly> anomalies;
-  bool is_tick = false;  // Exhaustive search leaves these at 0.
+  std::span<const Candidate> held_back;  // kNextActor: those whose time has not come.
+  bool is_tick = false;                  // Exhaustive search leaves these at 0.
 };
 
 // An answer, in terms that keep their meaning when the choices around it are edited.
@@ -47,7 +51,7 @@ struct Choice {
   auto operator<=>(const Choice&) const = default;
 };
 
-// A whole run. An anomaly that did not happen leaves no entry.
+// A whole run. An anomaly, an expiry or a timer that did not happen leaves no entry.
 using Schedule = std::vector<Choice>;
 
 // Settles everything that is uncertain in one run, so that the run is its list of choices.
@@ -60,6 +64,10 @@ class Scheduler {
   // Whether to work out each step's footprint, and pass it to Observe as the step ends.
   [[nodiscard]] virtual bool observes() const { return false; }
   virtual void Observe(const Footprint& /*footprint*/) {}
+
+  // Whether another run will have each other answer, so that a run which adds nothing may be
+  // dropped.
+  [[nodiscard]] virtual bool enumerates() const { return false; }
 
   // Every answer so far.
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }

@@ -67,6 +67,7 @@ void StepLoop::Add(std::string name, std::optional<std::size_t> owner, std::uniq
 void StepLoop::Run(std::size_t max_steps) {
   GROWLER_CHECK(!stepping_);
   for (std::size_t step = 0; step < max_steps && !candidates_.empty() && !halted_; ++step) {
+    if (max_wait_) HoldBack();
     MarkPollers();
     TakeStep(NextActor());
   }
@@ -93,6 +94,41 @@ void StepLoop::Deliver(PendingCall& call, bool resent) {
   finished_slow_call_ = phase == Phase::kFinished;
   if (call.state() == kLate) late_ = call.Clone();
   if (log_.details) log_.details->steps.back().call = LoggedCall{call.Clone(), phase};
+}
+
+bool StepLoop::PauseRunsOut(Time paused_at) const {
+  const auto comes_first = [&](const Candidate& candidate) {
+    const std::optional<Task::Timing> timing = tasks_[candidate.id]->timing();
+    return timing && (timing->paused ? timing->ready_at < paused_at
+                                     : timing->ready_at < paused_at + kLongPauseSpan);
+  };
+  return std::ranges::none_of(candidates_, comes_first) &&
+         std::ranges::none_of(held_back_, comes_first);
+}
+
+void StepLoop::HoldBack() {
+  const Duration max_wait = max_wait_.value();
+  Time first = Time::max();
+  for (Candidate& candidate : candidates_) {
+    const std::optional<Task::Timing> timing = tasks_[candidate.id]->timing();
+    candidate.paused = timing && timing->paused;
+    if (timing)
+      first = std::min(first, timing->ready_at + (timing->paused ? kLongPauseSpan : Duration()));
+  }
+  const auto is_due = [&](const Candidate& candidate) {
+    const std::optional<Task::Timing> timing = tasks_[candidate.id]->timing();
+    if (!timing || !timing->paused) return !timing || timing->ready_at <= first + max_wait;
+    return timing->ready_at + kLongPauseSpan == first ||
+           (log_.steps.back().polls == 0 && clock_.Now() > timing->ready_at + max_wait);
+  };
+  const auto rest = std::ranges::stable_partition(candidates_, is_due);
+  held_back_.assign(rest.begin(), rest.end());
+  candidates_.erase(rest.begin(), rest.end());
+  GROWLER_CHECK(!candidates_.empty());
+  // It could not have moved, so the others have not kept it waiting.
+  for (const Candidate& candidate : held_back_)
+    activities_[candidate.id].idle_since = log_.steps.size();
+  log_.met_max_wait |= std::ranges::count(held_back_, false, &Candidate::paused) > 0;
 }
 
 void StepLoop::MarkPollers() {
@@ -133,7 +169,8 @@ ActorId StepLoop::NextActor() {
   const auto first_at_work = std::ranges::find(candidates_, false, &Candidate::polling);
   GROWLER_CHECK(first_at_work != candidates_.end());
   if (scheduler_ == nullptr) return first_at_work->id;
-  const ChoicePoint point{ChoicePoint::Kind::kNextActor, candidates_.size(), candidates_};
+  const ChoicePoint point{
+      ChoicePoint::Kind::kNextActor, candidates_.size(), candidates_, {}, held_back_};
   return candidates_[scheduler_->Choose(point)].id;
 }
 
@@ -146,7 +183,13 @@ void StepLoop::TakeStep(ActorId id) {
   stepping_ = true;
   if (!tasks_[id]->TakeStep())
     candidates_.erase(std::ranges::find(candidates_, id, &Candidate::id));
+  if (!held_back_.empty()) {
+    candidates_.insert(candidates_.end(), held_back_.begin(), held_back_.end());
+    held_back_.clear();
+    std::ranges::sort(candidates_, {}, &Candidate::id);
+  }
   if (late_) AddLateCall();
+  if (on_last_step_ && candidates_.empty() && !halted_) std::exchange(on_last_step_, {})();
   if (on_change_ && (changed_row_ || finished_slow_call_)) on_change_();
   stepping_ = false;
 

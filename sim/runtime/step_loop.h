@@ -27,6 +27,13 @@ class Task {
   [[nodiscard]] virtual const PollTracker* polls() const { return nullptr; }
   // Whether it is in a sleep that has time to run.
   [[nodiscard]] virtual bool asleep() const { return false; }
+
+  struct Timing {
+    Time ready_at;  // When it sent its request, or began its pause.
+    bool paused = false;
+  };
+  // Empty for one that may be put off for any time.
+  [[nodiscard]] virtual std::optional<Timing> timing() const { return std::nullopt; }
 };
 
 std::uint64_t HashOfName(std::string_view name);
@@ -41,6 +48,11 @@ class StepLoop {
 
   // Past these, a search that is not fair by chance must let another actor move.
   void set_bounds(const PollBounds& bounds) { bounds_ = bounds; }
+  // No task is then put off for longer, unless it is paused. One that is may go on once that time
+  // has passed, after a step that was no poll.
+  void set_max_wait(Duration max_wait) { max_wait_ = max_wait; }
+  // It is called within the step after which no task is left, and may add one.
+  void OnLastStep(std::function<void()> hook) { on_last_step_ = std::move(hook); }
   // It is called at the end of each step that changed a row, or finished a slow call.
   void OnChange(std::function<void()> hook) { on_change_ = std::move(hook); }
 
@@ -63,6 +75,8 @@ class StepLoop {
   // A row may also change in the step of another actor, who meets a call in flight.
   void NoteRowChanged() { changed_row_ = true; }
   void NoteFileChanged() { changed_file_ = true; }
+  // For a paused task: whether no other has a step to take before its pause is over.
+  [[nodiscard]] bool PauseRunsOut(Time paused_at) const;
   // Makes it the last of a run that is not finished.
   void Halt() { halted_ = true; }
 
@@ -78,6 +92,7 @@ class StepLoop {
     std::size_t writes = 0;
   };
 
+  void HoldBack();
   void MarkPollers();
   void NoteCutoff(const Candidate& candidate);
   ActorId NextActor();
@@ -91,6 +106,8 @@ class StepLoop {
   Log log_;
   PollBounds bounds_;
   std::function<void()> on_change_;
+  std::function<void()> on_last_step_;
+  std::optional<Duration> max_wait_;
   bool halted_ = false;
 
   // These five are of the step under way.
@@ -101,6 +118,7 @@ class StepLoop {
   std::unique_ptr<PendingCall> late_;
 
   std::vector<Candidate> candidates_;
+  std::vector<Candidate> held_back_;  // For the step under way.
   std::vector<Owner> owners_;
   std::vector<Activity> activities_;          // By ActorId.
   std::vector<std::unique_ptr<Task>> tasks_;  // By ActorId.

@@ -12,6 +12,9 @@ namespace growler::sim {
 // The time of a simulated world, and its engine's randomness. A copy is a checkpoint.
 class VirtualClock final : public Env {
  public:
+  VirtualClock() = default;
+  explicit VirtualClock(Time start) : now_(start) {}
+
   Time Now() override { return now_; }
   std::uint64_t Random() override { return random_.Next(); }
   void Sleep(Duration duration) override { now_ += duration; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <exception>
 #include <limits>
 #include <map>
@@ -15,8 +16,8 @@
 
 #include "core/base/check.h"
 #include "sim/search/batches.h"
+#include "sim/search/parallel_search.h"
 #include "sim/search/sampling.h"
-#include "sim/search/scenario_search.h"
 
 namespace growler::sim {
 namespace {
@@ -55,7 +56,6 @@ class Driver {
     }
     if (thrown_) std::rethrow_exception(thrown_);
     GROWLER_RETURN_IF_ERROR(status_);
-    // The last schedules of a pass may have been run and not checked.
     if (shared_ && !met_bound_) NoteCoverage(shared_->search(), 0);
     NoteGaps();
     result_.violations = violations_.Take();
@@ -89,6 +89,7 @@ class Driver {
     if (exhaustive() && options_.one_scenario) {
       shared_subject_ = workloads_.front().subject(0);
       shared_.emplace(*shared_subject_, options_.plan, 0, options_.shard);
+      parallel_.emplace(*shared_, *shared_subject_, options_.jobs);
     }
     return true;
   }
@@ -108,6 +109,7 @@ class Driver {
     } catch (...) {
       const std::lock_guard lock(mutex_);
       dealing_ = false;
+      changed_.notify_all();
       if (!thrown_) thrown_ = std::current_exception();
     }
   }
@@ -142,14 +144,25 @@ class Driver {
     for (std::uint64_t seed = batch.number; seed < batch.number + batch.seeds && GoesOn(done);
          ++seed) {
       const std::shared_ptr<Subject> subject = workloads_[batch.workload].subject(seed);
-      const std::unique_ptr<Scheduler> scheduler =
-          SamplingScheduler(options_.strategy, seed, options_.plan, subject->usual_steps());
       const RunSettings settings{options_.plan, subject->sampling_bounds(), job};
-      GROWLER_ASSIGN_OR_RETURN(const auto run, subject->Execute(*scheduler, settings));
+      GROWLER_ASSIGN_OR_RETURN(const auto run, Draw(*subject, seed, settings));
       GROWLER_RETURN_IF_ERROR(subject->Check(*run, settings));
       Note(run, subject, settings, seed, done);
     }
     return {};
+  }
+
+  // A run that is dropped is drawn again.
+  Result<std::shared_ptr<RunResult>> Draw(Subject& subject, std::uint64_t seed,
+                                          const RunSettings& settings) const {
+    constexpr int kMostDraws = 100;
+    for (int draws = 1;; ++draws, seed = SplitMix(seed).Next()) {
+      const std::unique_ptr<Scheduler> scheduler =
+          SamplingScheduler(options_.strategy, seed, options_.plan, subject.usual_steps());
+      GROWLER_ASSIGN_OR_RETURN(auto run, subject.Execute(*scheduler, settings));
+      if (!run->dropped) return run;
+      if (draws == kMostDraws) return FailWith(kBoundMet, *run->dropped);
+    }
   }
 
   Status Exhaust(std::size_t job, BatchResult& done) {
@@ -167,32 +180,33 @@ class Driver {
     return {};
   }
 
-  // The jobs take turns to execute a run, while the others prepare theirs or check them.
   std::optional<BatchResult> DoSharedRun(std::size_t job) {
-    const auto is_wanted = [this] { return MayDeal() && dealt_ < options_.runs; };
-    if (const std::lock_guard lock(mutex_); !is_wanted()) return std::nullopt;
-    shared_subject_->Prepare(job);
-    std::unique_lock turn(turn_);
-    BatchResult done;
-    if (const std::lock_guard lock(mutex_); is_wanted() && GoesOn(done)) {
-      done.place = dealt_++;
-    } else {
-      return std::nullopt;
+    std::unique_lock lock(mutex_);
+    for (BatchResult done; MayDeal() && dealt_ < options_.runs && GoesOn(done);) {
+      if (const auto executed = parallel_.value().TakeNext()) {
+        const bool failed = *executed && (*executed)->run && (*executed)->run->violation;
+        if (!*executed || shared_.value().search().finished() || (failed && !options_.keep_going))
+          dealing_ = false;
+        changed_.notify_all();
+        if (*executed && !(*executed)->run) continue;
+        done.place = dealt_++;
+        if (!*executed) done.status = Failure(executed->error());
+        if (*executed)
+          Note((*executed)->run, shared_subject_, {options_.plan, (*executed)->bounds}, 0, done);
+        return done;
+      }
+      if (const std::shared_ptr<ParallelSearch::Task> task = parallel_.value().Claim()) {
+        lock.unlock();
+        parallel_.value().Make(*task, job);
+        lock.lock();
+        ParallelSearch::Finish(*task);
+        changed_.notify_all();
+      } else {
+        changed_.wait(lock);
+      }
     }
-    const Result<ScenarioSearch::Executed> executed = shared_.value().ExecuteNext(job);
-    const bool failed = executed && executed->run && executed->run->violation;
-    if (!executed || shared_.value().search().finished() || (failed && !options_.keep_going)) {
-      const std::lock_guard lock(mutex_);
-      dealing_ = false;
-    }
-    turn.unlock();
-
-    if (!executed) done.status = Failure(executed.error());
-    if (!executed || !executed->run) return done;
-    const RunSettings settings{options_.plan, executed->bounds, job};
-    done.status = shared_subject_->Check(*executed->run, settings);
-    if (done.status) Note(executed->run, shared_subject_, settings, 0, done);
-    return done;
+    changed_.notify_all();
+    return std::nullopt;
   }
 
   void Note(const std::shared_ptr<RunResult>& run, const std::shared_ptr<Subject>& subject,
@@ -298,10 +312,11 @@ class Driver {
   std::atomic<std::uint64_t> last_wanted_ = std::numeric_limits<std::uint64_t>::max();
 
   std::shared_ptr<Subject> shared_subject_;
-  std::mutex turn_;  // Guards the next, and is taken before the other mutex.
-  std::optional<ScenarioSearch> shared_;
 
   std::mutex mutex_;  // Guards the rest.
+  std::optional<ScenarioSearch> shared_;
+  std::optional<ParallelSearch> parallel_;
+  std::condition_variable changed_;  // Of those two.
   Batches batches_;
   bool dealing_ = true;
   std::uint64_t dealt_ = 0;

@@ -30,6 +30,10 @@ bool ExhaustiveScheduler::Node::Asleep(ActorId id) const {
 std::size_t ExhaustiveScheduler::Answer(const ChoicePoint& point) {
   if (point.kind == ChoicePoint::Kind::kNextActor) return NextActor(point.candidates);
   if (point.is_tick || redundant_) return 0;
+  if (point.kind == ChoicePoint::Kind::kTimers) {
+    path_.at(depth_ - 1).offers_timers = true;
+    return path_[depth_ - 1].runs_timers ? 1 : 0;
+  }
   const bool is_shared_out = shard_.count > 1 && point.kind == ChoicePoint::Kind::kAnomaly;
   return is_shared_out ? NextFaultOfShard(point) : NextBranch(point.options);
 }
@@ -174,7 +178,27 @@ bool ExhaustiveScheduler::Advance() {
   redundant_ = false;
   foreign_faults_ = 0;
   offers_.clear();
-  for (; !diverged_ && !path_.empty(); path_.pop_back()) {
+  return !diverged_ && Backtrack();
+}
+
+// A step that has not been taken may conflict with anything.
+bool ExhaustiveScheduler::Skip() {
+  if (!path_.empty() && path_.back().branches.empty())
+    path_.back().footprint_so_far.moves_clock = true;
+  return Backtrack();
+}
+
+Enumeration::Position ExhaustiveScheduler::position() const {
+  Position position;
+  for (const Node& node : path_) {
+    position.insert(position.end(), {node.actor, node.runs_timers ? 1U : 0U, node.branches.size()});
+    for (const Branch& branch : node.branches) position.push_back(branch.taken);
+  }
+  return position;
+}
+
+bool ExhaustiveScheduler::Backtrack() {
+  for (; !path_.empty(); path_.pop_back()) {
     settled_ = path_.size() - 1;
     if (TakeNextBranch(path_.back()) || TakeNextActor(path_.back())) return true;
   }
@@ -185,7 +209,7 @@ bool ExhaustiveScheduler::TakeNextBranch(Node& node) {
   for (; !node.branches.empty(); node.branches.pop_back()) {
     if (++node.branches.back().taken < node.branches.back().options) return true;
   }
-  return false;
+  return node.offers_timers && !std::exchange(node.runs_timers, true);
 }
 
 bool ExhaustiveScheduler::TakeNextActor(Node& node) {
@@ -197,6 +221,7 @@ bool ExhaustiveScheduler::TakeNextActor(Node& node) {
   if (next == node.wanted.end()) return false;
   GROWLER_CHECK(Has(node.eligible, *next));
   node.actor = *next;
+  node.offers_timers = node.runs_timers = false;
   return true;
 }
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/runtime/scheduler.h"
+#include "sim/search/enumeration.h"
 #include "sim/search/shard.h"
 
 namespace growler::sim {
@@ -16,7 +16,7 @@ namespace growler::sim {
 // Runs that differ only in the order of steps that do not conflict have the same outcome, so one of
 // them is enough. The method is dynamic partial-order reduction with source sets and sleep sets
 // (Abdulla et al., POPL 2014). Whenever an actor is tried at a point, so is each of its faults.
-class ExhaustiveScheduler : public Scheduler {
+class ExhaustiveScheduler : public Enumeration {
  public:
   enum class Reduction : std::uint8_t { kPartialOrder, kNone };
 
@@ -30,6 +30,12 @@ class ExhaustiveScheduler : public Scheduler {
   [[nodiscard]] bool Advance();
   // Whether the scenario did different things after the same choices, which voids the search.
   [[nodiscard]] bool diverged() const { return diverged_; }
+
+  [[nodiscard]] std::unique_ptr<Enumeration> Clone() const override {
+    return std::make_unique<ExhaustiveScheduler>(*this);
+  }
+  [[nodiscard]] bool Skip() override;
+  [[nodiscard]] Position position() const override;
 
   [[nodiscard]] bool observes() const override { return reduction_ != Reduction::kNone; }
   void Observe(const Footprint& footprint) override;
@@ -58,6 +64,9 @@ class ExhaustiveScheduler : public Scheduler {
     std::vector<Sleeper> sleepers;
     ActorId actor = 0;
     std::vector<Branch> branches;
+    // It is asked first, and is no branch because it is not asked in every run.
+    bool offers_timers = false;
+    bool runs_timers = false;
     Footprint footprint;
     Footprint footprint_so_far;  // Of this actor's step from here, in every run.
     Clock clock;
@@ -74,6 +83,7 @@ class ExhaustiveScheduler : public Scheduler {
   bool SharesOut(Node& node);
   void AddNode(std::span<const Candidate> candidates);
   void Reverse(std::size_t earlier, std::size_t later);
+  bool Backtrack();
   static bool TakeNextBranch(Node& node);
   static bool TakeNextActor(Node& node);
 

@@ -25,6 +25,7 @@ ExhaustiveSearch::ExhaustiveSearch(Settings settings)
 }
 
 void ExhaustiveSearch::BeginPass() {
+  ++passes_begun_;
   pass_ = settings_.new_scheduler();
   pass_->RestrictTo(settings_.shard, pass_faults_);
 }
@@ -49,6 +50,11 @@ Scheduler& ExhaustiveSearch::scheduler() {
 const FaultPlan& ExhaustiveSearch::plan() {
   plan_.max_faults = serial_faults_ ? 1 : pass_faults_;
   return probe_ ? settings_.plan : plan_;
+}
+
+ExhaustiveSearch::Upcoming ExhaustiveSearch::upcoming() const {
+  if (serial_faults_) return {&*serial_faults_, {plan_.faults, 1}, (2 * passes_begun_) + 1};
+  return {pass_.get(), {plan_.faults, pass_faults_}, 2 * passes_begun_};
 }
 
 bool ExhaustiveSearch::Advance(const Log& log) {

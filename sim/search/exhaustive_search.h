@@ -51,6 +51,14 @@ class ExhaustiveSearch {
   const FaultPlan& plan();
   [[nodiscard]] const PollBounds& bounds() const { return bounds_; }
 
+  // The runs that follow any probe. Positions and runs hold only within one stage.
+  struct Upcoming {
+    const Enumeration* runs;  // Null if there are none.
+    FaultPlan plan;
+    std::size_t stage;
+  };
+  [[nodiscard]] Upcoming upcoming() const;
+
   // After each run. False if the scenario did different things after the same choices.
   [[nodiscard]] bool Advance(const Log& log);
   // In the place of Advance, after a run that differed from an earlier one in some other way.
@@ -89,6 +97,7 @@ class ExhaustiveSearch {
   FaultPlan plan_;  // Of the next run.
   PollBounds bounds_;
   std::size_t pass_faults_;
+  std::size_t passes_begun_ = 0;
   std::size_t fault_free_runs_ = 0;
   std::unique_ptr<ExhaustiveScheduler> pass_;
   std::optional<SerialFaultScheduler> serial_faults_;

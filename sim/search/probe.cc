@@ -22,6 +22,10 @@ std::size_t ProbeScheduler::Answer(const ChoicePoint& point) {
     if (candidate.owner == cutoff_.owner && (actor == nullptr || actor->id != cutoff_.actor))
       actor = &candidate;
   }
+  if (!result_ && actor == nullptr &&
+      std::ranges::count(point.held_back, cutoff_.owner, &Candidate::owner) > 0) {
+    result_ = steps_needed_ > 0 ? Result::kGoesOn : Result::kWaits;
+  }
   if (!result_) result_ = ResultAt(actor);
   return result_ ? PlainestActor(point.candidates) : actor - point.candidates.data();
 }

@@ -53,8 +53,8 @@ std::string Coverage(const SearchReport& report) {
 
 OrderedJson RowsJson(const std::vector<Timeline::Row>& rows) {
   OrderedJson json = OrderedJson::object();
-  for (const auto& [name, contents] : rows)
-    json[name] = contents ? OrderedJson(*contents) : OrderedJson();
+  for (const Timeline::Row& row : rows)
+    json[row.name] = row.contents ? OrderedJson(*row.contents) : OrderedJson();
   return json;
 }
 
@@ -66,6 +66,7 @@ OrderedJson StepJson(const Timeline& timeline, const Timeline::Entry& entry) {
   for (const auto& [request, reply] : entry.call) {
     json["call"].push_back({{"request", request}, {"reply", reply}});
   }
+  if (!entry.interval.empty()) json["interval"] = entry.interval;
   if (!entry.operation.empty()) json["begins"] = entry.operation;
   if (!entry.result.empty()) json["result"] = entry.result;
   return json;

@@ -55,7 +55,7 @@ RandomScheduler::Odds DrawOdds(SplitMix& random, const FaultPlan& plan, std::siz
     if (fault != certain && random.Below(3) > 0) continue;
     const bool fits_any_step = fault == Fault::kCrash || fault == Fault::kThrottle ||
                                fault == Fault::kServerError || fault == Fault::kClockSkew ||
-                               fault == Fault::kLongPause;
+                               fault == Fault::kLongPause || fault == Fault::kOutage;
     odds[static_cast<std::size_t>(fault)] = spread * ((fits_any_step ? 6 : 2) << random.Below(3));
   }
   return odds;
@@ -65,6 +65,7 @@ RandomScheduler::Odds DrawOdds(SplitMix& random, const FaultPlan& plan, std::siz
 
 std::size_t RandomScheduler::Answer(const ChoicePoint& point) {
   if (point.kind == ChoicePoint::Kind::kNextActor) return NextActor(point.candidates);
+  if (point.kind == ChoicePoint::Kind::kTimers) return random_.Below(3) == 0 ? 1 : 0;
   if (point.kind != ChoicePoint::Kind::kAnomaly) return random_.Below(point.options);
   const std::size_t count = point.anomalies.size();
   GROWLER_CHECK(count > 0 && point.options == count + 1);

@@ -32,27 +32,34 @@ ScenarioSearch::ScenarioSearch(Subject& subject, const FaultPlan& plan, std::siz
 
 Result<ScenarioSearch::Executed> ScenarioSearch::ExecuteNext(std::size_t job) {
   GROWLER_CHECK(!search_.finished());
+  return Accept(subject_.Execute(search_.scheduler(), {search_.plan(), search_.bounds(), job}));
+}
+
+Result<ScenarioSearch::Executed> ScenarioSearch::Accept(Result<std::shared_ptr<RunResult>> run) {
   const bool is_probe = search_.phase() == ExhaustiveSearch::Phase::kProbe;
   Executed executed{.bounds = search_.bounds()};
-  auto run = subject_.Execute(search_.scheduler(), {search_.plan(), executed.bounds, job});
   if (!run) {
     if (!is_probe || run.error().code != ErrorCode::kInvalidArgument) return Failure(run.error());
     search_.ProbeFailed(run.error().message);
     return executed;
   }
   executed.run = std::move(*run);
-  std::optional<Violation>& violation = executed.run->violation;
-  // A probe spends on one actor the steps that the others may need.
-  if (is_probe && violation && violation->check == kProgressCheck) violation.reset();
+  if (is_probe) ExcuseProbe(*executed.run);
+  const bool violation = executed.run->violation.has_value();
   const Status advanced = Advance(*executed.run);
+  if (executed.run->dropped) executed.run.reset();
   if (advanced) return executed;
   if (!violation) return Failure(advanced.error());
   search_.Abandon("A violation cut a run short, and the search could not go on from there.");
   return executed;
 }
 
+void ExcuseProbe(RunResult& run) {
+  if (run.violation && run.violation->check == kProgressCheck) run.violation.reset();
+}
+
 Status ScenarioSearch::Advance(const RunResult& run) {
-  if (run.changes_steps) {
+  if (run.changes_steps && run.changes_steps()) {
     last_outlines_.clear();
     search_.RestartPass();
     return {};
@@ -64,7 +71,8 @@ Status ScenarioSearch::Advance(const RunResult& run) {
   if (!last_outlines_.empty()) {
     const auto [then, now] = std::ranges::mismatch(last_outlines_, run.outlines);
     const std::size_t step = now - run.outlines.begin();
-    if (step < StepsInCommon(last_schedule_, run.schedule)) {
+    if (then != last_outlines_.end() && now != run.outlines.end() &&
+        step < StepsInCommon(last_schedule_, run.schedule)) {
       const std::string where =
           fmt::format(R"(Step {} was "{}", and then "{}".)", step + 1, *then, *now);
       last_outlines_.clear();

@@ -15,7 +15,7 @@ class ScenarioSearch {
  public:
   // A run that has yet to be checked.
   struct Executed {
-    std::shared_ptr<RunResult> run;  // Null after a probe that failed, which leaves a gap.
+    std::shared_ptr<RunResult> run;  // Null if it was dropped, or was a probe that failed.
     PollBounds bounds;
   };
 
@@ -24,7 +24,10 @@ class ScenarioSearch {
 
   // Unless the search has finished. An error if the subject does not repeat itself.
   Result<Executed> ExecuteNext(std::size_t job);
+  // In the place of ExecuteNext, for a run that was made with the search's scheduler.
+  Result<Executed> Accept(Result<std::shared_ptr<RunResult>> run);
   [[nodiscard]] const ExhaustiveSearch& search() const { return search_; }
+  ExhaustiveSearch& search() { return search_; }
 
  private:
   Status Advance(const RunResult& run);
@@ -35,5 +38,8 @@ class ScenarioSearch {
   Schedule last_schedule_;
   std::vector<std::string> last_outlines_;
 };
+
+// A probe spends on one actor the steps that the others may need.
+void ExcuseProbe(RunResult& run);
 
 }  // namespace growler::sim

@@ -13,6 +13,16 @@ bool SerialFaultScheduler::Advance() {
   }
   Forget();
   depth_ = 0;
+  return Skip();
+}
+
+Enumeration::Position SerialFaultScheduler::position() const {
+  Position position{order_};
+  for (const Branch& branch : branches_) position.push_back(branch.taken);
+  return position;
+}
+
+bool SerialFaultScheduler::Skip() {
   // With two actors, a rotation is also the reverse.
   return TakeNextBranch() || ++order_ < (actors_ > 2 ? 2 * actors_ : actors_);
 }
@@ -22,14 +32,14 @@ std::size_t SerialFaultScheduler::Answer(const ChoicePoint& point) {
     const auto rank = [this](const Candidate& candidate) { return RankOf(candidate); };
     return std::ranges::min_element(point.candidates, {}, rank) - point.candidates.begin();
   }
-  if (point.is_tick) return 0;
+  if (point.is_tick || point.kind == ChoicePoint::Kind::kTimers) return 0;
   if (depth_ == branches_.size()) branches_.push_back({point.options});
   return std::min(branches_[depth_++].taken, point.options - 1);
 }
 
 std::size_t SerialFaultScheduler::RankOf(const Candidate& candidate) const {
   if (candidate.polling) return actors_ + 1;
-  if (!candidate.owner) return actors_;
+  if (!candidate.owner || candidate.paused) return actors_;
   const std::size_t place = (*candidate.owner + order_) % actors_;
   return order_ < actors_ ? place : actors_ - 1 - place;
 }

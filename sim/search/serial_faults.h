@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
-#include "sim/runtime/scheduler.h"
+#include "sim/search/enumeration.h"
 
 namespace growler::sim {
 
@@ -13,13 +14,19 @@ namespace growler::sim {
 //
 // The orders are each rotation of the actors, forwards and backwards. For up to three actors those
 // are all. A late request lands last. A scenario that does not repeat only makes it miss some runs.
-class SerialFaultScheduler final : public Scheduler {
+class SerialFaultScheduler final : public Enumeration {
  public:
   // How many owners the candidates have.
   explicit SerialFaultScheduler(std::size_t actors) : actors_(actors) {}
 
   // Prepares the next run. False if none is left.
   [[nodiscard]] bool Advance();
+
+  [[nodiscard]] std::unique_ptr<Enumeration> Clone() const override {
+    return std::make_unique<SerialFaultScheduler>(*this);
+  }
+  [[nodiscard]] bool Skip() override;
+  [[nodiscard]] Position position() const override;
 
   // Actors tell polls by their steps' footprints.
   [[nodiscard]] bool observes() const override { return true; }

@@ -15,7 +15,7 @@ using Kind = ChoicePoint::Kind;
 constexpr std::size_t kMaxChoicesReplayed = 2'000'000;
 
 bool IsUnusual(const Choice& choice) {
-  return (choice.kind == Kind::kDetail || choice.kind == Kind::kParameter) && choice.value != 0;
+  return choice.kind != Kind::kNextActor && choice.kind != Kind::kAnomaly && choice.value != 0;
 }
 
 auto CostOf(const Schedule& schedule) {

@@ -33,7 +33,12 @@ struct RunResult {
   std::optional<Violation> violation;
   // What each step did, for a subject that may do other things after the same choices.
   std::vector<std::string> outlines;
-  bool changes_steps = false;  // It has shown that runs need other steps, which later ones have.
+  // May be empty. An exhaustive search calls it for one run after another. It returns whether this
+  // one has shown that runs need other steps, which later ones then have.
+  std::function<bool()> changes_steps;
+  // Set, with the reason, if the run was cut short because it adds nothing or cannot happen. It is
+  // then neither checked nor counted.
+  std::optional<std::string> dropped;
   bool took_a_timeout = false;
 };
 
@@ -81,8 +86,7 @@ class Subject {
   // An error if the scenario could not be run. It fills in all but what Check finds.
   virtual Result<std::shared_ptr<RunResult>> Execute(Scheduler& scheduler,
                                                      const RunSettings& settings) = 0;
-  // These two take work out of Execute, which in an exhaustive search only one job can be in.
-  virtual void Prepare(std::size_t /*job*/) {}
+  // Straight after Execute, by the same job.
   virtual Status Check(RunResult& /*run*/, const RunSettings& /*settings*/) { return {}; }
   virtual void Count(const RunResult& run, Stats& stats) const { stats.Add(run.log); }
 

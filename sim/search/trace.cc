@@ -82,7 +82,7 @@ Result<Schedule> ScheduleIn(const traced::Trace& message) {
   Schedule schedule;
   schedule.reserve(message.choices_size());
   for (const traced::Choice& choice : message.choices()) {
-    if (choice.kind() > static_cast<std::uint32_t>(ChoicePoint::Kind::kParameter))
+    if (choice.kind() > static_cast<std::uint32_t>(ChoicePoint::Kind::kTimers))
       return NoTrace("it has a choice that this release does not know");
     schedule.push_back({static_cast<ChoicePoint::Kind>(choice.kind()), choice.value()});
   }

@@ -33,8 +33,13 @@ ServiceCall::Progress ServiceCall::Send(ActorId sender, FaultInjector& injector)
   std::optional<Anomaly> on_the_way;
   if (injector.can_inject()) {
     // A read that times out is only a slow read.
-    on_the_way = only_reads() ? injector.Inject({kThrottled, kErrorUnapplied})
-                              : injector.Inject({kThrottled, kErrorUnapplied, kLate, kDropped});
+    on_the_way = only_reads()
+                     ? injector.Inject({kThrottled, kErrorUnapplied, kOutage})
+                     : injector.Inject({kThrottled, kErrorUnapplied, kLate, kDropped, kOutage});
+  }
+  if (on_the_way == kOutage) {
+    Fail(injector.Detail(2) == 0 ? Failing::kOutage : Failing::kThrottled);
+    return {State::kOutage};
   }
   if (on_the_way == kThrottled || on_the_way == kErrorUnapplied) {
     Fail(on_the_way == kThrottled ? Failing::kThrottled : Failing::kErrorUnapplied);

@@ -1,4 +1,5 @@
-// The faults between a client and any service: throttles, 500s, lost replies and late requests.
+// The faults between a client and any service: throttles, 500s, outages, lost replies and late
+// requests.
 #pragma once
 
 #include <cstdint>
@@ -39,6 +40,7 @@ class ServiceCall : public PendingCall {
   enum class Failing : std::uint8_t {
     kThrottled,
     kErrorUnapplied,
+    kOutage,        // A 500, whatever the request.
     kErrorApplied,  // In the place of the reply that it had.
     kNoReply,
   };

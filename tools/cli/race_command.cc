@@ -74,8 +74,9 @@ Result<race::Scenario> ScenarioOf(const RaceArguments& arguments) {
     GROWLER_ASSIGN_OR_RETURN(scenario, ReadScenario(arguments.file));
   }
   const race::Scenario& given = arguments.given;
-  for (const auto text : {&race::Scenario::setup, &race::Scenario::faults,
-                          &race::Scenario::strategy, &race::Scenario::shard}) {
+  for (const auto text :
+       {&race::Scenario::setup, &race::Scenario::faults, &race::Scenario::strategy,
+        &race::Scenario::shard, &race::Scenario::clock}) {
     if (!(given.*text).empty()) scenario.*text = given.*text;
   }
   if (given.faults == "none") scenario.max_faults.reset();
@@ -218,6 +219,10 @@ void DeclareRace(Command& root) {
       .OneOf({"exhaustive", "random", "pct"});
   for (const auto& [name, member, min, max, help] : race::NumberSettings())
     command.Number(std::string("--") + name, given.*member, min, max, help);
+  command
+      .Text("--clock", "NAME", given.clock,
+            "virtual (default), or real to leave the programs untraced")
+      .OneOf({"virtual", "real"});
   command.Text("--shard", "I/N", given.shard, "Do only part I of N of the search");
   command.Flag("--keep-going", given.keep_going,
                "Go on after a violation, and show one of each kind");

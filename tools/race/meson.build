@@ -2,6 +2,7 @@ race_sources = files(
   'check/checker.cc',
   'check/comparison.cc',
   'check/outcome.cc',
+  'check/random_ids.cc',
   'check/serial_baseline.cc',
   'check/serial_oracle.cc',
   'endpoint/catalog_service.cc',
@@ -11,7 +12,8 @@ race_sources = files(
   'process/child.cc',
   'process/environment.cc',
   'process/folder_watch.cc',
-  'process/supervisor.cc',
+  'process/program_clock.cc',
+  'process/quick_start.cc',
   'process_subject.cc',
   'race.cc',
   'report/summary.cc',
@@ -23,6 +25,7 @@ race_sources = files(
   'run/execution.cc',
   'run/fixture.cc',
   'run/quoting.cc',
+  'run/request_slot.cc',
   'run/stable_keys.cc',
   'run/steps.cc',
   'run/worker.cc',
@@ -30,6 +33,24 @@ race_sources = files(
   'scenario/scenario_file.cc',
 )
 
-binary_units += {'race': race_sources}
+supervisor_sources = files('process/supervisor.cc')
+if host_machine.cpu_family() == 'x86_64'
+  supervisor_sources += files(
+    'process/tracing/clock_reads.cc',
+    'process/tracing/effects.cc',
+    'process/tracing/filter.cc',
+    'process/tracing/fork_template.cc',
+    'process/tracing/idle_watch.cc',
+    'process/tracing/kernel_timers.cc',
+    'process/tracing/thread_state.cc',
+    'process/tracing/timed_wait.cc',
+    'process/tracing/traced_tree.cc',
+    'process/tracing/tracee.cc',
+  )
+else
+  supervisor_sources += files('process/tracing/unsupported.cc')
+endif
+
+binary_units += {'race': race_sources, 'supervisor': supervisor_sources}
 regex_sources += files('endpoint/normalizer.cc')
 binary_dependencies += dependency('yaml-cpp', static: static)

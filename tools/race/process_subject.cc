@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "core/base/check.h"
+#include "core/base/split_mix.h"
+#include "sim/search/shrink.h"
 #include "tools/race/report/timeline.h"
 #include "tools/race/report/trace.h"
 
@@ -16,11 +18,12 @@ using Probe = sim::ProbeScheduler;
 
 constexpr std::size_t kMaxPollsFollowed = 100;
 
-// An actor is waiting once it has polled for --max-wait, and more often than most loops try. One
-// that backs off gets fewer polls, or its next pause would look like a hang.
+// By the real clock, an actor is waiting once it has polled for --max-wait, and more often than
+// most loops try. One that backs off gets fewer polls, or its next pause would look like a hang.
 Probe::StopRule StopRuleFor(const Scenario& scenario) {
   constexpr std::size_t kUsualTries = 10;
-  const std::chrono::seconds max_wait(scenario.max_wait_seconds.value());
+  if (scenario.is_traced()) return nullptr;
+  const std::chrono::seconds max_wait = scenario.max_wait();
   const Clock::duration longest = std::max<Clock::duration>(max_wait, scenario.timeout());
   return [=, start = std::optional<Clock::time_point>(), progress_at = Clock::time_point()](
              std::size_t polls, std::size_t steps_left) mutable -> std::optional<Probe::Result> {
@@ -35,6 +38,19 @@ Probe::StopRule StopRuleFor(const Scenario& scenario) {
     if (polls > kUsualTries) std::this_thread::sleep_for((max_wait - waited) / (steps_left + 1));
     return std::nullopt;
   };
+}
+
+std::vector<std::pair<std::size_t, std::size_t>> RequestsOf(const Run& run) {
+  std::vector<std::pair<std::size_t, std::size_t>> requests;
+  std::uint64_t choices = 0;
+  std::size_t step = 0;
+  for (const sim::Schedule& made : sim::StepsOf(run.schedule)) {
+    for (const auto& [kind, value] : made)
+      choices =
+          SplitMix(choices + (std::uint64_t{value} << 8U) + static_cast<unsigned>(kind)).Next();
+    if (step < run.requests.size()) requests.emplace_back(choices, run.requests[step++]);
+  }
+  return requests;
 }
 
 }  // namespace
@@ -53,40 +69,41 @@ Gating ProcessSubject::CurrentGating() {
   return gating_;
 }
 
-void ProcessSubject::Prepare(std::size_t job) {
-  Prepared& prepared = prepared_[job] = {.gating = CurrentGating()};
-  prepared.execution = Caught([&] {
-    return Execution::Start(*fixture_.workers()[job], fixture_.normalizer(), prepared.gating);
-  });
-}
-
-Result<Run> ProcessSubject::StartAndPlay(sim::Scheduler& scheduler,
-                                         const sim::RunSettings& settings) {
-  const Gating gating =
-      settings.original != nullptr ? RunOf(*settings.original).gating : CurrentGating();
-  Prepared prepared = std::exchange(prepared_[settings.job], {});
-  // What was prepared for a search that has ended is not this run's.
-  if (settings.original != nullptr) prepared = {};
-  GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Execution> execution, std::move(prepared.execution));
-  // A client may have run out of stop_rule meanwhile.
-  if (!execution || prepared.gating != gating || !execution->IsFresh()) {
-    execution.reset();
-    GROWLER_ASSIGN_OR_RETURN(execution, Execution::Start(*fixture_.workers()[settings.job],
-                                                         fixture_.normalizer(), gating));
-  }
-  return execution->Play(scheduler, settings.plan, settings.bounds);
-}
-
 Result<std::shared_ptr<sim::RunResult>> ProcessSubject::Execute(sim::Scheduler& scheduler,
                                                                 const sim::RunSettings& settings) {
-  GROWLER_ASSIGN_OR_RETURN(Run run, Caught([&] { return StartAndPlay(scheduler, settings); }));
+  const Gating gating =
+      settings.original != nullptr ? RunOf(*settings.original).gating : CurrentGating();
+  GROWLER_ASSIGN_OR_RETURN(Run run, Caught([&] {
+                             return race::Execute(*fixture_.workers()[settings.job],
+                                                  fixture_.normalizer(), scheduler, settings,
+                                                  gating);
+                           }));
+  if (run.timed_out) had_timeouts_ = true;
   if (settings.original == nullptr && fixture_.scenario().search() == sim::Strategy::kExhaustive) {
     run.outlines = OutlinesOf(run.log);
-    const std::lock_guard lock(mutex_);
-    run.Widen(gating_);
-    run.changes_steps = gating_ != run.gating;
+    Gating needed = gating;
+    run.Widen(needed);
+    run.changes_steps = [this, gating, needed, requests = RequestsOf(run)] {
+      return Learn(gating, needed, requests);
+    };
   }
   return std::make_shared<Run>(std::move(run));
+}
+
+bool ProcessSubject::Learn(const Gating& used, const Gating& needed, const Requests& requests) {
+  constexpr std::size_t kMostKept = 1'000'000;
+  const std::lock_guard lock(mutex_);
+  if (needed != used) {
+    gating_ = needed;
+    requests_.clear();
+    return true;
+  }
+  if (ids_vary_) return false;
+  if (requests_.size() > kMostKept) requests_.clear();
+  ids_vary_ = std::ranges::any_of(requests, [this](const auto& step) {
+    return requests_.insert(step).first->second != step.second;
+  });
+  return ids_vary_;
 }
 
 Status ProcessSubject::Check(sim::RunResult& run, const sim::RunSettings& settings) {
@@ -103,10 +120,10 @@ sim::ExhaustiveSearch::Settings ProcessSubject::exhaustive_settings() const {
   const Reduction reduction = scenario.all_orders ? Reduction::kNone : Reduction::kPartialOrder;
   // Repeats are left to the probes, which can tell if the clock decides how many there are.
   return {.bounds = {scenario.max_polls.value(), baseline_.bounds.max_steps},
-          .new_scheduler =
-              [this, reduction] {
-                return std::make_unique<BlurringScheduler>(baseline_.keys, reduction);
-              },
+          .new_scheduler = [this, reduction]() -> std::unique_ptr<sim::ExhaustiveScheduler> {
+            if (!ids_vary_) return std::make_unique<sim::ExhaustiveScheduler>(reduction);
+            return std::make_unique<BlurringScheduler>(baseline_.keys, reduction);
+          },
           .new_stop_rule = [&scenario] { return StopRuleFor(scenario); },
           .max_polls_followed = kMaxPollsFollowed};
 }
@@ -115,10 +132,14 @@ Failure ProcessSubject::Diverged(const std::string& where) const {
   return Fail(
       ErrorCode::kInvalidArgument,
       "the actors diverged: they did different things after the same choices. {}\n"
-      "  Exhaustive search needs actors that take no decision by chance, by the clock or by "
-      "what an earlier schedule left outside the tables. One with several requests in "
-      "flight needs --settle. Otherwise use --strategy random",
-      where);
+      "  Exhaustive search needs actors that take no decision {} or by what an earlier schedule "
+      "left outside the tables. {}",
+      where,
+      fixture_.scenario().is_traced() ? "by a race between their own threads"
+                                      : "by chance, by the clock",
+      fixture_.scenario().is_traced()
+          ? "Use --strategy random"
+          : "One with several requests in flight needs --settle. Otherwise use --strategy random");
 }
 
 // The serial oracle has one check for all differences, so a fault counts with the call that it hit.
@@ -163,6 +184,7 @@ void ProcessSubject::Describe(const sim::Recording& recording, sim::Finding& fin
   }
   Trace saved{fixture_.scenario(), run.gating, run.schedule,
               WordsOfSteps(run, fixture_.normalizer()), !run.log.finished};
+  saved.scenario.began = fixture_.began();
   for (std::size_t i = 0; i < saved.steps.size(); ++i) {
     if (i >= again.size() || again[i].request != saved.steps[i].request)
       saved.steps[i].request.clear();
@@ -172,8 +194,8 @@ void ProcessSubject::Describe(const sim::Recording& recording, sim::Finding& fin
         "--time ran out before it could be made as small as possible, and run a second time.");
   } else if (!repeats) {
     finding.timeline.notes.emplace_back(
-        "It did not happen again in a second run. The programs leave something to chance, or one "
-        "has several requests in flight and needs --settle.");
+        "It did not happen again in a second run. The programs leave something to chance, such as "
+        "a race between their own threads.");
   }
   WriteProgramRace(saved, trace);
 }

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "sim/search/subject.h"
@@ -18,13 +21,14 @@ class ProcessSubject final : public sim::Subject {
  public:
   // The fixture must outlive it, and its first worker be as the set-up left it.
   explicit ProcessSubject(const Fixture& fixture)
-      : fixture_(fixture), checker_(fixture), prepared_(fixture.workers().size()) {}
+      : fixture_(fixture), checker_(fixture), ids_vary_(!fixture.scenario().is_traced()) {}
 
   // Before a search.
   Result<sim::Workload::Runs> RunSerially();
   Checker& checker() { return checker_; }
+  // Whether some run was dropped because a client timed out.
+  [[nodiscard]] bool had_timeouts() const { return had_timeouts_; }
 
-  void Prepare(std::size_t job) override;
   Result<std::shared_ptr<sim::RunResult>> Execute(sim::Scheduler& scheduler,
                                                   const sim::RunSettings& settings) override;
   Status Check(sim::RunResult& run, const sim::RunSettings& settings) override;
@@ -42,20 +46,20 @@ class ProcessSubject final : public sim::Subject {
                 traced::Trace& trace) override;
 
  private:
-  struct Prepared {
-    Result<std::unique_ptr<Execution>> execution;  // Null if there is none.
-    Gating gating;
-  };
+  // For each step, a hash of the choices that led to it, and one of its request.
+  using Requests = std::vector<std::pair<std::size_t, std::size_t>>;
 
   Gating CurrentGating();
-  Result<Run> StartAndPlay(sim::Scheduler& scheduler, const sim::RunSettings& settings);
+  bool Learn(const Gating& used, const Gating& needed, const Requests& requests);
 
   const Fixture& fixture_;
   Checker checker_;
   SerialBaseline baseline_;
-  std::vector<Prepared> prepared_;  // By job.
-  std::mutex mutex_;                // Guards the next.
+  std::atomic<bool> had_timeouts_ = false;
+  std::atomic<bool> ids_vary_;  // The same choices have led to other requests.
+  std::mutex mutex_;            // Guards the rest.
   Gating gating_;
+  std::unordered_map<std::size_t, std::size_t> requests_;
 };
 
 // Every run of this subject's is one of these.

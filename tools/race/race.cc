@@ -86,6 +86,7 @@ Result<Verdict> SearchAndShrink(const Scenario& scenario, const Listener& listen
       Search(workloads, OptionsOf(scenario, fixture->workers().size()), callbacks));
   const double search_seconds = SecondsSince(start);
   const double own_seconds = static_cast<double>(std::clock() - processor_start) / CLOCKS_PER_SEC;
+  seen.had_timeouts = subject->had_timeouts();
   seen.tolerance = subject->checker().tolerance();
 
   std::vector<sim::Recording> bugs = result.violations;
@@ -104,12 +105,17 @@ Result<Verdict> SearchAndShrink(const Scenario& scenario, const Listener& listen
 }
 
 Result<Verdict> Retrace(const Trace& trace) {
+  if (const auto obstacle = trace.scenario.is_traced() ? ObstacleToTracing() : std::nullopt) {
+    return Fail(ErrorCode::kInvalidArgument,
+                "this trace needs the virtual clock, and this system cannot trace programs ({})",
+                *obstacle);
+  }
   GROWLER_ASSIGN_OR_RETURN(const auto fixture, Fixture::Open(trace.scenario, 1));
   Checker checker(*fixture);
   Worker& worker = *fixture->workers().front();
   sim::ReplayScheduler scheduler(trace.schedule);
-  GROWLER_ASSIGN_OR_RETURN(Run run, Execute(worker, fixture->normalizer(), scheduler,
-                                            trace.scenario.plan(), trace.gating));
+  GROWLER_ASSIGN_OR_RETURN(Run run, ExecuteWhole(worker, fixture->normalizer(), scheduler,
+                                                 trace.scenario.plan(), trace.gating));
   if (const std::optional<std::string> how = Divergence(trace, run, fixture->normalizer()))
     return FailWith(ErrorCode::kInvalidArgument, *how);
   GROWLER_RETURN_IF_ERROR(checker.Check(run, worker));
@@ -139,7 +145,13 @@ Verdict VerdictOrError(const std::function<Result<Verdict>()>& work) {
 }  // namespace
 
 Verdict Race(const Scenario& scenario, const Listener& listener) {
-  return VerdictOrError([&] { return SearchAndShrink(scenario, listener); });
+  return VerdictOrError([&] {
+    const auto obstacle = scenario.is_traced() ? ObstacleToTracing() : std::nullopt;
+    if (!obstacle) return SearchAndShrink(scenario, listener);
+    const Scenario untraced = WithRealClock(scenario, *obstacle);
+    listener.notice(FallbackText(untraced));
+    return SearchAndShrink(untraced, listener);
+  });
 }
 
 Verdict Replay(const Trace& trace) {

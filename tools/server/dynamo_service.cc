@@ -137,8 +137,9 @@ HttpResponse DynamoService::AnswerOnWorker(const HttpRequest& http) {
   const Result<Request> request = RequestIn(http);
   if (!request) return replies_.Of(request.error());
   const Result<HostedDatabase*> database = databases_.FindOrAdd(DatabaseKeyOf(http));
-  return database ? Reply(http, *request, (*database)->Call(*request))
-                  : replies_.Of(database.error());
+  if (!database) return replies_.Of(database.error());
+  return Reply(http, *request,
+               (*database)->Attempt(*request, http.Header("amz-sdk-invocation-id")));
 }
 
 std::string_view DynamoService::DatabaseKeyOf(const HttpRequest& http) const {

@@ -25,9 +25,11 @@ Status HostedDatabase::Start() {
   return StartIfStopped();
 }
 
-Result<Response> HostedDatabase::Call(const Request& request) {
+Result<Response> HostedDatabase::Call(const Request& request) { return Attempt(request, ""); }
+
+Result<Response> HostedDatabase::Attempt(const Request& request, std::string_view invocation) {
   GROWLER_ASSIGN_OR_RETURN(const Shared lock, ShareStarted());
-  return running()->Call(request);
+  return chaos_ ? chaos_->Attempt(request, invocation) : engine_->Call(request);
 }
 
 std::optional<Result<Response>> HostedDatabase::TryCall(const Request& request) {

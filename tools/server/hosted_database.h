@@ -41,6 +41,8 @@ class HostedDatabase final : public Dynamo {
   [[nodiscard]] std::uint32_t id() const { return id_; }
 
   Result<Response> Call(const Request& request) override;
+  // See Chaos.
+  Result<Response> Attempt(const Request& request, std::string_view invocation);
   // Nothing if the call could not begin at once.
   std::optional<Result<Response>> TryCall(const Request& request);
 

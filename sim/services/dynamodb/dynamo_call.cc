@@ -59,7 +59,7 @@ void DynamoCall::Fail(Failing failing) {
   } else if (failing == Failing::kErrorUnapplied) {
     reply_ = dynamo_->FailInternally(*request_);
   } else {
-    reply_ = failing == Failing::kErrorApplied ? ServerError() : Silence();
+    reply_ = failing == Failing::kNoReply ? Silence() : ServerError();
   }
 }
 

@@ -34,8 +34,9 @@ void LogChange(const engine::ItemChange& change, StepLoop& loop) {
   loop.NoteRowChanged();
   if (std::optional<DetailedLog>& details = loop.log().details) {
     NoteKeys(*change.table, *details);
-    details->steps.back().changes.push_back(
-        {change.table->name, change.after ? *change.after : change.before.value(), !change.after});
+    details->steps.back().changes.push_back({change.table->name,
+                                             change.after ? *change.after : change.before.value(),
+                                             !change.after, change.expired});
   }
 }
 

@@ -6,6 +6,7 @@
 #include "core/engine/planning/access.h"
 #include "sim/services/dynamodb/batch_parts.h"
 #include "sim/services/dynamodb/errors.h"
+#include "sim/services/dynamodb/expiry.h"
 #include "sim/services/dynamodb/weak_reads.h"
 
 namespace growler::sim {
@@ -34,6 +35,8 @@ bool CanBeSlow(const Request& request, const Plan& plan, AccessKind kind,
 }  // namespace
 
 Delivery SimulatedDynamo::Receive(ActorId sender, const Request& request, ReplyFaults* faults) {
+  // A transaction in flight has read its items, and is yet to write them.
+  if (expires_ && in_flight_.empty()) ExpireBefore(request, tracked_);
   std::optional<Delivery> refused = faults != nullptr ? RefuseNewTable(request) : std::nullopt;
   return refused ? std::move(*refused) : Serve(sender, request, faults);
 }

@@ -45,6 +45,8 @@ class SimulatedDynamo {
 
   void Watch(TrackedEngine::Observer observer) { tracked_.Watch(std::move(observer)); }
   void StoreTransactionsWhole() { in_flight_.StoreTransactionsWhole(); }
+  // Time to live then deletes an expired item whenever the scheduler says.
+  void LetItemsExpire() { expires_ = true; }
   // For a simulated DynamoDB that lives long: no read will miss what was written before that time,
   // or far back.
   void Settle(Time time);
@@ -78,6 +80,7 @@ class SimulatedDynamo {
   TrackedEngine tracked_;
   InFlightCalls in_flight_;
   FaultInjector& injector_;
+  bool expires_ = false;
   std::vector<NewTable> new_tables_;       // Those that nobody has yet seen ready.
   std::list<Cancellation> cancellations_;  // The latest first.
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/check.h"
+#include "core/engine/maintenance.h"
 #include "core/engine/storage/key_layout.h"
 
 namespace growler::sim {
@@ -39,6 +40,10 @@ Status TrackedEngine::Commit(engine::ChangeSet changes) {
     if (injector_.has_faults()) history_.Add(std::move(change), clock_.Now());
   }
   return {};
+}
+
+std::vector<engine::ItemChange> TrackedEngine::Expired() {
+  return engine::ExpiredItems(*engine_.CurrentSchema(), storage_, clock_.Now()).value();
 }
 
 void TrackedEngine::Hide(engine::ItemChange change) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <utility>
+#include <vector>
 
 #include "core/engine/engine.h"
 #include "sim/runtime/fault_injector.h"
@@ -31,6 +32,8 @@ class TrackedEngine {
   engine::Plan PlanOn(const StorageReader& view, const Request& request);
   engine::Plan PlanNow(const Request& request) { return PlanOn(storage(), request); }
   Status Commit(engine::ChangeSet changes);
+  // The deletions that time to live may make now.
+  std::vector<engine::ItemChange> Expired();
 
   // Keeps a committed change from all reads, until the keys that it wrote are revealed. Nothing may
   // write to its item meanwhile.

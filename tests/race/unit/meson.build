@@ -9,5 +9,12 @@ suites += {
   ),
 }
 suite_objects += {
-  'race': [objects['race'], objects['regex'], objects['request_parser'], objects['http'], objects['server']],
+  'race': [
+    objects['race'],
+    objects['supervisor'],
+    objects['regex'],
+    objects['request_parser'],
+    objects['http'],
+    objects['server'],
+  ],
 }

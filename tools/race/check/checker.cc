@@ -4,23 +4,28 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/base/digest.h"
 #include "tools/race/run/quoting.h"
 
 namespace growler::race {
 namespace {
 
-Status WriteResults(const Run& run, const Worker& worker) {
+std::string ResultsOf(const Run& run, const Worker& worker) {
   nlohmann::ordered_json results;
   for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
     const ExitInfo& exit_info = run.results[actor].exit_info.value();
     results[worker.scenario().actors[actor].name] = {{"status", exit_info.status},
                                                      {"output", exit_info.output}};
   }
+  return results.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Status WriteResults(const std::string& results, const Worker& worker) {
   // A file that is cut short and written again makes ext4 wait for the disk.
   std::error_code ignored;
   std::filesystem::remove(worker.results_file(), ignored);
   std::ofstream file(worker.results_file());
-  file << results.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << std::flush;
+  file << results << std::flush;
   return file ? Status() : SystemFailure("write $GROWLER_RESULTS");
 }
 
@@ -31,6 +36,7 @@ Checker::Checker(const Fixture& fixture) : fixture_(fixture) {
 }
 
 Status Checker::Check(Run& run, Worker& worker, Confirm confirm) {
+  if (run.dropped) return {};
   if (oracle_ && run.gating.order) {
     oracle_->Remember(run, worker);
   } else if (!run.violation) {
@@ -46,11 +52,30 @@ Status Checker::Check(Run& run, Worker& worker, Confirm confirm) {
   return {};
 }
 
-Status Checker::AskTheCheck(Run& run, Worker& worker) const {
+// A traced check is known to see nothing but the services, unless some program has changed more.
+Result<ExitInfo> Checker::RecallOrRunCheck(const Run& run, Worker& worker) {
+  constexpr std::size_t kMostKept = 100'000;
+  const std::string results = ResultsOf(run, worker);
+  const auto sees_more = [&] {
+    return run.changed_files || (worker.Effects() & SharedPage::kOutside) != 0;
+  };
+  const std::string state =
+      sees_more() ? ""
+                  : DigestOf(fmt::format("{} {} {}", worker.State(),
+                                         run.check_time().time_since_epoch().count(), results));
+  if (const std::lock_guard lock(mutex_); judged_.contains(state)) return judged_.at(state);
+  GROWLER_RETURN_IF_ERROR(WriteResults(results, worker));
+  GROWLER_ASSIGN_OR_RETURN(ExitInfo exit_info, worker.RunCheck(run.check_time()));
+  const std::lock_guard lock(mutex_);
+  if (exit_info.status == 0 && !sees_more() && judged_.size() < kMostKept)
+    judged_.emplace(state, ExitInfo{.refusals = exit_info.refusals});
+  return exit_info;
+}
+
+Status Checker::AskTheCheck(Run& run, Worker& worker) {
   constexpr int kNotExecutable = 126;
   constexpr int kNotFound = 127;
-  GROWLER_RETURN_IF_ERROR(WriteResults(run, worker));
-  GROWLER_ASSIGN_OR_RETURN(const ExitInfo exit_info, worker.RunCheck());
+  GROWLER_ASSIGN_OR_RETURN(const ExitInfo exit_info, RecallOrRunCheck(run, worker));
   for (const std::string& what : exit_info.refusals)
     run.refusals.emplace(fixture_.scenario().check.name, what);
   if (exit_info.status == 0) return {};
@@ -71,8 +96,8 @@ Status Checker::AskTheOracle(Run& run, Worker& worker, Confirm confirm) {
     if (!objection || objection->kind == Mismatch::Kind::kFacts) break;
     if (objection->kind != Mismatch::Kind::kTies) oracle_->ForgetTimes();
     sim::ReplayScheduler scheduler(run.schedule);
-    GROWLER_ASSIGN_OR_RETURN(Run again, Execute(worker, fixture_.normalizer(), scheduler,
-                                                fixture_.scenario().plan(), run.gating));
+    GROWLER_ASSIGN_OR_RETURN(Run again, ExecuteWhole(worker, fixture_.normalizer(), scheduler,
+                                                     fixture_.scenario().plan(), run.gating));
     if (again.trouble) {
       run = std::move(again);
       return {};

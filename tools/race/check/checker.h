@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <mutex>
 #include <optional>
-#include <set>
 #include <string>
-#include <utility>
 
 #include "tools/race/check/serial_oracle.h"
 
@@ -26,11 +26,14 @@ class Checker {
   Duration tolerance() { return oracle_ ? oracle_->tolerance() : Duration(); }
 
  private:
-  Status AskTheCheck(Run& run, Worker& worker) const;
+  Status AskTheCheck(Run& run, Worker& worker);
+  Result<ExitInfo> RecallOrRunCheck(const Run& run, Worker& worker);
   Status AskTheOracle(Run& run, Worker& worker, Confirm confirm);
 
   const Fixture& fixture_;
   std::optional<SerialOracle> oracle_;
+  std::mutex mutex_;                        // Guards the next.
+  std::map<std::string, ExitInfo> judged_;  // By all that the check could see.
 };
 
 }  // namespace growler::race

@@ -219,7 +219,7 @@ Outcome OutcomeOf(Worker& worker, const Run& run, const Normalizer& normalizer,
   for (const auto& [table, key] : tables.key_attributes) writer.AddTable(table);
   for (const sim::DetailedLog::Row* row : InOrderOfWriting(tables.before, run.log.details))
     writer.AddItem(row->table, tables.key_attributes.at(row->table), row->item);
-  Outcome outcome{.began = run.began, .ended = run.ended};
+  Outcome outcome{.began = run.began - run.skew, .ended = run.ended + run.skew};
   if (run.changed_files) AddFiles(worker, normalizer, writer, outcome);
   outcome.facts = writer.Take();
   if (run.log.details) AddWrittenTimes(*run.log.details, {normalizer, constants}, outcome);

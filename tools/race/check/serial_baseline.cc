@@ -51,8 +51,8 @@ Result<SerialBaseline> RunSerialBaseline(const Fixture& fixture, Checker& checke
   const auto execute = [&](bool reversed) -> Result<Run> {
     Worker& worker = reversed ? *fixture.workers().back() : *fixture.workers().front();
     GROWLER_ASSIGN_OR_RETURN(
-        Run run, Execute(worker, fixture.normalizer(), schedulers.at(reversed ? 1 : 0), {},
-                         {OrderOf(fixture.scenario(), reversed)}));
+        Run run, ExecuteWhole(worker, fixture.normalizer(), schedulers.at(reversed ? 1 : 0), {},
+                              {OrderOf(fixture.scenario(), reversed)}));
     GROWLER_RETURN_IF_ERROR(checker.Check(run, worker));
     return run;
   };

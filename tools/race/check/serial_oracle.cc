@@ -23,6 +23,39 @@ bool RespectsStarts(const Scenario& scenario, const std::vector<std::size_t>& or
   return true;
 }
 
+constexpr std::size_t kMostExpiriesPlaced = 2;
+
+// The same order, slower, over a second later and with other random bytes.
+SerialOrder TwinOf(SerialOrder order) {
+  order.delay = kOverASecond;
+  order.pause = kOverAMillisecond;
+  return order;
+}
+
+// Time to live may delete an item between any two actors, or not at all. Many go together.
+std::vector<SerialOrder> WithExpiriesOf(const Run& run, const std::vector<std::size_t>& cast) {
+  std::vector<std::set<std::string>> groups{run.expired};
+  if (run.expired.size() <= kMostExpiriesPlaced) {
+    groups.clear();
+    for (const std::string& key : run.expired) groups.push_back({key});
+  }
+  std::vector<SerialOrder> orders{{cast}};
+  for (const std::set<std::string>& keys : groups) {
+    for (const SerialOrder& without : std::vector(orders)) {
+      for (std::size_t place = 0; place <= cast.size(); ++place) {
+        SerialOrder& order = orders.emplace_back(without);
+        order.expiries[place].insert(keys.begin(), keys.end());
+        order.expired_by = run.check_time();
+      }
+    }
+  }
+  return orders;
+}
+
+bool HaveOtherFacts(const std::optional<Mismatch>& mismatch) {
+  return mismatch && mismatch->kind == Mismatch::Kind::kFacts;
+}
+
 // Long enough for the coarsest of its clocks to tick.
 Duration PauseFor(const Outcome& outcome) {
   Duration tick(0);
@@ -99,7 +132,7 @@ void SerialOracle::Remember(const Run& serial_run, Worker& worker) {
 
 Result<std::optional<SerialOracle::Dissent>> SerialOracle::Check(const Run& run, Worker& worker) {
   const Outcome outcome = OutcomeOf(worker, run, fixture_.normalizer(), constants_);
-  Inquiry inquiry{outcome, worker};
+  Inquiry inquiry{run, outcome, worker};
   Result<std::optional<Dissent>> objection = Examine(run, inquiry);
   if (!inquiry.trouble) return objection;
   return std::optional(
@@ -124,8 +157,12 @@ Duration SerialOracle::tolerance() {
 Result<std::optional<SerialOracle::Dissent>> SerialOracle::Examine(const Run& run,
                                                                    Inquiry& inquiry) {
   GROWLER_ASSIGN_OR_RETURN(const std::optional<WayOfFailing> way, FindNewFailure(run, inquiry));
+  if (run.expired.size() > kMostExpiriesPlaced) {
+    inquiry.doubt =
+        "Time to live deleted too many items for the serial oracle to place. Give a check.";
+  }
   const std::string name = way ? fixture_.scenario().actors[way->actor].name : "";
-  if (way && !IsSerialGist(*way))
+  if (way && !IsSerialGist(*way) && !inquiry.doubt)
     return std::optional(Dissent{NewFailureOf(name, run.results[way->actor])});
   // An order that was given up on may only have been waiting for a lease to run out.
   for (const bool patient : {false, true}) {
@@ -178,8 +215,9 @@ Result<std::optional<WayOfFailing>> SerialOracle::FindNewFailure(const Run& run,
     inquiry.patient = patient;
     do {
       if (!unexplained()) return std::optional<WayOfFailing>();
-      SerialOrder order{all};
-      if (RespectsStarts(scenario, all)) GROWLER_RETURN_IF_ERROR(RecallOrWait(order, inquiry));
+      if (!RespectsStarts(scenario, all)) continue;
+      for (SerialOrder& order : WithExpiriesOf(run, all))
+        GROWLER_RETURN_IF_ERROR(RecallOrWait(order, inquiry));
     } while (std::ranges::next_permutation(all).found);
   }
   return unexplained();
@@ -208,37 +246,56 @@ Result<bool> SerialOracle::FitsAnOrder(std::vector<std::size_t> cast,
                                        const std::set<std::size_t>& ignored, Inquiry& inquiry) {
   do {
     if (!RespectsStarts(fixture_.scenario(), cast)) continue;
-    SerialOrder order{cast};
-    GROWLER_ASSIGN_OR_RETURN(const Known serial, RecallOrWait(order, inquiry));
-    if (!serial) continue;
-    GROWLER_ASSIGN_OR_RETURN(auto mismatch, CompareWith(order, *serial, ignored, inquiry));
-    if (!mismatch) {
-      inquiry.doubt = DoubtAboutLeftovers(inquiry.outcome, *serial);
-      if (!inquiry.doubt) return true;
-    } else if (!inquiry.nearest || DistanceOf(*mismatch) < DistanceOf(inquiry.nearest->mismatch)) {
-      inquiry.nearest = {order, std::move(*mismatch)};
+    for (SerialOrder& order : WithExpiriesOf(inquiry.run, cast)) {
+      GROWLER_ASSIGN_OR_RETURN(const Known serial, RecallOrWait(order, inquiry));
+      if (!serial) continue;
+      GROWLER_ASSIGN_OR_RETURN(auto mismatch, CompareWith(order, *serial, ignored, inquiry));
+      if (!mismatch) {
+        inquiry.doubt = DoubtAboutLeftovers(inquiry.outcome, *serial);
+        if (!inquiry.doubt) return true;
+      } else if (!inquiry.nearest ||
+                 DistanceOf(*mismatch) < DistanceOf(inquiry.nearest->mismatch)) {
+        inquiry.nearest = {order, std::move(*mismatch)};
+      }
     }
   } while (std::ranges::next_permutation(cast).found);
   return false;
 }
 
-Result<std::optional<Mismatch>> SerialOracle::CompareWith(SerialOrder order, const Outcome& serial,
+Result<std::optional<Mismatch>> SerialOracle::CompareWith(const SerialOrder& order,
+                                                          const Outcome& serial,
                                                           const std::set<std::size_t>& ignored,
                                                           Inquiry& inquiry) {
-  const Outcome& raced = inquiry.outcome;
+  GROWLER_ASSIGN_OR_RETURN(auto mismatch, CompareBlanked(order, serial, {}, ignored, inquiry));
+  const RandomIds any = RandomIds::Any();
+  if (!HaveOtherFacts(mismatch) ||
+      HaveOtherFacts(Compare(any.Blanked(inquiry.outcome), any.Blanked(serial), ignored))) {
+    return mismatch;
+  }
+  GROWLER_ASSIGN_OR_RETURN(const Known twin, Recall(TwinOf(order), inquiry));
+  if (!twin) return mismatch;
+  return CompareBlanked(order, serial, RandomIds(serial, *twin), ignored, inquiry);
+}
+
+Result<std::optional<Mismatch>> SerialOracle::CompareBlanked(SerialOrder order,
+                                                             const Outcome& plain,
+                                                             const RandomIds& ids,
+                                                             const std::set<std::size_t>& ignored,
+                                                             Inquiry& inquiry) {
+  const Outcome raced = ids.Blanked(inquiry.outcome);
+  const Outcome serial = ids.Blanked(plain);
   std::optional<Mismatch> mismatch = Compare(raced, serial, ignored);
   if (mismatch && mismatch->kind == Mismatch::Kind::kTies) {  // They may have tied by chance.
     order.pause = PauseFor(serial);
     GROWLER_ASSIGN_OR_RETURN(const Known slow, Recall(order, inquiry));
-    if (slow) mismatch = Compare(raced, *slow, ignored);
+    if (slow) mismatch = Compare(raced, ids.Blanked(*slow), ignored);
   }
   if (mismatch || HaveEqualTimes(raced, serial, ignored)) return mismatch;
-  order.delay = kOverASecond;
-  order.pause = kOverAMillisecond;
-  GROWLER_ASSIGN_OR_RETURN(const Known later, Recall(order, inquiry));
-  if (const std::lock_guard lock(mutex_); later)
-    tolerance_ = std::max(tolerance_, ToleranceOf(raced, serial));
-  return CompareTimes(raced, serial, later ? *later : serial, ignored);
+  GROWLER_ASSIGN_OR_RETURN(const Known later, Recall(TwinOf(order), inquiry));
+  if (!later) return CompareTimes(raced, serial, serial, ignored);
+  if (const std::lock_guard lock(mutex_); ToleranceOf(raced, serial) > tolerance_)
+    tolerance_ = ToleranceOf(raced, serial);
+  return CompareTimes(raced, serial, ids.Blanked(*later), ignored);
 }
 
 SerialOracle::Known SerialOracle::OutcomeIfFinished(const Run& run, Worker& worker) const {
@@ -249,8 +306,8 @@ SerialOracle::Known SerialOracle::OutcomeIfFinished(const Run& run, Worker& work
 Result<SerialOracle::Known> SerialOracle::RunAfresh(const SerialOrder& order,
                                                     Inquiry& inquiry) const {
   sim::ReplayScheduler plainest;
-  GROWLER_ASSIGN_OR_RETURN(Run run,
-                           Execute(inquiry.worker, fixture_.normalizer(), plainest, {}, {order}));
+  GROWLER_ASSIGN_OR_RETURN(
+      Run run, ExecuteWhole(inquiry.worker, fixture_.normalizer(), plainest, {}, {order}));
   // One that only polls may be waiting for an actor that comes later, or is left out.
   if (!run.trouble || !run.log.finished || order.actors.size() < run.results.size())
     return OutcomeIfFinished(run, inquiry.worker);
@@ -282,9 +339,12 @@ SerialOracle::Known SerialOracle::Keep(const SerialOrder& order, const Known& ou
 Status SerialOracle::CheckRepeatable(const SerialOrder& order, Inquiry& inquiry) {
   if (const std::lock_guard lock(mutex_); repeatable_.contains(order)) return {};
   GROWLER_ASSIGN_OR_RETURN(const Known first, Recall(order, inquiry));
-  GROWLER_ASSIGN_OR_RETURN(const Known second, RunAfresh(order, inquiry));
-  const std::optional<Mismatch> mismatch =
-      first && second ? Compare(*second, *first, {}) : Mismatch{.raced = {"it does not finish"}};
+  GROWLER_ASSIGN_OR_RETURN(const Known second, Recall(TwinOf(order), inquiry));
+  std::optional<Mismatch> mismatch = Mismatch{.raced = {"it does not finish"}};
+  if (first && second) {
+    const RandomIds ids(*first, *second);
+    mismatch = Compare(ids.Blanked(*second), ids.Blanked(*first), {});
+  }
   if (mismatch && mismatch->kind == Mismatch::Kind::kFacts)
     return FailWith(ErrorCode::kInvalidArgument, NotRepeatable(NameOf(order.actors), *mismatch));
   const std::lock_guard lock(mutex_);

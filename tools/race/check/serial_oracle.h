@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tools/race/check/comparison.h"
+#include "tools/race/check/random_ids.h"
 #include "tools/race/run/fixture.h"
 
 namespace growler::race {
@@ -49,6 +50,7 @@ class SerialOracle {
 
   // One comparison of a run with all the orders.
   struct Inquiry {
+    const Run& run;
     const Outcome& outcome;
     Worker& worker;
     bool patient = false;
@@ -63,9 +65,13 @@ class SerialOracle {
   Result<bool> FitsSomeCast(const Run& run, Inquiry& inquiry);
   Result<bool> FitsAnOrder(std::vector<std::size_t> cast, const std::set<std::size_t>& ignored,
                            Inquiry& inquiry);
-  Result<std::optional<Mismatch>> CompareWith(SerialOrder order, const Outcome& serial,
+  Result<std::optional<Mismatch>> CompareWith(const SerialOrder& order, const Outcome& serial,
                                               const std::set<std::size_t>& ignored,
                                               Inquiry& inquiry);
+  Result<std::optional<Mismatch>> CompareBlanked(SerialOrder order, const Outcome& plain,
+                                                 const RandomIds& ids,
+                                                 const std::set<std::size_t>& ignored,
+                                                 Inquiry& inquiry);
   Known Keep(const SerialOrder& order, const Known& outcome);
   [[nodiscard]] Known OutcomeIfFinished(const Run& run, Worker& worker) const;
   Result<Known> RunAfresh(const SerialOrder& order, Inquiry& inquiry) const;

@@ -57,9 +57,10 @@ class MountedFiles final : public Files {
 
 class CatalogService final : public Service {
  public:
-  // Clients stamp their snapshots with the real time, which the catalog must not lag behind.
+  explicit CatalogService(Env& clock) : clock_(clock) {}
+
   Status Open(const std::filesystem::path& warehouse, const std::filesystem::path& shown) {
-    GROWLER_ASSIGN_OR_RETURN(engine_, engine::Engine::Open(storage_, SystemEnv()));
+    GROWLER_ASSIGN_OR_RETURN(engine_, engine::Engine::Open(storage_, clock_));
     GROWLER_ASSIGN_OR_RETURN(allowed_, AllowListedFiles::Around(local_, {warehouse}, {}));
     files_ = std::make_unique<MountedFiles>(*allowed_, warehouse, shown);
     options_.warehouse = "file://" + shown.native();
@@ -96,7 +97,7 @@ class CatalogService final : public Service {
   }
 
   HttpResponse Answer(const HttpRequest& request) {
-    return rest::Answer({*engine_, *files_, SystemEnv(), options_}, settings_, request);
+    return rest::Answer({*engine_, *files_, clock_, options_}, settings_, request);
   }
 
   // As the step under way. The whole catalog counts as one thing, since any commit writes files.
@@ -135,6 +136,7 @@ class CatalogService final : public Service {
     }
   }
 
+  Env& clock_;
   MemoryStorage storage_;
   std::unique_ptr<engine::Engine> engine_;
   LocalFiles local_;
@@ -243,8 +245,9 @@ Service::Decoded CatalogService::Decode(const HttpRequest& request) {
 }  // namespace
 
 Result<std::unique_ptr<Service>> OpenCatalogService(const std::filesystem::path& warehouse,
-                                                    const std::filesystem::path& shown) {
-  auto service = std::make_unique<CatalogService>();
+                                                    const std::filesystem::path& shown,
+                                                    Env& clock) {
+  auto service = std::make_unique<CatalogService>(clock);
   GROWLER_RETURN_IF_ERROR(service->Open(warehouse, shown));
   return service;
 }

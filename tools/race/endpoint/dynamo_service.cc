@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/base/check.h"
+#include "core/engine/maintenance.h"
 #include "core/engine/planning/access.h"
 #include "core/wire/wire.h"
 #include "sim/services/dynamodb/dynamo_call.h"
@@ -80,19 +81,46 @@ class DynamoService final : public Service {
   void BeginRun(sim::StepLoop& loop) override {
     simulated_ = std::make_unique<sim::SimulatedDynamo>(*engine_, storage_, clock_, loop.injector(),
                                                         loop.footprints());
-    simulated_->Watch([&loop](const engine::ItemChange& change) { LogChange(change, loop); });
+    simulated_->LetItemsExpire();
+    loop_ = &loop;
+    expired_.clear();
+    simulated_->Watch([this](const engine::ItemChange& change) {
+      if (change.expired) expired_.insert(change.key);
+      LogChange(change, *loop_);
+    });
   }
   void EndRun() override { simulated_.reset(); }
   void AddRows(sim::DetailedLog& rows) override { sim::AddItems(*engine_, rows); }
 
+  [[nodiscard]] std::set<std::string> ExpiredAt(Time time) const override {
+    std::set<std::string> keys;
+    for (const engine::ItemChange& change : Expiries(time)) keys.insert(change.key);
+    return keys;
+  }
+  void Expire(const std::set<std::string>& keys, Time time, bool logged) override {
+    for (const engine::ItemChange& change : Expiries(time)) {
+      if (!keys.contains(change.key)) continue;
+      GROWLER_CHECK(engine_->Commit({.items = {change}}));
+      if (logged) LogChange(change, *loop_);
+    }
+  }
+  [[nodiscard]] std::set<std::string> expired() const override { return expired_; }
+
  private:
   class HeldRequest;
+
+  [[nodiscard]] std::vector<engine::ItemChange> Expiries(Time time) const {
+    return engine::ExpiredItems(*engine_->CurrentSchema(), storage_, time).value();
+  }
 
   Env& clock_;
   MemoryStorage storage_;
   std::unique_ptr<engine::Engine> engine_;
   std::shared_ptr<const engine::Schema> first_schema_;
-  std::unique_ptr<sim::SimulatedDynamo> simulated_;  // During a run.
+  // These three are of a run.
+  std::unique_ptr<sim::SimulatedDynamo> simulated_;
+  sim::StepLoop* loop_ = nullptr;
+  std::set<std::string> expired_;
 };
 
 class DynamoService::HeldRequest final : public ServiceRequest {

@@ -19,8 +19,11 @@ constexpr std::size_t kMaxHeldBytes = 64 * kMiB;
 
 }  // namespace
 
-Endpoint::Endpoint(Descriptor listener, std::string address, Services services)
-    : listener_(std::move(listener)), address_(std::move(address)), services_(services) {}
+Endpoint::Endpoint(Descriptor listener, std::uint16_t port, Services services)
+    : listener_(std::move(listener)),
+      port_(port),
+      address_(fmt::format("127.0.0.1:{}", port)),
+      services_(services) {}
 
 Result<std::unique_ptr<Endpoint>> Endpoint::Open(Services services) {
   Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
@@ -34,8 +37,8 @@ Result<std::unique_ptr<Endpoint>> Endpoint::Open(Services services) {
       getsockname(listener.get(), generic, &size) != 0) {
     return SystemFailure("listen on 127.0.0.1");
   }
-  return std::unique_ptr<Endpoint>(new Endpoint(
-      std::move(listener), fmt::format("127.0.0.1:{}", ntohs(address.sin_port)), services));
+  return std::unique_ptr<Endpoint>(
+      new Endpoint(std::move(listener), ntohs(address.sin_port), services));
 }
 
 void Endpoint::AddTo(PollSet& poll_set) const {
@@ -51,17 +54,35 @@ std::vector<PendingRequest> Endpoint::Receive(const PollSet& poll_set) {
     auto& [id, connection] = *entry;
     const bool open = !poll_set.MayBeReady(connection.socket) || Read(connection);
     Parse(id, connection, requests);
-    entry = open && Flush(connection) ? std::next(entry) : connections_.erase(entry);
+    const bool goes_on = open && Flush(connection);
+    activity_ += goes_on ? 0 : 1;
+    // A client that waits for its first bytes to be acknowledged would look idle.
+    if (const int on = 1; goes_on && connection.parser.mid_request())
+      setsockopt(connection.socket.get(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
+    entry = goes_on ? std::next(entry) : connections_.erase(entry);
   }
   return requests;
 }
 
-void Endpoint::Answer(const PendingRequest& pending) {
+bool Endpoint::in_transit() const {
+  return std::ranges::any_of(connections_, [](const auto& entry) {
+    const Connection& connection = entry.second;
+    return !connection.unsent.empty() || (!connection.held && connection.parser.mid_request());
+  });
+}
+
+HttpResponse Endpoint::Answer(const PendingRequest& pending) {
+  auto [response, unserved] = pending.request->TakeResponse(address_);
+  if (unserved && IsAwaited(pending)) NoteRefusal(std::move(*unserved));
+  AnswerWith(pending, response);
+  return std::move(response);
+}
+
+void Endpoint::AnswerWith(const PendingRequest& pending, const HttpResponse& response) {
   const auto found = connections_.find(pending.connection);
   if (found == connections_.end()) return;
   Connection& connection = found->second;
-  auto [response, unserved] = pending.request->TakeResponse(address_);
-  if (unserved) NoteRefusal(std::move(*unserved));
+  ++activity_;
   connection.held = false;
   if (!response.hang_up) Queue(connection, response);
   if (response.hang_up || !Flush(connection)) connections_.erase(found);
@@ -76,6 +97,7 @@ void Endpoint::Accept() {
   for (;;) {
     Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
     if (!socket.is_open()) return;
+    ++activity_;
     if (connections_.size() < kMaxEndpointConnections) {
       connections_[++accepted_].socket = std::move(socket);
     } else {
@@ -94,6 +116,7 @@ bool Endpoint::Read(Connection& connection) {
   while (connection.parser.held_bytes() < kMaxHeldBytes) {
     const ssize_t size = read(connection.socket.get(), buffer.data(), buffer.size());
     if (size <= 0) return size < 0 && errno == EAGAIN;
+    ++activity_;
     connection.parser.Add({buffer.data(), static_cast<std::size_t>(size)});
   }
   return false;
@@ -104,6 +127,7 @@ bool Endpoint::Flush(Connection& connection) {
   while (!unsent.empty()) {
     const ssize_t size = send(connection.socket.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
     if (size < 0) return errno == EAGAIN;
+    ++activity_;
     unsent.erase(0, size);
   }
   return !connection.closing;

@@ -37,6 +37,12 @@ class Endpoint {
   // All requests so far, also those that were refused.
   [[nodiscard]] std::uint64_t calls() const { return calls_; }
 
+  [[nodiscard]] std::uint16_t port() const { return port_; }
+  // It grows with all that may wake the program: bytes read or sent, and connections closed.
+  [[nodiscard]] std::uint64_t activity() const { return activity_; }
+  // Whether part of a request or a reply is on its way, which the kernel may hold back a while.
+  [[nodiscard]] bool in_transit() const;
+
   Refusals TakeRefusals() { return std::exchange(refusals_, {}); }
 
   void AddTo(PollSet& poll_set) const;
@@ -47,7 +53,8 @@ class Endpoint {
     return connections_.contains(pending.connection);
   }
   // The request has been served. For silence it hangs up.
-  void Answer(const PendingRequest& pending);
+  HttpResponse Answer(const PendingRequest& pending);
+  void AnswerWith(const PendingRequest& pending, const HttpResponse& response);
   void HangUpAll();
 
  private:
@@ -59,22 +66,24 @@ class Endpoint {
     bool closing = false;  // Once all is sent.
   };
 
-  Endpoint(Descriptor listener, std::string address, Services services);
+  Endpoint(Descriptor listener, std::uint16_t port, Services services);
 
   void Accept();
   void NoteRefusal(std::string what);
   // These two return whether the connection goes on.
-  static bool Read(Connection& connection);
-  static bool Flush(Connection& connection);
+  bool Read(Connection& connection);
+  bool Flush(Connection& connection);
   void Parse(std::uint64_t id, Connection& connection, std::vector<PendingRequest>& requests);
   static void Queue(Connection& connection, const HttpResponse& response);
 
   Descriptor listener_;
+  std::uint16_t port_;
   std::string address_;
   Services services_;
   std::map<std::uint64_t, Connection> connections_;
   std::uint64_t accepted_ = 0;
   std::uint64_t calls_ = 0;
+  std::uint64_t activity_ = 0;
   Refusals refusals_;
 };
 

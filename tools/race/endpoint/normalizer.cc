@@ -25,8 +25,8 @@ constexpr std::size_t kShortestBuiltIn = 10;  // Seconds since 1970.
 constexpr std::size_t kIsoSecondsLength = 19;
 
 // Anything else is a constant, or a number that only looks like a time.
-bool IsNearThePresent(std::string_view time) {
-  const Duration ahead = TimeOf(time) - SystemEnv().Now();
+bool IsNear(Time present, std::string_view time) {
+  const Duration ahead = TimeOf(time) - present;
   return ahead > -std::chrono::days(3) && ahead < std::chrono::years(2);
 }
 
@@ -78,7 +78,7 @@ struct Normalizer::Patterns {
            found != end; ++found) {
         const auto begin = static_cast<std::size_t>((*found)[0].first - text.begin());
         const auto size = static_cast<std::size_t>(found->length());
-        if (kind == Kind::kTime && !IsNearThePresent(text.substr(begin, size))) continue;
+        if (kind == Kind::kTime && !IsNear(present, text.substr(begin, size))) continue;
         const auto next = matches.lower_bound(begin + size);
         if (next == matches.begin() ||
             std::prev(next)->first + std::prev(next)->second.size <= begin)
@@ -89,11 +89,13 @@ struct Normalizer::Patterns {
   }
 
   std::vector<Pattern> all;  // An earlier one wins.
+  Time present;
 };
 
-Result<Normalizer> Normalizer::With(const std::vector<std::string>& masks,
-                                    const std::string& root) {
+Result<Normalizer> Normalizer::With(const std::vector<std::string>& masks, const std::string& root,
+                                    Time present) {
   auto patterns = std::make_shared<Patterns>();
+  patterns->present = present;
   patterns->all.push_back({boost::regex(fmt::format(R"(\Q{}\E/\d+/warehouse)", root)), {}});
   for (const std::string& mask : masks) {
     try {

@@ -22,7 +22,8 @@ class Normalizer {
   using Replacer = std::function<std::string(Kind kind, std::string_view id)>;
 
   // `root` is the folder that the warehouses are in.
-  static Result<Normalizer> With(const std::vector<std::string>& masks, const std::string& root);
+  static Result<Normalizer> With(const std::vector<std::string>& masks, const std::string& root,
+                                 Time present = SystemEnv().Now());
 
   // From left to right. A warehouse's path becomes $GROWLER_WAREHOUSE.
   [[nodiscard]] std::string Replace(std::string_view text, const Replacer& replace) const;

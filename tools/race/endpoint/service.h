@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -68,6 +69,13 @@ class Service {
   // Between these two, its requests are steps of that loop, whose log has its changes.
   virtual void BeginRun(sim::StepLoop& loop) = 0;
   virtual void EndRun() = 0;
+
+  // These three are for a service with time to live. Each item goes by a key of the service's own.
+  [[nodiscard]] virtual std::set<std::string> ExpiredAt(Time /*time*/) const { return {}; }
+  // Deletes those of the items that have expired by then. `logged` is for a step.
+  virtual void Expire(const std::set<std::string>& /*keys*/, Time /*time*/, bool /*logged*/) {}
+  // Those that were deleted before the requests of this run.
+  [[nodiscard]] virtual std::set<std::string> expired() const { return {}; }
 
   // Adds all that it holds to `before`, as rows for the timeline and facts for the serial oracle.
   virtual void AddRows(sim::DetailedLog& rows) = 0;

@@ -5,15 +5,18 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "tools/race/process/protocol.h"
 
 namespace growler::race {
 
-inline constexpr std::string_view kSupervisorFlag = "--internal-keeper";
-// A socket that only Growler has the other end of.
-inline constexpr int kLifeline = 3;
+inline constexpr std::string_view kSupervisorFlag = "--internal-supervisor";
 
-// The arguments after the flag are COMMAND [FOLDER PATH]: the command then finds FOLDER at PATH.
-// Ends as the command's shell did: with its exit status, or of its signal.
+// Those that follow the flag.
+std::vector<std::string> SupervisorArguments(const SupervisorSettings& settings);
+
+// Obeys the orders on its lifeline until that closes.
 [[noreturn]] void RunSupervisor(std::span<const std::string> arguments);
 
 }  // namespace growler::race

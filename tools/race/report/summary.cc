@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/services/dynamodb/expiry.h"
 #include "tools/race/report/timeline.h"
 #include "tools/race/run/quoting.h"
 
@@ -27,6 +28,21 @@ std::vector<std::string> CausesOf(const Scenario& scenario, const sim::SearchRes
   if (seen.doubt) causes.push_back(*seen.doubt);
   if (seen.had_twins && scenario.search() == sim::Strategy::kExhaustive)
     causes.push_back(fmt::format("{} Take a sample with --strategy random.", kTwinsNote));
+  if (scenario.fallback && !scenario.fallback->untested.empty()) {
+    causes.push_back(
+        fmt::format("{} So {} could not be tried. Run it where ptrace is allowed, on x86-64.",
+                    FallbackText(scenario), sim::Spell(scenario.fallback->untested)));
+  }
+  if (result.total.runs == 0 && seen.had_timeouts)
+    causes.emplace_back(
+        "In every schedule a client timed out by itself. Give it a longer time-out.");
+  for (const Program& actor : scenario.actors) {
+    if (!seen.spinners.contains(actor.name) || actor.settle_milliseconds > 0U) continue;
+    causes.push_back(fmt::format(
+        "{} went on computing while its request was held, so it may have been about to send "
+        "another. If it never takes longer over that than some time, give that as --settle.",
+        actor.name));
+  }
   for (std::size_t actor = 0; actor < scenario.actors.size(); ++actor) {
     if (scenario.has_check() || !seen.actors[actor].truncated) continue;
     causes.push_back(fmt::format(
@@ -55,6 +71,46 @@ Verdict NeverSucceeded(const Scenario& scenario, const Observations& seen) {
   return verdict;
 }
 
+void AddScopeOfTime(const Scenario& scenario, const sim::SearchResult& result,
+                    const Observations& seen, std::vector<std::string>& lines) {
+  if (!result.waiters.empty()) {
+    lines.push_back(fmt::format("{} polled without giving up, and so counted as waiting.",
+                                fmt::join(result.waiters, " and ")));
+  }
+  if (!result.waiters.empty() || seen.met_max_wait) {
+    const bool pauses = scenario.plan().faults.contains(sim::Fault::kLongPause);
+    lines.push_back(fmt::format("No schedule stalls an actor for longer than {} s (--max-wait){}",
+                                scenario.max_wait().count(),
+                                !scenario.is_traced() ? " while another polls."
+                                : pauses              ? ", except by long-pause."
+                                                      : ". For that, add the fault long-pause."));
+  }
+  if (seen.had_timeouts) {
+    lines.emplace_back(
+        "No schedule holds a request until its client times out. For that, add the fault "
+        "late-request.");
+  }
+  if (seen.had_expiries) {
+    lines.push_back(fmt::format(
+        "Time to live deleted expired items in some. Of more than {} that one request met, it "
+        "deleted none, one or all.",
+        sim::kMaxExpiriesCombined));
+  }
+  std::set<std::string> guessed = seen.clients;
+  guessed.insert(seen.spinners.begin(), seen.spinners.end());
+  for (const Program& actor : scenario.actors) {
+    if (!guessed.contains(actor.name)) continue;
+    lines.push_back(fmt::format(
+        "It assumes that {}, which {}, sends no other request once one has been held for {} ms.",
+        actor.name,
+        seen.clients.contains(actor.name) ? "also awaits another server" : "keeps computing",
+        actor.settle_milliseconds.value()));
+  }
+  if (scenario.is_traced())
+    lines.push_back(
+        fmt::format("The programs drew the random numbers of --seed {}.", scenario.seed.value()));
+}
+
 // What the schedules had in them, and what the verdict takes for granted.
 void AddScope(const Scenario& scenario, const sim::SearchResult& result, const Observations& seen,
               std::vector<std::string>& lines) {
@@ -70,16 +126,10 @@ void AddScope(const Scenario& scenario, const sim::SearchResult& result, const O
   }
   std::istringstream counts(result.total.faults.Text(scenario.plan()));
   for (std::string line; std::getline(counts, line);) lines.push_back(line);
-  if (!result.waiters.empty()) {
-    lines.push_back(
-        fmt::format("{} polled without giving up, and so counted as waiting. No schedule stalls an "
-                    "actor for longer "
-                    "than {} s (--max-wait) or 2,500 requests while another polls.",
-                    fmt::join(result.waiters, " and "), scenario.max_wait_seconds.value()));
-  }
+  AddScopeOfTime(scenario, result, seen, lines);
   if (seen.tolerance > Duration::zero()) {
     lines.push_back(fmt::format(
-        "It assumes that times which follow the clock are equal if within {:.1f} s. If less "
+        "It assumes that times which follow the clock are equal if within {:.3g} s. If less "
         "matters, give a check.",
         std::chrono::duration<double>(seen.tolerance).count()));
   }
@@ -89,7 +139,8 @@ void AddScope(const Scenario& scenario, const sim::SearchResult& result, const O
   }
   const std::vector<std::string> assumptions = AssumptionsOf(scenario);
   lines.insert(lines.end(), assumptions.begin(), assumptions.end());
-  if (assumptions.empty())
+  const auto settles = [](const Program& actor) { return actor.settle_milliseconds > 0U; };
+  if (!scenario.is_traced() && std::ranges::none_of(scenario.actors, settles))
     lines.emplace_back("It assumes that each actor sends one request at a time.");
   if (!scenario.all_orders && scenario.search() == sim::Strategy::kExhaustive)
     lines.emplace_back(
@@ -103,6 +154,10 @@ void Observations::Add(const Run& run) {
   if (!doubt) doubt = run.doubt;
   had_twins |= run.had_twins;
   changed_files |= run.changed_files;
+  had_expiries |= !run.expired.empty();
+  met_max_wait |= run.log.met_max_wait;
+  spinners.insert(run.spinners.begin(), run.spinners.end());
+  clients.insert(run.clients.begin(), run.clients.end());
   for (std::size_t i = 0; i < run.results.size(); ++i) {
     const ActorResult& own = run.results[i];
     Actor& actor = actors[i];

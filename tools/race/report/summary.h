@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,11 @@ struct Observations {
   std::optional<std::string> doubt;
   bool had_twins = false;
   bool changed_files = false;
+  bool had_expiries = false;
+  bool had_timeouts = false;
+  bool met_max_wait = false;
+  std::set<std::string> spinners;  // See Run.
+  std::set<std::string> clients;
   Duration tolerance{};  // Of the serial oracle, for times.
 
   void Add(const Run& run);

@@ -48,6 +48,39 @@ void KeepRowsThatMatter(sim::Timeline& timeline) {
       fmt::format("Left out of Before: {} that no step names.", sim::Counted(dropped, "item")));
 }
 
+std::string SpanText(Duration span) {
+  using namespace std::chrono_literals;
+  if (span < 1s) return fmt::format("{} ms", span.count());
+  const std::chrono::duration<double> seconds = span;
+  if (span < 2min) return fmt::format("{:.3g} s", seconds.count());
+  return fmt::format("{:.0f} min", seconds.count() / 60);
+}
+
+// Shows the time that passes, and only the ends of a long stretch of polls.
+void AddIntervals(const Run& run, bool is_traced, sim::Timeline& timeline) {
+  constexpr Duration kShortestShown(20);
+  constexpr std::size_t kPollsShown = 2;
+  const std::vector<sim::Step>& steps = run.log.steps;
+  const std::size_t count = timeline.entries.size();
+  Time shown_at = run.began;
+  std::size_t folded = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    sim::Timeline::Entry& entry = timeline.entries[i];
+    const bool goes_on =
+        i + 2 < count && steps[i + 1].polls > 0 && (folded > 0 || steps[i + 2].polls > 0);
+    entry.folded =
+        steps[i].polls > kPollsShown && goes_on && entry.result.empty() && timeline.marked != i;
+    folded += entry.folded ? 1 : 0;
+    if (entry.folded) continue;
+    const Duration span = is_traced ? steps[i].at - shown_at : Duration();
+    shown_at = std::max(shown_at, steps[i].at);
+    std::vector<std::string> parts;
+    if (folded > 0) parts.push_back(sim::Counted(std::exchange(folded, 0), "more poll"));
+    if (span >= kShortestShown) parts.push_back(SpanText(span) + " later");
+    entry.interval = fmt::to_string(fmt::join(parts, ", and "));
+  }
+}
+
 void Reword(sim::Timeline& timeline, const Normalizer& normalizer) {
   Numbering numbering(normalizer);
   const auto reword = [&numbering](std::string& text) { text = Printable(numbering(text)); };
@@ -89,6 +122,7 @@ sim::Timeline TimelineOf(const Run& run, const Scenario& scenario, const Normali
       timeline.entries[*result.last_step].result = ResultOf(program.name, *result.exit_info);
     }
   }
+  AddIntervals(run, scenario.is_traced(), timeline);
   KeepRowsThatMatter(timeline);
   Reword(timeline, normalizer);
   if (run.by_oracle) {
@@ -111,6 +145,8 @@ std::string RefusalText(const std::string& program, const std::string& what) {
 
 std::vector<std::string> AssumptionsOf(const Scenario& scenario) {
   std::vector<std::string> lines;
+  if (scenario.is_traced()) return lines;
+  if (scenario.fallback) lines.push_back(FallbackText(scenario));
   for (const Program& actor : scenario.actors) {
     if (actor.settle_milliseconds == 0U) continue;
     lines.push_back(
@@ -118,6 +154,12 @@ std::vector<std::string> AssumptionsOf(const Scenario& scenario) {
                     actor.name, actor.settle_milliseconds.value()));
   }
   return lines;
+}
+
+std::string FallbackText(const Scenario& scenario) {
+  return fmt::format(
+      "The programs ran by the real clock, because this system cannot trace them ({}).",
+      scenario.fallback.value().cause);
 }
 
 }  // namespace growler::race

@@ -21,4 +21,7 @@ std::string RefusalText(const std::string& program, const std::string& what);
 // What any verdict on the scenario takes for granted.
 std::vector<std::string> AssumptionsOf(const Scenario& scenario);
 
+// For a scenario that has a fallback.
+std::string FallbackText(const Scenario& scenario);
+
 }  // namespace growler::race

@@ -38,6 +38,14 @@ Result<Scenario> ReadScenario(const traced::Trace& message) {
                     .max_faults = message.max_faults(),
                     .timeout_seconds = race.timeout_seconds(),
                     .max_polls = race.max_polls()};
+  scenario.clock = race.began_milliseconds() == 0 ? "real" : "virtual";
+  if (scenario.is_traced()) {
+    scenario.began = Time(Duration(race.began_milliseconds()));
+    if (scenario.began < Time() || scenario.began > Time(std::chrono::years(120)))
+      return Fail(ErrorCode::kInvalidArgument, "its date is not from 1970 to 2089");
+    scenario.seed = race.seed();
+    scenario.max_wait_seconds = race.max_wait_seconds();
+  }
   for (const traced::Program& actor : race.actors()) {
     if (scenario.actors.size() <= kMaxActors) scenario.actors.push_back(ReadProgram(actor));
   }
@@ -61,6 +69,11 @@ void WriteProgramRace(const Trace& trace, traced::Trace& message) {
   for (const auto& [outline, request] : trace.steps) {
     message.add_steps(outline);
     race.add_requests(request);
+  }
+  if (scenario.is_traced()) {
+    race.set_began_milliseconds(scenario.began.value().time_since_epoch().count());
+    race.set_seed(scenario.seed.value());
+    race.set_max_wait_seconds(scenario.max_wait_seconds.value());
   }
   race.set_endless(trace.endless);
   race.set_starts_are_steps(trace.gating.starts);

@@ -20,7 +20,8 @@ sim::Timeline Abridged(sim::Timeline timeline) {
     for (auto& [request, reply] : entry.call) {
       if (reply.size() > kShortItem && shown.contains(reply)) reply = "{as shown above}";
     }
-    for (auto& [name, contents] : entry.changes) {
+    for (sim::Timeline::Row& row : entry.changes) {
+      std::optional<std::string>& contents = row.contents;
       if (!contents || contents->size() <= kShortItem) continue;
       shown.insert(*contents);
       const auto sent_it = [&item = *contents](const sim::CallLine& result) {

@@ -14,24 +14,53 @@ Duration SettleTimeOf(const ActorGroup::ActorState& member) {
   return Duration(member.process->program().settle_milliseconds.value());
 }
 
-Failure GaveUpOn(const ActorGroup::ActorState& member, const ServiceRequest& request) {
+// After a stall, a client has cause to.
+Status GaveUpOn(const ActorGroup::ActorState& member, const ServiceRequest& request) {
+  if (member.has_stalled) return {};
   return Fail(
-      ErrorCode::kInvalidArgument,
+      member.timers_until ? kTimedOut : ErrorCode::kInvalidArgument,
       "{} stopped waiting for the reply to its {}. The search did not choose that time-out: "
       "give the client a longer one, and have it wait for all its replies",
       member.name(), request.name());
 }
 
-Failure SentAtOnce(const ActorGroup::ActorState& member, const ServiceRequest& request) {
-  if (SettleTimeOf(member) == Duration::zero()) {
-    return Fail(ErrorCode::kInvalidArgument,
-                "{} sent {} while another of its requests was held. An actor with several in "
-                "flight needs a settle time, such as --settle 50",
-                member.name(), request.name());
+Failure SentAtOnce(const ActorGroup::ActorState& member, const ServiceRequest& request,
+                   const Scenario& scenario) {
+  const ErrorCode code = scenario.fallback ? sim::kBoundMet : ErrorCode::kInvalidArgument;
+  if (SettleTimeOf(member) > Duration::zero()) {
+    return Fail(
+        code, "{} sent {} after it had been quiet for {} ms, and so seemed settled: raise --settle",
+        member.name(), request.name(), SettleTimeOf(member).count());
   }
-  return Fail(ErrorCode::kInvalidArgument,
-              "{} sent {} after it had been quiet for {} ms, and so seemed settled: raise --settle",
-              member.name(), request.name(), SettleTimeOf(member).count());
+  return Fail(code,
+              "{} sent {} while another of its requests was held. {} needs a settle time, such as "
+              "--settle 50",
+              member.name(), request.name(),
+              scenario.is_traced() ? "An actor that meanwhile computes or waits for a server"
+                                   : "By the real clock, an actor with several in flight");
+}
+
+bool AwaitsReply(const ActorGroup::ActorState& member) {
+  return std::ranges::any_of(member.held, [&member](const ActorGroup::Held& held) {
+    return member.process->endpoint().IsAwaited(held.pending);
+  });
+}
+
+std::string CallOf(const PendingRequest& pending) {
+  return pending.invocation.empty() ? pending.request->Text() : pending.invocation;
+}
+
+// Without an invocation, any other request shows that the client has given up.
+bool FailsAgain(ActorGroup::ActorState& member, const PendingRequest& pending) {
+  if (member.outages.empty()) return false;
+  const auto outage = std::ranges::find(member.outages, CallOf(pending), &ActorGroup::Outage::call);
+  if (outage == member.outages.end() || outage->resends_left-- <= 0) {
+    if (pending.invocation.empty()) member.outages.clear();
+    return false;
+  }
+  member.process->endpoint().AnswerWith(pending, outage->response);
+  member.heard_at = Clock::now();
+  return true;
 }
 
 sim::Violation TroubleWith(const ActorGroup::ActorState& member, const char* check,
@@ -44,16 +73,17 @@ sim::Violation TroubleWith(const ActorGroup::ActorState& member, const char* che
 
 }  // namespace
 
-ActorGroup::ActorGroup(Worker& worker, const Normalizer& normalizer, const Gating& gating)
+ActorGroup::ActorGroup(Worker& worker, Gating gating, bool defers_starts)
     : worker_(worker),
-      normalizer_(normalizer),
-      gating_(gating),
+      gating_(std::move(gating)),
+      defers_starts_(defers_starts || gating_.starts),
+      began_(worker.clock().Now()),
       members_(worker.scenario().actors.size()) {
   for (std::size_t actor = 0; actor < members_.size(); ++actor) {
     ActorState& member = members_[actor];
     member.process = &worker.actor(actor);
     member.after = worker.scenario().Predecessors(actor);
-    if (const std::optional<SerialOrder>& order = gating.order) {
+    if (const std::optional<SerialOrder>& order = gating_.order) {
       const auto place = std::ranges::find(order->actors, actor);
       if (place == order->actors.end()) continue;
       member.after.assign(order->actors.begin(), place);
@@ -63,31 +93,88 @@ ActorGroup::ActorGroup(Worker& worker, const Normalizer& normalizer, const Gatin
   }
 }
 
+ActorGroup::~ActorGroup() {
+  for (const auto& service : worker_.services()) service->EndRun();
+  for (ActorState& member : members_) Kill(member);
+}
+
+// A sleeper is woken only when the others are idle, since it may be waiting for what they do.
 Status ActorGroup::AwaitQuiescence() {
   for (;;) {
-    if (trouble_) return {};
+    Outlook outlook;
     for (ActorState& member : members_) {
-      if (!gating_.starts && IsDue(member)) GROWLER_RETURN_IF_ERROR(Start(member));
+      if (!trouble_ && !defers_starts_ && IsDue(member)) GROWLER_RETURN_IF_ERROR(Start(member, {}));
+      if (!trouble_ && member.state == State::kAwake) LookAt(member, outlook);
     }
-    const Clock::time_point now = Clock::now();
-    std::optional<Clock::time_point> next;
-    for (ActorState& member : members_) {
-      if (member.state != State::kAwake) continue;
-      const std::optional<Clock::time_point> settles = SettlingTimeOf(member);
-      const Clock::time_point due =
-          settles.value_or(member.heard_at + worker_.scenario().timeout());
-      if (due > now) {
-        next = std::min(next.value_or(due), due);
-      } else if (settles) {
-        member.state = State::kSettled;
-      } else {
-        NoteHang(member);
-        return {};
-      }
-    }
-    if (!next) return {};
-    GROWLER_RETURN_IF_ERROR(ListenUntil(*next));
+    if (trouble_ || !outlook.next) return {};
+    if (outlook.sleeper != nullptr && !outlook.any_busy)
+      outlook.sleeper->process->WakeAt(outlook.sleeper->deadline.value());
+    GROWLER_RETURN_IF_ERROR(ListenUntil(*outlook.next));
   }
+}
+
+void ActorGroup::LookAt(ActorState& member, Outlook& outlook) {
+  const bool awaits_reply = AwaitsReply(member);
+  const std::optional<Idleness> idle = member.process->Watch(awaits_reply);
+  member.deadline = idle ? idle->deadline : std::nullopt;
+  const bool is_busy = worker_.scenario().is_traced() && !idle;
+  const bool is_certain = idle && !idle->spins && !idle->awaits_server;
+  const bool wakes = member.deadline && (!awaits_reply || member.deadline <= member.timers_until ||
+                                         member.deadline <= member.process->Now());
+  outlook.any_busy |= is_busy;
+  if (wakes && (outlook.sleeper == nullptr || member.deadline < outlook.sleeper->deadline))
+    outlook.sleeper = &member;
+
+  const bool settles = !member.held.empty() && !is_busy && !wakes;
+  Clock::time_point due = member.heard_at;
+  if (!settles) due += worker_.scenario().timeout();
+  if (settles && !is_certain) due += SettleTimeOf(member);
+  if (due > Clock::now()) {
+    outlook.next = std::min(outlook.next.value_or(due), due);
+  } else if (!settles) {
+    NoteHang(member);
+  } else {
+    member.state = State::kSettled;
+    has_guessed_ |= !is_certain;
+    member.spun |= idle && idle->spins;
+    member.awaited_server |= idle && idle->awaits_server;
+  }
+}
+
+Time ActorGroup::HorizonOf(const ActorState& member) {
+  return std::ranges::min_element(member.held, {}, &Held::sent_at)->sent_at +
+         std::max<Duration>(std::chrono::seconds(1), SettleTimeOf(member)) + kLatency;
+}
+
+Status ActorGroup::RunTimers(ActorState& member, Time until) {
+  if (member.state != State::kSettled || !member.deadline || member.deadline > until) return {};
+  member.state = State::kAwake;
+  member.heard_at = Clock::now();
+  member.timers_until = until;
+  Status status = AwaitQuiescence();
+  member.timers_until.reset();
+  return status;
+}
+
+void ActorGroup::EndPause(ActorState& member, Time now) {
+  member.paused_at.reset();
+  member.has_stalled = true;
+  for (Held& held : member.held) held.sent_at = now;
+}
+
+Time ActorGroup::LatestTime() const {
+  Time latest = worker_.clock().Now();
+  for (const ActorState& member : members_) {
+    if (member.state > State::kWaiting) latest = std::max(latest, member.process->Now());
+  }
+  return latest;
+}
+
+void ActorGroup::ExpireInSerialOrder() {
+  if (!gating_.order || !gating_.order->expiries.contains(started_)) return;
+  for (const auto& service : worker_.services())
+    service->Expire(gating_.order->expiries.at(started_), gating_.order->expired_by,
+                    /*logged=*/false);
 }
 
 Status ActorGroup::ListenUntil(Clock::time_point deadline) {
@@ -98,11 +185,20 @@ Status ActorGroup::ListenUntil(Clock::time_point deadline) {
   return {};
 }
 
-void ActorGroup::Answer(ActorState& member, const Held& held) {
+// A client that does not name its calls may be resending one, or trying again by itself.
+void ActorGroup::Answer(ActorState& member, const Held& held, Time now) {
+  constexpr int kMostResends = 100;
+  constexpr int kMostUnnamedResends = 10;
   if (!held.pending.invocation.empty())
     (held.pending.request->succeeded() ? member.answered_calls : member.failed_calls)
         .insert(held.pending.invocation);
-  member.process->endpoint().Answer(held.pending);
+  member.process->SetClock(now);
+  HttpResponse response = member.process->endpoint().Answer(held.pending);
+  if (held.pending.request->call().state() == sim::PendingCall::State::kOutage) {
+    member.outages.push_back(
+        {CallOf(held.pending), std::move(response),
+         held.pending.invocation.empty() ? kMostUnnamedResends : kMostResends});
+  }
   member.held.remove_if([&held](const Held& other) { return &other == &held; });
   if (member.state == State::kSettled) member.state = State::kAwake;
   member.heard_at = Clock::now();
@@ -114,6 +210,7 @@ void ActorGroup::Kill(ActorState& member) {
   member.process->endpoint().HangUpAll();
   member.result.exit_info = member.process->exit_info();
   member.result.killed = true;
+  member.paused_at.reset();
   member.state = State::kOver;
 }
 
@@ -122,20 +219,38 @@ bool ActorGroup::IsDue(const ActorState& member) const {
   return member.state == State::kWaiting && std::ranges::all_of(member.after, is_over);
 }
 
-Status ActorGroup::Start(ActorState& member) const {
-  if (gating_.order) SystemEnv().Sleep(gating_.order->pause);
-  GROWLER_RETURN_IF_ERROR(member.process->Begin());
+// No two start at the same time, or their clocks would always tie. One that follows others starts
+// at a round time, so that most runs have the same.
+Time ActorGroup::StartTimeOf(const ActorState& member) const {
+  using Tenths = std::chrono::duration<std::int64_t, std::deci>;
+  Time time = began_;
+  for (const std::size_t actor : member.after)
+    time = std::max(time, members_[actor].process->Now() + kLatency);
+  if (gating_.order && !member.after.empty()) return time + gating_.order->pause;
+  return std::chrono::ceil<Tenths>(time) + ((&member - members_.data()) * kLatency);
+}
+
+Status ActorGroup::Start(ActorState& member, Duration skew) {
+  if (gating_.order && !worker_.scenario().is_traced()) SystemEnv().Sleep(gating_.order->pause);
+  ExpireInSerialOrder();
+  ++started_;
+  Beginning beginning{
+      .time = StartTimeOf(member),
+      .skew = skew,
+      .variant = gating_.order && gating_.order->delay > Duration::zero() ? 1U : 0U,
+      .repeats = (!gating_.order || member.after.empty()) && worker_.Effects() == 0};
+  if (gating_.starts) beginning.time = std::max(beginning.time, worker_.clock().Now());
+  GROWLER_RETURN_IF_ERROR(member.process->Begin(beginning));
   member.state = State::kAwake;
   member.heard_at = Clock::now();
   return {};
 }
 
 Status ActorGroup::ListenTo(ActorState& member, const PollSet& poll_set) {
-  member.process->Pump(poll_set);
-  Endpoint& endpoint = member.process->endpoint();
+  std::vector<PendingRequest> pendings = member.process->Receive(poll_set);
+  const Endpoint& endpoint = member.process->endpoint();
   const bool running = member.state == State::kAwake || member.state == State::kSettled;
   const bool ended = running && member.process->exit_info();
-  std::vector<PendingRequest> pendings = endpoint.Receive(poll_set);
   if (ended && member.process->exit_info()->signal != 0) {
     NoteEnd(member);
     return {};
@@ -143,12 +258,13 @@ Status ActorGroup::ListenTo(ActorState& member, const PollSet& poll_set) {
   // A reply may make an actor exit with other requests in flight. Those land all the same.
   for (const Held& held : member.held) {
     const bool abandoned = ended || !endpoint.IsAwaited(held.pending);
-    if (running && abandoned && (member.state == State::kSettled || !held.claimed))
-      return GaveUpOn(member, *held.pending.request);
+    if (running && abandoned &&
+        (member.state == State::kSettled || member.timers_until || !held.claimed))
+      GROWLER_RETURN_IF_ERROR(GaveUpOn(member, *held.pending.request));
   }
   for (PendingRequest& pending : pendings) {
     if (ended && !pending.request->IsConstant(gating_.descriptions))
-      return GaveUpOn(member, *pending.request);
+      GROWLER_RETURN_IF_ERROR(GaveUpOn(member, *pending.request));
     GROWLER_RETURN_IF_ERROR(Admit(member, std::move(pending)));
   }
   if (ended) NoteEnd(member);
@@ -168,32 +284,26 @@ Status ActorGroup::Admit(ActorState& member, PendingRequest pending) {
     return Fail(ErrorCode::kInvalidArgument, "{} sent {} outside its round", member.name(),
                 pending.request->name());
   }
+  if (FailsAgain(member, pending)) return {};
   for (const Held& held : member.held) {
-    if (!endpoint.IsAwaited(held.pending)) return GaveUpOn(member, *held.pending.request);
+    if (!endpoint.IsAwaited(held.pending))
+      GROWLER_RETURN_IF_ERROR(GaveUpOn(member, *held.pending.request));
   }
   const auto is_same_call = [&pending](const Held& held) {
     return !pending.invocation.empty() && held.pending.invocation == pending.invocation;
   };
   if (member.answered_calls.contains(pending.invocation) ||
       std::ranges::any_of(member.held, is_same_call)) {
-    return GaveUpOn(member, *pending.request);
+    GROWLER_RETURN_IF_ERROR(GaveUpOn(member, *pending.request));
   }
-  if (member.state == State::kSettled ||
-      (!member.held.empty() && SettleTimeOf(member) == Duration::zero())) {
-    return SentAtOnce(member, *pending.request);
-  }
-  std::string text = SettleTimeOf(member) > Duration::zero()
-                         ? normalizer_.Normalized(pending.request->Text())
-                         : pending.request->name();
+  const bool may_overlap =
+      worker_.scenario().is_traced() || SettleTimeOf(member) > Duration::zero();
+  if (member.state == State::kSettled || (!member.held.empty() && !may_overlap))
+    return SentAtOnce(member, *pending.request, worker_.scenario());
   const bool resent = member.failed_calls.contains(pending.invocation);
-  member.held.push_back({std::move(pending), std::move(text), resent});
+  member.held.push_back({std::move(pending), member.process->Now(), resent});
   member.heard_at = Clock::now();
   return {};
-}
-
-std::optional<Clock::time_point> ActorGroup::SettlingTimeOf(const ActorState& member) {
-  if (member.held.empty()) return std::nullopt;
-  return member.heard_at + SettleTimeOf(member);
 }
 
 void ActorGroup::NoteEnd(ActorState& member) {

@@ -11,15 +11,28 @@
 
 namespace growler::race {
 
+// The error for a client that gave up on a request, as its timers ran while that was held.
+inline constexpr ErrorCode kTimedOut = ErrorCode::kNoReply;
+
 // The actors of one run, as processes: it starts them, holds their requests, and knows when they
-// have settled.
+// have settled. A traced actor with no request held sleeps on to its next by its own clock.
 class ActorGroup {
  public:
   struct Held {
     PendingRequest pending;
-    std::string text;  // Of the request, with its ids blanked, if the actor may have several.
+    Time sent_at;
     bool resent = false;
-    bool claimed = false;  // By a slot of the simulator.
+    // These three are for the slots.
+    std::string text;  // With its ids blanked.
+    bool claimed = false;
+    bool had_timers = false;
+  };
+
+  // A call whose resends all get the same error.
+  struct Outage {
+    std::string call;  // Its invocation, or else its text.
+    HttpResponse response;
+    int resends_left = 0;
   };
 
   struct ActorState {
@@ -31,14 +44,29 @@ class ActorGroup {
     std::list<Held> held;
     std::set<std::string> failed_calls;    // Invocations that an SDK may send again.
     std::set<std::string> answered_calls;  // Those that it has no cause to.
+    std::list<Outage> outages;
     Clock::time_point heard_at;
     ActorResult result;
+
+    // The rest is for one that is traced.
+    std::optional<Time> deadline;      // Of its earliest wait, once it has settled.
+    std::optional<Time> timers_until;  // While its timers run.
+    std::optional<Time> paused_at;
+    bool has_stalled = false;
+    bool spun = false;
+    bool awaited_server = false;
 
     [[nodiscard]] const std::string& name() const { return process->program().name; }
   };
 
-  ActorGroup(Worker& worker, const Normalizer& normalizer, const Gating& gating);
+  // With `defers_starts`, as when starts are steps, the caller starts each actor.
+  ActorGroup(Worker& worker, Gating gating, bool defers_starts);
+  ActorGroup(const ActorGroup&) = delete;
+  ActorGroup& operator=(const ActorGroup&) = delete;
+  ~ActorGroup();
 
+  Worker& worker() { return worker_; }
+  [[nodiscard]] const Gating& gating() const { return gating_; }
   std::vector<ActorState>& members() { return members_; }
   // Empty unless an actor hung or crashed.
   std::optional<sim::Violation>& trouble() { return trouble_; }
@@ -46,32 +74,54 @@ class ActorGroup {
 
   // Whether it has yet to start, and need not wait for another.
   [[nodiscard]] bool IsDue(const ActorState& member) const;
-  Status Start(ActorState& member) const;
-  // Starts those that are due, unless starts are steps, and waits until each has a request held or
-  // has ended, or there is trouble.
+  [[nodiscard]] Time StartTimeOf(const ActorState& member) const;
+  Status Start(ActorState& member, Duration skew);
+  // Starts those that are due, unless starts are deferred, and waits until each has a request held
+  // or has ended, or there is trouble.
   Status AwaitQuiescence();
   // Fails if one that had settled has stirred.
-  Status Listen() { return ListenUntil({}); }
+  Status Listen() {
+    return worker_.scenario().is_traced() && !has_guessed_ ? Status() : ListenUntil({});
+  }
   // `held` has been served, and is gone afterwards.
-  static void Answer(ActorState& member, const Held& held);
+  static void Answer(ActorState& member, const Held& held, Time now);
   static void Kill(ActorState& member);
 
+  // Up to when its timers may fire though it has a request held.
+  [[nodiscard]] static Time HorizonOf(const ActorState& member);
+  // Fires those of a settled actor that are due by then, one after another.
+  Status RunTimers(ActorState& member, Time until);
+  static void EndPause(ActorState& member, Time now);
+  // That any clock has shown.
+  [[nodiscard]] Time LatestTime() const;
+  // What the serial order says is to go before the next actor, or at the end.
+  void ExpireInSerialOrder();
+
  private:
+  // What the actors that are awake wait for.
+  struct Outlook {
+    std::optional<Clock::time_point> next;
+    ActorState* sleeper = nullptr;  // The one to wake first.
+    bool any_busy = false;
+  };
+
+  void LookAt(ActorState& member, Outlook& outlook);
   Status ListenUntil(Clock::time_point deadline);
   Status ListenTo(ActorState& member, const PollSet& poll_set);
   Status Admit(ActorState& member, PendingRequest pending);
-  // When it will count as settled, if it stays quiet. Empty if it must first send a request.
-  static std::optional<Clock::time_point> SettlingTimeOf(const ActorState& member);
   void NoteEnd(ActorState& member);
   void NoteHang(ActorState& member);
 
   Worker& worker_;
-  const Normalizer& normalizer_;
-  const Gating& gating_;
+  Gating gating_;
+  bool defers_starts_;
+  Time began_;
   std::vector<ActorState> members_;
   std::vector<ActorProcess*> processes_;
+  std::size_t started_ = 0;
   std::optional<sim::Violation> trouble_;
   bool took_a_timeout_ = false;
+  bool has_guessed_ = false;  // That some traced actor was idle.
 };
 
 }  // namespace growler::race

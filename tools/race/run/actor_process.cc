@@ -8,8 +8,10 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "core/base/parse_number.h"
+#include "core/base/split_mix.h"
 #include "store/os/interrupt.h"
 #include "tools/race/process/environment.h"
+#include "tools/race/process/quick_start.h"
 
 namespace growler::race {
 namespace {
@@ -31,35 +33,51 @@ Result<std::unique_ptr<ActorProcess>> ActorProcess::Open(
     Program program, Launch launch, std::map<std::string, std::string> variables,
     Endpoint::Services services) {
   GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Endpoint> endpoint, Endpoint::Open(services));
-  launch.command = program.command;
-  launch.with_input = program.long_lived.value();
+  SupervisorSettings& settings = launch.settings;
+  settings.command =
+      settings.traced ? WithoutShell(program.command, launch.directory) : program.command;
+  settings.long_lived = program.long_lived.value();
+  settings.seed = SplitMix(settings.seed).Next() + sim::HashOfName(program.name);
+  settings.port = endpoint->port();
   variables["GROWLER_ACTOR"] = program.name;
   launch.environment = EnvironmentFor(endpoint->url(), variables);
   return std::unique_ptr<ActorProcess>(
       new ActorProcess(std::move(program), std::move(launch), std::move(endpoint)));
 }
 
-Status ActorProcess::Begin() {
+Status ActorProcess::Begin(const Beginning& beginning) {
   exit_info_.reset();
+  watched_.reset();
+  wakes_ = false;
   calls_before_ = endpoint_->calls();
   if (ready_) {
+    child_->clock().BeginRound(beginning.time, beginning.skew, beginning.variant);
     child_->Send("run\n");
   } else {
     endpoint_->HangUpAll();
-    GROWLER_ASSIGN_OR_RETURN(child_, Child::Start(launch_));
+    if (!child_ || !child_->is_open()) {
+      GROWLER_ASSIGN_OR_RETURN(child_, Child::Open(launch_));
+    }
+    child_->Start(beginning);
   }
   in_round_ = true;
+  Pump();  // A copy may have printed all that it will.
   return {};
 }
 
-void ActorProcess::Pump(const PollSet& poll_set) {
-  if (!child_) return;
-  child_->Pump(poll_set);
+// All that it sent before its supervisor spoke must be seen with that.
+std::vector<PendingRequest> ActorProcess::Receive(const PollSet& poll_set) {
+  return Pump(poll_set) ? endpoint_->Receive({}) : endpoint_->Receive(poll_set);
+}
+
+bool ActorProcess::Pump(const PollSet& poll_set) {
+  if (!child_) return false;
+  const bool heard = child_->Pump(poll_set);
   if (in_round_ && *program_.long_lived) LookForReport();
-  if (!child_->status()) return;
+  if (!child_->status()) return heard;
   if (in_round_) End(*child_->status(), child_->output().size());
-  child_.reset();
   ready_ = false;
+  return heard;
 }
 
 void ActorProcess::Kill() {
@@ -69,9 +87,44 @@ void ActorProcess::Kill() {
 }
 
 void ActorProcess::AddTo(PollSet& poll_set) const {
-  if (child_)
-    child_->AddTo(poll_set);  // First, so that its end is not seen before its last request.
+  if (child_) child_->AddTo(poll_set);
   endpoint_->AddTo(poll_set);
+}
+
+Time ActorProcess::Now() const {
+  return launch_.settings.traced ? child_->clock().Now() : SystemEnv().Now();
+}
+
+std::optional<Idleness> ActorProcess::Watch(bool holds_request) {
+  constexpr Duration kLongestTransit(100);
+  if (!launch_.settings.traced || !in_round_) return std::nullopt;
+  const std::optional<Notice>& idle = child_->idle();
+  if (!watched_ || watched_->activity != endpoint_->activity() ||
+      watched_->holds_request != holds_request || (idle && !idle->spins && child_->was_blocked())) {
+    // A runtime may compute for long as it starts, and so may a thread before its first request.
+    Duration patience(endpoint_->calls() == calls_before_ ? 1000 : holds_request ? 2000 : 200);
+    if (has_spun_ && endpoint_->calls() > calls_before_) patience = Duration(30);
+    watched_ = {endpoint_->activity(), holds_request, Clock::now()};
+    child_->Watch({.wake = std::exchange(wakes_, false),
+                   .holds_request = holds_request,
+                   .patience = patience.count() * kMillisecond});
+  }
+  if (!idle || (endpoint_->in_transit() && Clock::now() - watched_->at < kLongestTransit))
+    return std::nullopt;
+  has_spun_ |= idle->spins && holds_request;
+  Idleness idleness{.spins = idle->spins, .awaits_server = idle->awaits_server};
+  if (idle->deadline != 0) idleness.deadline = child_->clock().TimeOf(idle->deadline);
+  return idleness;
+}
+
+void ActorProcess::SetClock(Time time) {
+  if (launch_.settings.traced && in_round_) child_->clock().AdvanceTo(time);
+}
+
+void ActorProcess::WakeAt(Time deadline) {
+  SetClock(deadline);
+  wakes_ = true;
+  Watch(std::exchange(watched_, std::nullopt).value().holds_request);
 }
 
 // The report may follow output that did not end its line.

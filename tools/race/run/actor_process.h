@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "tools/race/endpoint/endpoint.h"
 #include "tools/race/process/child.h"
@@ -27,10 +28,18 @@ struct ExitInfo {
   bool objects = false;    // A long-lived program has itself seen a violation.
 };
 
+// A traced program that will do nothing more by itself.
+struct Idleness {
+  std::optional<Time> deadline;  // Of its earliest wait.
+  // With either of these, it only seems so.
+  bool spins = false;
+  bool awaits_server = false;
+};
+
 // A program and its endpoint. A round is one process, or one turn of a long-lived process.
 class ActorProcess {
  public:
-  // `launch` lacks the command and the environment, to which `variables` are added.
+  // `launch` lacks all that follows from the program. `variables` are added to its environment.
   static Result<std::unique_ptr<ActorProcess>> Open(Program program, Launch launch,
                                                     std::map<std::string, std::string> variables,
                                                     Endpoint::Services services);
@@ -41,14 +50,28 @@ class ActorProcess {
   // Whether a long-lived program has yet to start, or to say that it is ready.
   [[nodiscard]] bool needs_warming() const { return *program_.long_lived && !ready_; }
   // Starts a round. For one that needs warming, that ends when it is ready, with status 0.
-  Status Begin();
-  // Takes in its output, and notices the round's end.
-  void Pump(const PollSet& poll_set = {});
+  Status Begin(const Beginning& beginning);
+  // Takes in its output, notices the round's end, and returns its new requests.
+  std::vector<PendingRequest> Receive(const PollSet& poll_set);
+  // The same, without the requests.
+  bool Pump(const PollSet& poll_set = {});
   // Ends the round by force, unless it is over.
   void Kill();
   [[nodiscard]] const std::optional<ExitInfo>& exit_info() const { return exit_info_; }
 
   void AddTo(PollSet& poll_set) const;
+
+  // By its own clock, which runs ahead of the others' while it sleeps. Once a round has begun.
+  [[nodiscard]] Time Now() const;
+  // The rest does nothing unless it is traced. It must be called after Receive until it gives
+  // something.
+  std::optional<Idleness> Watch(bool holds_request);
+  // No wait ends by this.
+  void SetClock(Time time);
+  // Ends the wait that has that deadline.
+  void WakeAt(Time deadline);
+  // Of the present round, and of any before it in the same process.
+  [[nodiscard]] std::uint32_t effects() const { return child_ ? child_->clock().effects() : 0; }
 
  private:
   ActorProcess(Program program, Launch launch, std::unique_ptr<Endpoint> endpoint);
@@ -65,6 +88,16 @@ class ActorProcess {
   std::uint64_t calls_before_ = 0;
   Refusals refused_at_start_;  // Of a long-lived program, whose rounds all follow from that.
   std::optional<ExitInfo> exit_info_;
+
+  // As of the last order to watch it.
+  struct Watched {
+    std::uint64_t activity;
+    bool holds_request;
+    Clock::time_point at;
+  };
+  std::optional<Watched> watched_;
+  bool wakes_ = false;     // With the next order.
+  bool has_spun_ = false;  // With a request held.
 };
 
 // Waits until one of them has news, or a while, at most until the deadline. Fails once interrupted.

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <memory>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -16,10 +17,14 @@ namespace growler::race {
 // Some of the actors, each of which starts when the one before has ended.
 struct SerialOrder {
   std::vector<std::size_t> actors;
-  Duration delay{};       // At least, before the first starts as a second begins.
+  // At least, before the first starts as a second begins. With any, the random bytes are others.
+  Duration delay{};
   Duration pause{};       // Before each start and each step, so that the clock moves on.
   bool patient = false;   // An actor may poll for the whole time-out, though no other is running.
   bool watchful = false;  // Holds the first requests a while, to see whether others come meanwhile.
+  // Items that time to live deletes before the actor at that place starts, if expired by that time.
+  std::map<std::size_t, std::set<std::string>> expiries;
+  Time expired_by;
 
   auto operator<=>(const SerialOrder&) const = default;
 };
@@ -47,6 +52,10 @@ struct ActorResult {
 // A program, such as "alice" or "the check", and something that Growler refused it.
 using RefusalsByProgram = std::set<std::pair<std::string, std::string>>;
 
+inline Time CheckTimeAfter(Time end) {
+  return std::chrono::ceil<std::chrono::seconds>(end + kLatency);
+}
+
 // Its log is detailed, and is not finished if the actors only polled in the end.
 struct Run : sim::RunResult {
   Gating gating;
@@ -55,12 +64,21 @@ struct Run : sim::RunResult {
   bool had_twins = false;  // An actor had like requests in flight, which no run can tell apart.
   bool changed_files = false;
   bool changed_tables = false;
-  Time began;  // By the real clock, which is the actors'.
+  bool timed_out = false;  // It was dropped because a client gave up on a request that was held.
+  std::set<std::string> spinners;     // The actors that were taken for idle, though they computed.
+  std::set<std::string> clients;      // And those that were, though they awaited a server.
+  std::set<std::string> expired;      // See Service.
+  std::vector<std::size_t> requests;  // By step, a hash of all that it asked.
+  Time began;                         // The actors read their clocks between these two, skew apart.
   Time ended;
+  Duration skew{};  // The greatest, either way.
   // These three are the checker's.
   bool by_oracle = false;
   RefusalsByProgram refusals;
   std::optional<std::string> doubt;  // Why the serial oracle cannot decide.
+
+  // A whole second, so that most runs have the same.
+  [[nodiscard]] Time check_time() const { return CheckTimeAfter(ended); }
 
   // Gives races all the steps that this run shows them to need.
   void Widen(Gating& races) const {
@@ -69,25 +87,13 @@ struct Run : sim::RunResult {
   }
 };
 
-// One run of the actors. Each request is a step of the simulator, and an actor runs only between
-// a step of its own and its next request.
-class Execution {
- public:
-  // Starts the actors, and waits until each has a request held. That needs no scheduler, so it can
-  // be done while another run has the scheduler.
-  static Result<std::unique_ptr<Execution>> Start(Worker& worker, const Normalizer& normalizer,
-                                                  Gating gating);
-  virtual ~Execution() = default;
-
-  // Whether the actors still wait as Start left them.
-  [[nodiscard]] virtual bool IsFresh() = 0;
-  // Once. An error if an actor did something that no choice accounts for.
-  virtual Result<Run> Play(sim::Scheduler& scheduler, const sim::FaultPlan& plan,
-                           const sim::PollBounds& bounds) = 0;
-};
-
-// Both at once.
+// One run of the actors. Each request is a step of the simulator, and an actor runs only between a
+// step of its own and its next request. An error if one did something that no choice accounts for.
 Result<Run> Execute(Worker& worker, const Normalizer& normalizer, sim::Scheduler& scheduler,
-                    const sim::FaultPlan& plan, Gating gating);
+                    const sim::RunSettings& settings, Gating gating);
+
+// For a run that is not part of a search. One that is dropped is an error.
+Result<Run> ExecuteWhole(Worker& worker, const Normalizer& normalizer, sim::Scheduler& scheduler,
+                         const sim::FaultPlan& plan, Gating gating);
 
 }  // namespace growler::race

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "tools/race/process/quick_start.h"
 #include "tools/race/run/quoting.h"
 
 namespace growler::race {
@@ -12,8 +13,9 @@ namespace growler::race {
 Result<std::unique_ptr<Fixture>> Fixture::Open(const Scenario& scenario, std::size_t jobs) {
   try {
     std::unique_ptr<Fixture> fixture(new Fixture(scenario));
-    GROWLER_ASSIGN_OR_RETURN(fixture->normalizer_,
-                             Normalizer::With(scenario.masks, fixture->root_.path()));
+    GROWLER_ASSIGN_OR_RETURN(
+        fixture->normalizer_,
+        Normalizer::With(scenario.masks, fixture->root_.path(), fixture->began_));
     GROWLER_RETURN_IF_ERROR(fixture->SetUp());
     GROWLER_RETURN_IF_ERROR(fixture->AddWorkers(jobs));
     return fixture;
@@ -24,9 +26,12 @@ Result<std::unique_ptr<Fixture>> Fixture::Open(const Scenario& scenario, std::si
 
 Status Fixture::SetUp() {
   const std::filesystem::path root = std::filesystem::absolute(root_.path());
+  initial_.python_hook = root / "python";
+  GROWLER_RETURN_IF_ERROR(WritePythonHook(initial_.python_hook));
   GROWLER_ASSIGN_OR_RETURN(workers_.emplace_back(),
                            Worker::Open(scenario_, initial_, {root / "0"}, deadline_));
   Worker& worker = *workers_.front();
+  worker.clock() = sim::VirtualClock(began_);
   if (!scenario_.setup.empty()) {
     GROWLER_ASSIGN_OR_RETURN(const ExitInfo exit_info,
                              worker.RunCommand("the set-up", scenario_.setup));
@@ -36,6 +41,10 @@ Status Fixture::SetUp() {
   }
   for (const auto& service : worker.services()) initial_.services.push_back(service->Save());
   initial_.clock = worker.clock();
+  // So that a short run lies within one second, as most real ones do.
+  if (scenario_.is_traced())
+    initial_.clock.AdvanceTo(
+        std::chrono::ceil<std::chrono::seconds>(worker.clock().Now() + kLatency));
   if (std::filesystem::is_empty(worker.warehouse())) return {};
   initial_.files = root / "baseline";
   std::filesystem::create_directory(initial_.files);
@@ -90,6 +99,21 @@ bool Fixture::SetUpStoredTheWarehousePath() const {
     found = contents.view().find(name) != std::string_view::npos;
   }
   return found;
+}
+
+std::optional<std::string> ObstacleToTracing() {
+  Result<std::unique_ptr<Child>> opened = Child::Open({{.command = ":", .traced = true}, "/"});
+  if (!opened) return opened.error().message;
+  Child& trial = **opened;
+  for (trial.Start({}); !trial.status(); trial.Pump()) {
+    PollSet poll_set;
+    trial.AddTo(poll_set);
+    poll_set.Wait(-1);
+  }
+  if (trial.status() == 0) return std::nullopt;
+  const std::string cause = trial.errors().substr(0, trial.errors().find('\n'));
+  return cause.empty() ? fmt::format("a trial ended with {}", trial.status().value())
+                       : Printable(cause);
 }
 
 }  // namespace growler::race

@@ -22,6 +22,8 @@ class Fixture {
   [[nodiscard]] const Normalizer& normalizer() const { return normalizer_.value(); }
   // The first holds what the set-up left, until it is used.
   [[nodiscard]] const std::vector<std::unique_ptr<Worker>>& workers() const { return workers_; }
+  // When the set-up did.
+  [[nodiscard]] Time began() const { return began_; }
   [[nodiscard]] bool out_of_time() const { return Clock::now() >= deadline_; }
   [[nodiscard]] const Refusals& set_up_refusals() const { return set_up_refusals_; }
   // Why there are fewer workers than jobs, if so.
@@ -39,6 +41,7 @@ class Fixture {
 
   const Scenario& scenario_;
   Clock::time_point deadline_;
+  Time began_ = scenario_.began.value_or(SystemEnv().Now());
   TemporaryDirectory root_;
   std::optional<Normalizer> normalizer_;
   InitialState initial_;
@@ -46,5 +49,8 @@ class Fixture {
   Refusals set_up_refusals_;
   std::string shortfall_;
 };
+
+// Why this system cannot trace a program, if so.
+std::optional<std::string> ObstacleToTracing();
 
 }  // namespace growler::race

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <set>
 #include <string>
 #include <utility>
@@ -8,9 +9,9 @@
 
 namespace growler::race {
 
-// Partial-order reduction compares the keys of one run with those of another, and a real program
-// makes up new keys in each. So only keys that two runs have both touched count as themselves. All
-// others of a table count as one, which can only add conflicts.
+// Partial-order reduction compares the keys of one run with those of another, and a program
+// may make up new keys in each. Then only keys that two runs have both touched count as themselves.
+// All others of a table count as one, which can only add conflicts.
 class StableKeys {
  public:
   StableKeys() = default;
@@ -47,6 +48,9 @@ class BlurringScheduler final : public sim::ExhaustiveScheduler {
   BlurringScheduler(const StableKeys& keys, Reduction reduction)
       : ExhaustiveScheduler(reduction), keys_(keys) {}
 
+  [[nodiscard]] std::unique_ptr<Enumeration> Clone() const override {
+    return std::make_unique<BlurringScheduler>(*this);
+  }
   void Observe(const sim::Footprint& footprint) override {
     ExhaustiveScheduler::Observe(keys_.Blurred(footprint));
   }

@@ -18,8 +18,13 @@ const sim::PendingCall* CallIn(const sim::Log& log, std::size_t step) {
 std::string OutlineOf(const sim::Log& log, std::size_t step) {
   const std::string& actor = log.actors[log.steps[step].actor];
   const sim::PendingCall* call = CallIn(log, step);
-  if (call == nullptr) return actor + (log.steps[step].anomalies.empty() ? " starts" : " dies");
-  return Printable(fmt::format("{}: {}", actor, call->Outline()));
+  if (call != nullptr) return Printable(fmt::format("{}: {}", actor, call->Outline()));
+  const sim::Call& other = log.details.value().steps[step].call;
+  if (std::holds_alternative<sim::StartCall>(other)) return actor + " starts";
+  if (std::holds_alternative<sim::TimersCall>(other)) return actor + " has a timer fire";
+  const std::vector<sim::Anomaly>& anomalies = log.steps[step].anomalies;
+  if (anomalies.empty()) return actor + " deletes what has expired";
+  return actor + (anomalies.front() == sim::Anomaly::kCrash ? " dies" : " stalls");
 }
 
 std::string RequestOf(const sim::Log& log, std::size_t step, const Normalizer& normalizer) {

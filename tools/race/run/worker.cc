@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/digest.h"
+#include "core/engine/storage/key_layout.h"
 #include "sim/search/subject.h"
 #include "tools/race/endpoint/catalog_service.h"
 #include "tools/race/endpoint/dynamo_service.h"
+#include "tools/race/process/quick_start.h"
 #include "tools/race/run/quoting.h"
 
 namespace growler::race {
@@ -39,7 +42,8 @@ Result<std::unique_ptr<Worker>> Worker::Open(const Scenario& scenario, const Ini
   const fs::path& shown = worker->paths_.shown_warehouse;
   GROWLER_ASSIGN_OR_RETURN(
       worker->services_.emplace_back(),
-      OpenCatalogService(worker->warehouse(), shown.empty() ? worker->warehouse() : shown));
+      OpenCatalogService(worker->warehouse(), shown.empty() ? worker->warehouse() : shown,
+                         worker->clock_));
   GROWLER_ASSIGN_OR_RETURN(worker->services_.emplace_back(), OpenDynamoService(worker->clock_));
   for (const Program& actor : scenario.actors) {
     GROWLER_ASSIGN_OR_RETURN(worker->processes_.emplace_back(), worker->OpenProcess(actor));
@@ -64,6 +68,36 @@ sim::DetailedLog Worker::Rows() const {
   return rows;
 }
 
+bool Worker::WarehouseChanged() {
+  Effects();
+  return std::exchange(warehouse_changed_, false);
+}
+
+std::uint32_t Worker::Effects() {
+  warehouse_changed_ |= warehouse_watch_.Changed();
+  if (!scenario_.is_traced()) return SharedPage::kInWarehouse | SharedPage::kOutside;
+  std::uint32_t effects = warehouse_changed_ ? SharedPage::kInWarehouse : 0;
+  for (const auto& process : processes_) effects |= process->effects();
+  return initial_.effects |= effects;
+}
+
+// No request shows the tokens of past transactions.
+std::string Worker::State() const {
+  std::string digests;
+  for (const auto& service : services_) {
+    MemoryStorage(service->Save())
+        .Scan({"", "\xff"}, Direction::kForward,
+              [&digests](std::string_view key, std::string_view record) {
+                if (engine::KindOf(key) != engine::RecordKind::kToken)
+                  digests += DigestOf(key) + DigestOf(record);
+                return true;
+              })
+        .value();
+    digests += ' ';
+  }
+  return DigestOf(digests);
+}
+
 Status Worker::Reset() {
   for (const auto& process : processes_) {
     process->Kill();
@@ -71,40 +105,58 @@ Status Worker::Reset() {
   }
   GROWLER_RETURN_IF_ERROR(WarmUp());
   GROWLER_RETURN_IF_ERROR(Restore());
+  warehouse_changed_ = false;
   return warehouse_watch_.Begin(warehouse());
 }
 
 Result<ExitInfo> Worker::RunCommand(const std::string& name, const std::string& command) {
   GROWLER_ASSIGN_OR_RETURN(const auto process, OpenProcess({name, command, /*long_lived=*/false}));
-  GROWLER_RETURN_IF_ERROR(
-      RunUngated(std::array{process.get()}, kTimeoutsForACommand * scenario_.timeout()));
+  GROWLER_RETURN_IF_ERROR(RunUngated(std::array{process.get()}, {clock_.Now()},
+                                     kTimeoutsForACommand * scenario_.timeout()));
   return process->exit_info().value();
 }
 
-Result<ExitInfo> Worker::RunCheck() {
-  GROWLER_RETURN_IF_ERROR(RunUngated(std::array{processes_.back().get()}, scenario_.timeout()));
+Result<ExitInfo> Worker::RunCheck(Time start) {
+  GROWLER_RETURN_IF_ERROR(RunUngated(std::array{processes_.back().get()},
+                                     {.time = start, .repeats = Effects() == 0},
+                                     scenario_.timeout()));
   return processes_.back()->exit_info().value();
 }
 
 Result<std::unique_ptr<ActorProcess>> Worker::OpenProcess(const Program& program) const {
-  Launch launch{.directory = scenario_.directory};
-  if (!paths_.shown_warehouse.empty()) launch.mount = {warehouse(), paths_.shown_warehouse};
-  std::map<std::string, std::string> variables{
-      {"GROWLER_WAREHOUSE", launch.mount.empty() ? warehouse() : paths_.shown_warehouse}};
+  const bool is_mounted = !paths_.shown_warehouse.empty();
+  Launch launch{.settings = {.traced = scenario_.is_traced(),
+                             .seed = scenario_.seed.value(),
+                             .warehouse = is_mounted ? paths_.shown_warehouse : warehouse(),
+                             .results_file = results_file(),
+                             .mounted_folder = is_mounted ? warehouse() : ""},
+                .directory = scenario_.directory};
+  std::map<std::string, std::string> variables;
+  if (scenario_.is_traced()) variables = TracingVariables(initial_.python_hook);
+  variables["GROWLER_WAREHOUSE"] = launch.settings.warehouse;
   if (&program == &scenario_.check) variables["GROWLER_RESULTS"] = results_file();
   return ActorProcess::Open(program, std::move(launch), std::move(variables), services_);
 }
 
-Status Worker::RunUngated(std::span<ActorProcess* const> processes, std::chrono::seconds limit) {
-  for (ActorProcess* process : processes) GROWLER_RETURN_IF_ERROR(process->Begin());
-  for (const Clock::time_point deadline = Clock::now() + limit;;) {
-    GROWLER_ASSIGN_OR_RETURN(const PollSet poll_set, Await(processes, deadline));
+void Worker::Serve(ActorProcess& process, const PendingRequest& pending) {
+  const Time now = process.Now() + (scenario_.is_traced() ? kLatency : Duration());
+  clock_.AdvanceTo(now);
+  process.SetClock(now);
+  pending.request->ServeNow();
+  process.endpoint().Answer(pending);
+}
+
+Status Worker::RunUngated(std::span<ActorProcess* const> processes, const Beginning& beginning,
+                          std::chrono::seconds limit) {
+  for (ActorProcess* process : processes) GROWLER_RETURN_IF_ERROR(process->Begin(beginning));
+  const Clock::time_point deadline = Clock::now() + limit;
+  for (Clock::time_point until;; until = deadline) {
+    GROWLER_ASSIGN_OR_RETURN(const PollSet poll_set, Await(processes, until));
     for (ActorProcess* process : processes) {
-      process->Pump(poll_set);
-      for (const PendingRequest& pending : process->endpoint().Receive(poll_set)) {
-        pending.request->ServeNow();
-        process->endpoint().Answer(pending);
-      }
+      for (const PendingRequest& pending : process->Receive(poll_set)) Serve(*process, pending);
+      const std::optional<Idleness> idle = process->Watch(/*holds_request=*/false);
+      if (idle && idle->deadline) process->WakeAt(*idle->deadline);
+      clock_.AdvanceTo(process->Now());
     }
     const auto busy = std::ranges::find_if(
         processes, [](ActorProcess* process) { return !process->exit_info(); });
@@ -126,7 +178,8 @@ Status Worker::WarmUp() {
   }
   if (cold.empty()) return {};
   GROWLER_RETURN_IF_ERROR(Restore());
-  GROWLER_RETURN_IF_ERROR(RunUngated(cold, scenario_.timeout()));
+  GROWLER_RETURN_IF_ERROR(
+      RunUngated(cold, {.time = clock_.Now(), .repeats = true}, scenario_.timeout()));
   for (const ActorProcess* process : cold) {
     if (!process->needs_warming()) continue;
     return BlameWithOutput(

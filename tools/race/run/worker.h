@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -13,11 +15,17 @@
 
 namespace growler::race {
 
+// What a request takes by the virtual clock, unless it is held.
+inline constexpr Duration kLatency{1};
+
 // What the set-up left.
 struct InitialState {
   std::vector<MemoryStorage::State> services;  // Empty until the set-up has run.
   sim::VirtualClock clock;
   std::filesystem::path files;  // A copy of the warehouse, if that has any.
+  std::filesystem::path python_hook;
+  // All that any run has changed beyond its services, as bits of SharedPage::Effect.
+  mutable std::atomic<std::uint32_t> effects = 0;
 };
 
 // Where one schedule after another runs: the services, a warehouse, and the programs. For one
@@ -48,13 +56,17 @@ class Worker {
   // As AwaitNews. Once the worker's deadline has passed, it fails with sim::kBoundMet.
   Result<PollSet> Await(std::span<ActorProcess* const> processes, Clock::time_point until) const;
   // Whether anything has changed the warehouse since the last call, or since Reset.
-  bool WarehouseChanged() { return warehouse_watch_.Changed(); }
+  bool WarehouseChanged();
+  // As in InitialState, and up to date. All of them unless the programs are traced.
+  std::uint32_t Effects();
+  // A digest of all that the services can show.
+  [[nodiscard]] std::string State() const;
 
   // Ends what still runs, has long-lived programs ready, and goes back to the initial state.
   Status Reset();
   // These serve the program at once and without faults.
   Result<ExitInfo> RunCommand(const std::string& name, const std::string& command);
-  Result<ExitInfo> RunCheck();
+  Result<ExitInfo> RunCheck(Time start);
 
  private:
   Worker(const Scenario& scenario, const InitialState& initial, Paths paths,
@@ -62,7 +74,9 @@ class Worker {
       : scenario_(scenario), initial_(initial), paths_(std::move(paths)), deadline_(deadline) {}
 
   Result<std::unique_ptr<ActorProcess>> OpenProcess(const Program& program) const;
-  Status RunUngated(std::span<ActorProcess* const> processes, std::chrono::seconds limit);
+  Status RunUngated(std::span<ActorProcess* const> processes, const Beginning& beginning,
+                    std::chrono::seconds limit);
+  void Serve(ActorProcess& process, const PendingRequest& pending);
   Status WarmUp();
   Status Restore();
 
@@ -71,6 +85,7 @@ class Worker {
   Paths paths_;
   Clock::time_point deadline_;
   FolderWatch warehouse_watch_;
+  bool warehouse_changed_ = false;  // And nobody has been told.
   sim::VirtualClock clock_;
   std::vector<std::unique_ptr<Service>> services_;
   std::vector<std::unique_ptr<ActorProcess>> processes_;  // The actors, and then any check.

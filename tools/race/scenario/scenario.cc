@@ -25,19 +25,19 @@ constexpr std::array kNumberSettings{
                   "Stop after so many schedules (default 100; exhaustive: no limit)"},
     NumberSetting{"time", &Scenario::seconds, 1, kLargestCount,
                   "End the whole command after so many seconds"},
-    NumberSetting{"seed", &Scenario::seed, 0, kLargestCount, "For random and pct (default 1)"},
+    NumberSetting{"seed", &Scenario::seed, 0, kLargestCount,
+                  "For the programs' random numbers, and for random and pct (default 1)"},
     NumberSetting{"jobs", &Scenario::jobs, 1, 64,
                   "Schedules under way at once (default: one for each core, up to 8)"},
     NumberSetting{"settle", &Scenario::settle_milliseconds, 0, kMaxSettleMilliseconds,
-                  "Milliseconds to wait for more, if an actor sends several requests at once"},
+                  "Milliseconds within which an actor's next request may overlap one that is held"},
     NumberSetting{"timeout", &Scenario::timeout_seconds, 1, 86'400,
-                  "Seconds after which a silent or polling actor counts as stuck (default 30)"},
+                  "Real seconds after which a silent actor counts as stuck (default 30)"},
     NumberSetting{
         "max-polls", &Scenario::max_polls, 1, 1000,
         "How often a waiting actor may repeat a request while another is held (default 3)"},
-    NumberSetting{
-        "max-wait", &Scenario::max_wait_seconds, 1, 86'400,
-        "Seconds that an actor must poll without giving up, to count as waiting (default 6)"},
+    NumberSetting{"max-wait", &Scenario::max_wait_seconds, 1, 86'400,
+                  "The most seconds for which a request is held while others go on (default 6)"},
     NumberSetting{"shrink", &Scenario::shrink_runs, 0, kLargestCount,
                   "The most schedules to spend on shrinking a violation (default 40)"},
 };
@@ -76,15 +76,25 @@ Status CheckActor(const Scenario& scenario, std::size_t position) {
   return CheckCommand(actor.name, actor.command);
 }
 
-// Growler has no hold on a program's clock.
-Result<std::string> FaultsThatApply(const std::string& text) {
-  GROWLER_ASSIGN_OR_RETURN(sim::Faults faults, sim::ParseFaults(text.empty() ? "none" : text));
-  if (std::ranges::includes(faults, sim::AllFaults())) faults.erase(sim::Fault::kClockSkew);
-  for (const sim::Fault fault : {sim::Fault::kClockSkew, sim::Fault::kLongPause}) {
-    if (faults.contains(fault))
-      return BadScenario("{} cannot be done to a program, whose clock is real", NameOf(fault));
+// An outage would take as long as the SDK backs off, so by the real clock `all` has none.
+sim::Faults WithoutTime(sim::Faults faults) {
+  if (std::ranges::includes(faults, sim::AllFaults())) faults.erase(sim::Fault::kOutage);
+  faults.erase(sim::Fault::kClockSkew);
+  faults.erase(sim::Fault::kLongPause);
+  return faults;
+}
+
+Result<std::string> FaultsThatApply(const Scenario& scenario) {
+  GROWLER_ASSIGN_OR_RETURN(const sim::Faults faults,
+                           sim::ParseFaults(scenario.faults.empty() ? "none" : scenario.faults));
+  if (scenario.is_traced()) return sim::Spell(faults);
+  const bool names_skew =
+      faults.contains(sim::Fault::kClockSkew) && !std::ranges::includes(faults, sim::AllFaults());
+  if (names_skew || faults.contains(sim::Fault::kLongPause)) {
+    return BadScenario("{} cannot be done to a program whose clock is real",
+                       NameOf(names_skew ? sim::Fault::kClockSkew : sim::Fault::kLongPause));
   }
-  return sim::Spell(faults);
+  return sim::Spell(WithoutTime(faults));
 }
 
 Status CheckLimits(const Scenario& scenario) {
@@ -149,7 +159,10 @@ Result<Scenario> Complete(Scenario scenario) {
   scenario.check.name = "the check";
   fill(scenario.check.long_lived, scenario.long_lived);
 
-  GROWLER_ASSIGN_OR_RETURN(scenario.faults, FaultsThatApply(scenario.faults));
+  if (scenario.clock.empty()) scenario.clock = "virtual";
+  if (!scenario.is_traced() && scenario.clock != "real")
+    return BadScenario("the clock {:?} is not virtual or real", scenario.clock);
+  GROWLER_ASSIGN_OR_RETURN(scenario.faults, FaultsThatApply(scenario));
   if (scenario.faults == "none" && scenario.max_faults > 0U)
     return BadScenario("max-faults needs faults to choose from, such as --faults all");
   if (scenario.shard.empty()) scenario.shard = "1/1";
@@ -166,6 +179,16 @@ Result<Scenario> Complete(Scenario scenario) {
   fill(scenario.max_polls, 3);
   fill(scenario.max_wait_seconds, 6);
   fill(scenario.shrink_runs, 40);
+  return scenario;
+}
+
+Scenario WithRealClock(Scenario scenario, std::string cause) {
+  sim::Faults untested = scenario.plan().faults;
+  const sim::Faults tested = WithoutTime(untested);
+  for (const sim::Fault fault : tested) untested.erase(fault);
+  scenario.clock = "real";
+  scenario.faults = sim::Spell(tested);
+  scenario.fallback = {std::move(cause), std::move(untested)};
   return scenario;
 }
 

@@ -38,6 +38,7 @@ struct Scenario {
   std::string faults;
   std::string strategy;
   std::string shard;  // As "I/N".
+  std::string clock;  // "virtual" or "real".
   bool long_lived = false;
   bool all_orders = false;
   bool may_fail = false;
@@ -52,9 +53,20 @@ struct Scenario {
   std::optional<std::uint64_t> max_polls;
   std::optional<std::uint64_t> max_wait_seconds;
   std::optional<std::uint64_t> shrink_runs;
+  std::optional<Time> began;  // By the virtual clock, if not now.
+  // Set if the clock is real only because this system cannot trace the programs.
+  struct Fallback {
+    std::string cause;
+    sim::Faults untested;
+  };
+  std::optional<Fallback> fallback;
 
   // These need a scenario that Complete has passed.
   [[nodiscard]] bool has_check() const { return !check.command.empty(); }
+  [[nodiscard]] bool is_traced() const { return clock == "virtual"; }
+  [[nodiscard]] std::chrono::seconds max_wait() const {
+    return std::chrono::seconds(max_wait_seconds.value());
+  }
   [[nodiscard]] std::chrono::seconds timeout() const {
     return std::chrono::seconds(timeout_seconds.value());
   }
@@ -81,5 +93,8 @@ std::string DefaultNameOf(std::size_t actor);
 
 // Fills in the defaults, or says what is wrong.
 Result<Scenario> Complete(Scenario scenario);
+
+// A complete scenario, as it can be run without tracing.
+Scenario WithRealClock(Scenario scenario, std::string cause);
 
 }  // namespace growler::race

@@ -121,6 +121,7 @@ Scenario ScenarioIn(const Node& root) {
       {"check", [&](const Node& value) { scenario.check = ProgramIn(value, /*is_actor=*/false); }},
       {"mask", [&](const Node& value) { scenario.masks = TextsIn(value); }},
       {"strategy", [&](const Node& value) { scenario.strategy = WordIn(value); }},
+      {"clock", [&](const Node& value) { scenario.clock = WordIn(value); }},
       {"shard", [&](const Node& value) { scenario.shard = TextIn(value); }},
       {"keep-going", [&](const Node& value) { scenario.keep_going = FlagIn(value); }},
       {"long-lived", [&](const Node& value) { scenario.long_lived = FlagIn(value); }},

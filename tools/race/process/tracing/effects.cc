@@ -1,0 +1,102 @@
+#include "tools/race/process/tracing/effects.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <string>
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+namespace growler::race {
+namespace {
+
+// The argument before the path of an `at` call is its folder.
+struct PathArgument {
+  std::int64_t number;
+  std::size_t path;
+  bool at = false;
+};
+
+constexpr std::array<PathArgument, 20> kPathArguments{{
+    {SYS_openat, 1, true},
+    {SYS_open, 0},
+    {SYS_openat2, 1, true},
+    {SYS_creat, 0},
+    {SYS_truncate, 0},
+    {SYS_mkdir, 0},
+    {SYS_mkdirat, 1, true},
+    {SYS_rmdir, 0},
+    {SYS_unlink, 0},
+    {SYS_unlinkat, 1, true},
+    {SYS_rename, 0},
+    {SYS_rename, 1},
+    {SYS_renameat, 1, true},
+    {SYS_renameat, 3, true},
+    {SYS_renameat2, 1, true},
+    {SYS_renameat2, 3, true},
+    {SYS_link, 1},
+    {SYS_linkat, 3, true},
+    {SYS_symlink, 1},
+    {SYS_symlinkat, 2, true},
+}};
+
+bool OnlyReads(const Tracee& tracee, const SystemCall& call) {
+  std::uint64_t flags = O_WRONLY;
+  if (call.number() == SYS_open) flags = call[1];
+  if (call.number() == SYS_openat) flags = call[2];
+  if (call.number() == SYS_openat2) flags = tracee.Read<std::uint64_t>(call[2]).value_or(flags);
+  return (flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)) == 0;
+}
+
+std::string PathIn(const Tracee& tracee, const SystemCall& call, const PathArgument& argument) {
+  std::string path = tracee.ReadText(call[argument.path]);
+  if (!path.starts_with('/')) {
+    const int folder = argument.at ? call.Int(argument.path - 1) : AT_FDCWD;
+    std::error_code gone;
+    const std::string start = folder == AT_FDCWD
+                                  ? std::filesystem::read_symlink(tracee.Path("cwd"), gone).native()
+                                  : tracee.Target(folder);
+    path = start + '/' + path;
+  }
+  if (path.find("/.") == std::string::npos) return path;
+  return std::filesystem::path(path).lexically_normal();
+}
+
+FileUse UseOf(const std::string& path, bool only_reads, const SupervisorSettings& settings) {
+  if (path == settings.warehouse || path.starts_with(settings.warehouse + '/'))
+    return only_reads ? FileUse::kReadsState : FileUse::kChangesWarehouse;
+  if (only_reads && (path == "/dev/urandom" || path == "/dev/random")) return FileUse::kOpensRandom;
+  if (only_reads) return path == settings.results_file ? FileUse::kReadsState : FileUse::kHarmless;
+  const bool keeps_nothing = (path.starts_with("/dev/") && !path.starts_with("/dev/shm/")) ||
+                             path.starts_with("/proc/") ||
+                             path.find("/__pycache__") != std::string::npos ||
+                             path.find("/hsperfdata_") != std::string::npos;
+  return keeps_nothing ? FileUse::kHarmless : FileUse::kChangesOutside;
+}
+
+}  // namespace
+
+std::optional<FileUse> FileUseOf(const Tracee& tracee, const SystemCall& call,
+                                 const SupervisorSettings& settings) {
+  std::optional<FileUse> use;
+  for (const PathArgument& argument : kPathArguments) {
+    if (argument.number != call.number()) continue;
+    use = std::max(use.value_or(FileUse::kHarmless),
+                   UseOf(PathIn(tracee, call, argument), OnlyReads(tracee, call), settings));
+  }
+  return use;
+}
+
+// glibc asks its name service cache, which mostly is not there.
+bool ConnectsOutside(const Tracee& tracee, const SystemCall& call, std::uint16_t port) {
+  const sockaddr_in address = tracee.Read<sockaddr_in>(call[1]).value_or(sockaddr_in());
+  if (address.sin_family == AF_INET || address.sin_family == AF_INET6)
+    return ntohs(address.sin_port) != port;
+  return address.sin_family == AF_UNIX &&
+         !tracee.ReadText(call[1] + sizeof(sa_family_t)).ends_with("/nscd/socket");
+}
+
+}  // namespace growler::race

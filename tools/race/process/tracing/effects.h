@@ -1,0 +1,27 @@
+// What a command does to the world outside its processes and its endpoint.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tools/race/process/protocol.h"
+#include "tools/race/process/tracing/tracee.h"
+
+namespace growler::race {
+
+enum class FileUse : std::uint8_t {
+  kHarmless,     // It reads what no schedule changes, or writes a runtime's own cache.
+  kOpensRandom,  // /dev/urandom or /dev/random.
+  kReadsState,   // The warehouse, or the check's results.
+  kChangesWarehouse,
+  kChangesOutside,
+};
+
+// Nothing unless the call names a file.
+std::optional<FileUse> FileUseOf(const Tracee& tracee, const SystemCall& call,
+                                 const SupervisorSettings& settings);
+
+// For a call of connect: whether it is to anything but the endpoint.
+bool ConnectsOutside(const Tracee& tracee, const SystemCall& call, std::uint16_t port);
+
+}  // namespace growler::race

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "tools/race/process/tracing/kernel_timers.h"
+#include "tools/race/process/tracing/threads.h"
+
+namespace growler::race {
+
+// Tells Growler when a command is idle and until when, and ends its waits.
+class IdleWatch {
+ public:
+  // The arguments must outlive it.
+  IdleWatch(Threads& threads, KernelTimers& timers, const Stops& stops, SharedPage& page)
+      : threads_(threads), timers_(timers), stops_(stops), page_(page) {}
+
+  void Begin(const Order& order);
+  // The command has ended.
+  void Reset();
+  // Does a scan if one is due.
+  void Work();
+  // In nanoseconds of real time. Empty while nothing is asked.
+  [[nodiscard]] std::optional<std::int64_t> patience() const;
+
+  // The thread has entered a timed wait.
+  void NoteWait(Thread& thread, const TimedWait& wait);
+  // These two name a socket as Tracee::Target does.
+  void NoteOutsideSocket(std::string socket) { outside_sockets_.insert(std::move(socket)); }
+  void NoteReceiveTimeout(const std::string& socket, std::int64_t timeout);
+
+  [[nodiscard]] bool has_woken() const { return has_woken_; }
+
+ private:
+  enum class Activity : std::uint8_t { kNone, kHousekeeping, kWork };
+
+  // A thread's wait or a kernel timer.
+  struct Sleeper {
+    std::int64_t deadline;
+    std::int64_t* real_deadline;
+    Thread* thread;
+    KernelTimers::Key timer;
+  };
+
+  Activity Scan();
+  [[nodiscard]] std::int64_t ProcessorTime() const;
+  void WhileBusy(Activity activity);
+  void WhileIdle();
+  bool AwaitsServer();
+  void FindReceiveTimeouts();
+  std::optional<Sleeper> Earliest();
+  void Wake(const Sleeper& sleeper);
+  // Ends the waits for which the test holds. Returns whether there were any.
+  template <typename Test>
+  bool Expire(Test test);
+  void LetTimeFlow();
+  void ScanSoon();
+  void Report(Notice notice, bool is_last);
+
+  Threads& threads_;
+  KernelTimers& timers_;
+  const Stops& stops_;
+  SharedPage& page_;
+  std::set<std::string> outside_sockets_;
+  std::map<std::string, std::int64_t> receive_timeouts_;
+  pid_t last_busy_ = 0;
+  bool has_woken_ = false;
+
+  // The rest is of the order under way.
+  std::optional<Order> order_;
+  bool reported_ = false;
+  int back_offs_ended_ = 0;
+  std::int64_t next_scan_ = 0;
+  std::int64_t pause_ = 0;  // Before the scan after that.
+  std::int64_t busy_since_ = 0;
+  std::int64_t processor_time_then_ = 0;
+  std::int64_t busy_at_last_turn_ = 0;
+};
+
+}  // namespace growler::race

@@ -1,0 +1,120 @@
+#include "tools/race/process/tracing/thread_state.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace growler::race {
+namespace {
+
+constexpr std::array<std::string_view, 14> kHousekeepers{
+    "VM Thread",      "VM Periodic", "G1 ",       "GC Thread",      "C1 Compiler",
+    "C2 Compiler",    "Sweeper",     "ZDirector", "Monitor Deflat", "Service Thread",
+    "Common-Cleaner", "ZStat",       "ZUncommit", "Shenandoah"};
+
+constexpr std::size_t kMostDescriptors = 1U << 16U;
+
+using Line = std::array<char, 256>;
+
+// The file stays open, since a scan reads it again and again.
+std::string_view ReadAgain(Descriptor& file, const Tracee& tracee, const char* name, Line& line) {
+  if (!file.is_open()) file = Descriptor(open(tracee.Path(name).c_str(), O_RDONLY | O_CLOEXEC));
+  const ssize_t size = std::max<ssize_t>(pread(file.get(), line.data(), line.size() - 1, 0), 0);
+  line.at(size) = '\0';
+  return {line.data(), static_cast<std::size_t>(size)};
+}
+
+std::vector<std::int64_t> FieldsOf(const Tracee& tracee, int descriptor, std::string_view label) {
+  std::vector<std::int64_t> numbers;
+  std::ifstream info(tracee.Path(fmt::format("fdinfo/{}", descriptor)));
+  for (std::string word; info >> word;) {
+    if (std::int64_t number = 0; word == label && info >> number) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+// The state alone is not enough: a thread sets that a while before it sleeps, and may not sleep.
+bool ThreadState::IsAsleep() {
+  Line line;
+  const std::string_view stat = ReadAgain(stat_, tracee_, "stat", line);
+  const std::size_t end_of_name = stat.rfind(") ");
+  if (end_of_name == std::string_view::npos) return false;
+  const std::string_view name = stat.substr(stat.find('(') + 1);
+  is_housekeeper_ = std::ranges::any_of(
+      kHousekeepers, [name](std::string_view start) { return name.starts_with(start); });
+  call_.Return(0);
+  const char state = line.at(end_of_name + 2);
+  if (state != 'S') return state == 'Z';
+  if (ReadAgain(syscall_, tracee_, "syscall", line).starts_with("running")) return false;
+  char* rest = line.data();
+  if (*rest != '\0') call_.set_number(std::strtoll(rest, &rest, 10));
+  for (std::size_t i = 0; i < 6; ++i) call_.Set(i, std::strtoull(rest, &rest, 16));
+  return true;
+}
+
+std::vector<int> ThreadState::AwaitedDescriptors() const {
+  std::vector<int> awaited;
+  switch (call_.number()) {
+    case SYS_poll:
+    case SYS_ppoll: {
+      std::vector<pollfd> polled(std::min<std::size_t>(call_[1], kMostDescriptors));
+      tracee_.Read(call_[0], polled.data(), polled.size() * sizeof(pollfd));
+      for (const pollfd& each : polled) awaited.push_back(each.fd);
+      break;
+    }
+    case SYS_select:
+    case SYS_pselect6:
+      for (int each = 0; each < std::min(call_.Int(0), int{kMostDescriptors}); ++each) {
+        const auto has = [&](Address set) {
+          return (tracee_.Read<std::uint8_t>(set + (each / 8)).value_or(0) >> (each % 8) & 1) != 0;
+        };
+        if (has(call_[1]) || has(call_[2])) awaited.push_back(each);
+      }
+      break;
+    case SYS_epoll_wait:
+    case SYS_epoll_pwait:
+    case SYS_epoll_pwait2:
+      for (const std::int64_t each : FieldsOf(tracee_, call_.Int(0), "tfd:"))
+        awaited.push_back(static_cast<int>(each));
+      break;
+    case SYS_connect:
+    case SYS_write:
+    case SYS_writev:
+    case SYS_sendto:
+    case SYS_sendmsg:
+    case SYS_sendfile:
+      return {call_.Int(0)};
+    default:
+      if (Receives(call_)) return {call_.Int(0)};
+  }
+  return awaited;
+}
+
+std::string ThreadState::RunCount() const {
+  std::string line;
+  std::getline(std::ifstream(tracee_.Path("schedstat")), line);
+  return line;
+}
+
+bool Receives(const SystemCall& call) {
+  constexpr std::array kCalls{SYS_read,     SYS_readv,  SYS_recvfrom, SYS_recvmsg,
+                              SYS_recvmmsg, SYS_accept, SYS_accept4};
+  return std::ranges::count(kCalls, call.number()) > 0;
+}
+
+std::optional<std::int64_t> DescriptorField(const Tracee& tracee, int descriptor,
+                                            std::string_view label) {
+  const std::vector<std::int64_t> numbers = FieldsOf(tracee, descriptor, label);
+  return numbers.empty() ? std::nullopt : std::optional(numbers.front());
+}
+
+}  // namespace growler::race
