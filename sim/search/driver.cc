@@ -56,7 +56,9 @@ class Driver {
     }
     if (thrown_) std::rethrow_exception(thrown_);
     GROWLER_RETURN_IF_ERROR(status_);
-    if (shared_ && !met_bound_) NoteCoverage(shared_->search(), 0);
+    // The last schedules of a pass may have been run and not checked.
+    if (shared_ && !met_bound_ && !parallel_.value().is_behind())
+      NoteCoverage(shared_->search(), 0);
     NoteGaps();
     result_.violations = violations_.Take();
     return std::move(result_);
@@ -89,7 +91,7 @@ class Driver {
     if (exhaustive() && options_.one_scenario) {
       shared_subject_ = workloads_.front().subject(0);
       shared_.emplace(*shared_subject_, options_.plan, 0, options_.shard);
-      parallel_.emplace(*shared_, *shared_subject_, options_.jobs);
+      parallel_.emplace(*shared_, *shared_subject_, options_.jobs, options_.runs);
     }
     return true;
   }
@@ -182,25 +184,29 @@ class Driver {
 
   std::optional<BatchResult> DoSharedRun(std::size_t job) {
     std::unique_lock lock(mutex_);
-    for (BatchResult done; MayDeal() && dealt_ < options_.runs && GoesOn(done);) {
-      if (const auto executed = parallel_.value().TakeNext()) {
-        const bool failed = *executed && (*executed)->run && (*executed)->run->violation;
-        if (!*executed || shared_.value().search().finished() || (failed && !options_.keep_going))
-          dealing_ = false;
-        changed_.notify_all();
-        if (*executed && !(*executed)->run) continue;
+    ParallelSearch& search = parallel_.value();
+    for (BatchResult done; MayDeal() && !search.finished() && GoesOn(done);) {
+      if (const auto next = search.TakeNext()) {
         done.place = dealt_++;
-        if (!*executed) done.status = Failure(executed->error());
-        if (*executed)
-          Note((*executed)->run, shared_subject_, {options_.plan, (*executed)->bounds}, 0, done);
+        if (*next) {
+          Note((*next)->run, shared_subject_, {options_.plan, (*next)->bounds}, 0, done);
+        } else {
+          done.status = Failure(next->error());
+        }
+        if (!done.status || Ends(done)) dealing_ = false;
+        changed_.notify_all();
         return done;
       }
-      if (const std::shared_ptr<ParallelSearch::Task> task = parallel_.value().Claim()) {
+      if (const std::shared_ptr<ParallelSearch::Task> task = search.Claim()) {
         lock.unlock();
-        parallel_.value().Make(*task, job);
+        search.Execute(*task, job);
         lock.lock();
-        ParallelSearch::Finish(*task);
+        search.NoteExecuted(*task);
         changed_.notify_all();
+        lock.unlock();
+        search.Check(*task, job);
+        lock.lock();
+        ParallelSearch::NoteChecked(*task);
       } else {
         changed_.wait(lock);
       }

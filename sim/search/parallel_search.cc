@@ -1,6 +1,7 @@
 #include "sim/search/parallel_search.h"
 
 #include <algorithm>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -71,42 +72,54 @@ struct ParallelSearch::Task {
   Scheduler* scheduler = nullptr;
   bool is_probe = false;
   std::optional<Transcript> transcript;
-  bool finished = false;
+  bool is_executed = false;
+  bool is_checked = false;
 
   // A check may put another run in the place of the one that the search must learn from.
   Result<std::shared_ptr<RunResult>> as_executed;
   Result<std::shared_ptr<RunResult>> checked;
+  Status accepted;
 };
 
-ParallelSearch::ParallelSearch(ScenarioSearch& search, Subject& subject, std::size_t jobs)
-    : search_(search), subject_(subject), jobs_(jobs) {}
+ParallelSearch::ParallelSearch(ScenarioSearch& search, Subject& subject, std::size_t jobs,
+                               std::uint64_t max_runs)
+    : search_(search), subject_(subject), jobs_(jobs), runs_left_(max_runs) {}
 
 std::optional<Result<ScenarioSearch::Executed>> ParallelSearch::TakeNext() {
-  if (direct_) {
-    if (!direct_->finished) return std::nullopt;
-    return Accept(*std::exchange(direct_, nullptr));
-  }
-  ExhaustiveSearch& search = search_.search();
-  if (search.phase() == ExhaustiveSearch::Phase::kProbe) return std::nullopt;
-  const ExhaustiveSearch::Upcoming upcoming = search.upcoming();
-  const auto next = ahead_.find({upcoming.stage, upcoming.runs->position()});
-  if (next == ahead_.end() || !next->second->finished) return std::nullopt;
-  const std::shared_ptr<Task> task = std::move(ahead_.extract(next).mapped());
-  if (!task->transcript.value().RepeatTo(*upcoming.runs->Clone())) return std::nullopt;
-  GROWLER_CHECK(task->transcript.value().RepeatTo(search.scheduler()));
-  return Accept(*task);
+  if (accepted_.empty() || !accepted_.front()->is_checked) return std::nullopt;
+  const std::shared_ptr<Task> task = std::move(accepted_.front());
+  accepted_.pop_front();
+  if (!task->accepted) return Failure(task->accepted.error());
+  if (!task->checked) return Failure(task->checked.error());
+  return ScenarioSearch::Executed{*task->checked, task->bounds};
 }
 
-Result<ScenarioSearch::Executed> ParallelSearch::Accept(Task& task) {
-  GROWLER_ASSIGN_OR_RETURN(ScenarioSearch::Executed executed,
-                           search_.Accept(std::move(task.as_executed)));
-  if (executed.run) {
-    GROWLER_ASSIGN_OR_RETURN(executed.run, std::move(task.checked));
+void ParallelSearch::NoteExecuted(Task& task) {
+  task.is_executed = true;
+  while (const std::shared_ptr<Task> next = goes_on() ? NextExecuted() : nullptr) {
+    const Result<ScenarioSearch::Executed> executed = search_.Accept(std::move(next->as_executed));
+    if (executed && !executed->run) continue;
+    runs_left_ = executed ? runs_left_ - 1 : 0;
+    if (!executed) next->accepted = Failure(executed.error());
+    accepted_.push_back(next);
   }
-  return executed;
+}
+
+std::shared_ptr<ParallelSearch::Task> ParallelSearch::NextExecuted() {
+  if (direct_) return direct_->is_executed ? std::exchange(direct_, nullptr) : nullptr;
+  ExhaustiveSearch& search = search_.search();
+  if (ahead_.empty() || search.phase() == ExhaustiveSearch::Phase::kProbe) return nullptr;
+  const ExhaustiveSearch::Upcoming upcoming = search.upcoming();
+  const auto next = ahead_.find({upcoming.stage, upcoming.runs->position()});
+  if (next == ahead_.end() || !next->second->is_executed) return nullptr;
+  std::shared_ptr<Task> task = std::move(ahead_.extract(next).mapped());
+  if (!task->transcript.value().RepeatTo(*upcoming.runs->Clone())) return nullptr;
+  GROWLER_CHECK(task->transcript.value().RepeatTo(search.scheduler()));
+  return task;
 }
 
 std::shared_ptr<ParallelSearch::Task> ParallelSearch::Claim() {
+  if (!goes_on() || accepted_.size() >= kMostRunsAhead) return nullptr;
   ExhaustiveSearch& search = search_.search();
   const bool is_probe = search.phase() == ExhaustiveSearch::Phase::kProbe;
   if (!direct_ && (is_probe || jobs_ == 1)) {
@@ -131,7 +144,7 @@ std::shared_ptr<ParallelSearch::Task> ParallelSearch::Claim() {
   return task;
 }
 
-void ParallelSearch::Make(Task& task, std::size_t job) const {
+void ParallelSearch::Execute(Task& task, std::size_t job) const {
   const RunSettings settings{task.plan, task.bounds, job};
   task.as_executed = task.checked = subject_.Execute(*task.scheduler, settings);
   if (!task.checked || (*task.checked)->dropped) return;
@@ -143,10 +156,15 @@ void ParallelSearch::Make(Task& task, std::size_t job) const {
                 .violation = run.violation,
                 .outlines = run.outlines,
                 .changes_steps = run.changes_steps});
-  if (const Status checked = subject_.Check(run, settings); !checked)
+}
+
+void ParallelSearch::Check(Task& task, std::size_t job) const {
+  if (!task.checked || (*task.checked)->dropped) return;
+  if (const Status checked = subject_.Check(**task.checked, {task.plan, task.bounds, job});
+      !checked)
     task.checked = Failure(checked.error());
 }
 
-void ParallelSearch::Finish(Task& task) { task.finished = true; }
+void ParallelSearch::NoteChecked(Task& task) { task.is_checked = true; }
 
 }  // namespace growler::sim

@@ -11,6 +11,8 @@ def py(code: str, long_lived: bool = False) -> str:
     return f"ROUNDS=1 {command}" if long_lived else command
 
 
+# Unlike a sleep, no jump of the clock ends it.
+STALL = "os.read(os.pipe()[0], 1)"
 INCREMENT = "put('n', get('n') + 1)"
 LOCKED = f"while not claim('lock'): sleep(0.01)\n{INCREMENT}; delete('lock')"
 NOBODY_FAILS = "assert not any(result['status'] for result in results().values())"

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.race.programs import INCREMENT, py
+from tests.race.programs import INCREMENT, STALL, py
 
+REAL = "--clock=real"
 BOTH_AT_ONCE = "[reply(c) for c in [send('PutItem', {'Item': item(k, ME)}) for k in 'ab']]"
 # Its grandchild leaves the session, and outlives its parent.
-DAEMON = "(setsid sh -c 'echo $$ >> pids; exec sleep 600' &); while [ ! -s pids ]; do :; done"
+DAEMON = "(setsid sh -c 'echo $$ >> pids; exec sleep infinity' &); while [ ! -s pids ]; do :; done"
 
 
 def test_a_pause_hides_no_order(race):
@@ -22,24 +23,26 @@ def test_a_pause_hides_no_order(race):
     race("violation", paused, INCREMENT, "--shrink=0", check="assert get('n') == 2")
 
 
-def test_several_requests_in_flight_need_a_settle_time(race):
-    assert (
-        "such as --settle 50"
-        in race("error", BOTH_AT_ONCE.replace("[reply", "[sleep(0.3) or reply"))["text"]
-    )
-    found = race("violation", BOTH_AT_ONCE, BOTH_AT_ONCE, "--settle=250", "--shrink=0")
+def test_several_requests_in_flight_are_raced(race):
+    assert "alice #2" in race("violation", BOTH_AT_ONCE, BOTH_AT_ONCE)["text"]
+
+
+def test_by_the_real_clock_they_need_a_settle_time(race):
+    assert "such as --settle 50" in race("error", BOTH_AT_ONCE, REAL)["text"]
+    found = race("violation", BOTH_AT_ONCE, BOTH_AT_ONCE, REAL, "--settle=250", "--shrink=0")
     assert "alice #2" in found["text"]
     assert "It assumes that bob, with a request held and 250 ms of quiet" in found["text"]
 
 
 def test_a_second_request_that_comes_a_little_later_is_noticed(race):
     overlap = "c = send('GetItem', {'Key': key('a')}); sleep(0.002); get('b'); reply(c)"
-    assert "--settle" in race("error", f"for _ in range(5): {overlap}")["text"]
+    assert "--settle" in race("error", f"for _ in range(5): {overlap}", REAL)["text"]
+    race("clean", f"for _ in range(2): {overlap}")
 
 
 def test_like_requests_in_flight_make_exhaustive_search_inconclusive(race):
     twins = "[reply(c) for c in [send('GetItem', {'Key': key('a')}) for _ in 'ab']]"
-    [cause] = race("inconclusive", twins, "--settle=500")["causes"]
+    [cause] = race("inconclusive", twins)["causes"]
     assert "cannot tell those apart" in cause
 
 
@@ -53,7 +56,9 @@ def test_a_request_after_the_settle_time_is_a_divergence(race):
         "if count('run') == 3: sleep(1); send('GetItem', {'Key': key('b')}); count('alice')\n"
         "reply(c)"
     )
-    assert "raise --settle" in race("error", slow, AFTER_ALICE, "--settle=1", "--jobs=1")["text"]
+    assert (
+        "raise --settle" in race("error", slow, AFTER_ALICE, REAL, "--settle=1", "--jobs=1")["text"]
+    )
 
 
 @pytest.mark.parametrize("then", ["", "; get('a')"], ids=["gives up", "tries again"])
@@ -62,7 +67,7 @@ def test_a_client_time_out_is_never_a_pass(race, then):
         "c = send('GetItem', {'Key': key('a')})\n"
         f"if count('run') == 3: c.close(); count('alice'){then}\nelse: reply(c)"
     )
-    text = race("error", impatient, AFTER_ALICE, "--jobs=1", check="pass")["text"]
+    text = race("error", impatient, AFTER_ALICE, REAL, "--jobs=1", check="pass")["text"]
     assert "alice stopped waiting for the reply to its GetItem" in text
 
 
@@ -83,11 +88,11 @@ def test_an_actor_that_decides_by_chance_voids_exhaustive_search(race):
     ("code", "check", "account"),
     [
         (
-            "get('a'); sleep(600)",
+            f"get('a'); {STALL}",
             "no actor hangs",
             "For 2 s, alice neither sent a request nor ended",
         ),
-        ("sleep(600)", "no actor hangs", "It never called its endpoint."),
+        (STALL, "no actor hangs", "It never called its endpoint."),
         ("get('a')\nwhile True: print('last words')", "no actor hangs", "For 2 s"),
     ],
 )
@@ -139,7 +144,7 @@ def test_a_crash_that_needs_a_race_is_found(race):
         (["--actor=no-such-program"], "no-such-program: not found"),
         (["--setup=echo oops; exit 3"], "the set-up exited with 3\n  | oops"),
         (["--check=no-such-check"], "the check did not run"),
-        (["--check=sleep 600", "--timeout=2"], "the check did not end within 2 s"),
+        (["--check=sleep infinity", "--timeout=2"], "the check did not end within 2 s"),
         (["--long-lived"], "is long-lived, but exited with 0"),
         (["--long-lived", "--actor=cat", "--timeout=1"], "did not print `growler: ready`"),
     ],
@@ -178,15 +183,18 @@ def survivors():
     return [pid for pid in Path("pids").read_text().split() if Path("/proc", pid).exists()]
 
 
-def test_a_daemon_ends_with_its_actor(verdict_of):
-    assert verdict_of("race", "--actor", f"{DAEMON}; {py('create()')}")["verdict"] == "clean"
+@pytest.mark.parametrize("clock", ["virtual", "real"])
+def test_a_daemon_ends_with_its_actor(verdict_of, clock):
+    actor = f"{DAEMON}; {py('create()')}"
+    assert verdict_of("race", "--actor", actor, f"--clock={clock}")["verdict"] == "clean"
     assert survivors() == []
 
 
+@pytest.mark.parametrize("clock", ["virtual", "real"])
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_no_process_outlives_a_signal(growler_binary, tmp_path, stop):
-    stubborn = f"trap '' INT TERM HUP; {DAEMON}; echo $$ >> pids; touch begun; sleep 600"
-    command = [growler_binary, "race", "--actor", stubborn, "--jobs=1"]
+def test_no_process_outlives_a_signal(growler_binary, tmp_path, stop, clock):
+    stubborn = f"trap '' INT TERM HUP; {DAEMON}; echo $$ >> pids; touch begun; sleep infinity"
+    command = [growler_binary, "race", "--actor", stubborn, "--jobs=1", f"--clock={clock}"]
     with subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL) as process:
         while not Path("begun").exists():
             time.sleep(0.01)

@@ -196,12 +196,28 @@ def slow_server():
         thread.join()
 
 
-def test_a_wait_for_another_server_takes_real_time_and_a_sleep_beside_it_does_not(
+def test_a_wait_for_another_server_takes_real_time_and_one_for_the_endpoint_does_not(
     race, slow_server
 ):
     actor = (
         f"other = socket.create_connection(('127.0.0.1', {slow_server}), timeout=100)\n"
-        "assert other.recv(1) == b'!'; sleep(3600); put('a', 1)"
+        "assert other.recv(1) == b'!'; get('a'); sleep(3600); put('a', 1)"
+    )
+    race("clean", actor, "--jobs=1")
+
+
+@pytest.mark.parametrize("reconnects", [False, True])
+def test_polling_another_server_takes_real_time(race, slow_server, reconnects):
+    connect = (
+        f"other = socket.create_connection(('127.0.0.1', {slow_server})); other.setblocking(False)"
+    )
+    probe = "socket.socket().connect_ex(('127.0.0.1', other.getsockname()[1]))" * reconnects
+    actor = (
+        f"{connect}; get('a')\n"
+        "for _ in range(100):\n"
+        " try: other.recv(1); break\n"
+        f" except BlockingIOError: {probe or 'pass'}; sleep(0.2)\n"
+        "else: sys.exit(1)"
     )
     race("clean", actor, "--jobs=1")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.race.programs import INCREMENT, py
+from tests.race.programs import INCREMENT, STALL, py
 
 PUT = "put('a', ME)"
 NOTIFY = "send('ListExports', {}).recv(1)"
@@ -28,7 +28,6 @@ def test_too_many_requests(race):
 
 
 # Without --time, each would take ten minutes.
-STALL = "sleep(600)"
 
 
 @pytest.mark.parametrize(

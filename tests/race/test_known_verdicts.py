@@ -29,7 +29,7 @@ def test_the_scenario_gets_its_verdict(verdict_of, monkeypatch, name):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("NODE_PATH", str(CHECKOUT / "tests/clients/javascript/node_modules"))
     # Other tests keep the cores busy.
-    options = ["--shrink=0", "--time=1500", "--timeout=200", "--max-wait=200"]
+    options = ["--shrink=0", "--time=1500", "--timeout=200"]
     verdict = verdict_of("race", SCENARIOS / f"{name}.yaml", *options)
     kind, sign = VERDICTS[name]
     assert verdict["verdict"] == kind, verdict["text"]

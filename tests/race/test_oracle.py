@@ -87,8 +87,9 @@ def test_a_counter_that_passes_for_the_present_counts_by_its_value(race):
 
 def test_a_time_with_a_random_part_needs_a_mask(race):
     actor = "put('ends', int(time.time()) + __import__('random').randrange(50_000_000))"
-    assert "Give --mask" in race("error", actor)["text"]
-    race("clean", actor, r"--mask=^\d{10}$")
+    race("clean", actor)
+    assert "Give --mask" in race("error", actor, "--clock=real")["text"]
+    race("clean", actor, "--clock=real", r"--mask=^\d{10}$")
 
 
 def test_waiting_at_the_gate_may_part_two_readings_of_the_clock(race):
@@ -105,12 +106,30 @@ def test_an_order_that_waits_for_a_lease_to_run_out_is_a_serial_order(race):
     race("clean", "put('held', 1); put('last', ME)", waiter, "--strategy=random", "--runs=4")
 
 
-def test_other_random_ids_need_a_mask(race):
-    actor = "v = 'order-' + os.urandom(4).hex(); put('a', v)"
+OTHER_IDS = {
+    "from the clock": "f'{time.time_ns():x}{ME}'",
+    "after other draws": "(os.urandom(get('n')), os.urandom(6).hex())[1] + 'x'",
+}
+
+
+@pytest.mark.parametrize("fresh", OTHER_IDS.values(), ids=OTHER_IDS)
+def test_other_long_ids_need_no_mask(race, fresh):
+    actor = f"get('n'); v = {fresh}; put('n', 5); put(ME, v); put('last', v)"
+    race("clean", actor, actor)
+    race("violation", *[f"{actor}; put('latest', v)"] * 2)
+
+
+def test_a_constant_as_long_as_an_id_is_no_id(race):
+    actor = "put(ME, 'x' + os.urandom(4).hex()); put('s' + ME, 'duplicate' if get('n') else 'initially')"
+    assert "initially" in race("violation", *[f"{actor}; put('n', 1)"] * 2)["text"]
+
+
+def test_short_ids_that_vary_need_a_mask(race):
+    actor = "os.urandom(get('n')); put('n', 5); v = 'o.' + os.urandom(2).hex(); put('a', v)"
     assert "Give --mask" in race("error", actor, actor)["text"]
-    race("clean", actor, actor, r"--mask=^order-\w+$")
+    race("clean", actor, actor, r"--mask=^o\.\w+$")
     torn = f"{actor}; put('b', v)"
-    assert '"id1"' in race("violation", torn, torn, r"--mask=order-\w+")["text"]
+    assert '"id1"' in race("violation", torn, torn, r"--mask=o\.\w+")["text"]
 
 
 def test_output_counts(race):

@@ -12,8 +12,6 @@ ADD = (
 )
 BOTH_COUNT = "assert get('n') == 2"
 BRIEFLY = "--max-wait=1"
-# So that no load on the machine makes a loop that ends look like a wait.
-PATIENTLY = "--max-wait=600"
 
 
 @pytest.mark.parametrize(
@@ -27,7 +25,7 @@ PATIENTLY = "--max-wait=600"
     ids=["long job", "6 reads", "41 reads", "reads between writes"],
 )
 def test_progress_is_not_polling(race, before):
-    options = ["--long-lived", "--shrink=0", PATIENTLY]
+    options = ["--long-lived", "--shrink=0"]
     race("violation", f"{before}; {INCREMENT}", ADD, *options, check=BOTH_COUNT)
 
 
@@ -57,13 +55,13 @@ def test_a_true_polling_loop_ends_clean_and_the_verdict_says_so(race):
 
 def test_retries_that_run_out_are_followed_to_their_end(race, verdict_of):
     barges_in = f"any(claim('lock') for _ in range(15)); {INCREMENT}; delete('lock')"
-    found = race("violation", barges_in, barges_in, "--long-lived", PATIENTLY, check=BOTH_COUNT)
+    found = race("violation", barges_in, barges_in, "--long-lived", check=BOTH_COUNT)
     assert verdict_of("replay", found["trace"])["verdict"] == "violation"
 
 
 def test_retries_that_run_out_safely_are_clean(race):
     gives_up = f"assert any(claim('lock') for _ in range(8)); {INCREMENT}; delete('lock')"
-    verdict = race("clean", gives_up, gives_up, "--long-lived", "--may-fail", PATIENTLY)
+    verdict = race("clean", gives_up, gives_up, "--long-lived", "--may-fail")
     assert "polled" not in verdict["text"]
 
 
@@ -98,7 +96,7 @@ def test_a_quick_poller_gets_the_time_to_give_up(race):
 def test_giving_up_at_another_moment_each_time_is_inconclusive(race):
     # As a loop with a deadline does, but without the clock.
     waiter = "tries = max(60 - 3 * count('run'), 5); any(get('go') for _ in range(tries))"
-    [cause] = race("inconclusive", waiter, "put('go', 1)", "--jobs=1", PATIENTLY)["causes"]
+    [cause] = race("inconclusive", waiter, "put('go', 1)", "--jobs=1")["causes"]
     assert "alice gives up waiting after a number of requests that differs" in cause
 
 
@@ -132,7 +130,7 @@ def test_an_order_in_which_an_actor_waits_in_vain_is_no_serial_order(race):
 
 
 def test_a_lock_that_its_holder_took_to_the_grave_is_found(race, verdict_of):
-    options = ["--faults=crash", "--timeout=2", BRIEFLY]
+    options = ["--faults=crash", BRIEFLY]
     found = race("violation", LOCKED, LOCKED, *options, check="pass")
     assert "only repeated requests that changed nothing" in found["text"]
     assert verdict_of("replay", found["trace"])["check"] == "every actor finishes"

@@ -40,7 +40,7 @@ def run(verdict_of, program):
     def run(mode, check, *options):
         setup = py("create(); put('n', 0); put('ends', int(time.time()) + 3000)")
         arguments = [f"--setup={setup}", f"--actor={program} {mode}", f"--check={py(check)}"]
-        return verdict_of("race", *arguments, "--jobs=1", "--timeout=200", "--shrink=0", *options)
+        return verdict_of("race", *arguments, "--jobs=1", "--timeout=60", "--shrink=0", *options)
 
     return run
 

@@ -123,7 +123,15 @@ def test_the_first_serial_runs_are_checked_too(race, strategy):
 
 def test_the_time_that_is_printed_includes_shrinking(growler):
     slow_once_it_fails = "get('n') == 2 or (count('failure') > 1 and sleep(1)) or sys.exit(1)"
-    options = ["--setup", py("create()"), "--check", py(slow_once_it_fails), "--jobs=1", "--json"]
+    options = [
+        "--clock=real",
+        "--setup",
+        py("create()"),
+        "--check",
+        py(slow_once_it_fails),
+        "--jobs=1",
+        "--json",
+    ]
     done = growler("race", *options, *["--actor", py(INCREMENT)] * 2)
     verdict = json.loads(done.stdout)
     assert verdict["seconds"] >= verdict["search_seconds"] + 1

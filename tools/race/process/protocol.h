@@ -78,7 +78,8 @@ struct Order {
   bool wake = false;           // First ends the earliest wait whose deadline has come.
   bool holds_request = false;  // If not, time flows for a program that spins or awaits a server.
   std::uint32_t number = 0;
-  std::int64_t patience = 0;  // The processor time after which it counts as spinning.
+  std::uint64_t requests = 0;  // That it has sent to its endpoint.
+  std::int64_t patience = 0;   // The processor time after which it counts as spinning.
 };
 
 // From the supervisor.

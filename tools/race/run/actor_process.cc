@@ -107,6 +107,7 @@ std::optional<Idleness> ActorProcess::Watch(bool holds_request) {
     watched_ = {endpoint_->activity(), holds_request, Clock::now()};
     child_->Watch({.wake = std::exchange(wakes_, false),
                    .holds_request = holds_request,
+                   .requests = endpoint_->calls(),
                    .patience = patience.count() * kMillisecond});
   }
   if (!idle || (endpoint_->in_transit() && Clock::now() - watched_->at < kLongestTransit))

@@ -124,9 +124,11 @@ constexpr std::uint32_t kSymbols = kEntries.size() + 1;
 struct VdsoHeaders {
   Elf64_Ehdr file;
   std::array<Elf64_Phdr, 2> segments;
-  std::array<Elf64_Dyn, 6> dynamic;
+  std::array<Elf64_Dyn, 7> dynamic;
   std::array<Elf64_Sym, kSymbols> symbols;
   std::array<std::uint32_t, 3 + kSymbols> hash;
+  Elf64_Verdef version;  // Go needs one. With no table of them, a symbol has any.
+  Elf64_Verdaux version_name;
   std::array<char, 64> names;
 };
 
@@ -217,8 +219,10 @@ void WriteVdso(std::span<std::byte> page) {
                    {DT_SYMTAB, {offsetof(VdsoHeaders, symbols)}},
                    {DT_SYMENT, {sizeof(Elf64_Sym)}},
                    {DT_STRTAB, {offsetof(VdsoHeaders, names)}},
+                   {DT_VERDEF, {offsetof(VdsoHeaders, version)}},
                    {DT_STRSZ, {sizeof(VdsoHeaders::names)}}}},
-      .hash = {1, kSymbols, 1}};
+      .hash = {1, kSymbols, 1},
+      .version = {VER_DEF_CURRENT, VER_FLG_BASE, 0, 1, 0, sizeof(Elf64_Verdef)}};
   std::uint32_t name = 1;
   for (std::uint32_t symbol = 1; symbol < kSymbols; ++symbol) {
     const std::string_view entry = kEntries.at(symbol - 1);

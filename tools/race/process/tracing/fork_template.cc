@@ -9,23 +9,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/base/parse_number.h"
-
 namespace growler::race {
 
 bool ForkTemplate::IsPossible(const Tracee& tracee, const SupervisorSettings& settings) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  for (fs::directory_iterator entry(tracee.Path("fd"), error), end; !error && entry != end;
-       entry.increment(error)) {
-    const int descriptor = ParseNumber<int>(entry->path().filename().native()).value_or(-1);
-    const std::string target = tracee.Target(descriptor);
+  for (const auto& [descriptor, target] : OpenDescriptors(tracee)) {
     const bool is_inherited = target == Tracee(getpid()).Target(descriptor);
     if (!is_inherited && target != "/dev/null" && target != "/dev/urandom") return false;
   }
   // Each schedule has new folders in the warehouse.
-  if (error || fs::read_symlink(tracee.Path("cwd"), error).native().starts_with(settings.warehouse))
-    return false;
+  std::error_code error;
+  const std::string folder = std::filesystem::read_symlink(tracee.Path("cwd"), error);
+  if (error || folder.starts_with(settings.warehouse)) return false;
   std::ifstream mappings(tracee.Path("maps"));
   for (std::string line; std::getline(mappings, line);) {
     if (line.find(" rw-s ") != std::string::npos) return false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <tuple>
+#include <utility>
 
 #include <sys/syscall.h>
 
@@ -17,7 +18,6 @@ constexpr std::int64_t kLongestShortWait = 10 * kMillisecond;
 constexpr std::int64_t kTurn = 20 * kMillisecond;  // Of processor time.
 constexpr std::int64_t kHousekeepingDelay = 60 * kSecond;
 constexpr std::int64_t kNever = 10 * std::int64_t{365} * 86'400 * kSecond;
-constexpr int kMostBackOffs = 3;
 
 std::int64_t RealTime() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
 
@@ -25,6 +25,10 @@ std::int64_t RealTime() { return std::chrono::steady_clock::now().time_since_epo
 
 void IdleWatch::Begin(const Order& order) {
   order_ = order;
+  // One that has just started may have connected already.
+  if (std::exchange(requests_, order.requests) != order.requests && has_been_asked_)
+    has_connected_ = has_slept_ = false;
+  has_been_asked_ = true;
   reported_ = false;
   back_offs_ended_ = 0;
   busy_since_ = 0;
@@ -45,7 +49,7 @@ void IdleWatch::Reset() {
   order_.reset();
   outside_sockets_.clear();
   receive_timeouts_.clear();
-  has_woken_ = false;
+  has_woken_ = has_been_asked_ = has_connected_ = has_slept_ = false;
 }
 
 void IdleWatch::Work() {
@@ -73,10 +77,16 @@ void IdleWatch::NoteWait(Thread& thread, const TimedWait& wait) {
     thread.state.IsAsleep();
     if (thread.state.is_housekeeper()) deadline.kind = kHousekeeping;
   }
-  if (is_sleep && is_short && (runtime == Runtime::kGo || runtime == Runtime::kJava))
+  if ((is_sleep || thread.state.is_vm_thread()) && is_short &&
+      (runtime == Runtime::kGo || runtime == Runtime::kJava))
     deadline.kind = kBackOff;
   thread.deadline = deadline;
   if (deadline.kind != kBackOff && deadline.kind != kHousekeeping) ScanSoon();
+}
+
+void IdleWatch::NoteOutsideSocket(std::string socket) {
+  outside_sockets_.insert(std::move(socket));
+  has_connected_ = true;
 }
 
 void IdleWatch::NoteReceiveTimeout(const std::string& socket, std::int64_t timeout) {
@@ -141,18 +151,36 @@ void IdleWatch::WhileBusy(Activity activity) {
 
 void IdleWatch::WhileIdle() {
   const auto backs_off = [](const Deadline& each) { return each.kind == Deadline::Kind::kBackOff; };
-  if (back_offs_ended_ < kMostBackOffs && Expire(backs_off)) {
+  // Go's monitor may never rest. A JVM that is to exit looks at its threads up to 1,000 times.
+  const bool has_jvm = std::ranges::any_of(
+      threads_.processes, [](const auto& each) { return each.second.runtime == Runtime::kJava; });
+  if (back_offs_ended_ < (has_jvm ? 1100 : 3) && Expire(backs_off)) {
     ++back_offs_ended_;
     return ScanSoon();
   }
   FindReceiveTimeouts();
   const bool holds_request = order_.value().holds_request;
-  if (AwaitsServer()) {
+  if (AwaitsServer() || (!holds_request && MayPollServer())) {
     if (!holds_request) LetTimeFlow();
     return Report({.awaits_server = true}, holds_request);
   }
-  const std::optional<Sleeper> first = Earliest();
-  Report({.deadline = first ? first->deadline : 0}, holds_request || first);
+  std::int64_t deadline = 0;
+  if (const std::optional<Sleeper> first = Earliest()) {
+    deadline = first->deadline;
+  } else if (!holds_request) {
+    deadline = HousekeepingDeadline();
+  }
+  Report({.deadline = deadline}, holds_request || deadline != 0);
+}
+
+// With nothing else to wait for, the program may be waiting for that.
+std::int64_t IdleWatch::HousekeepingDeadline() const {
+  std::int64_t first = page_.monotonic + kNever;
+  for (const auto& [id, thread] : threads_.by_id) {
+    if (thread.deadline && thread.deadline->kind == Deadline::Kind::kHousekeeping)
+      first = std::min(first, thread.deadline->time + kHousekeepingDelay);
+  }
+  return first < page_.monotonic + kNever ? first : 0;
 }
 
 bool IdleWatch::AwaitsServer() {
@@ -163,6 +191,20 @@ bool IdleWatch::AwaitsServer() {
     }
   }
   return false;
+}
+
+// It may sleep between two questions to a server. But one sleep straight after a request to its
+// endpoint is taken to be for that, as an SDK's back-off is.
+bool IdleWatch::MayPollServer() {
+  if (has_connected_ || !has_slept_ || outside_sockets_.empty()) return has_connected_;
+  std::set<std::string> open;
+  for (const auto& [id, process] : threads_.processes) {
+    for (auto& [descriptor, target] : OpenDescriptors(Tracee(id))) {
+      if (outside_sockets_.contains(target)) open.insert(std::move(target));
+    }
+  }
+  outside_sockets_ = std::move(open);
+  return !outside_sockets_.empty();
 }
 
 // No such call stops, so one is known only once it sleeps.
@@ -206,7 +248,7 @@ std::optional<IdleWatch::Sleeper> IdleWatch::Earliest() {
 }
 
 void IdleWatch::Wake(const Sleeper& sleeper) {
-  has_woken_ = true;
+  has_woken_ = has_slept_ = true;
   if (sleeper.thread == nullptr) return timers_.Fire(sleeper.timer);
   const Deadline* wanted = &sleeper.thread->deadline.value();
   Expire([wanted](const Deadline& deadline) { return &deadline == wanted; });

@@ -29,7 +29,7 @@ class IdleWatch {
   // The thread has entered a timed wait.
   void NoteWait(Thread& thread, const TimedWait& wait);
   // These two name a socket as Tracee::Target does.
-  void NoteOutsideSocket(std::string socket) { outside_sockets_.insert(std::move(socket)); }
+  void NoteOutsideSocket(std::string socket);
   void NoteReceiveTimeout(const std::string& socket, std::int64_t timeout);
 
   [[nodiscard]] bool has_woken() const { return has_woken_; }
@@ -49,7 +49,9 @@ class IdleWatch {
   [[nodiscard]] std::int64_t ProcessorTime() const;
   void WhileBusy(Activity activity);
   void WhileIdle();
+  [[nodiscard]] std::int64_t HousekeepingDeadline() const;
   bool AwaitsServer();
+  bool MayPollServer();
   void FindReceiveTimeouts();
   std::optional<Sleeper> Earliest();
   void Wake(const Sleeper& sleeper);
@@ -68,6 +70,11 @@ class IdleWatch {
   std::map<std::string, std::int64_t> receive_timeouts_;
   pid_t last_busy_ = 0;
   bool has_woken_ = false;
+  bool has_been_asked_ = false;
+  std::uint64_t requests_ = 0;
+  // These two are since its last request.
+  bool has_connected_ = false;
+  bool has_slept_ = false;
 
   // The rest is of the order under way.
   std::optional<Order> order_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 
 #include <fcntl.h>
@@ -10,6 +11,8 @@
 #include <poll.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "core/base/parse_number.h"
 
 namespace growler::race {
 namespace {
@@ -51,6 +54,7 @@ bool ThreadState::IsAsleep() {
   const std::string_view name = stat.substr(stat.find('(') + 1);
   is_housekeeper_ = std::ranges::any_of(
       kHousekeepers, [name](std::string_view start) { return name.starts_with(start); });
+  is_vm_thread_ = name.starts_with(kHousekeepers.front());
   call_.Return(0);
   const char state = line.at(end_of_name + 2);
   if (state != 'S') return state == 'Z';
@@ -109,6 +113,17 @@ bool Receives(const SystemCall& call) {
   constexpr std::array kCalls{SYS_read,     SYS_readv,  SYS_recvfrom, SYS_recvmsg,
                               SYS_recvmmsg, SYS_accept, SYS_accept4};
   return std::ranges::count(kCalls, call.number()) > 0;
+}
+
+std::map<int, std::string> OpenDescriptors(const Tracee& tracee) {
+  std::map<int, std::string> open;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(tracee.Path("fd"), error), end;
+       !error && entry != end; entry.increment(error)) {
+    if (const auto descriptor = ParseNumber<int>(entry->path().filename().native()))
+      open[*descriptor] = tracee.Target(*descriptor);
+  }
+  return open;
 }
 
 std::optional<std::int64_t> DescriptorField(const Tracee& tracee, int descriptor,

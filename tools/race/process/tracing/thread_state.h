@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,10 +19,12 @@ class ThreadState {
 
   // Whether it sleeps in a system call, or has ended before the rest of its process.
   bool IsAsleep();
-  // These two are as of IsAsleep.
+  // These three are as of IsAsleep.
   [[nodiscard]] const SystemCall& call() const { return call_; }
   // Whether it is one of the threads with which a JVM collects, compiles and keeps statistics.
   [[nodiscard]] bool is_housekeeper() const { return is_housekeeper_; }
+  // The one of them that stops the others.
+  [[nodiscard]] bool is_vm_thread() const { return is_vm_thread_; }
 
   // Those that the call waits to read from or write to.
   [[nodiscard]] std::vector<int> AwaitedDescriptors() const;
@@ -34,10 +37,14 @@ class ThreadState {
   Descriptor syscall_;
   SystemCall call_;
   bool is_housekeeper_ = false;
+  bool is_vm_thread_ = false;
 };
 
 // Whether the call, if it waits, does so for data or a connection on its first argument.
 bool Receives(const SystemCall& call);
+
+// Each with its Tracee::Target.
+std::map<int, std::string> OpenDescriptors(const Tracee& tracee);
 
 // A number in what /proc says of the descriptor, by its label.
 std::optional<std::int64_t> DescriptorField(const Tracee& tracee, int descriptor,
