@@ -24,10 +24,10 @@ std::optional<std::size_t> OptionFor(const Choice& choice, const ChoicePoint& po
 std::size_t Scheduler::Choose(const ChoicePoint& point) {
   GROWLER_CHECK(point.options > 0);
   const std::size_t option = Answer(point);
-  GROWLER_CHECK(option < point.options);
+  GROWLER_CHECK(option < point.options + point.held_back.size());
   if (point.kind == Kind::kNextActor) {
-    last_actor_ = point.candidates[option].id;
-    schedule_.push_back({point.kind, point.candidates[option].key});
+    last_actor_ = point.CandidateAt(option).id;
+    schedule_.push_back({point.kind, point.CandidateAt(option).key});
   } else if (point.kind != Kind::kAnomaly) {
     if (option > 0 || point.kind == Kind::kDetail || point.kind == Kind::kParameter)
       schedule_.push_back({point.kind, static_cast<std::uint32_t>(option)});
@@ -51,7 +51,7 @@ void Scheduler::Forget() {
 }
 
 std::size_t ReplayScheduler::Answer(const ChoicePoint& point) {
-  if (point.kind == Kind::kNextActor) return NextActor(point.candidates);
+  if (point.kind == Kind::kNextActor) return NextActor(point);
   for (auto choice = step_.begin(); choice != step_.end(); ++choice) {
     if (const std::optional<std::size_t> option = OptionFor(*choice, point)) {
       step_.erase(choice);
@@ -61,19 +61,22 @@ std::size_t ReplayScheduler::Answer(const ChoicePoint& point) {
   return 0;
 }
 
-std::size_t ReplayScheduler::NextActor(std::span<const Candidate> candidates) {
+std::size_t ReplayScheduler::NextActor(const ChoicePoint& point) {
+  const std::size_t options =
+      point.options + (kind_ == Script::kRecorded ? point.held_back.size() : 0);
   step_.clear();
   while (next_ < script_.size()) {
     const Choice choice = script_[next_++];
     if (choice.kind != Kind::kNextActor) continue;
-    const auto actor = std::ranges::find(candidates, choice.value, &Candidate::key);
-    if (actor == candidates.end()) continue;
+    std::size_t option = 0;
+    while (option < options && point.CandidateAt(option).key != choice.value) ++option;
+    if (option == options) continue;
     for (; next_ < script_.size() && script_[next_].kind != Kind::kNextActor; ++next_) {
       step_.push_back(script_[next_]);
     }
-    return actor - candidates.begin();
+    return option;
   }
-  return PlainestActor(candidates);
+  return PlainestActor(point.candidates);
 }
 
 }  // namespace growler::sim

@@ -39,8 +39,14 @@ struct ChoicePoint {
   std::size_t options;
   std::span<const Candidate> candidates;  // kNextActor: one for each option.
   std::span<const Anomaly> anomalies;
-  std::span<const Candidate> held_back;  // kNextActor: those whose time has not come.
-  bool is_tick = false;                  // Exhaustive search leaves these at 0.
+  // kNextActor: those whose time has not come. Their numbers follow the options. Only a scheduler
+  // that repeats a run may pick one, since a program's sleeps may not have the same length again.
+  std::span<const Candidate> held_back;
+  bool is_tick = false;  // Exhaustive search leaves these at 0.
+
+  [[nodiscard]] const Candidate& CandidateAt(std::size_t option) const {
+    return option < candidates.size() ? candidates[option] : held_back[option - candidates.size()];
+  }
 };
 
 // An answer, in terms that keep their meaning when the choices around it are edited.
@@ -90,13 +96,18 @@ class Scheduler {
 // list.
 class ReplayScheduler final : public Scheduler {
  public:
-  explicit ReplayScheduler(Schedule script = {}) : script_(std::move(script)) {}
+  // Whether the list is that of a run, or has been edited. See ChoicePoint::held_back.
+  enum class Script : std::uint8_t { kRecorded, kEdited };
+
+  explicit ReplayScheduler(Schedule script = {}, Script kind = Script::kRecorded)
+      : script_(std::move(script)), kind_(kind) {}
 
  private:
   std::size_t Answer(const ChoicePoint& point) override;
-  std::size_t NextActor(std::span<const Candidate> candidates);
+  std::size_t NextActor(const ChoicePoint& point);
 
   Schedule script_;
+  Script kind_;
   std::size_t next_ = 0;
   Schedule step_;  // The unused answers of the step under way.
 };

@@ -102,8 +102,7 @@ bool StepLoop::PauseRunsOut(Time paused_at) const {
     return timing && (timing->paused ? timing->ready_at < paused_at
                                      : timing->ready_at < paused_at + kLongPauseSpan);
   };
-  return std::ranges::none_of(candidates_, comes_first) &&
-         std::ranges::none_of(held_back_, comes_first);
+  return std::ranges::none_of(candidates_, comes_first);
 }
 
 void StepLoop::HoldBack() {
@@ -171,7 +170,7 @@ ActorId StepLoop::NextActor() {
   if (scheduler_ == nullptr) return first_at_work->id;
   const ChoicePoint point{
       ChoicePoint::Kind::kNextActor, candidates_.size(), candidates_, {}, held_back_};
-  return candidates_[scheduler_->Choose(point)].id;
+  return point.CandidateAt(scheduler_->Choose(point)).id;
 }
 
 void StepLoop::TakeStep(ActorId id) {
@@ -181,13 +180,13 @@ void StepLoop::TakeStep(ActorId id) {
   activities_[id].idle_since = log_.steps.size();
   changed_row_ = changed_file_ = finished_slow_call_ = false;
   stepping_ = true;
-  if (!tasks_[id]->TakeStep())
-    candidates_.erase(std::ranges::find(candidates_, id, &Candidate::id));
   if (!held_back_.empty()) {
     candidates_.insert(candidates_.end(), held_back_.begin(), held_back_.end());
     held_back_.clear();
     std::ranges::sort(candidates_, {}, &Candidate::id);
   }
+  if (!tasks_[id]->TakeStep())
+    candidates_.erase(std::ranges::find(candidates_, id, &Candidate::id));
   if (late_) AddLateCall();
   if (on_last_step_ && candidates_.empty() && !halted_) std::exchange(on_last_step_, {})();
   if (on_change_ && (changed_row_ || finished_slow_call_)) on_change_();

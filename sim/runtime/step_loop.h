@@ -118,7 +118,7 @@ class StepLoop {
   std::unique_ptr<PendingCall> late_;
 
   std::vector<Candidate> candidates_;
-  std::vector<Candidate> held_back_;  // For the step under way.
+  std::vector<Candidate> held_back_;  // While the next task is picked.
   std::vector<Owner> owners_;
   std::vector<Activity> activities_;          // By ActorId.
   std::vector<std::unique_ptr<Task>> tasks_;  // By ActorId.

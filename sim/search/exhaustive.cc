@@ -28,7 +28,7 @@ bool ExhaustiveScheduler::Node::Asleep(ActorId id) const {
 }
 
 std::size_t ExhaustiveScheduler::Answer(const ChoicePoint& point) {
-  if (point.kind == ChoicePoint::Kind::kNextActor) return NextActor(point.candidates);
+  if (point.kind == ChoicePoint::Kind::kNextActor) return NextActor(point);
   if (point.is_tick || redundant_) return 0;
   if (point.kind == ChoicePoint::Kind::kTimers) {
     path_.at(depth_ - 1).offers_timers = true;
@@ -83,15 +83,16 @@ std::size_t ExhaustiveScheduler::NextBranch(std::size_t options) {
   return 0;
 }
 
-std::size_t ExhaustiveScheduler::NextActor(std::span<const Candidate> candidates) {
-  if (!redundant_ && depth_ == path_.size()) AddNode(candidates);
-  if (redundant_) return PlainestActor(candidates);
+std::size_t ExhaustiveScheduler::NextActor(const ChoicePoint& point) {
+  if (!redundant_ && depth_ == path_.size()) AddNode(point.candidates);
+  if (redundant_) return PlainestActor(point.candidates);
   GROWLER_CHECK(depth_ < path_.size());
   branch_ = 0;
-  const auto chosen = std::ranges::find(candidates, path_[depth_++].actor, &Candidate::id);
-  if (chosen != candidates.end()) {
-    actor_key_ = chosen->key;
-    return chosen - candidates.begin();
+  const ActorId chosen = path_[depth_++].actor;
+  for (std::size_t option = 0; option < point.options + point.held_back.size(); ++option) {
+    if (point.CandidateAt(option).id != chosen) continue;
+    actor_key_ = point.CandidateAt(option).key;
+    return option;
   }
   diverged_ = redundant_ = true;
   return 0;

@@ -26,6 +26,8 @@ class ExhaustiveScheduler : public Enumeration {
   // Before the first run: leaves to the other shards their part of a search with so many faults.
   void RestrictTo(Shard shard, std::size_t max_faults);
 
+  // The run was cut short on purpose, perhaps before it came to anything new.
+  void NoteDropped() { redundant_ = true; }
   // Prepares the next run. False if none is left.
   [[nodiscard]] bool Advance();
   // Whether the scenario did different things after the same choices, which voids the search.
@@ -77,7 +79,7 @@ class ExhaustiveScheduler : public Enumeration {
   };
 
   std::size_t Answer(const ChoicePoint& point) override;
-  std::size_t NextActor(std::span<const Candidate> candidates);
+  std::size_t NextActor(const ChoicePoint& point);
   std::size_t NextBranch(std::size_t options);
   std::size_t NextFaultOfShard(const ChoicePoint& point);
   bool SharesOut(Node& node);

@@ -59,6 +59,10 @@ class ExhaustiveSearch {
   };
   [[nodiscard]] Upcoming upcoming() const;
 
+  // Before Advance, for a run that was cut short on purpose.
+  void NoteDropped() {
+    if (phase() == Phase::kPass) pass_->NoteDropped();
+  }
   // After each run. False if the scenario did different things after the same choices.
   [[nodiscard]] bool Advance(const Log& log);
   // In the place of Advance, after a run that differed from an earlier one in some other way.

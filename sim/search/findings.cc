@@ -19,7 +19,8 @@ constexpr std::size_t kMaxDistinctViolations = 300;
 // Follows the schedule as far as it fits, and checks that run.
 Result<std::shared_ptr<RunResult>> Vary(const Recording& recording, const Schedule& schedule,
                                         LogLevel level = LogLevel::kBrief) {
-  ReplayScheduler scheduler(schedule);
+  using enum ReplayScheduler::Script;
+  ReplayScheduler scheduler(schedule, schedule == recording.run->schedule ? kRecorded : kEdited);
   const RunSettings settings{recording.plan, recording.bounds, 0, level, recording.run.get()};
   GROWLER_ASSIGN_OR_RETURN(auto run, recording.subject->Execute(scheduler, settings));
   GROWLER_RETURN_IF_ERROR(recording.subject->Check(*run, settings));

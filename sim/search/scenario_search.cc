@@ -46,6 +46,7 @@ Result<ScenarioSearch::Executed> ScenarioSearch::Accept(Result<std::shared_ptr<R
   executed.run = std::move(*run);
   if (is_probe) ExcuseProbe(*executed.run);
   const bool violation = executed.run->violation.has_value();
+  if (executed.run->dropped) search_.NoteDropped();
   const Status advanced = Advance(*executed.run);
   if (executed.run->dropped) executed.run.reset();
   if (advanced) return executed;
@@ -68,7 +69,7 @@ Status ScenarioSearch::Advance(const RunResult& run) {
     GROWLER_CHECK(search_.Advance(run.log));
     return {};
   }
-  if (!last_outlines_.empty()) {
+  if (!last_outlines_.empty() && !run.dropped) {
     const auto [then, now] = std::ranges::mismatch(last_outlines_, run.outlines);
     const std::size_t step = now - run.outlines.begin();
     if (then != last_outlines_.end() && now != run.outlines.end() &&
@@ -86,6 +87,7 @@ Status ScenarioSearch::Advance(const RunResult& run) {
   }
   last_schedule_ = run.schedule;
   last_outlines_ = run.outlines;
+  if (run.dropped && !last_outlines_.empty()) last_outlines_.pop_back();  // It was not taken.
   return {};
 }
 

@@ -14,6 +14,10 @@ def two(program, name):
     return [f"--setup={program} setup", *[f"--actor={program} {name}"] * 2]
 
 
+def leased(name, faults):
+    return ["lease.yaml", *[f"--actor=python lease.py {name}"] * 2, f"--faults={faults}"]
+
+
 COUNTER, SIGNUP = "python counter.py", "node signup.mjs"
 LOST_REPLY = "--faults=lost-reply"
 COUNTED_TWICE = 'Only in this run:   counters["visits"].n = 3'
@@ -33,9 +37,13 @@ VIOLATIONS = {
         [*two(SIGNUP, "ask-index"), "--after=bob:alice", "--faults=index-lag"],
         'Only in this run:   users["uuid2"]',
     ),
+    "unfenced": (["lease.yaml", "--faults=long-pause"], "| the counter is 1"),
+    "fenced write": (leased("fenced_write", "long-pause"), "| the counter is 1"),
 }
 # The full tests find the others too.
-FOUND_SOON = {name: VIOLATIONS[name] for name in ("lost property", "add", "duplicate")}
+FOUND_SOON = {
+    name: VIOLATIONS[name] for name in ("lost property", "add", "duplicate", "fenced write")
+}
 CLEAN = {
     "renames": pytest.param(["rename.yaml"], marks=pytest.mark.full),
     "java commits": pytest.param(["java-commits.yaml"], marks=pytest.mark.full),
@@ -43,6 +51,8 @@ CLEAN = {
         [*two(COUNTER, "add_with_id"), LOST_REPLY], marks=pytest.mark.full
     ),
     "token": pytest.param([*two(COUNTER, "add_with_token"), LOST_REPLY], marks=pytest.mark.full),
+    "lease": ["lease.yaml"],
+    "fenced": pytest.param(leased("fenced", "long-pause,clock-skew"), marks=pytest.mark.full),
     "claim": [*two(SIGNUP, "claim"), "--faults=index-lag,lost-reply"],
 }
 # Other tests keep the cores busy.
@@ -75,8 +85,10 @@ def test_the_correct_program_is_clean(verdict_of, arguments):
     assert verdict["schedules"] > 1
 
 
-def test_the_page_shows_what_its_first_command_prints(growler):
-    command, shown = re.search(
-        r"```\n\$ growler (.*?[^\\])\n(.*?)```", PAGE.read_text(), re.S
-    ).groups()
-    assert growler(*shlex.split(command.replace("\\\n", ""))).stdout == shown
+@pytest.mark.parametrize("number", [0, 1])
+def test_the_page_shows_what_its_commands_print(growler, number):
+    blocks = re.findall(r"```\n\$ growler (.*?[^\\])\n(.*?)```", PAGE.read_text(), re.S)
+    command, shown = blocks[number]
+    printed = growler(*shlex.split(command.replace("\\\n", ""))).stdout
+    pattern = ".*".join(map(re.escape, shown.split("...\n")))
+    assert re.fullmatch(pattern + ".*" * ("...\n" in shown), printed, re.S), printed

@@ -1,4 +1,4 @@
-"""The scenarios in ../shared/data/race/verdicts/, on released clients. None of them may pass."""
+"""The scenarios in ../shared/data/race/ whose verdicts are known, on released clients."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
-SCENARIOS = CHECKOUT.parent / "shared/data/race/verdicts"
+SCENARIOS = CHECKOUT.parent / "shared/data/race"
 VERDICTS = {
     "always-fails": ("error", "KeyError: 'a typing mistake'"),
     "chat": ("violation", "1 fault: stale-read"),
@@ -19,6 +19,16 @@ VERDICTS = {
     "other-service": ("inconclusive", "a request to sqs"),
     "reader-dies": ("violation", "| TypeError: 'NoneType' object is not subscriptable"),
     "reread": ("violation", "the check passes"),
+}
+VERDICTS = {f"verdicts/{name}": verdict for name, verdict in VERDICTS.items()} | {
+    "time/expiry": ("violation", "time to live deletes"),
+    "time/late-thread": ("violation", "a timer fires"),
+    "time/lock": ("clean", "polled without giving up"),
+    "time/lock-crash": ("clean", "crash"),
+    "time/lock-pause": ("violation", "1 fault: long-pause"),
+    "time/swallowed-error": ("violation", "1 fault: outage"),
+    "time/tokens": ("clean", "(2 schedules)"),
+    "time/ulid": ("clean", "some serial order"),
 }
 
 

@@ -110,6 +110,19 @@ def test_the_token_of_boto3_makes_a_resent_transaction_apply_once(chaos, retryin
         assert number(client, "a") == 1
 
 
+def test_an_outage_fails_one_call_until_boto3_gives_up(chaos, retrying):
+    server, plain = chaos("outage", 4)
+    with retrying(server) as client:
+        attempts = []
+        client.meta.events.register("before-send", lambda **_: attempts.append(1))
+        done = next(
+            n for n in range(TRIES) if outcome(client.update_item, **increment("a")) != "ok"
+        )
+    assert len(attempts) == done + 4
+    assert number(plain, "a") == done
+    assert "(UpdateItem): outage: nothing was applied" in server.log()
+
+
 def test_a_late_request_lands_after_its_retry(chaos, retrying):
     server, plain = chaos("late-request", 4)
     with retrying(server) as client:

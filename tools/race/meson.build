@@ -42,6 +42,7 @@ if host_machine.cpu_family() == 'x86_64'
     'process/tracing/fork_template.cc',
     'process/tracing/idle_watch.cc',
     'process/tracing/kernel_timers.cc',
+    'process/tracing/system_calls.cc',
     'process/tracing/thread_state.cc',
     'process/tracing/timed_wait.cc',
     'process/tracing/traced_tree.cc',

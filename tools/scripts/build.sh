@@ -143,6 +143,7 @@ install_clients() {
   install_jars tests/clients/java-enhanced/pom.xml .cache/enhanced-jars
   install_if_changed tests/schemas/apicurio.txt .cache/apicurio fetch_apicurio
   install_node_modules tests/clients/javascript
+  ! command -v go >/dev/null || go -C tests/clients/go mod download
 }
 
 # The clients of the tests that are marked `full`.
@@ -151,7 +152,6 @@ install_slow_clients() {
   command -v go >/dev/null || die "the full tests need Go 1.25 or newer on PATH"
   install_python_requirements tests/rest/requirements.txt
   install_node_modules tests/clients/dynamodb-admin
-  go -C tests/clients/go mod download
   install_node_modules tests/discovery/azurite
   install_if_changed tests/discovery/fake-gcs-server.txt .cache/go \
     env GOBIN="$PWD/.cache/go" go install "$(<tests/discovery/fake-gcs-server.txt)"

@@ -89,15 +89,21 @@ void Reword(sim::Timeline& timeline, const Normalizer& normalizer) {
     if (row.contents) reword(*row.contents);
   };
   std::ranges::for_each(timeline.before, reword_row);
-  for (sim::Timeline::Entry& entry : timeline.entries) {
+  const auto reword_entry = [&](sim::Timeline::Entry& entry) {
     for (auto& [request, reply] : entry.call) {
       reword(request);
       reword(reply);
     }
     std::ranges::for_each(entry.changes, reword_row);
     reword(entry.result);
+  };
+  for (sim::Timeline::Entry& entry : timeline.entries) {
+    if (!entry.folded) reword_entry(entry);
   }
   std::ranges::for_each(timeline.explanation, reword);
+  for (sim::Timeline::Entry& entry : timeline.entries) {
+    if (entry.folded) reword_entry(entry);
+  }
 }
 
 }  // namespace

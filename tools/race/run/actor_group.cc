@@ -211,6 +211,7 @@ void ActorGroup::Kill(ActorState& member) {
   member.result.exit_info = member.process->exit_info();
   member.result.killed = true;
   member.paused_at.reset();
+  member.deadline.reset();
   member.state = State::kOver;
 }
 
@@ -307,6 +308,7 @@ Status ActorGroup::Admit(ActorState& member, PendingRequest pending) {
 }
 
 void ActorGroup::NoteEnd(ActorState& member) {
+  member.deadline.reset();
   member.state = State::kOver;
   member.result.exit_info = member.process->exit_info();
   const int signal = member.result.exit_info->signal;

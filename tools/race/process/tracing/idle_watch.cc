@@ -13,6 +13,7 @@ namespace growler::race {
 namespace {
 
 constexpr std::int64_t kFirstPause = 30'000;
+constexpr std::int64_t kUsualWork = 500'000;
 constexpr std::int64_t kLongestPause = 2 * kMillisecond;
 constexpr std::int64_t kLongestShortWait = 10 * kMillisecond;
 constexpr std::int64_t kTurn = 20 * kMillisecond;  // Of processor time.
@@ -32,11 +33,13 @@ void IdleWatch::Begin(const Order& order) {
   reported_ = false;
   back_offs_ended_ = 0;
   busy_since_ = 0;
+  last_scan_ = last_look_ = RealTime();
   for (auto& [id, thread] : threads_.by_id) {
     if (thread.deadline) thread.deadline->real_time = 0;
   }
   for (auto& [key, timer] : timers_.all()) timer.real_deadline = 0;
-  ScanSoon();
+  // One that has just been woken says so itself if it goes on to a timed wait.
+  ScanIn(order.holds_request && !order.wake ? 0 : kUsualWork);
   if (!order.wake) return;
   if (const auto first = Earliest(); first && first->deadline <= page_.monotonic) Wake(*first);
   Expire([this](const Deadline& deadline) {
@@ -54,7 +57,8 @@ void IdleWatch::Reset() {
 
 void IdleWatch::Work() {
   if (!order_ || RealTime() < next_scan_) return;
-  next_scan_ = RealTime() + pause_;
+  last_scan_ = RealTime();
+  next_scan_ = last_scan_ + pause_;
   pause_ = std::min(2 * pause_, kLongestPause);
   if (const Activity activity = Scan(); activity != Activity::kNone) return WhileBusy(activity);
   busy_since_ = 0;
@@ -81,7 +85,11 @@ void IdleWatch::NoteWait(Thread& thread, const TimedWait& wait) {
       (runtime == Runtime::kGo || runtime == Runtime::kJava))
     deadline.kind = kBackOff;
   thread.deadline = deadline;
-  if (deadline.kind != kBackOff && deadline.kind != kHousekeeping) ScanSoon();
+  if (deadline.kind != kBackOff && deadline.kind != kHousekeeping) ScanIn(kFirstPause);
+}
+
+void IdleWatch::NoteWoken() {
+  if (order_ && !order_->holds_request) ScanIn(kUsualWork);
 }
 
 void IdleWatch::NoteOutsideSocket(std::string socket) {
@@ -129,7 +137,8 @@ std::int64_t IdleWatch::ProcessorTime() const {
 // process which has ended is not counted.
 void IdleWatch::WhileBusy(Activity activity) {
   constexpr std::int64_t kSlowestShare = 10;
-  if (pause_ < kLongestPause) return;
+  if (last_scan_ - last_look_ < kLongestPause) return;
+  last_look_ = last_scan_;
   Expire([](const Deadline& deadline) { return deadline.kind == Deadline::Kind::kBackOff; });
   back_offs_ended_ = 0;
   if (busy_since_ == 0 || activity == Activity::kHousekeeping) {
@@ -156,7 +165,7 @@ void IdleWatch::WhileIdle() {
       threads_.processes, [](const auto& each) { return each.second.runtime == Runtime::kJava; });
   if (back_offs_ended_ < (has_jvm ? 1100 : 3) && Expire(backs_off)) {
     ++back_offs_ended_;
-    return ScanSoon();
+    return ScanIn(kFirstPause);
   }
   FindReceiveTimeouts();
   const bool holds_request = order_.value().holds_request;
@@ -274,9 +283,10 @@ void IdleWatch::LetTimeFlow() {
   Wake(*first);
 }
 
-void IdleWatch::ScanSoon() {
-  pause_ = kFirstPause;
-  next_scan_ = RealTime() + kFirstPause;
+// Threads that keep waiting and waking must not put it off for good.
+void IdleWatch::ScanIn(std::int64_t pause) {
+  pause_ = std::max(pause, kFirstPause);
+  next_scan_ = std::min(RealTime() + pause, last_scan_ + kLongestPause);
 }
 
 void IdleWatch::Report(Notice notice, bool is_last) {

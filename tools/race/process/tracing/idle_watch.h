@@ -28,6 +28,8 @@ class IdleWatch {
 
   // The thread has entered a timed wait.
   void NoteWait(Thread& thread, const TimedWait& wait);
+  // Such a wait has ended before its deadline.
+  void NoteWoken();
   // These two name a socket as Tracee::Target does.
   void NoteOutsideSocket(std::string socket);
   void NoteReceiveTimeout(const std::string& socket, std::int64_t timeout);
@@ -59,7 +61,7 @@ class IdleWatch {
   template <typename Test>
   bool Expire(Test test);
   void LetTimeFlow();
-  void ScanSoon();
+  void ScanIn(std::int64_t pause);
   void Report(Notice notice, bool is_last);
 
   Threads& threads_;
@@ -80,6 +82,8 @@ class IdleWatch {
   std::optional<Order> order_;
   bool reported_ = false;
   int back_offs_ended_ = 0;
+  std::int64_t last_scan_ = 0;
+  std::int64_t last_look_ = 0;  // At how long it has been busy.
   std::int64_t next_scan_ = 0;
   std::int64_t pause_ = 0;  // Before the scan after that.
   std::int64_t busy_since_ = 0;

@@ -1,13 +1,11 @@
-// Follows every thread of a command, and serves the system calls at which the filter stops them.
+// Follows every thread of a command from its start to its end.
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <set>
 #include <utility>
-#include <vector>
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -15,16 +13,14 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "tools/race/process/process_tree.h"
 #include "tools/race/process/tracing/clock_reads.h"
-#include "tools/race/process/tracing/effects.h"
 #include "tools/race/process/tracing/filter.h"
 #include "tools/race/process/tracing/fork_template.h"
-#include "tools/race/process/tracing/idle_watch.h"
+#include "tools/race/process/tracing/system_calls.h"
 
 namespace growler::race {
 namespace {
@@ -162,12 +158,12 @@ class TracedTree final : public ProcessTree {
       return;
     }
     Thread& thread = found->second;
-    if (IsSyscallStop(stop.status)) return OnExit(thread);
+    if (IsSyscallStop(stop.status)) return calls_.OnExit(thread);
     switch (stop.status >> 16) {
       case 0:
         return OnSignal(thread, WSTOPSIG(stop.status));
       case PTRACE_EVENT_SECCOMP:
-        return OnEntry(thread);
+        return calls_.OnEntry(thread);
       case PTRACE_EVENT_EXEC:
         return OnExec(thread);
       case PTRACE_EVENT_STOP:
@@ -187,25 +183,16 @@ class TracedTree final : public ProcessTree {
     if (stop.thread == root_) End(stop.status);
   }
 
-  // Any stop takes the place of one that was asked for.
   static void OnSignal(Thread& thread, int signal) {
-    TimeOutReceive(thread);
+    SystemCalls::TimeOutReceive(thread);
     thread.tracee.Resume(signal);
   }
 
   static void OnStop(Thread& thread, int signal) {
-    TimeOutReceive(thread);
+    SystemCalls::TimeOutReceive(thread);
     thread.stopped = std::exchange(thread.started, true) && signal != SIGTRAP;
     if (!thread.stopped) return thread.tracee.Resume();
     ptrace(PTRACE_LISTEN, thread.tracee.id(), nullptr, nullptr);
-  }
-
-  static void TimeOutReceive(Thread& thread) {
-    if (!std::exchange(thread.expired, false)) return;
-    SystemCall call = thread.tracee.Call();
-    if (!Receives(call) || !WasInterrupted(call.result())) return;
-    call.Return(-EAGAIN);
-    thread.tracee.Set(call);
   }
 
   // The new thread's first stop may have come already.
@@ -241,115 +228,12 @@ class TracedTree final : public ProcessTree {
     thread.tracee.Resume();
   }
 
-  void OnEntry(Thread& thread) {
-    const Tracee& tracee = thread.tracee;
-    const SystemCall entered = tracee.Call();
-    SystemCall call = entered;
-    thread.expired = false;
-    thread.deadline.reset();
-    const bool is_first_of_copy = std::exchange(just_copied_, false);
-    if (ServeClockRead(tracee, call, page_) || ServeRandom(thread, call)) {
-      tracee.Set(call);
-      return tracee.Resume();
-    }
-    const std::optional<FileUse> use = FileUseOf(tracee, call, settings_);
-    if (use == FileUse::kHarmless) return tracee.Resume();
-    if (use != FileUse::kOpensRandom && !is_first_of_copy && Fork(thread, call)) return;
-
-    if (use == FileUse::kChangesWarehouse) page_.effects |= SharedPage::kInWarehouse;
-    if (use == FileUse::kChangesOutside) page_.effects |= SharedPage::kOutside;
-    bool stops_at_exit = use == FileUse::kOpensRandom || call.number() == SYS_timer_create;
-    if (const auto wait = TimedWait::Begin(tracee, call, page_, thread.wait)) {
-      thread.wait = wait;
-      stops_at_exit = call.number() >= 0;
-      if (stops_at_exit) watch_.NoteWait(thread, *wait);
-    } else if (timers_.Serve(tracee, thread.process, call)) {
-      stops_at_exit = call.number() == SYS_timerfd_settime;
-    } else {
-      ServeOther(thread, call);
-    }
-    tracee.Set(call);
-    if (!stops_at_exit) return tracee.Resume();
-    thread.entered = entered;
-    tracee.ResumeToExit();
-  }
-
-  // Go moves its goroutines from thread to thread.
-  bool ServeRandom(Thread& thread, SystemCall& call) {
-    constexpr std::size_t kMostBytes = 1U << 20U;
-    const bool is_read = call.number() == SYS_read;
-    if (is_read ? !thread.tracee.Target(call.Int(0)).ends_with("random") ||
-                      !thread.tracee.Target(call.Int(0)).starts_with("/dev/")
-                : call.number() != SYS_getrandom) {
-      return false;
-    }
-    Process& process = threads_.processes[thread.process];
-    RandomStream& random =
-        is_read || process.runtime == Runtime::kGo ? process.random : thread.random;
-    std::vector<std::byte> bytes(std::min<std::size_t>(call[is_read ? 2 : 1], kMostBytes));
-    random.Fill(bytes, page_);
-    const bool written = thread.tracee.Write(call[is_read ? 1 : 0], bytes.data(), bytes.size());
-    call.Return(written ? std::ssize(bytes) : -EFAULT);
-    return true;
-  }
-
-  void ServeOther(const Thread& thread, SystemCall& call) {
-    const Tracee& tracee = thread.tracee;
-    if (call.number() == SYS_connect && ConnectsOutside(tracee, call, settings_.port)) {
-      page_.effects |= SharedPage::kOutside;
-      watch_.NoteOutsideSocket(tracee.Target(call.Int(0)));
-    } else if (call.number() == SYS_setsockopt) {
-      const timeval time = tracee.Read<timeval>(call[3]).value_or(timeval{-1});
-      const auto timeout = NanosecondsOf({time.tv_sec, static_cast<int>(time.tv_usec) * kTick});
-      if (!timeout) return;
-      watch_.NoteReceiveTimeout(tracee.Target(call.Int(0)), *timeout);
-      call.Return(0);
-    } else if (call.number() == SYS_kill || call.number() == SYS_tgkill) {
-      // A copy may remember its template's id as its own.
-      const std::set<pid_t>& ids = former_ids_.at(slot_);
-      if (ids.contains(call.Int(0))) call.Set(0, root_);
-      if (call.number() == SYS_tgkill && ids.contains(call.Int(1))) call.Set(1, root_);
-    }
-  }
-
-  void OnExit(Thread& thread) {
-    const Tracee& tracee = thread.tracee;
-    const bool expired = std::exchange(thread.expired, false);
-    const bool waited = expired || thread.deadline;
-    thread.deadline.reset();
-    if (std::optional<SystemCall> call = std::exchange(thread.entered, std::nullopt)) {
-      const std::int64_t result = tracee.Call().result();
-      call->registers.rax = result;
-      if (waited) {
-        call = thread.wait.value().End(tracee, result, expired, page_);
-      } else if (call->number() == SYS_timer_create) {
-        timers_.NoteCreated(tracee, thread.process, *call);
-      } else if (call->number() != SYS_timerfd_settime && result >= 0) {
-        call->Return(MoveRandomDescriptor(tracee, *call));
-      }
-      tracee.Set(*call);
-    }
-    tracee.Resume();
-  }
-
-  std::int64_t MoveRandomDescriptor(const Tracee& tracee, const SystemCall& call) {
-    const Address code = call.registers.rip - kSyscallInstructionBytes;
-    const std::uint64_t opened = call.result();
-    const bool closes = (call[call.number() == SYS_open ? 1 : 2] & O_CLOEXEC) != 0;
-    const std::uint64_t mask = tracee.BlockSignals();
-    const std::uint64_t duplicate = closes ? F_DUPFD_CLOEXEC : F_DUPFD;
-    const std::int64_t moved =
-        tracee.Inject(stops_, code, SYS_fcntl, {opened, duplicate, kFirstRandomDescriptor});
-    if (moved >= 0) tracee.Inject(stops_, code, SYS_close, {opened});
-    tracee.BlockSignals(mask);
-    return moved >= 0 ? moved : call.result();
-  }
-
   // Python is stopped just before the first thing that it cannot do in advance. Other runtimes have
   // threads by then. It makes an epoll to see whether it can, and so may go on to a later template.
   bool Fork(Thread& thread, const SystemCall& call) {
     const Process& process = threads_.processes[thread.process];
-    if (!may_fork_ || process.runtime != Runtime::kPython) return false;
+    if (std::exchange(just_copied_, false) || !may_fork_ || process.runtime != Runtime::kPython)
+      return false;
     may_fork_ = call.number() == SYS_epoll_create1;
     if (thread.process != root_ || threads_.by_id.size() > 1 || page_.effects != 0 ||
         watch_.has_woken() || !timers_.all().empty() ||
@@ -373,6 +257,15 @@ class TracedTree final : public ProcessTree {
   Threads threads_;
   KernelTimers timers_{page_};
   IdleWatch watch_{threads_, timers_, stops_, page_};
+  SystemCalls calls_{
+      settings_,
+      page_,
+      stops_,
+      threads_,
+      timers_,
+      watch_,
+      {[this](Thread& thread, const SystemCall& call) { return Fork(thread, call); },
+       [this](pid_t id) { return former_ids_.at(slot_).contains(id) ? root_ : id; }}};
   std::map<pid_t, int> unannounced_;  // The first stops of threads whose parents have yet to stop.
   std::uint64_t threads_started_ = 0;
   bool has_more_ = false;

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+#include "tools/race/process/tracing/idle_watch.h"
+
+namespace growler::race {
+
+// Serves the system calls at which the filter stops a thread.
+class SystemCalls {
+ public:
+  struct Hooks {
+    // Is told of each call that cannot be made in advance. Returns whether it has taken the thread.
+    std::function<bool(Thread& thread, const SystemCall& call)> fork;
+    // A copy may remember its template's id as its own.
+    std::function<pid_t(pid_t id)> present_id;
+  };
+
+  // The arguments must outlive it.
+  SystemCalls(const SupervisorSettings& settings, SharedPage& page, Stops& stops, Threads& threads,
+              KernelTimers& timers, IdleWatch& watch, Hooks hooks)
+      : settings_(settings),
+        page_(page),
+        stops_(stops),
+        threads_(threads),
+        timers_(timers),
+        watch_(watch),
+        hooks_(std::move(hooks)) {}
+
+  // These two resume the thread.
+  void OnEntry(Thread& thread);
+  void OnExit(Thread& thread);
+  // At any other stop, which takes the place of one that was asked for to end a socket's time-out.
+  static void TimeOutReceive(Thread& thread);
+
+ private:
+  bool ServeRandom(Thread& thread, SystemCall& call);
+  void ServeOther(const Thread& thread, SystemCall& call);
+  std::int64_t MoveRandomDescriptor(const Tracee& tracee, const SystemCall& call);
+
+  const SupervisorSettings& settings_;
+  SharedPage& page_;
+  Stops& stops_;
+  Threads& threads_;
+  KernelTimers& timers_;
+  IdleWatch& watch_;
+  Hooks hooks_;
+};
+
+}  // namespace growler::race
