@@ -120,7 +120,10 @@ def test_other_long_ids_need_no_mask(race, fresh):
 
 
 def test_a_constant_as_long_as_an_id_is_no_id(race):
-    actor = "put(ME, 'x' + os.urandom(4).hex()); put('s' + ME, 'duplicate' if get('n') else 'initially')"
+    actor = (
+        "put(ME, 'x' + os.urandom(4).hex())\n"
+        "put('s' + ME, 'duplicate' if get('n') else 'initially')"
+    )
     assert "initially" in race("violation", *[f"{actor}; put('n', 1)"] * 2)["text"]
 
 

@@ -123,7 +123,10 @@ def test_python_ends_as_it_would_untraced(verdict_of, ending):
 def test_a_users_own_sitecustomize_and_path_are_kept(verdict_of, monkeypatch, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("MINE = True")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    code = "import json, os, sitecustomize as s; json.dump([s.MINE, os.environ['PYTHONPATH']], open('seen', 'w'))"
+    code = (
+        "import json, os, sitecustomize\n"
+        "json.dump([sitecustomize.MINE, os.environ['PYTHONPATH']], open('seen', 'w'))"
+    )
     actor = f"{shlex.join([sys.executable, '-c', code])} && {py('create()')}"
     assert verdict_of("race", "--actor", actor, "--jobs=1")["verdict"] == "clean"
     assert json.loads(Path("seen").read_text()) == [True, str(tmp_path)]

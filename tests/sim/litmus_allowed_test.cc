@@ -15,7 +15,8 @@ void ExpectOnly(Fault fault, const Program& program, const Outcomes& plain, cons
                 std::size_t max_faults = 1) {
   EXPECT_EQ(program.Under(Everything(), 0), plain);
   EXPECT_EQ(program.Under({fault}, max_faults), plain + added);
-  const Outcomes by_others = program.Under(AllBut({fault}));
+  // For the simulated SDK, an outage is a throttle or a 500 that did nothing.
+  const Outcomes by_others = program.Under(AllBut({fault, kOutage}));
   for (const Words& outcome : added) EXPECT_FALSE(by_others.contains(outcome)) << outcome;
 }
 
@@ -202,6 +203,17 @@ TEST(Throttle, RefusesACallAndAppliesNothing) {
               "cancelled(None,ThrottlingError) => a0b0",
               "cancelled(ProvisionedThroughputExceeded,None) => a0b0",
               "cancelled(None,ProvisionedThroughputExceeded) => a0b0"});
+}
+
+TEST(Outage, FailsACallInEitherWayAndAppliesNothing) {
+  const Program program{{Sends(Increment('a'))}, "a"};
+  const Outcomes refused = program.Under({kThrottle}) + program.Under({kServerError});
+  const Outcomes outcomes = program.Under({kOutage});
+  EXPECT_EQ(outcomes.size(), 3U);
+  for (const Words& outcome : outcomes) {
+    EXPECT_TRUE(refused.contains(outcome)) << outcome;
+    EXPECT_TRUE(outcome == "ok => a1" || outcome.ends_with("=> a0")) << outcome;
+  }
 }
 
 TEST(Throttle, LeavesAnyPartOfABatchButNeverAll) {

@@ -31,8 +31,15 @@ TEST(ScenarioTest, ASampledSearchIsBoundedByRunsUnlessItIsByTime) {
   EXPECT_FALSE(Must(Completed("{actors: a, strategy: random, time: 5}")).runs);
 }
 
-TEST(ScenarioTest, AllFaultsAreThoseThatLeaveTheClockAlone) {
-  const sim::FaultPlan plan = Must(Completed("{actors: a, faults: all}")).plan();
+TEST(ScenarioTest, AFallbackNamesTheFaultsThatItLeavesOut) {
+  const Scenario traced = Must(Completed("{actors: a, faults: all}"));
+  EXPECT_EQ(traced.plan().faults, sim::AllFaults());
+  EXPECT_EQ(WithRealClock(traced, "no ptrace").fallback.value().untested,
+            (sim::Faults{sim::Fault::kClockSkew, sim::Fault::kOutage}));
+}
+
+TEST(ScenarioTest, ByTheRealClockAllFaultsAreThoseThatLeaveItAlone) {
+  const sim::FaultPlan plan = Must(Completed("{actors: a, faults: all, clock: real}")).plan();
   EXPECT_TRUE(plan.faults.contains(sim::Fault::kStaleRead));
   EXPECT_FALSE(plan.faults.contains(sim::Fault::kClockSkew));
   EXPECT_EQ(plan.max_faults, 1U);
@@ -57,7 +64,7 @@ TEST(ScenarioTest, AMistakeIsRefusedByCause) {
         {"{actors: a, long-lived: maybe}", "true or false"},
         {"{actors: a, strategy: best}", "not exhaustive, random or pct"},
         {"{actors: a, max-faults: 2}", "needs faults"},
-        {"{actors: a, faults: clock-skew}", "whose clock is real"},
+        {"{actors: a, faults: clock-skew, clock: real}", "whose clock is real"},
         {"actors: [{name: a}]", "run is missing"},
         {"actors: [' ']", "alice has no command"},
         {"actors: {a/b: c}", "an actor's name"},

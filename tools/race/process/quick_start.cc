@@ -62,13 +62,11 @@ bool IsOneCommand(std::string_view command) {
   char quote = '\0';
   for (std::size_t i = 0; i < command.size(); ++i) {
     const char letter = command[i];
-    if (quote == '\'') {
-      if (letter == quote) quote = '\0';
-    } else if (letter == '\\') {
+    const bool expands = quote != '\'';
+    if (expands && (letter == '`' || command.substr(i).starts_with("$("))) return false;
+    if (expands && letter == '\\') {
       ++i;
-    } else if (letter == '`' || command.substr(i).starts_with("$(")) {
-      return false;
-    } else if (quote == '"') {
+    } else if (quote != '\0') {
       if (letter == quote) quote = '\0';
     } else if (letter == '"' || letter == '\'') {
       quote = letter;

@@ -22,9 +22,9 @@ asm(R"(
   .pushsection .rodata
   .intel_syntax noprefix
   .balign 16
-  .globl growler_vdso_code, growler_vdso_end
-  .hidden growler_vdso_code, growler_vdso_end
-growler_vdso_code:
+  .globl kGrowlerVdsoCode, kGrowlerVdsoEnd
+  .hidden kGrowlerVdsoCode, kGrowlerVdsoEnd
+kGrowlerVdsoCode:
 .Lvdso_start:
   .set .Lmonotonic, .Lvdso_start + 0x800
   .set .Lwall_offset, .Lmonotonic + 8
@@ -100,13 +100,13 @@ growler_vdso_code:
   mov ecx, 1000000000
   div rcx
   ret
-growler_vdso_end:
+kGrowlerVdsoEnd:
   .att_syntax prefix
   .popsection
 )");
 
-extern "C" const char growler_vdso_code[];  // NOLINT(*-avoid-c-arrays)
-extern "C" const char growler_vdso_end[];   // NOLINT(*-avoid-c-arrays)
+extern "C" const char kGrowlerVdsoCode[];  // NOLINT(*-avoid-c-arrays)
+extern "C" const char kGrowlerVdsoEnd[];   // NOLINT(*-avoid-c-arrays)
 
 namespace growler::race {
 namespace {
@@ -233,8 +233,8 @@ void WriteVdso(std::span<std::byte> page) {
   }
   std::memcpy(page.data(), &headers, sizeof headers);
   std::memcpy(
-      &page[kCodeOffset], growler_vdso_code,
-      reinterpret_cast<Address>(growler_vdso_end) - reinterpret_cast<Address>(growler_vdso_code));
+      &page[kCodeOffset], kGrowlerVdsoCode,
+      reinterpret_cast<Address>(kGrowlerVdsoEnd) - reinterpret_cast<Address>(kGrowlerVdsoCode));
 }
 
 // Without the mapping, a program that finds no vDSO makes system calls.

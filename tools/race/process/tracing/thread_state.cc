@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
@@ -29,8 +28,7 @@ using Line = std::array<char, 256>;
 // The file stays open, since a scan reads it again and again.
 std::string_view ReadAgain(Descriptor& file, const Tracee& tracee, const char* name, Line& line) {
   if (!file.is_open()) file = Descriptor(open(tracee.Path(name).c_str(), O_RDONLY | O_CLOEXEC));
-  const ssize_t size = std::max<ssize_t>(pread(file.get(), line.data(), line.size() - 1, 0), 0);
-  line.at(size) = '\0';
+  const ssize_t size = std::max<ssize_t>(pread(file.get(), line.data(), line.size(), 0), 0);
   return {line.data(), static_cast<std::size_t>(size)};
 }
 
@@ -58,10 +56,16 @@ bool ThreadState::IsAsleep() {
   call_.Return(0);
   const char state = line.at(end_of_name + 2);
   if (state != 'S') return state == 'Z';
-  if (ReadAgain(syscall_, tracee_, "syscall", line).starts_with("running")) return false;
-  char* rest = line.data();
-  if (*rest != '\0') call_.set_number(std::strtoll(rest, &rest, 10));
-  for (std::size_t i = 0; i < 6; ++i) call_.Set(i, std::strtoull(rest, &rest, 16));
+  std::string_view rest = ReadAgain(syscall_, tracee_, "syscall", line);
+  if (rest.starts_with("running")) return false;
+  const auto next_word = [&rest](std::string_view separator) {
+    const std::string_view word = rest.substr(0, rest.find(separator));
+    rest.remove_prefix(std::min(rest.size(), word.size() + separator.size()));
+    return word;
+  };
+  call_.set_number(ParseNumber<std::int64_t>(next_word(" 0x")).value_or(-1));
+  for (std::size_t i = 0; i < 6; ++i)
+    call_.Set(i, ParseNumber<std::uint64_t>(next_word(" 0x"), 16).value_or(0));
   return true;
 }
 
