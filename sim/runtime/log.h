@@ -119,7 +119,6 @@ struct Log {
   std::vector<Cutoff> cutoffs;         // The first for each place and knowledge.
   std::size_t changes = 0;             // Steps that wrote anything, or had a fault.
   std::size_t owners = 0;              // Of the actors: see Candidate::owner.
-  bool met_max_wait = false;           // Whether that bound kept a task from some step.
   bool misused = false;                // Whether an actor was called from outside its body.
   std::optional<DetailedLog> details;
 };

@@ -12,6 +12,11 @@
 namespace growler::sim {
 namespace {
 
+// A little over a second, so that it outlasts a sleep of one.
+constexpr Duration kFreeWait(1100);
+// Room for a few steps, which then race with the other task's.
+constexpr Duration kJustBefore(10);
+
 class LateCall final : public Task {
  public:
   LateCall(StepLoop& loop, std::unique_ptr<PendingCall> call, std::optional<OperationId> operation)
@@ -96,29 +101,39 @@ void StepLoop::Deliver(PendingCall& call, bool resent) {
   if (log_.details) log_.details->steps.back().call = LoggedCall{call.Clone(), phase};
 }
 
-bool StepLoop::PauseRunsOut(Time paused_at) const {
-  const auto comes_first = [&](const Candidate& candidate) {
+Time StepLoop::EndOfPause(Time paused_at) const {
+  Time end = paused_at + kLongPauseSpan;
+  for (const Candidate& candidate : candidates_) {
     const std::optional<Task::Timing> timing = tasks_[candidate.id]->timing();
-    return timing && (timing->paused ? timing->ready_at < paused_at
-                                     : timing->ready_at < paused_at + kLongPauseSpan);
-  };
-  return std::ranges::none_of(candidates_, comes_first);
+    if (timing && !timing->paused) end = std::min(end, timing->ready_at - kJustBefore);
+    if (timing && timing->paused && timing->ready_at < paused_at)
+      end = std::min(end, timing->ready_at + kLongPauseSpan - kJustBefore);
+  }
+  return std::max(end, clock_.Now());
+}
+
+Duration StepLoop::WaitLeftFor(const Candidate& candidate) const {
+  const Duration stalled = candidate.owner ? owners_[*candidate.owner].stalled : Duration();
+  return std::max(kFreeWait, max_wait_.value() - stalled);
 }
 
 void StepLoop::HoldBack() {
-  const Duration max_wait = max_wait_.value();
   Time first = Time::max();
+  Time limit = Time::max();
   for (Candidate& candidate : candidates_) {
     const std::optional<Task::Timing> timing = tasks_[candidate.id]->timing();
     candidate.paused = timing && timing->paused;
-    if (timing)
-      first = std::min(first, timing->ready_at + (timing->paused ? kLongPauseSpan : Duration()));
+    if (!timing) continue;
+    const Time ready_at = timing->ready_at + (timing->paused ? kLongPauseSpan : Duration());
+    first = std::min(first, ready_at);
+    limit = std::min(limit, ready_at + WaitLeftFor(candidate));
   }
   const auto is_due = [&](const Candidate& candidate) {
     const std::optional<Task::Timing> timing = tasks_[candidate.id]->timing();
-    if (!timing || !timing->paused) return !timing || timing->ready_at <= first + max_wait;
+    if (!timing || !timing->paused) return !timing || timing->ready_at <= limit;
     return timing->ready_at + kLongPauseSpan == first ||
-           (log_.steps.back().polls == 0 && clock_.Now() > timing->ready_at + max_wait);
+           (log_.steps.back().polls == 0 &&
+            EndOfPause(timing->ready_at) > timing->ready_at + kFreeWait);
   };
   const auto rest = std::ranges::stable_partition(candidates_, is_due);
   held_back_.assign(rest.begin(), rest.end());
@@ -127,7 +142,6 @@ void StepLoop::HoldBack() {
   // It could not have moved, so the others have not kept it waiting.
   for (const Candidate& candidate : held_back_)
     activities_[candidate.id].idle_since = log_.steps.size();
-  log_.met_max_wait |= std::ranges::count(held_back_, false, &Candidate::paused) > 0;
 }
 
 void StepLoop::MarkPollers() {
@@ -153,6 +167,11 @@ void StepLoop::MarkPollers() {
 void StepLoop::NoteCutoff(const Candidate& candidate) {
   const Owner& owner = owners_[candidate.owner.value()];
   std::string place = fmt::format("{} {}", owner.name, owner.writes);
+  // That it waits for as long as is left says nothing of a longer time.
+  for (const Owner& each : owners_) {
+    if (each.stalled > Duration())
+      place += fmt::format(" {} {}", each.name, each.stalled / kFreeWait);
+  }
   const PollTracker* tracker = candidate.polls > 0 ? tasks_[candidate.id]->polls() : nullptr;
   const std::uint64_t knowledge = tracker != nullptr ? tracker->knowledge() : 0;
   const auto is_known = [&](const Cutoff& known) {
@@ -185,8 +204,11 @@ void StepLoop::TakeStep(ActorId id) {
     held_back_.clear();
     std::ranges::sort(candidates_, {}, &Candidate::id);
   }
+  const auto timing = max_wait_ ? tasks_[id]->timing() : std::nullopt;
   if (!tasks_[id]->TakeStep())
     candidates_.erase(std::ranges::find(candidates_, id, &Candidate::id));
+  if (timing && !timing->paused && log_.steps.back().at - timing->ready_at > kFreeWait)
+    owners_[activities_[id].owner.value()].stalled += log_.steps.back().at - timing->ready_at;
   if (late_) AddLateCall();
   if (on_last_step_ && candidates_.empty() && !halted_) std::exchange(on_last_step_, {})();
   if (on_change_ && (changed_row_ || finished_slow_call_)) on_change_();

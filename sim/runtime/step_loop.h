@@ -48,8 +48,8 @@ class StepLoop {
 
   // Past these, a search that is not fair by chance must let another actor move.
   void set_bounds(const PollBounds& bounds) { bounds_ = bounds; }
-  // No task is then put off for longer, unless it is paused. One that is may go on once that time
-  // has passed, after a step that was no poll.
+  // A step may then be put off for a second, and those of one owner for so long in all. A task that
+  // is paused waits longer, and may go on after any step that was no poll.
   void set_max_wait(Duration max_wait) { max_wait_ = max_wait; }
   // It is called within the step after which no task is left, and may add one.
   void OnLastStep(std::function<void()> hook) { on_last_step_ = std::move(hook); }
@@ -75,8 +75,8 @@ class StepLoop {
   // A row may also change in the step of another actor, who meets a call in flight.
   void NoteRowChanged() { changed_row_ = true; }
   void NoteFileChanged() { changed_file_ = true; }
-  // For a paused task: whether no other has a step to take before its pause is over.
-  [[nodiscard]] bool PauseRunsOut(Time paused_at) const;
+  // For a paused task that goes on now: the latest time at which it can.
+  [[nodiscard]] Time EndOfPause(Time paused_at) const;
   // Makes it the last of a run that is not finished.
   void Halt() { halted_ = true; }
 
@@ -90,8 +90,10 @@ class StepLoop {
   struct Owner {
     std::string name;
     std::size_t writes = 0;
+    Duration stalled{};  // In the steps that were put off for over a second.
   };
 
+  [[nodiscard]] Duration WaitLeftFor(const Candidate& candidate) const;
   void HoldBack();
   void MarkPollers();
   void NoteCutoff(const Candidate& candidate);

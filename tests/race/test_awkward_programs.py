@@ -73,7 +73,7 @@ def test_a_client_time_out_is_never_a_pass(race, then):
 
 def test_resending_a_call_that_was_answered_is_a_time_out_too(race):
     twice = "[reply(send('GetItem', {'Key': key('a')}, 'one call')) for _ in 'ab']"
-    assert "The search did not choose that time-out" in race("error", twice)["text"]
+    assert "The search did not choose that time-out" in race("error", twice, REAL)["text"]
 
 
 def test_an_actor_that_decides_by_chance_voids_exhaustive_search(race):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.race.programs import INCREMENT, py
+from tests.race.programs import INCREMENT, NOBODY_FAILS, py
 
 BOTH_COUNT = "assert get('n') == 2"
 LIBC = "import ctypes as c; libc = c.CDLL(None); spec = (c.c_long * 4)(0, 0, 3600, 0)\n"
@@ -74,9 +74,30 @@ def test_a_reading_is_later_than_any_that_the_actor_has_heard_of(race):
 def test_a_sleep_beyond_max_wait_is_named_as_a_bound(race):
     late = f"sleep(20); {INCREMENT}"
     verdict = race("clean", INCREMENT, late, check=BOTH_COUNT)
-    assert "No schedule stalls an actor for longer than 6 s" in verdict["text"]
+    assert "no actor was stalled for longer than 6 s in all" in verdict["text"]
     race("violation", INCREMENT, late, "--max-wait=30", check=BOTH_COUNT)
     race("violation", INCREMENT, late, "--faults=long-pause", check=BOTH_COUNT)
+
+
+def test_stalls_do_not_add_up_to_a_lease(race):
+    holder = "start = time.time(); [put('a', n) for n in range(5)]; assert time.time() < start + 15"
+    race("clean", holder, "for n in range(6): put('a', n); sleep(5)", check=NOBODY_FAILS)
+
+
+def test_a_pause_may_end_just_before_another_actor_wakes(race):
+    add = "put('n', get('n') + 1) if time.time() < start + 30 else put('n', n + 1)"
+    careless_when_slow = f"start = time.time(); n = get('n'); {add}"
+    check = "assert get('n') == 2 or time.time() > get('start') + 100"
+    actors = [careless_when_slow, f"sleep(60); {INCREMENT}", "--faults=long-pause"]
+    race("violation", *actors, setup="put('start', int(time.time()))", check=check)
+
+
+def test_a_heartbeat_that_is_in_flight_at_the_exit_lands(race):
+    beats = "lambda: [(sleep(3), put('beat', 1)) for _ in iter(int, 1)]"
+    actor = f"import threading; threading.Thread(target={beats}, daemon=True).start(); put('a', 1)"
+    actors = [actor, "sleep(5); put('a', 2)"]
+    race("clean", *actors, check="pass")
+    race("violation", *actors, check="assert not get('beat')")
 
 
 LATE = "import threading; threading.Timer({}, lambda: " + INCREMENT + ").start()\n" + INCREMENT
@@ -89,7 +110,8 @@ def test_a_task_that_starts_a_second_late_is_raced(race, verdict_of, strategy):
 
 
 def test_settle_lets_a_later_task_be_raced(race):
-    race("clean", LATE.format(3), check=BOTH_COUNT)
+    verdict = race("clean", LATE.format(3), check=BOTH_COUNT)
+    assert "if it was due within a second (--settle)" in verdict["text"]
     race("violation", LATE.format(3), "--settle=3000", check=BOTH_COUNT)
 
 
@@ -220,6 +242,14 @@ def test_polling_another_server_takes_real_time(race, slow_server, reconnects):
         "else: sys.exit(1)"
     )
     race("clean", actor, "--jobs=1")
+
+
+def test_a_connection_that_is_kept_alive_hides_no_timer(race):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        connect = f"other = socket.create_connection({mute.getsockname()})"
+        listen = "threading.Thread(target=other.recv, args=[1], daemon=True).start()"
+        actor = f"import threading; {connect}; {listen}\n{LATE.format(0.3)}"
+        race("violation", actor, "--shrink=0", check=BOTH_COUNT)
 
 
 def test_a_server_that_never_answers_times_out(race):

@@ -77,13 +77,22 @@ void AddScopeOfTime(const Scenario& scenario, const sim::SearchResult& result,
     lines.push_back(fmt::format("{} polled without giving up, and so counted as waiting.",
                                 fmt::join(result.waiters, " and ")));
   }
-  if (!result.waiters.empty() || seen.met_max_wait) {
+  const auto max_wait = scenario.max_wait().count();
+  if (scenario.is_traced()) {
     const bool pauses = scenario.plan().faults.contains(sim::Fault::kLongPause);
-    lines.push_back(fmt::format("No schedule stalls an actor for longer than {} s (--max-wait){}",
-                                scenario.max_wait().count(),
-                                !scenario.is_traced() ? " while another polls."
-                                : pauses              ? ", except by long-pause."
-                                                      : ". For that, add the fault long-pause."));
+    lines.push_back(fmt::format(
+        "A request was slow only while other actors went on, and no actor was stalled for longer "
+        "than {} s in all (--max-wait){}",
+        max_wait, pauses ? ", except by long-pause." : ". For more, add the fault long-pause."));
+  } else if (!result.waiters.empty()) {
+    lines.push_back(fmt::format(
+        "No schedule stalls an actor for longer than {} s (--max-wait) while another polls.",
+        max_wait));
+  }
+  if (seen.had_timers) {
+    lines.emplace_back(
+        "A timer was raced with a request if it was due within a second (--settle), and sent one "
+        "itself.");
   }
   if (seen.had_timeouts) {
     lines.emplace_back(
@@ -101,10 +110,10 @@ void AddScopeOfTime(const Scenario& scenario, const sim::SearchResult& result,
   for (const Program& actor : scenario.actors) {
     if (!guessed.contains(actor.name)) continue;
     lines.push_back(fmt::format(
-        "It assumes that {}, which {}, sends no other request once one has been held for {} ms.",
+        "It assumes that {}, which {}, "
+        "sends no second request on that account while one is held, or does so within --settle.",
         actor.name,
-        seen.clients.contains(actor.name) ? "also awaits another server" : "keeps computing",
-        actor.settle_milliseconds.value()));
+        seen.clients.contains(actor.name) ? "is connected to another server" : "keeps computing"));
   }
   if (scenario.is_traced())
     lines.push_back(
@@ -155,7 +164,7 @@ void Observations::Add(const Run& run) {
   had_twins |= run.had_twins;
   changed_files |= run.changed_files;
   had_expiries |= !run.expired.empty();
-  met_max_wait |= run.log.met_max_wait;
+  had_timers |= run.had_timers;
   spinners.insert(run.spinners.begin(), run.spinners.end());
   clients.insert(run.clients.begin(), run.clients.end());
   for (std::size_t i = 0; i < run.results.size(); ++i) {

@@ -29,7 +29,7 @@ struct Observations {
   bool changed_files = false;
   bool had_expiries = false;
   bool had_timeouts = false;
-  bool met_max_wait = false;
+  bool had_timers = false;
   std::set<std::string> spinners;  // See Run.
   std::set<std::string> clients;
   Duration tolerance{};  // Of the serial oracle, for times.

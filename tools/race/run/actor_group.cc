@@ -10,13 +10,18 @@ namespace {
 
 using State = ActorGroup::ActorState::State;
 
+constexpr Duration kTimeForAServer(20);
+
 Duration SettleTimeOf(const ActorGroup::ActorState& member) {
   return Duration(member.process->program().settle_milliseconds.value());
 }
 
-// After a stall, a client has cause to.
+// A traced program that gives up by itself, or after a stall, does so in every such run. Its
+// request lands all the same.
 Status GaveUpOn(const ActorGroup::ActorState& member, const ServiceRequest& request) {
-  if (member.has_stalled) return {};
+  const bool is_by_itself =
+      member.process->is_traced() && !member.timers_until && member.state != State::kSettled;
+  if (member.has_stalled || is_by_itself) return {};
   return Fail(
       member.timers_until ? kTimedOut : ErrorCode::kInvalidArgument,
       "{} stopped waiting for the reply to its {}. The search did not choose that time-out: "
@@ -122,8 +127,13 @@ void ActorGroup::LookAt(ActorState& member, Outlook& outlook) {
   const bool wakes = member.deadline && (!awaits_reply || member.deadline <= member.timers_until ||
                                          member.deadline <= member.process->Now());
   outlook.any_busy |= is_busy;
-  if (wakes && (outlook.sleeper == nullptr || member.deadline < outlook.sleeper->deadline))
+  // Its socket to that server is most likely just kept alive.
+  if (const Clock::time_point answered = member.heard_at + kTimeForAServer;
+      wakes && !is_certain && answered > Clock::now()) {
+    outlook.next = std::min(outlook.next.value_or(answered), answered);
+  } else if (wakes && (outlook.sleeper == nullptr || member.deadline < outlook.sleeper->deadline)) {
     outlook.sleeper = &member;
+  }
 
   const bool settles = !member.held.empty() && !is_busy && !wakes;
   Clock::time_point due = member.heard_at;

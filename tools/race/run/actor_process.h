@@ -45,6 +45,7 @@ class ActorProcess {
                                                     Endpoint::Services services);
 
   [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] bool is_traced() const { return launch_.settings.traced; }
   Endpoint& endpoint() { return *endpoint_; }
 
   // Whether a long-lived program has yet to start, or to say that it is ready.

@@ -64,7 +64,8 @@ struct Run : sim::RunResult {
   bool had_twins = false;  // An actor had like requests in flight, which no run can tell apart.
   bool changed_files = false;
   bool changed_tables = false;
-  bool timed_out = false;  // It was dropped because a client gave up on a request that was held.
+  bool had_timers = false;  // Some actor had one set while its request was held.
+  bool timed_out = false;   // It was dropped because a client gave up on a request that was held.
   std::set<std::string> spinners;     // The actors that were taken for idle, though they computed.
   std::set<std::string> clients;      // And those that were, though they awaited a server.
   std::set<std::string> expired;      // See Service.

@@ -121,6 +121,7 @@ class RequestSlots::Slot final : public sim::Task {
   // A loop that polls needs none, since its timers fire between its polls.
   std::optional<Next> OfferTimers() {
     constexpr int kMostIdleTimers = 2;  // Each makes a request slow, and to no purpose.
+    owner_.run_.had_timers |= member_.deadline.has_value();
     const Time horizon = group_.HorizonOf(member_);
     const auto is_due = [&] { return member_.deadline && *member_.deadline <= horizon; };
     const bool polls_again =
@@ -179,8 +180,7 @@ class RequestSlots::Slot final : public sim::Task {
     }
     Time time = std::max({clock_.Now(), held_->sent_at, member_.process->Now()}) + Latency();
     if (const std::optional<Time> paused_at = member_.paused_at) {
-      if (loop_.PauseRunsOut(*paused_at))
-        time = std::max(time, *paused_at + sim::kLongPauseSpan + kLatency);
+      time = std::max(time, loop_.EndOfPause(*paused_at) + kLatency);
       MoveClockTo(time, true);
       ActorGroup::EndPause(member_, time);
       return true;

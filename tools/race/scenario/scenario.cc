@@ -37,7 +37,7 @@ constexpr std::array kNumberSettings{
         "max-polls", &Scenario::max_polls, 1, 1000,
         "How often a waiting actor may repeat a request while another is held (default 3)"},
     NumberSetting{"max-wait", &Scenario::max_wait_seconds, 1, 86'400,
-                  "The most seconds for which a request is held while others go on (default 6)"},
+                  "The most seconds for which an actor is stalled while others go on (default 6)"},
     NumberSetting{"shrink", &Scenario::shrink_runs, 0, kLargestCount,
                   "The most schedules to spend on shrinking a violation (default 40)"},
 };

@@ -171,7 +171,8 @@ void IdleWatch::WhileIdle() {
   const bool holds_request = order_.value().holds_request;
   if (AwaitsServer() || (!holds_request && MayPollServer())) {
     if (!holds_request) LetTimeFlow();
-    return Report({.awaits_server = true}, holds_request);
+    const std::optional<Sleeper> first = holds_request ? Earliest() : std::nullopt;
+    return Report({.awaits_server = true, .deadline = first ? first->deadline : 0}, holds_request);
   }
   std::int64_t deadline = 0;
   if (const std::optional<Sleeper> first = Earliest()) {
