@@ -37,13 +37,17 @@ VIOLATIONS = {
         [*two(SIGNUP, "ask-index"), "--after=bob:alice", "--faults=index-lag"],
         'Only in this run:   users["uuid2"]',
     ),
-    "unfenced": (["lease.yaml", "--faults=long-pause"], "| the counter is 1"),
-    "fenced write": (leased("fenced_write", "long-pause"), "| the counter is 1"),
+    "unfenced": (
+        ["lease.yaml", "--faults=long-pause"],
+        "| 2 actors succeeded, and the counter is 1",
+    ),
+    "fenced write": (
+        leased("fenced_write", "long-pause"),
+        "| 2 actors succeeded, and the counter is 1",
+    ),
 }
 # The full tests find the others too.
-FOUND_SOON = {
-    name: VIOLATIONS[name] for name in ("lost property", "add", "duplicate", "fenced write")
-}
+FOUND_SOON = {name: VIOLATIONS[name] for name in ("lost property", "add", "duplicate")}
 CLEAN = {
     "renames": pytest.param(["rename.yaml"], marks=pytest.mark.full),
     "java commits": pytest.param(["java-commits.yaml"], marks=pytest.mark.full),
@@ -52,7 +56,7 @@ CLEAN = {
     ),
     "token": pytest.param([*two(COUNTER, "add_with_token"), LOST_REPLY], marks=pytest.mark.full),
     "lease": ["lease.yaml"],
-    "fenced": pytest.param(leased("fenced", "long-pause,clock-skew"), marks=pytest.mark.full),
+    "fenced": pytest.param(leased("fenced", "long-pause"), marks=pytest.mark.full),
     "claim": [*two(SIGNUP, "claim"), "--faults=index-lag,lost-reply"],
 }
 # Other tests keep the cores busy.

@@ -58,7 +58,7 @@ def test_a_file_runs_in_its_own_folder(verdict_of, saved):
         ("actors: {a: x, a: y}", "two actors are called a"),
         ("actors: {a b: x}", "an actor's name may have"),
         ("actors: {a: {run: x, after: b}, b: y}", "not an actor listed before it"),
-        ("actors: [a]\nfaults: clock-skew", "whose clock is real"),
+        ("actors: [a]\nclock: real\nfaults: clock-skew", "whose clock is real"),
         ("actors: [a]\nfaults: lost", "'lost' is not a fault"),
         ("actors: [a]\nmax-faults: 2", "needs faults"),
         ("actors: [a]\nmask: '('", "is not a regular expression"),

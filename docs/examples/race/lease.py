@@ -1,9 +1,12 @@
 """python lease.py NAME adds 1 to a counter in one of three ways, under a lock with a lease."""
 
+import json
+import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import boto3
@@ -40,7 +43,7 @@ def lock() -> Iterator[int]:
             item = update("lock", take, free, now=now, ends=now + LEASE_SECONDS, one=1)
             break
         except Refused:
-            time.sleep(1)
+            time.sleep(5)
     token = int(item["fence"]["N"])
     try:
         yield token
@@ -55,20 +58,15 @@ def unfenced() -> None:
 
 
 def fenced_write() -> None:
-    while True:
-        with suppress(Refused), lock() as token:
-            change = "SET n = :n, fence = :token"
-            update("counter", change, "fence <= :token", n=read() + 1, token=token)
-            return
+    with lock() as token:
+        change = "SET n = :n, fence = :token"
+        update("counter", change, "fence <= :token", n=read() + 1, token=token)
 
 
 def fenced() -> None:
-    while True:
-        with suppress(Refused), lock() as token:
-            item = update("counter", "SET fence = :token", "fence < :token", token=token)
-            n = int(item["n"]["N"])
-            update("counter", "SET n = :n", "fence = :token", n=n + 1, token=token)
-            return
+    with lock() as token:
+        item = update("counter", "SET fence = :token", "fence < :token", token=token)
+        update("counter", "SET n = :n", "fence = :token", n=int(item["n"]["N"]) + 1, token=token)
 
 
 def setup() -> None:
@@ -82,8 +80,10 @@ def setup() -> None:
 
 
 def check() -> None:
-    if (n := read()) != 2:
-        sys.exit(f"the counter is {n}")
+    results = json.loads(Path(os.environ["GROWLER_RESULTS"]).read_text())
+    successes = sum(result["status"] == 0 for result in results.values())
+    if (n := read()) != successes:
+        sys.exit(f"{successes} actors succeeded, and the counter is {n}")
 
 
 if __name__ == "__main__":

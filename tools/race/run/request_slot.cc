@@ -18,7 +18,7 @@ constexpr Duration kPollingAlone = 2s;
 constexpr std::size_t kEndlessPolls = 1000;
 constexpr Duration kEndlessPolling = 1h;
 
-// A step that moves the clock this far is tried before and after every other.
+// A step that moves the clock this far is tried before and after every other, unless it is a poll.
 constexpr Duration kLongStep = 1s;
 
 }  // namespace
@@ -108,8 +108,11 @@ class RequestSlots::Slot final : public sim::Task {
     const auto anomaly =
         has_begun ? loop_.injector().Inject({kCrash, kStall}) : loop_.injector().Inject({kStall});
     if (!anomaly) return Deliver();
-    MoveClockTo(held_->sent_at, anomaly == kStall);
+    const Time before = clock_.Now();
+    MoveClockTo(held_->sent_at);
+    NoteStepSince(before);
     if (anomaly == kStall) {
+      loop_.footprints().NoteClockMoved();
       member_.paused_at = clock_.Now();
       return Next::kSameRequest;
     }
@@ -135,7 +138,9 @@ class RequestSlots::Slot final : public sim::Task {
       if (!owner_.GoesOn(group_.RunTimers(member_, member_.deadline.value()))) return Next::kHalt;
       if (member_.held.size() == before && !owner_.NoteFiles()) continue;
       loop_.log().details.value().steps.back().call = sim::TimersCall();
-      MoveClockTo(member_.process->Now(), false);
+      const Time earlier = clock_.Now();
+      MoveClockTo(member_.process->Now());
+      NoteStepSince(earlier);
       return Next::kSameRequest;
     }
     ++actor_.idle_timers;
@@ -146,6 +151,7 @@ class RequestSlots::Slot final : public sim::Task {
   }
 
   Next Deliver() {
+    const Time before = clock_.Now();
     if (!PassTime()) return Next::kHalt;
     ServiceRequest& request = *held_->pending.request;
     owner_.run_.requests.resize(loop_.log().steps.size());
@@ -161,6 +167,7 @@ class RequestSlots::Slot final : public sim::Task {
       actor_.polls.Note(loop_.log(), key,
                         normalizer.Normalized(key) + request.ReplyText(normalizer));
     }
+    if (loop_.log().steps.back().polls == 0) NoteStepSince(before);
     owner_.NotePolling();
     if (in_flight_) return Next::kSameRequest;
     ActorGroup::Answer(member_, *held_, clock_.Now());
@@ -181,11 +188,12 @@ class RequestSlots::Slot final : public sim::Task {
     Time time = std::max({clock_.Now(), held_->sent_at, member_.process->Now()}) + Latency();
     if (const std::optional<Time> paused_at = member_.paused_at) {
       time = std::max(time, loop_.EndOfPause(*paused_at) + kLatency);
-      MoveClockTo(time, true);
+      MoveClockTo(time);
+      loop_.footprints().NoteClockMoved();
       ActorGroup::EndPause(member_, time);
       return true;
     }
-    MoveClockTo(time, false);
+    MoveClockTo(time);
     return owner_.GoesOn(group_.RunTimers(member_, time));
   }
 
@@ -201,8 +209,11 @@ class RequestSlots::Slot final : public sim::Task {
     return has_waited_long ? 500ms : 3ms;
   }
 
-  void MoveClockTo(Time time, bool concerns_all) {
-    if (concerns_all || time - clock_.Now() >= kLongStep) loop_.footprints().NoteClockMoved();
+  void NoteStepSince(Time before) {
+    if (is_traced() && clock_.Now() - before >= kLongStep) loop_.footprints().NoteClockMoved();
+  }
+
+  void MoveClockTo(Time time) {
     clock_.AdvanceTo(time);
     loop_.log().steps.back().at = clock_.Now();
   }
