@@ -135,9 +135,9 @@ void TimedWait::WriteTimeLeft(const Tracee& tracee, std::int64_t left, bool inte
 }
 
 void TimedWait::ClearDescriptorSets(const Tracee& tracee) const {
-  constexpr int kMostDescriptors = 1 << 20;
+  constexpr int kLargestSet = 1 << 20;
   if (number() != SYS_select && number() != SYS_pselect6) return;
-  const std::vector<std::uint64_t> empty((std::clamp(call_.Int(0), 0, kMostDescriptors) + 63) / 64);
+  const std::vector<std::uint64_t> empty((std::clamp(call_.Int(0), 0, kLargestSet) + 63) / 64);
   for (const Address set : {call_[1], call_[2], call_[3]}) {
     if (set != 0) tracee.Write(set, empty.data(), empty.size() * sizeof(std::uint64_t));
   }

@@ -228,6 +228,11 @@ class TracedTree final : public ProcessTree {
     thread.tracee.Resume();
   }
 
+  // A template that has been replaced is gone, and a new process may have its id.
+  [[nodiscard]] pid_t PresentId(pid_t id) const {
+    return former_ids_.at(slot_).contains(id) && !threads_.by_id.contains(id) ? root_ : id;
+  }
+
   // Python is stopped just before the first thing that it cannot do in advance. Other runtimes have
   // threads by then. It makes an epoll to see whether it can, and so may go on to a later template.
   bool Fork(Thread& thread, const SystemCall& call) {
@@ -257,15 +262,14 @@ class TracedTree final : public ProcessTree {
   Threads threads_;
   KernelTimers timers_{page_};
   IdleWatch watch_{threads_, timers_, stops_, page_};
-  SystemCalls calls_{
-      settings_,
-      page_,
-      stops_,
-      threads_,
-      timers_,
-      watch_,
-      {[this](Thread& thread, const SystemCall& call) { return Fork(thread, call); },
-       [this](pid_t id) { return former_ids_.at(slot_).contains(id) ? root_ : id; }}};
+  SystemCalls calls_{settings_,
+                     page_,
+                     stops_,
+                     threads_,
+                     timers_,
+                     watch_,
+                     {[this](Thread& thread, const SystemCall& call) { return Fork(thread, call); },
+                      [this](pid_t id) { return PresentId(id); }}};
   std::map<pid_t, int> unannounced_;  // The first stops of threads whose parents have yet to stop.
   std::uint64_t threads_started_ = 0;
   bool has_more_ = false;
