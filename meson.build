@@ -142,6 +142,11 @@ foreach name, _ : binary_units
   binary_objects += objects[name]
 endforeach
 
+race_objects = []
+foreach name : ['race', 'supervisor', 'regex', 'request_parser', 'http', 'server']
+  race_objects += objects[name]
+endforeach
+
 libgrowler = static_library(
   'growler',
   generated,

@@ -146,7 +146,8 @@ class Driver {
     for (std::uint64_t seed = batch.number; seed < batch.number + batch.seeds && GoesOn(done);
          ++seed) {
       const std::shared_ptr<Subject> subject = workloads_[batch.workload].subject(seed);
-      const RunSettings settings{options_.plan, subject->sampling_bounds(), job};
+      const RunSettings settings{
+          .plan = options_.plan, .bounds = subject->sampling_bounds(), .job = job, .seed = seed};
       GROWLER_ASSIGN_OR_RETURN(const auto run, Draw(*subject, seed, settings));
       GROWLER_RETURN_IF_ERROR(subject->Check(*run, settings));
       Note(run, subject, settings, seed, done);

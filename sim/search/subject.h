@@ -48,6 +48,7 @@ struct RunSettings {
   std::size_t job = 0;  // Counted from 0. One job makes one call at a time.
   LogLevel level = LogLevel::kBrief;
   const RunResult* original = nullptr;  // The run that this one repeats or varies, if any.
+  std::uint64_t seed = 0;               // Of a run that is drawn for a sample.
 };
 
 class Subject;

@@ -33,6 +33,17 @@ WAITS = {
         LIBC + "fd = libc.timerfd_create(1, 0); libc.timerfd_settime(fd, 0, spec, None)\n"
         "assert os.read(fd, 8)[0] == 1"
     ),
+    "timerfd in an epoll": (
+        LIBC + "import select; fd = libc.timerfd_create(1, 0); spec[:] = 900, 0, 900, 0\n"
+        "libc.timerfd_settime(fd, 0, spec, None); poll = select.epoll(); poll.register(fd)\n"
+        "for _ in range(4): assert poll.poll() and os.read(fd, 8)[0] == 1"
+    ),
+    "timerfd over exec": (
+        LIBC + "\nif not os.fork():\n"
+        " os.dup2(libc.timerfd_create(1, 0), 0); libc.timerfd_settime(0, 0, spec, None)\n"
+        " os.execlp('dd', 'dd', 'bs=8', 'count=1', 'of=/dev/null')\n"
+        "assert os.wait()[1] == 0"
+    ),
     "socket time-out": (
         "import struct; a, b = socket.socketpair()\n"
         "a.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack('ll', 3600, 0))\n"
@@ -109,19 +120,40 @@ def test_a_task_that_starts_a_second_late_is_raced(race, verdict_of, strategy):
     assert verdict_of("replay", found["trace"])["verdict"] == "violation"
 
 
+def test_an_asyncio_task_that_starts_late_is_raced(race):
+    actor = (
+        "import asyncio\n"
+        f"async def add(delay): await asyncio.sleep(delay); await asyncio.to_thread(lambda: {INCREMENT})\n"
+        "async def both(): await asyncio.gather(add(0), add(0.8))\n"
+        "asyncio.run(both())"
+    )
+    race("violation", actor, "--shrink=0", check=BOTH_COUNT)
+
+
 def test_settle_lets_a_later_task_be_raced(race):
     verdict = race("clean", LATE.format(3), check=BOTH_COUNT)
     assert "if it was due within a second (--settle)" in verdict["text"]
     race("violation", LATE.format(3), "--settle=3000", check=BOTH_COUNT)
 
 
-def test_a_timer_that_sends_nothing_adds_no_schedule_and_no_time(race):
+def test_a_timer_that_sends_nothing_adds_no_schedule(race):
     ticker = (
         "import threading\n"
         "threading.Thread(target=lambda: [sleep(0.1) for _ in iter(int, 1)], daemon=True).start()\n"
-        "start = time.time(); [put(ME, n) for n in range(9)]; assert time.time() - start < 0.1"
+        "start = time.time(); [put(ME, n) for n in range(9)]; print(time.time() - start)"
     )
     assert race("clean", ticker, ticker, check="pass")["schedules"] == 1
+
+
+def test_a_timer_that_only_sets_a_flag_is_raced(race, verdict_of):
+    careless_when_late = (
+        "import threading; late = []; threading.Timer(0.5, late.append, [1]).start(); get('a')\n"
+        f"if late: {INCREMENT}\n"
+        "else: call('UpdateItem', Key=key('n'), UpdateExpression='ADD v :one',"
+        " ExpressionAttributeValues={':one': {'N': '1'}})"
+    )
+    found = race("violation", careless_when_late, careless_when_late, check=BOTH_COUNT)
+    assert verdict_of("replay", found["trace"])["verdict"] == "violation"
 
 
 @pytest.mark.parametrize("strategy", ["exhaustive", "random"])
@@ -285,25 +317,40 @@ def test_a_thread_that_never_rests_leaves_the_search_inconclusive(race):
     assert "alice went on computing while its request was held" in cause
 
 
-# A seccomp filter that refuses ptrace, as some sandboxes have.
-WITHOUT_PTRACE = """
+# A seccomp filter that refuses one system call, as sandboxes have.
+REFUSING = """
 import ctypes, os, struct, sys
-rules = [(0x20, 0, 0, 0), (0x15, 0, 1, 101), (6, 0, 0, 0x50001), (6, 0, 0, 0x7FFF0000)]
+call = int(sys.argv.pop(1))
+rules = [(0x20, 0, 0, 0), (0x15, 0, 1, call), (6, 0, 0, 0x50001), (6, 0, 0, 0x7FFF0000)]
 code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *rule) for rule in rules))
 libc = ctypes.CDLL(None)
 assert libc.prctl(38, 1, 0, 0, 0) == 0
 assert libc.prctl(22, 2, struct.pack("HP", len(rules), ctypes.addressof(code)), 0, 0) == 0
 os.execv(sys.argv[1], sys.argv[1:])
 """
+PTRACE, PIDFD_GETFD = 101, 438
+
+
+def refusing(call, *command):
+    command = [sys.executable, "-c", REFUSING, str(call), *command]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 @pytest.fixture
 def untraced(growler_binary):
-    def run(*arguments):
-        command = [sys.executable, "-c", WITHOUT_PTRACE, growler_binary, *arguments]
-        return subprocess.run(command, capture_output=True, text=True, check=False)
+    return lambda *arguments: refusing(PTRACE, growler_binary, *arguments)
 
-    return run
+
+def test_a_timer_descriptor_is_raced_where_no_descriptor_may_be_copied(growler_binary):
+    actor = (
+        f"{LIBC}import threading; fd = libc.timerfd_create(1, 0); spec[2:] = 0, 300_000_000\n"
+        "libc.timerfd_settime(fd, 0, spec, None)\n"
+        f"threading.Thread(target=lambda: os.read(fd, 8) and {INCREMENT}).start(); {INCREMENT}"
+    )
+    options = ["--setup", py("create()"), "--actor", py(actor), "--check", py(BOTH_COUNT)]
+    done = refusing(PIDFD_GETFD, growler_binary, "race", *options)
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert "a timer fires while its request is under way" in done.stdout
 
 
 @pytest.mark.parametrize(

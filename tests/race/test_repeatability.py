@@ -1,7 +1,9 @@
 """Seeded randomness, and the work that it and the supervisor's knowledge save."""
 
+import contextlib
 import json
 import shlex
+import socket
 import sys
 from pathlib import Path
 
@@ -24,8 +26,10 @@ def test_each_actor_draws_its_own_bytes_and_the_same_in_every_run(race, draw):
         race("clean", actor, actor, "--jobs=1", *options, check="pass")
         lines = Path("drawn").read_text().splitlines()
         Path("drawn").unlink()
-        assert len(lines) > 4
-        return {line.split()[1] for line in lines}
+        searched, trials = lines[:-8], lines[-8:]
+        assert len(searched) > 2
+        assert len({line.split()[1] for line in lines}) == len(set(searched)) + len(trials)
+        return {line.split()[1] for line in searched}
 
     first = drawn()
     assert len(first) == 2
@@ -88,6 +92,21 @@ def test_what_was_printed_before_the_copy_is_part_of_every_run(race):
 def test_a_copy_that_signals_the_process_it_was_gets_the_signal(race):
     found = race("violation", "pid = os.getpid(); get('a'); os.kill(pid, 15); sleep(1)")
     assert "alice died of SIGTERM" in found["text"]
+
+
+def test_a_check_is_not_run_again_on_a_state_that_it_has_judged(race):
+    with socket.socket(type=socket.SOCK_DGRAM) as counter:
+        counter.bind(("127.0.0.1", 0))
+        counter.setblocking(False)
+        # Unlike a file or a connection, a datagram is no effect that Growler sees.
+        check = f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'!', {counter.getsockname()})"
+        actor = "for _ in range(3): put('a', ME); put('b', 1)"
+        assert race("clean", actor, actor, "--jobs=1", check=check)["schedules"] > 20
+        checks = 0
+        with contextlib.suppress(BlockingIOError):
+            while counter.recv(1):
+                checks += 1
+    assert checks == 2
 
 
 def test_a_check_is_not_spared_a_state_that_differs_only_outside(race):

@@ -66,3 +66,14 @@ def test_the_sdk_absorbs_a_server_error_but_not_an_outage(run):
     found = run("swallow", check, "--faults=outage")
     assert found["verdict"] == "violation", found["text"]
     assert "1 fault: outage in step 1" in found["text"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "check"),
+    [("long-pause", "get('n') < 900"), ("clock-skew", "not 295 < abs(get('taken') - time.time())")],
+    ids=["long-pause", "clock-skew"],
+)
+def test_a_pause_and_a_wrong_clock_reach_the_program(run, fault, check):
+    found = run("timed", f"assert {check}", f"--faults={fault}")
+    assert found["verdict"] == "violation", found["text"]
+    assert f"1 fault: {fault}" in found["text"]

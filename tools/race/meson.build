@@ -1,6 +1,8 @@
 race_sources = files(
+  'check/chance.cc',
   'check/checker.cc',
   'check/comparison.cc',
+  'check/idle_timers.cc',
   'check/outcome.cc',
   'check/random_ids.cc',
   'check/serial_baseline.cc',
@@ -33,15 +35,17 @@ race_sources = files(
   'scenario/scenario_file.cc',
 )
 
-supervisor_sources = files('process/supervisor.cc')
+supervisor_sources = files('process/file_time_table.cc', 'process/supervisor.cc')
 if host_machine.cpu_family() == 'x86_64'
   supervisor_sources += files(
     'process/tracing/clock_reads.cc',
     'process/tracing/effects.cc',
+    'process/tracing/file_times.cc',
     'process/tracing/filter.cc',
     'process/tracing/fork_template.cc',
     'process/tracing/idle_watch.cc',
     'process/tracing/kernel_timers.cc',
+    'process/tracing/proxy_thread.cc',
     'process/tracing/system_calls.cc',
     'process/tracing/thread_state.cc',
     'process/tracing/timed_wait.cc',

@@ -8,6 +8,7 @@
 #include "core/base/check.h"
 #include "core/base/split_mix.h"
 #include "sim/search/shrink.h"
+#include "tools/race/check/chance.h"
 #include "tools/race/report/timeline.h"
 #include "tools/race/report/trace.h"
 
@@ -58,27 +59,67 @@ std::vector<std::pair<std::size_t, std::size_t>> RequestsOf(const Run& run) {
 Result<sim::Workload::Runs> ProcessSubject::RunSerially() {
   GROWLER_ASSIGN_OR_RETURN(baseline_, RunSerialBaseline(fixture_, checker_));
   gating_ = baseline_.gating;
+  const Scenario& scenario = fixture_.scenario();
+  const auto is_clean = [](const Run& run) { return !run.violation; };
+  if (scenario.is_traced() && scenario.search() != sim::Strategy::kExhaustive &&
+      std::ranges::all_of(baseline_.runs, is_clean)) {
+    seed_offsets_ = SeedOffsetsThatMatter(fixture_, checker_, baseline_, nullptr);
+  }
   sim::Workload::Runs runs;
   for (Run& run : std::exchange(baseline_.runs, {}))
     runs.push_back(std::make_shared<Run>(std::move(run)));
   return runs;
 }
 
-Gating ProcessSubject::CurrentGating() {
+void ProcessSubject::NoteChecked(const Run& run) {
+  const auto size_of = [](const Run& each) {
+    return std::ranges::count(each.log.steps, 0U, &sim::Step::polls);
+  };
+  if (run.gating.order || run.log.steps.size() <= baseline_.steps) return;
+  if (!longest_ || size_of(run) > size_of(*longest_)) longest_ = run;
+}
+
+bool ProcessSubject::Widen() {
+  if (!fixture_.scenario().is_traced()) return false;
+  requests_.clear();
+  if (gating_.seed_offset == 0) {
+    if (!gating_.idle_timers && dropped_.TimersMatter(fixture_, checker_)) {
+      gating_.idle_timers = true;
+      return true;
+    }
+    seed_offsets_ =
+        SeedOffsetsThatMatter(fixture_, checker_, baseline_, longest_ ? &*longest_ : nullptr);
+  }
+  const auto next = seed_offsets_.upper_bound(gating_.seed_offset);
+  if (next == seed_offsets_.end()) return false;
+  gating_.seed_offset = *next;
+  return true;
+}
+
+// Other random numbers cost a fresh start, so a sample changes them seldom unless it has cause.
+Gating ProcessSubject::GatingFor(const sim::RunSettings& settings) {
+  constexpr std::uint64_t kRunsPerOffset = 250;
+  if (settings.original != nullptr) return RunOf(*settings.original).gating;
+  const Scenario& scenario = fixture_.scenario();
   const std::lock_guard lock(mutex_);
-  return gating_;
+  Gating gating = gating_;
+  if (scenario.is_traced() && scenario.search() != sim::Strategy::kExhaustive) {
+    gating.seed_offset = static_cast<std::uint32_t>((settings.seed - scenario.seed.value()) /
+                                                    (has_chance() ? 1 : kRunsPerOffset));
+  }
+  return gating;
 }
 
 Result<std::shared_ptr<sim::RunResult>> ProcessSubject::Execute(sim::Scheduler& scheduler,
                                                                 const sim::RunSettings& settings) {
-  const Gating gating =
-      settings.original != nullptr ? RunOf(*settings.original).gating : CurrentGating();
+  const Gating gating = GatingFor(settings);
   GROWLER_ASSIGN_OR_RETURN(Run run, Caught([&] {
                              return race::Execute(*fixture_.workers()[settings.job],
                                                   fixture_.normalizer(), scheduler, settings,
                                                   gating);
                            }));
   if (run.timed_out) had_timeouts_ = true;
+  if (run.idle_timers) dropped_.Add(run);
   if (settings.original == nullptr && fixture_.scenario().search() == sim::Strategy::kExhaustive) {
     run.outlines = OutlinesOf(run.log);
     Gating needed = gating;

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -12,6 +14,7 @@
 #include <vector>
 
 #include "sim/search/subject.h"
+#include "tools/race/check/idle_timers.h"
 #include "tools/race/check/serial_baseline.h"
 
 namespace growler::race {
@@ -25,6 +28,13 @@ class ProcessSubject final : public sim::Subject {
 
   // Before a search.
   Result<sim::Workload::Runs> RunSerially();
+  // Whether the programs decide by chance. Each run of a sample then has its own random numbers.
+  [[nodiscard]] bool has_chance() const { return !seed_offsets_.empty(); }
+  // After an exhaustive search without a violation. Returns whether another may show more, and then
+  // is ready for that.
+  bool Widen();
+  // Each run that is checked, in order.
+  void NoteChecked(const Run& run);
   Checker& checker() { return checker_; }
   // Whether some run was dropped because a client timed out.
   [[nodiscard]] bool had_timeouts() const { return had_timeouts_; }
@@ -49,12 +59,15 @@ class ProcessSubject final : public sim::Subject {
   // For each step, a hash of the choices that led to it, and one of its request.
   using Requests = std::vector<std::pair<std::size_t, std::size_t>>;
 
-  Gating CurrentGating();
+  Gating GatingFor(const sim::RunSettings& settings);
   bool Learn(const Gating& used, const Gating& needed, const Requests& requests);
 
   const Fixture& fixture_;
   Checker checker_;
   SerialBaseline baseline_;
+  DroppedRuns dropped_;
+  std::optional<Run> longest_;            // If it has more steps than the serial runs.
+  std::set<std::uint32_t> seed_offsets_;  // See SeedOffsetsThatMatter.
   std::atomic<bool> had_timeouts_ = false;
   std::atomic<bool> ids_vary_;  // The same choices have led to other requests.
   std::mutex mutex_;            // Guards the rest.

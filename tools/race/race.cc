@@ -1,7 +1,6 @@
 #include "tools/race/race.h"
 
 #include <algorithm>
-#include <array>
 #include <ctime>
 #include <limits>
 #include <memory>
@@ -55,6 +54,21 @@ Result<Verdict> Violated(const Fixture& fixture, const sim::SearchResult& result
   return verdict;
 }
 
+// Only this shard may know that the search is to be wider, so it takes all of that.
+Result<sim::SearchResult> SearchAndWiden(sim::Workload workload, sim::SearchOptions options,
+                                         const sim::Callbacks& callbacks, ProcessSubject& subject) {
+  for (sim::SearchResult before;; workload.begin = nullptr, options.shard = {}) {
+    GROWLER_ASSIGN_OR_RETURN(sim::SearchResult result, Search({&workload, 1}, options, callbacks));
+    result.total.Add(before.total);
+    result.waiters.merge(before.waiters);
+    if (options.strategy != sim::Strategy::kExhaustive || !result.violations.empty() ||
+        !result.gaps.empty() || !subject.Widen()) {
+      return result;
+    }
+    before = std::move(result);
+  }
+}
+
 Result<Verdict> SearchAndShrink(const Scenario& scenario, const Listener& listener) {
   GROWLER_ASSIGN_OR_RETURN(const auto fixture, Fixture::Open(scenario, scenario.jobs.value()));
   if (!fixture->shortfall().empty()) listener.notice(fixture->shortfall());
@@ -71,21 +85,24 @@ Result<Verdict> SearchAndShrink(const Scenario& scenario, const Listener& listen
     processor_start = std::clock();
     return runs;
   };
-  const std::array workloads{
-      sim::Workload{.name = "programs",
-                    .subject = [&subject](std::uint64_t /*number*/) { return subject; },
-                    .begin = begin}};
+  const sim::Workload workload{.name = "programs",
+                               .subject = [&subject](std::uint64_t /*number*/) { return subject; },
+                               .begin = begin};
   const sim::Callbacks callbacks{
       .go_on = [&fixture] { return !fixture->out_of_time(); },
       .progress = [&listener](std::uint64_t done,
                               std::uint64_t /*total*/) { listener.progress(done); },
-      .checked = [&seen](const sim::Workload& /*workload*/,
-                         const sim::RunResult& run) { seen.Add(RunOf(run)); }};
-  GROWLER_ASSIGN_OR_RETURN(
-      const sim::SearchResult result,
-      Search(workloads, OptionsOf(scenario, fixture->workers().size()), callbacks));
+      .checked =
+          [&](const sim::Workload& /*workload*/, const sim::RunResult& run) {
+            seen.Add(RunOf(run));
+            subject->NoteChecked(RunOf(run));
+          }};
+  GROWLER_ASSIGN_OR_RETURN(const sim::SearchResult result,
+                           SearchAndWiden(workload, OptionsOf(scenario, fixture->workers().size()),
+                                          callbacks, *subject));
   const double search_seconds = SecondsSince(start);
   const double own_seconds = static_cast<double>(std::clock() - processor_start) / CLOCKS_PER_SEC;
+  seen.has_chance = subject->has_chance() && !result.stopped;
   seen.had_timeouts = subject->had_timeouts();
   seen.tolerance = subject->checker().tolerance();
 

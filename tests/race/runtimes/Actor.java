@@ -40,6 +40,11 @@ public class Actor {
         Thread.sleep(60_000);
       }
       put("taken", Instant.now().getEpochSecond());
+    } else if (arguments[0].equals("timed")) {
+      long start = System.nanoTime();
+      get("n");
+      put("n", TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start));
+      put("taken", Instant.now().getEpochSecond());
     } else {
       try {
         put("n", 1);

@@ -22,6 +22,11 @@ if (process.argv[2] === "timer") {
 } else if (process.argv[2] === "lease") {
   while ((await get("ends")) > Date.now() / 1000) await sleep(60_000);
   await put("taken", Math.floor(Date.now() / 1000));
+} else if (process.argv[2] === "timed") {
+  const start = performance.now();
+  await get("n");
+  await put("n", Math.floor((performance.now() - start) / 1000));
+  await put("taken", Math.floor(Date.now() / 1000));
 } else {
   await put("n", 1).catch(() => {});
 }

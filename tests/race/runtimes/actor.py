@@ -1,4 +1,4 @@
-"""python actor.py timer, lease or swallow. The same program is here for each runtime."""
+"""python actor.py timer, lease, timed or swallow. The same program is here for each runtime."""
 
 import sys
 import threading
@@ -29,6 +29,11 @@ if sys.argv[1] == "timer":
 elif sys.argv[1] == "lease":
     while get("ends") > time.time():
         time.sleep(60)
+    put("taken", int(time.time()))
+elif sys.argv[1] == "timed":
+    start = time.monotonic()
+    get("n")
+    put("n", int(time.monotonic() - start))
     put("taken", int(time.time()))
 else:
     with suppress(db.exceptions.ClientError):

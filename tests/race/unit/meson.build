@@ -10,13 +10,4 @@ suites += {
     'stable_keys_test.cc',
   ),
 }
-suite_objects += {
-  'race': [
-    objects['race'],
-    objects['supervisor'],
-    objects['regex'],
-    objects['request_parser'],
-    objects['http'],
-    objects['server'],
-  ],
-}
+suite_objects += {'race': race_objects}

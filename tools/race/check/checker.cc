@@ -1,5 +1,6 @@
 #include "tools/race/check/checker.h"
 
+#include <algorithm>
 #include <fstream>
 
 #include <nlohmann/json.hpp>
@@ -32,16 +33,37 @@ Status WriteResults(const std::string& results, const Worker& worker) {
 }  // namespace
 
 Checker::Checker(const Fixture& fixture) : fixture_(fixture) {
-  if (!fixture.scenario().has_check()) oracle_.emplace(fixture);
+  if (fixture.scenario().has_check()) return;
+  for (const Fact& fact : OutcomeOf(*fixture.workers().front(), {}, fixture.normalizer(), {}).facts)
+    constants_.insert(fact.ids.begin(), fact.ids.end());
+}
+
+Duration Checker::tolerance() {
+  const std::lock_guard lock(mutex_);
+  return tolerance_;
+}
+
+// A sample may have another offset for each run.
+std::shared_ptr<SerialOracle> Checker::OracleFor(const Run& run) {
+  constexpr std::size_t kMostKept = 64;
+  const std::lock_guard lock(mutex_);
+  if (oracles_.size() > kMostKept) oracles_.erase(oracles_.begin());
+  std::shared_ptr<SerialOracle>& oracle = oracles_[run.gating.seed_offset];
+  if (!oracle)
+    oracle = std::make_shared<SerialOracle>(fixture_, constants_, run.gating.seed_offset);
+  return oracle;
 }
 
 Status Checker::Check(Run& run, Worker& worker, Confirm confirm) {
   if (run.dropped) return {};
-  if (oracle_ && run.gating.order) {
-    oracle_->Remember(run, worker);
+  if (fixture_.scenario().has_check()) {
+    if (!run.violation) GROWLER_RETURN_IF_ERROR(AskTheCheck(run, worker));
+  } else if (const std::shared_ptr<SerialOracle> oracle = OracleFor(run); run.gating.order) {
+    oracle->Remember(run, worker);
   } else if (!run.violation) {
-    GROWLER_RETURN_IF_ERROR(oracle_ ? AskTheOracle(run, worker, confirm)
-                                    : AskTheCheck(run, worker));
+    GROWLER_RETURN_IF_ERROR(AskTheOracle(*oracle, run, worker, confirm));
+    const std::lock_guard lock(mutex_);
+    tolerance_ = std::max(tolerance_, oracle->tolerance());
   }
   for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
     if (const std::optional<ExitInfo>& exit_info = run.results[actor].exit_info) {
@@ -88,13 +110,13 @@ Status Checker::AskTheCheck(Run& run, Worker& worker) {
   return {};
 }
 
-Status Checker::AskTheOracle(Run& run, Worker& worker, Confirm confirm) {
+Status Checker::AskTheOracle(SerialOracle& oracle, Run& run, Worker& worker, Confirm confirm) {
   constexpr int kConfirmations = 2;
-  GROWLER_ASSIGN_OR_RETURN(auto objection, oracle_->Check(run, worker));
+  GROWLER_ASSIGN_OR_RETURN(auto objection, oracle.Check(run, worker));
   // Two readings of a clock within one step differ now and then, and so do whole minutes.
   for (int i = 0; confirm == Confirm::kYes && i < kConfirmations; ++i) {
     if (!objection || objection->kind == Mismatch::Kind::kFacts) break;
-    if (objection->kind != Mismatch::Kind::kTies) oracle_->ForgetTimes();
+    if (objection->kind != Mismatch::Kind::kTies) oracle.ForgetTimes();
     sim::ReplayScheduler scheduler(run.schedule);
     GROWLER_ASSIGN_OR_RETURN(Run again, ExecuteWhole(worker, fixture_.normalizer(), scheduler,
                                                      fixture_.scenario().plan(), run.gating));
@@ -102,7 +124,7 @@ Status Checker::AskTheOracle(Run& run, Worker& worker, Confirm confirm) {
       run = std::move(again);
       return {};
     }
-    GROWLER_ASSIGN_OR_RETURN(objection, oracle_->Check(again, worker));
+    GROWLER_ASSIGN_OR_RETURN(objection, oracle.Check(again, worker));
     if (objection) run = std::move(again);
   }
   if (objection) run.doubt = objection->doubt;

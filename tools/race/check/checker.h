@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
-#include <optional>
+#include <set>
 #include <string>
 
 #include "tools/race/check/serial_oracle.h"
@@ -23,17 +24,20 @@ class Checker {
   // It may put another run with the same choices, or a serial one, in its place.
   Status Check(Run& run, Worker& worker, Confirm confirm = Confirm::kYes);
   // See SerialOracle.
-  Duration tolerance() { return oracle_ ? oracle_->tolerance() : Duration(); }
+  Duration tolerance();
 
  private:
   Status AskTheCheck(Run& run, Worker& worker);
   Result<ExitInfo> RecallOrRunCheck(const Run& run, Worker& worker);
-  Status AskTheOracle(Run& run, Worker& worker, Confirm confirm);
+  std::shared_ptr<SerialOracle> OracleFor(const Run& run);
+  Status AskTheOracle(SerialOracle& oracle, Run& run, Worker& worker, Confirm confirm);
 
   const Fixture& fixture_;
-  std::optional<SerialOracle> oracle_;
-  std::mutex mutex_;                        // Guards the next.
+  std::set<std::string> constants_;         // The ids in what the set-up left.
+  std::mutex mutex_;                        // Guards the rest.
   std::map<std::string, ExitInfo> judged_;  // By all that the check could see.
+  std::map<std::uint32_t, std::shared_ptr<SerialOracle>> oracles_;  // By seed offset.
+  Duration tolerance_{};
 };
 
 }  // namespace growler::race

@@ -121,11 +121,6 @@ std::string NotRepeatable(const std::string& order, const Mismatch& mismatch) {
 
 }  // namespace
 
-SerialOracle::SerialOracle(const Fixture& fixture) : fixture_(fixture) {
-  for (const Fact& fact : OutcomeOf(*fixture.workers().front(), {}, fixture.normalizer(), {}).facts)
-    constants_.insert(fact.ids.begin(), fact.ids.end());
-}
-
 void SerialOracle::Remember(const Run& serial_run, Worker& worker) {
   Keep({serial_run.gating.order.value().actors}, OutcomeIfFinished(serial_run, worker));
 }
@@ -306,8 +301,9 @@ SerialOracle::Known SerialOracle::OutcomeIfFinished(const Run& run, Worker& work
 Result<SerialOracle::Known> SerialOracle::RunAfresh(const SerialOrder& order,
                                                     Inquiry& inquiry) const {
   sim::ReplayScheduler plainest;
-  GROWLER_ASSIGN_OR_RETURN(
-      Run run, ExecuteWhole(inquiry.worker, fixture_.normalizer(), plainest, {}, {order}));
+  GROWLER_ASSIGN_OR_RETURN(Run run,
+                           ExecuteWhole(inquiry.worker, fixture_.normalizer(), plainest, {},
+                                        {.order = order, .seed_offset = seed_offset_}));
   // One that only polls may be waiting for an actor that comes later, or is left out.
   if (!run.trouble || !run.log.finished || order.actors.size() < run.results.size())
     return OutcomeIfFinished(run, inquiry.worker);

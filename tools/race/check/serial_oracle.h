@@ -28,8 +28,10 @@ class SerialOracle {
     std::optional<std::string> doubt;
   };
 
-  // The first worker must be as the set-up left it.
-  explicit SerialOracle(const Fixture& fixture);
+  // For the runs with that offset. `constants` are as OutcomeOf takes them, and must outlive it.
+  SerialOracle(const Fixture& fixture, const std::set<std::string>& constants,
+               std::uint32_t seed_offset)
+      : fixture_(fixture), constants_(constants), seed_offset_(seed_offset) {}
 
   // In both, the worker is as the run left it.
   void Remember(const Run& serial_run, Worker& worker);
@@ -81,7 +83,8 @@ class SerialOracle {
   [[nodiscard]] std::string NameOf(const std::vector<std::size_t>& order) const;
 
   const Fixture& fixture_;
-  std::set<std::string> constants_;
+  const std::set<std::string>& constants_;
+  std::uint32_t seed_offset_;
   std::mutex mutex_;
   std::map<SerialOrder, Known> outcomes_;
   std::set<WayOfFailing> failures_;  // In any of those.

@@ -126,7 +126,7 @@ void Child::Start(const Beginning& beginning) {
   }
   clock_->Reset(beginning.time, beginning.skew, beginning.variant);
   printed_ = {};
-  if (beginning.repeats && beginning.variant == 0) all_printed_.emplace();
+  if (beginning.repeats) all_printed_.emplace();
   Tell({.kind = Order::Kind::kStart, .slot = slot_, .may_fork = all_printed_.has_value()});
 }
 

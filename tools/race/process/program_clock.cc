@@ -21,9 +21,8 @@ ProgramClock::~ProgramClock() { munmap(mapping_, kPageBytes); }
 void ProgramClock::Reset(Time now, Duration skew, std::uint32_t variant) {
   constexpr std::uint64_t kDay = 86'400'000;
   const auto uptime = static_cast<std::int64_t>(kDay + ((seed_ + variant) % kDay));
-  Restore({.monotonic = uptime * kMillisecond});
+  Restore({.monotonic = uptime * kMillisecond, .round = variant, .variant = variant});
   SetWallClock(now, skew);
-  page().round = page().variant = variant;
 }
 
 void ProgramClock::BeginRound(Time now, Duration skew, std::uint32_t variant) {
@@ -49,7 +48,8 @@ Time ProgramClock::TimeOf(std::int64_t monotonic) const {
 }
 
 ProgramClock::State ProgramClock::Save() const {
-  return {page().monotonic, page().wall_offset, page().wall_ticks, skew_};
+  return {page().monotonic, page().wall_offset, page().wall_ticks, skew_,
+          page().round,     page().variant};
 }
 
 void ProgramClock::Restore(const State& state) {
@@ -60,7 +60,9 @@ void ProgramClock::Restore(const State& state) {
   skew_ = state.skew;
   shared.free_readings = 0;
   shared.has_threads = false;
-  shared.round = shared.variant = shared.effects = 0;
+  shared.round = state.round;
+  shared.variant = state.variant;
+  shared.effects = 0;
 }
 
 }  // namespace growler::race

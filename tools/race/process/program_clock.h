@@ -18,6 +18,8 @@ class ProgramClock {
     std::int64_t wall_offset;
     std::int64_t wall_ticks;
     Duration skew;
+    std::uint32_t round;
+    std::uint32_t variant;
   };
 
   static Result<std::unique_ptr<ProgramClock>> Open(std::uint64_t seed);

@@ -58,6 +58,7 @@ struct SupervisorSettings {
   std::uint16_t port = 0;  // The endpoint's.
   std::string warehouse;
   std::string results_file;
+  std::string file_times;      // The path of a FileTimeTable.
   std::string mounted_folder;  // If not empty, the command finds this at the warehouse's path.
 };
 

@@ -89,7 +89,8 @@ SupervisorSettings SettingsIn(std::span<const std::string> arguments) {
           ParseNumber<std::uint16_t>(arguments[4]).value_or(0),
           arguments[5],
           arguments[6],
-          arguments[7]};
+          arguments[7],
+          arguments[8]};
 }
 
 void Supervise(ProcessTree& tree, int signals) {
@@ -150,6 +151,7 @@ std::vector<std::string> SupervisorArguments(const SupervisorSettings& settings)
           std::to_string(settings.port),
           settings.warehouse,
           settings.results_file,
+          settings.file_times,
           settings.mounted_folder};
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "sim/services/dynamodb/expiry.h"
+#include "tools/race/check/chance.h"
 #include "tools/race/report/timeline.h"
 #include "tools/race/run/quoting.h"
 
@@ -28,6 +29,11 @@ std::vector<std::string> CausesOf(const Scenario& scenario, const sim::SearchRes
   if (seen.doubt) causes.push_back(*seen.doubt);
   if (seen.had_twins && scenario.search() == sim::Strategy::kExhaustive)
     causes.push_back(fmt::format("{} Take a sample with --strategy random.", kTwinsNote));
+  if (seen.has_chance && scenario.search() == sim::Strategy::kExhaustive) {
+    causes.emplace_back(
+        "The programs decide something by chance, and the search covered only a few of the "
+        "outcomes. Take a sample with --strategy random, or make the choice an argument.");
+  }
   if (scenario.fallback && !scenario.fallback->untested.empty()) {
     causes.push_back(
         fmt::format("{} So {} could not be tried. Run it where ptrace is allowed, on x86-64.",
@@ -91,8 +97,7 @@ void AddScopeOfTime(const Scenario& scenario, const sim::SearchResult& result,
   }
   if (seen.had_timers) {
     lines.emplace_back(
-        "A timer was raced with a request if it was due within a second (--settle), and sent one "
-        "itself.");
+        "A timer was raced with a request if it was due within a second (--settle).");
   }
   if (seen.had_timeouts) {
     lines.emplace_back(
@@ -115,9 +120,11 @@ void AddScopeOfTime(const Scenario& scenario, const sim::SearchResult& result,
         actor.name,
         seen.clients.contains(actor.name) ? "is connected to another server" : "keeps computing"));
   }
-  if (scenario.is_traced())
-    lines.push_back(
-        fmt::format("The programs drew the random numbers of --seed {}.", scenario.seed.value()));
+  if (!scenario.is_traced()) return;
+  lines.push_back(
+      fmt::format("The programs drew their random numbers from --seed {}.", scenario.seed.value()));
+  if (!seen.has_chance && result.gaps.empty())
+    lines.back() += fmt::format(" In {} trials, others changed nothing.", kOtherSeedsTried);
 }
 
 // What the schedules had in them, and what the verdict takes for granted.

@@ -30,6 +30,7 @@ struct Observations {
   bool had_expiries = false;
   bool had_timeouts = false;
   bool had_timers = false;
+  bool has_chance = false;         // See ProcessSubject.
   std::set<std::string> spinners;  // See Run.
   std::set<std::string> clients;
   Duration tolerance{};  // Of the serial oracle, for times.

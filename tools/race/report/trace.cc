@@ -75,6 +75,7 @@ void WriteProgramRace(const Trace& trace, traced::Trace& message) {
     race.set_seed(scenario.seed.value());
     race.set_max_wait_seconds(scenario.max_wait_seconds.value());
   }
+  race.set_seed_offset(trace.gating.seed_offset);
   race.set_endless(trace.endless);
   race.set_starts_are_steps(trace.gating.starts);
   race.set_descriptions_are_steps(trace.gating.descriptions);
@@ -90,9 +91,10 @@ Result<std::optional<Trace>> DecodeTrace(std::string_view bytes) {
   GROWLER_ASSIGN_OR_RETURN(const traced::Trace message, sim::MessageInTraceFile(bytes));
   if (!message.has_programs()) return std::optional<Trace>();
   const traced::ProgramRace& race = message.programs();
-  Trace trace{
-      .gating = {.starts = race.starts_are_steps(), .descriptions = race.descriptions_are_steps()},
-      .endless = race.endless()};
+  Trace trace{.gating = {.starts = race.starts_are_steps(),
+                         .descriptions = race.descriptions_are_steps(),
+                         .seed_offset = race.seed_offset()},
+              .endless = race.endless()};
   GROWLER_ASSIGN_OR_RETURN(trace.scenario, ReadScenario(message));
   GROWLER_ASSIGN_OR_RETURN(trace.schedule, sim::ScheduleIn(message));
   const std::vector<std::size_t> order(race.serial_order().begin(), race.serial_order().end());

@@ -245,11 +245,12 @@ Status ActorGroup::Start(ActorState& member, Duration skew) {
   if (gating_.order && !worker_.scenario().is_traced()) SystemEnv().Sleep(gating_.order->pause);
   ExpireInSerialOrder();
   ++started_;
+  const bool is_twin = gating_.order && gating_.order->delay > Duration::zero();
   Beginning beginning{
       .time = StartTimeOf(member),
       .skew = skew,
-      .variant = gating_.order && gating_.order->delay > Duration::zero() ? 1U : 0U,
-      .repeats = (!gating_.order || member.after.empty()) && worker_.Effects() == 0};
+      .variant = (2 * gating_.seed_offset) + (is_twin ? 1 : 0),
+      .repeats = !is_twin && (!gating_.order || member.after.empty()) && worker_.Effects() == 0};
   if (gating_.starts) beginning.time = std::max(beginning.time, worker_.clock().Now());
   GROWLER_RETURN_IF_ERROR(member.process->Begin(beginning));
   member.state = State::kAwake;

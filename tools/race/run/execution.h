@@ -36,6 +36,10 @@ struct Gating {
   bool starts = false;
   // Once an actor changes a table, it matters when the others ask for its description.
   bool descriptions = false;
+  // Once a timer that sends nothing has changed what an actor does, it matters when that fires.
+  bool idle_timers = false;
+  // With each, the actors draw other random numbers.
+  std::uint32_t seed_offset = 0;
 
   bool operator==(const Gating&) const = default;
 };
@@ -52,6 +56,13 @@ struct ActorResult {
 // A program, such as "alice" or "the check", and something that Growler refused it.
 using RefusalsByProgram = std::set<std::pair<std::string, std::string>>;
 
+struct IdleTimers {
+  std::size_t actor;
+  std::uint64_t history;  // A hash of all that it had asked and heard by then.
+
+  auto operator<=>(const IdleTimers&) const = default;
+};
+
 inline Time CheckTimeAfter(Time end) {
   return std::chrono::ceil<std::chrono::seconds>(end + kLatency);
 }
@@ -66,6 +77,8 @@ struct Run : sim::RunResult {
   bool changed_tables = false;
   bool had_timers = false;  // Some actor had one set while its request was held.
   bool timed_out = false;   // It was dropped because a client gave up on a request that was held.
+  // Set if it was dropped because an actor's timers sent nothing.
+  std::optional<IdleTimers> idle_timers;
   std::set<std::string> spinners;     // The actors that were taken for idle, though they computed.
   std::set<std::string> clients;      // And those that were, though they awaited a server.
   std::set<std::string> expired;      // See Service.

@@ -1,10 +1,13 @@
 #include "tools/race/run/fixture.h"
 
+#include <atomic>
 #include <fstream>
+#include <future>
 #include <sstream>
 
 #include <fmt/format.h>
 
+#include "tools/race/process/file_time_table.h"
 #include "tools/race/process/quick_start.h"
 #include "tools/race/run/quoting.h"
 
@@ -32,6 +35,7 @@ Status Fixture::SetUp() {
                            Worker::Open(scenario_, initial_, {root / "0"}, deadline_));
   Worker& worker = *workers_.front();
   worker.clock() = sim::VirtualClock(began_);
+  GROWLER_RETURN_IF_ERROR(FileTimeTable::Create(worker.file_times(), began_));
   if (!scenario_.setup.empty()) {
     GROWLER_ASSIGN_OR_RETURN(const ExitInfo exit_info,
                              worker.RunCommand("the set-up", scenario_.setup));
@@ -60,6 +64,7 @@ Status Fixture::AddWorkers(std::size_t jobs) {
     const auto folder = std::filesystem::absolute(root_.path()) / std::to_string(workers_.size());
     GROWLER_ASSIGN_OR_RETURN(auto worker,
                              Worker::Open(scenario_, initial_, {folder, shown}, deadline_));
+    std::filesystem::copy_file(workers_.front()->file_times(), worker->file_times());
     if (!shown.empty()) {
       GROWLER_ASSIGN_OR_RETURN(const ExitInfo trial, worker->RunCommand("a trial", ":"));
       if (trial.status != 0) {
@@ -75,17 +80,25 @@ Status Fixture::AddWorkers(std::size_t jobs) {
   return {};
 }
 
+void Fixture::Share(std::size_t count,
+                    const std::function<void(std::size_t, Worker&)>& work) const {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> jobs;
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    jobs.push_back(std::async(std::launch::async, [&, own = worker.get()] {
+      for (std::size_t number = next++; number < count; number = next++) work(number, *own);
+    }));
+  }
+  for (std::future<void>& job : jobs) job.get();
+}
+
 bool Fixture::SetUpStoredTheWarehousePath() const {
   const std::string name = std::filesystem::path(root_.path()).filename();
   bool found = false;
   for (const MemoryStorage::State& state : initial_.services) {
-    MemoryStorage(state)
-        .Scan({"", "\xff"}, Direction::kForward,
-              [&](std::string_view /*key*/, std::string_view record) {
-                found = found || record.find(name) != std::string_view::npos;
-                return !found;
-              })
-        .value();
+    ForEachRecord(state, [&](std::string_view /*key*/, std::string_view record) {
+      found = found || record.find(name) != std::string_view::npos;
+    });
   }
   for (const auto& entry :
        std::filesystem::recursive_directory_iterator(workers_.front()->warehouse())) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,6 +29,13 @@ class Fixture {
   [[nodiscard]] const Refusals& set_up_refusals() const { return set_up_refusals_; }
   // Why there are fewer workers than jobs, if so.
   [[nodiscard]] const std::string& shortfall() const { return shortfall_; }
+  // What the set-up left in each service.
+  [[nodiscard]] const std::vector<MemoryStorage::State>& first_states() const {
+    return initial_.services;
+  }
+
+  // Calls `work` with each number below `count`, on all the workers at once.
+  void Share(std::size_t count, const std::function<void(std::size_t, Worker&)>& work) const;
 
  private:
   explicit Fixture(const Scenario& scenario)

@@ -1,10 +1,13 @@
 #include "tools/race/run/request_slot.h"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <string>
 
 #include <fmt/format.h>
+
+#include "core/base/split_mix.h"
 
 namespace growler::race {
 namespace {
@@ -33,6 +36,7 @@ class RequestSlots::Slot final : public sim::Task {
         clock_(group_.worker().clock()),
         member_(group_.members()[actor]),
         actor_(owner.actors_[actor]),
+        index_(actor),
         held_(held) {}
 
   bool TakeStep() override {
@@ -145,6 +149,8 @@ class RequestSlots::Slot final : public sim::Task {
     }
     ++actor_.idle_timers;
     if (!owner_.drops_idle_timers_) return std::nullopt;
+    NoteInHistory(held_->pending.request->name());
+    owner_.run_.idle_timers = {index_, actor_.history};
     owner_.run_.dropped = "Its timers sent nothing.";
     loop_.Halt();
     return Next::kHalt;
@@ -160,14 +166,17 @@ class RequestSlots::Slot final : public sim::Task {
     loop_.Deliver(request.call(), held_->resent);
     in_flight_ = request.call().state() == sim::PendingCall::State::kInFlight;
     const Normalizer& normalizer = owner_.normalizer_;
+    const std::string reply = in_flight_ ? "" : request.ReplyText(normalizer);
     if (request.call().wrote() && !in_flight_) {
-      actor_.polls.NoteAnswer(request.ReplyText(normalizer));
+      actor_.polls.NoteAnswer(reply);
     } else if (!in_flight_) {
       const std::string key = request.PollKey(normalizer);
-      actor_.polls.Note(loop_.log(), key,
-                        normalizer.Normalized(key) + request.ReplyText(normalizer));
+      actor_.polls.Note(loop_.log(), key, normalizer.Normalized(key) + reply);
     }
-    if (loop_.log().steps.back().polls == 0) NoteStepSince(before);
+    if (loop_.log().steps.back().polls == 0) {
+      NoteStepSince(before);
+      NoteInHistory(last_request_ + reply);
+    }
     owner_.NotePolling();
     if (in_flight_) return Next::kSameRequest;
     ActorGroup::Answer(member_, *held_, clock_.Now());
@@ -209,6 +218,10 @@ class RequestSlots::Slot final : public sim::Task {
     return has_waited_long ? 500ms : 3ms;
   }
 
+  void NoteInHistory(std::string_view text) {
+    actor_.history = SplitMix(actor_.history + std::hash<std::string_view>()(text)).Next();
+  }
+
   void NoteStepSince(Time before) {
     if (is_traced() && clock_.Now() - before >= kLongStep) loop_.footprints().NoteClockMoved();
   }
@@ -224,6 +237,7 @@ class RequestSlots::Slot final : public sim::Task {
   sim::VirtualClock& clock_;
   ActorGroup::ActorState& member_;
   Actor& actor_;
+  std::size_t index_;  // The actor's.
   ActorGroup::Held* held_;
   std::string last_request_;  // Its name.
   bool in_flight_ = false;

@@ -36,7 +36,8 @@ class RequestSlots {
     sim::PollTracker polls;
     int slots = 0;
     int steps = 0;
-    int idle_timers = 0;  // How often its timers ran, and sent nothing.
+    std::uint64_t history = 0;  // See IdleTimers.
+    int idle_timers = 0;        // How often its timers ran, and sent nothing.
   };
 
   ActorGroup::Held* Claim(ActorGroup::ActorState& member);

@@ -21,12 +21,28 @@ constexpr int kTimeoutsForACommand = 10;
 
 }  // namespace
 
+void ForEachRecord(
+    const MemoryStorage::State& state,
+    const std::function<void(std::string_view key, std::string_view record)>& visit) {
+  MemoryStorage(state)
+      .Scan({"", "\xff"}, Direction::kForward,
+            [&visit](std::string_view key, std::string_view record) {
+              visit(key, record);
+              return true;
+            })
+      .value();
+}
+
 Status MirrorFolder(const fs::path& from, const fs::path& to) {
   try {
     for (const fs::path& path : std::vector<fs::path>(fs::directory_iterator(to), {}))
       fs::remove_all(path);
-    if (!from.empty())
-      fs::copy(from, to, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+    if (from.empty()) return {};
+    fs::copy(from, to, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
+      if (!entry.is_symlink())
+        fs::last_write_time(to / entry.path().lexically_relative(from), entry.last_write_time());
+    }
     return {};
   } catch (const fs::filesystem_error& error) {
     return Fail(ErrorCode::kIo, "cannot save or restore $GROWLER_WAREHOUSE: {}", error.what());
@@ -85,14 +101,10 @@ std::uint32_t Worker::Effects() {
 std::string Worker::State() const {
   std::string digests;
   for (const auto& service : services_) {
-    MemoryStorage(service->Save())
-        .Scan({"", "\xff"}, Direction::kForward,
-              [&digests](std::string_view key, std::string_view record) {
-                if (engine::KindOf(key) != engine::RecordKind::kToken)
-                  digests += DigestOf(key) + DigestOf(record);
-                return true;
-              })
-        .value();
+    ForEachRecord(service->Save(), [&digests](std::string_view key, std::string_view record) {
+      if (engine::KindOf(key) != engine::RecordKind::kToken)
+        digests += DigestOf(key) + DigestOf(record);
+    });
     digests += ' ';
   }
   return DigestOf(digests);
@@ -129,6 +141,7 @@ Result<std::unique_ptr<ActorProcess>> Worker::OpenProcess(const Program& program
                              .seed = scenario_.seed.value(),
                              .warehouse = is_mounted ? paths_.shown_warehouse : warehouse(),
                              .results_file = results_file(),
+                             .file_times = file_times(),
                              .mounted_folder = is_mounted ? warehouse() : ""},
                 .directory = scenario_.directory};
   std::map<std::string, std::string> variables;

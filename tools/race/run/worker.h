@@ -3,9 +3,11 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/runtime/virtual_clock.h"
@@ -46,6 +48,8 @@ class Worker {
   [[nodiscard]] std::filesystem::path results_file() const {
     return paths_.folder / "results.json";
   }
+  // The caller makes it before any program runs.
+  [[nodiscard]] std::filesystem::path file_times() const { return paths_.folder / "file-times"; }
   [[nodiscard]] const std::filesystem::path& first_files() const { return initial_.files; }
   sim::VirtualClock& clock() { return clock_; }
   [[nodiscard]] Endpoint::Services services() const { return services_; }
@@ -91,7 +95,11 @@ class Worker {
   std::vector<std::unique_ptr<ActorProcess>> processes_;  // The actors, and then any check.
 };
 
-// Makes `to`, which keeps its inode, hold what `from` does, or nothing if that is empty.
+void ForEachRecord(const MemoryStorage::State& state,
+                   const std::function<void(std::string_view key, std::string_view record)>& visit);
+
+// Makes `to`, which keeps its inode, hold what `from` does, or nothing if that is empty. Files and
+// folders keep their times of modification.
 Status MirrorFolder(const std::filesystem::path& from, const std::filesystem::path& to);
 
 }  // namespace growler::race

@@ -63,6 +63,11 @@ func main() {
 			time.Sleep(time.Minute)
 		}
 		must(put("taken", time.Now().Unix()))
+	case "timed":
+		start := time.Now()
+		get("n")
+		must(put("n", int64(time.Since(start).Seconds())))
+		must(put("taken", time.Now().Unix()))
 	default:
 		_ = put("n", 1)
 	}

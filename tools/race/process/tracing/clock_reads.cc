@@ -22,8 +22,8 @@ asm(R"(
   .pushsection .rodata
   .intel_syntax noprefix
   .balign 16
-  .globl kGrowlerVdsoCode, kGrowlerVdsoEnd
-  .hidden kGrowlerVdsoCode, kGrowlerVdsoEnd
+  .globl kGrowlerVdsoCode, kGrowlerVdsoSyscall, kGrowlerVdsoEnd
+  .hidden kGrowlerVdsoCode, kGrowlerVdsoSyscall, kGrowlerVdsoEnd
 kGrowlerVdsoCode:
 .Lvdso_start:
   .set .Lmonotonic, .Lvdso_start + 0x800
@@ -61,6 +61,7 @@ kGrowlerVdsoCode:
   ret
 3:
   mov eax, 228
+kGrowlerVdsoSyscall:
   syscall
   ret
 
@@ -105,8 +106,9 @@ kGrowlerVdsoEnd:
   .popsection
 )");
 
-extern "C" const char kGrowlerVdsoCode[];  // NOLINT(*-avoid-c-arrays)
-extern "C" const char kGrowlerVdsoEnd[];   // NOLINT(*-avoid-c-arrays)
+extern "C" const char kGrowlerVdsoCode[];     // NOLINT(*-avoid-c-arrays)
+extern "C" const char kGrowlerVdsoSyscall[];  // NOLINT(*-avoid-c-arrays)
+extern "C" const char kGrowlerVdsoEnd[];      // NOLINT(*-avoid-c-arrays)
 
 namespace growler::race {
 namespace {
@@ -238,11 +240,12 @@ void WriteVdso(std::span<std::byte> page) {
 }
 
 // Without the mapping, a program that finds no vDSO makes system calls.
-void ReplaceVdso(const Tracee& tracee, Stops& stops, std::span<const std::byte, 16> random_bytes) {
+std::optional<Address> ReplaceVdso(const Tracee& tracee, Stops& stops,
+                                   std::span<const std::byte, 16> random_bytes) {
   constexpr std::uint64_t kCodeSegmentOf64Bits = 0x33;
-  if (!tracee.RunToExit(stops)) return;
+  if (!tracee.RunToExit(stops)) return std::nullopt;
   const SystemCall start = tracee.Call();
-  if (start.registers.cs != kCodeSegmentOf64Bits) return;
+  if (start.registers.cs != kCodeSegmentOf64Bits) return std::nullopt;
   const std::int64_t mapping = MapSharedMemory(tracee, stops, start);
   // The stack has the count of arguments, those, the environment, and the auxiliary vector.
   Address at = start.registers.rsp;
@@ -250,13 +253,16 @@ void ReplaceVdso(const Tracee& tracee, Stops& stops, std::span<const std::byte, 
   while (tracee.Read<Address>(at).value_or(0) != 0) at += sizeof(Address);
   for (at += sizeof(Address);; at += sizeof(Elf64_auxv_t)) {
     const Elf64_auxv_t entry = tracee.Read<Elf64_auxv_t>(at).value_or(Elf64_auxv_t());
-    if (entry.a_type == AT_NULL) return;
+    if (entry.a_type == AT_NULL) break;
     if (entry.a_type == AT_RANDOM)
       tracee.Write(entry.a_un.a_val, random_bytes.data(), random_bytes.size());
     if (entry.a_type != AT_SYSINFO_EHDR) continue;
     tracee.Write(at, mapping > 0 ? Elf64_auxv_t{AT_SYSINFO_EHDR, {static_cast<Address>(mapping)}}
                                  : Elf64_auxv_t{AT_IGNORE, {}});
   }
+  if (mapping <= 0) return std::nullopt;
+  return mapping + kCodeOffset + reinterpret_cast<Address>(kGrowlerVdsoSyscall) -
+         reinterpret_cast<Address>(kGrowlerVdsoCode);
 }
 
 bool ServeClockRead(const Tracee& tracee, SystemCall& call, SharedPage& page) {

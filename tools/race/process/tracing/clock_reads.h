@@ -30,8 +30,10 @@ std::int64_t DeadlineAt(std::int64_t monotonic_time, const SharedPage& page);
 void WriteVdso(std::span<std::byte> page);
 
 // For a process that is stopped in exec: maps the two pages and has it use them. It gets
-// `random_bytes` in the place of the kernel's.
-void ReplaceVdso(const Tracee& tracee, Stops& stops, std::span<const std::byte, 16> random_bytes);
+// `random_bytes` in the place of the kernel's. Returns the address of a `syscall` instruction in
+// them.
+std::optional<Address> ReplaceVdso(const Tracee& tracee, Stops& stops,
+                                   std::span<const std::byte, 16> random_bytes);
 
 // Serves the call if it reads a clock.
 bool ServeClockRead(const Tracee& tracee, SystemCall& call, SharedPage& page);

@@ -20,26 +20,17 @@ struct PathArgument {
   bool at = false;
 };
 
-constexpr std::array<PathArgument, 20> kPathArguments{{
-    {SYS_openat, 1, true},
-    {SYS_open, 0},
-    {SYS_openat2, 1, true},
-    {SYS_creat, 0},
-    {SYS_truncate, 0},
-    {SYS_mkdir, 0},
-    {SYS_mkdirat, 1, true},
-    {SYS_rmdir, 0},
-    {SYS_unlink, 0},
-    {SYS_unlinkat, 1, true},
-    {SYS_rename, 0},
-    {SYS_rename, 1},
-    {SYS_renameat, 1, true},
-    {SYS_renameat, 3, true},
-    {SYS_renameat2, 1, true},
-    {SYS_renameat2, 3, true},
-    {SYS_link, 1},
-    {SYS_linkat, 3, true},
-    {SYS_symlink, 1},
+constexpr std::array<PathArgument, 21> kPathArguments{{
+    {SYS_openat, 1, true},    {SYS_open, 0},
+    {SYS_openat2, 1, true},   {SYS_creat, 0},
+    {SYS_truncate, 0},        {SYS_utimensat, 1, true},
+    {SYS_mkdir, 0},           {SYS_mkdirat, 1, true},
+    {SYS_rmdir, 0},           {SYS_unlink, 0},
+    {SYS_unlinkat, 1, true},  {SYS_rename, 0},
+    {SYS_rename, 1},          {SYS_renameat, 1, true},
+    {SYS_renameat, 3, true},  {SYS_renameat2, 1, true},
+    {SYS_renameat2, 3, true}, {SYS_link, 1},
+    {SYS_linkat, 3, true},    {SYS_symlink, 1},
     {SYS_symlinkat, 2, true},
 }};
 
@@ -59,7 +50,7 @@ std::string PathIn(const Tracee& tracee, const SystemCall& call, const PathArgum
     const std::string start = folder == AT_FDCWD
                                   ? std::filesystem::read_symlink(tracee.Path("cwd"), gone).native()
                                   : tracee.Target(folder);
-    path = start + '/' + path;
+    path = path.empty() ? start : start + '/' + path;
   }
   if (path.find("/.") == std::string::npos) return path;
   return std::filesystem::path(path).lexically_normal();
@@ -68,10 +59,10 @@ std::string PathIn(const Tracee& tracee, const SystemCall& call, const PathArgum
 FileUse UseOf(const std::string& path, bool only_reads, const SupervisorSettings& settings) {
   if (path == settings.warehouse || path.starts_with(settings.warehouse + '/'))
     return only_reads ? FileUse::kReadsState : FileUse::kChangesWarehouse;
-  if (only_reads && (path == "/dev/urandom" || path == "/dev/random")) return FileUse::kOpensRandom;
+  if (only_reads && IsRandomDevice(path)) return FileUse::kOpensRandom;
   if (only_reads) return path == settings.results_file ? FileUse::kReadsState : FileUse::kHarmless;
   const bool keeps_nothing = (path.starts_with("/dev/") && !path.starts_with("/dev/shm/")) ||
-                             path.starts_with("/proc/") ||
+                             path.starts_with("/proc/") || !path.starts_with('/') ||
                              path.find("/__pycache__") != std::string::npos ||
                              path.find("/hsperfdata_") != std::string::npos;
   return keeps_nothing ? FileUse::kHarmless : FileUse::kChangesOutside;
@@ -79,15 +70,22 @@ FileUse UseOf(const std::string& path, bool only_reads, const SupervisorSettings
 
 }  // namespace
 
-std::optional<FileUse> FileUseOf(const Tracee& tracee, const SystemCall& call,
-                                 const SupervisorSettings& settings) {
-  std::optional<FileUse> use;
+std::optional<FileUses> FileUsesOf(const Tracee& tracee, const SystemCall& call,
+                                   const SupervisorSettings& settings) {
+  std::optional<FileUses> uses;
   for (const PathArgument& argument : kPathArguments) {
     if (argument.number != call.number()) continue;
-    use = std::max(use.value_or(FileUse::kHarmless),
-                   UseOf(PathIn(tracee, call, argument), OnlyReads(tracee, call), settings));
+    std::string path = PathIn(tracee, call, argument);
+    const FileUse use = UseOf(path, OnlyReads(tracee, call), settings);
+    if (!uses) uses.emplace();
+    uses->strongest = std::max(uses->strongest, use);
+    if (use >= FileUse::kChangesWarehouse) uses->changed_paths.push_back(std::move(path));
   }
-  return use;
+  return uses;
+}
+
+bool IsRandomDevice(std::string_view path) {
+  return path == "/dev/urandom" || path == "/dev/random";
 }
 
 // glibc asks its name service cache, which mostly is not there.

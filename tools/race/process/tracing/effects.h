@@ -3,6 +3,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "tools/race/process/protocol.h"
 #include "tools/race/process/tracing/tracee.h"
@@ -17,9 +20,16 @@ enum class FileUse : std::uint8_t {
   kChangesOutside,
 };
 
+struct FileUses {
+  FileUse strongest = FileUse::kHarmless;
+  std::vector<std::string> changed_paths;
+};
+
 // Nothing unless the call names a file.
-std::optional<FileUse> FileUseOf(const Tracee& tracee, const SystemCall& call,
-                                 const SupervisorSettings& settings);
+std::optional<FileUses> FileUsesOf(const Tracee& tracee, const SystemCall& call,
+                                   const SupervisorSettings& settings);
+
+bool IsRandomDevice(std::string_view path);
 
 // For a call of connect: whether it is to anything but the endpoint.
 bool ConnectsOutside(const Tracee& tracee, const SystemCall& call, std::uint16_t port);

@@ -19,6 +19,9 @@
 namespace growler::race {
 namespace {
 
+// The filter guards nothing, so the kernel need not slow the processor for it.
+constexpr unsigned kFilterFlags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+
 // A seccomp program. Its first rule that applies decides.
 class Filter {
  public:
@@ -62,13 +65,10 @@ class Filter {
     Add(call, {{argument, BPF_JEQ, 0, false}, {argument, BPF_JSET, 1U << 31U, false}});
   }
 
-  bool Install() {
+  // It points into this.
+  sock_fprog Finish() {
     code_.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
-    const sock_fprog program{static_cast<std::uint16_t>(code_.size()), code_.data()};
-    // The filter guards nothing, so the kernel need not slow the processor for it.
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-           syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
-                   &program) == 0;
+    return {static_cast<std::uint16_t>(code_.size()), code_.data()};
   }
 
  private:
@@ -78,6 +78,10 @@ class Filter {
 
   std::vector<sock_filter> code_;
 };
+
+void AddStats(Filter& filter) {
+  for (const int call : kStatCalls) filter.Add(call);
+}
 
 void AddWaits(Filter& filter) {
   // That leaves FUTEX_WAIT, which is 0, and FUTEX_WAIT_BITSET, which is 9.
@@ -100,8 +104,9 @@ void AddWaits(Filter& filter) {
 
 }  // namespace
 
-bool InstallFilter(bool stops_at_input) {
+bool InstallFilter(bool stops_at_input, bool stops_at_stat) {
   Filter filter;
+  if (stops_at_stat) AddStats(filter);
   filter.Add(SYS_read, {{0, BPF_JGE, kFirstRandomDescriptor},
                         {0, BPF_JGE, kFirstRandomDescriptor + kRandomDescriptors, false}});
   if (stops_at_input) filter.Add(SYS_read, {{0, BPF_JEQ, STDIN_FILENO}});
@@ -131,6 +136,7 @@ bool InstallFilter(bool stops_at_input) {
                          SYS_openat2,
                          SYS_creat,
                          SYS_truncate,
+                         SYS_utimensat,
                          SYS_mkdir,
                          SYS_mkdirat,
                          SYS_rmdir,
@@ -151,7 +157,33 @@ bool InstallFilter(bool stops_at_input) {
                          SYS_kill}) {
     filter.Add(call);
   }
-  return filter.Install();
+  const sock_fprog program = filter.Finish();
+  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, kFilterFlags, &program) == 0;
+}
+
+void StopAtStat(const Tracee& tracee, Stops& stops, SystemCall call) {
+  constexpr Address kRedZone = 128;
+  Filter filter;
+  AddStats(filter);
+  const sock_fprog program = filter.Finish();
+  const std::size_t size = program.len * sizeof(sock_filter);
+  const Address code = call.registers.rsp - kRedZone - size;
+  const std::array<std::uint64_t, 2> header{program.len, code};
+  tracee.Write(code, program.filter, size);
+  tracee.Write(code - sizeof header, header);
+
+  const std::uint64_t mask = tracee.BlockSignals();
+  SystemCall skipped = call;
+  skipped.Return(0);
+  tracee.Set(skipped);
+  call.Rewind();
+  if (tracee.RunToExit(stops)) {
+    tracee.Inject(stops, call.registers.rip, SYS_seccomp,
+                  {SECCOMP_SET_MODE_FILTER, kFilterFlags, code - sizeof header});
+  }
+  tracee.Set(call);
+  tracee.BlockSignals(mask);
 }
 
 }  // namespace growler::race

@@ -9,12 +9,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "tools/race/process/tracing/effects.h"
+
 namespace growler::race {
 
 bool ForkTemplate::IsPossible(const Tracee& tracee, const SupervisorSettings& settings) {
   for (const auto& [descriptor, target] : OpenDescriptors(tracee)) {
     const bool is_inherited = target == Tracee(getpid()).Target(descriptor);
-    if (!is_inherited && target != "/dev/null" && target != "/dev/urandom") return false;
+    if (!is_inherited && target != "/dev/null" && !IsRandomDevice(target)) return false;
   }
   // Each schedule has new folders in the warehouse.
   std::error_code error;

@@ -280,6 +280,7 @@ bool IdleWatch::Expire(Test test) {
 void IdleWatch::LetTimeFlow() {
   const std::optional<Sleeper> first = Earliest();
   if (!first || *first->real_deadline > RealTime()) return;
+  file_times_.DateChanges();
   page_.AdvanceTo(first->deadline);
   Wake(*first);
 }
@@ -293,6 +294,7 @@ void IdleWatch::ScanIn(std::int64_t pause) {
 void IdleWatch::Report(Notice notice, bool is_last) {
   notice.kind = Notice::Kind::kIdle;
   notice.number = order_.value().number;
+  file_times_.DateChanges();
   if (is_last || !reported_) Notify(notice);
   reported_ = true;
   if (is_last) order_.reset();

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "tools/race/process/tracing/file_times.h"
 #include "tools/race/process/tracing/kernel_timers.h"
 #include "tools/race/process/tracing/threads.h"
 
@@ -15,8 +16,9 @@ namespace growler::race {
 class IdleWatch {
  public:
   // The arguments must outlive it.
-  IdleWatch(Threads& threads, KernelTimers& timers, const Stops& stops, SharedPage& page)
-      : threads_(threads), timers_(timers), stops_(stops), page_(page) {}
+  IdleWatch(Threads& threads, KernelTimers& timers, FileTimes& file_times, const Stops& stops,
+            SharedPage& page)
+      : threads_(threads), timers_(timers), file_times_(file_times), stops_(stops), page_(page) {}
 
   void Begin(const Order& order);
   // The command has ended.
@@ -66,6 +68,7 @@ class IdleWatch {
 
   Threads& threads_;
   KernelTimers& timers_;
+  FileTimes& file_times_;
   const Stops& stops_;
   SharedPage& page_;
   std::set<std::string> outside_sockets_;

@@ -2,16 +2,13 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <string>
 
-#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "store/os/file_descriptor.h"
 #include "tools/race/process/tracing/thread_state.h"
 
 namespace growler::race {
@@ -19,24 +16,9 @@ namespace {
 
 constexpr auto kSetTicks = _IOW('T', 0, std::uint64_t);
 
-// Docker's default profile refuses this. A copy must not be kept, or the program's epoll would go
-// on watching a timer that it has closed.
-Descriptor CopyOf(pid_t process, int descriptor) {
-  const Descriptor handle(static_cast<int>(syscall(SYS_pidfd_open, process, 0)));
-  return Descriptor(static_cast<int>(syscall(SYS_pidfd_getfd, handle.get(), descriptor, 0)));
-}
-
 // An unarmed timer keeps its interval, which is therefore free to hold the serial number.
-bool HasSerial(const Descriptor& timer, std::int64_t serial) {
-  itimerspec setting{};
-  return timerfd_gettime(timer.get(), &setting) == 0 && setting.it_interval.tv_sec == serial;
-}
-
-bool AddTicks(pid_t process, int descriptor, std::int64_t serial, std::uint64_t ticks) {
-  const Descriptor timer = CopyOf(process, descriptor);
-  if (!HasSerial(timer, serial)) return false;
-  ticks += DescriptorField(Tracee(process), descriptor, "ticks:").value_or(0);
-  return ioctl(timer.get(), kSetTicks, &ticks) == 0;
+bool HasSerial(const Tracee& tracee, int descriptor, std::int64_t serial) {
+  return DescriptorField(tracee, descriptor, "it_interval:") == serial;
 }
 
 void SendSignal(pid_t process, int id, const sigevent& event) {
@@ -62,7 +44,7 @@ bool KernelTimers::Serve(const Tracee& tracee, pid_t process, SystemCall& call) 
     return true;
   }
   if (number == SYS_timerfd_settime) {
-    SetDescriptor(tracee, process, call);
+    if (DescriptorField(tracee, call.Int(0), "clockid:")) call.Return(0);
     return true;
   }
   const bool gets = number == SYS_timer_gettime || number == SYS_timerfd_gettime;
@@ -74,8 +56,7 @@ bool KernelTimers::Serve(const Tracee& tracee, pid_t process, SystemCall& call) 
     timers_.erase(timer);
   } else if (!gets) {
     Set(tracee, timer->second, call);
-  } else if (kind == Kind::kPosix ||
-             HasSerial(CopyOf(process, call.Int(0)), timer->second.serial)) {
+  } else if (kind == Kind::kPosix || HasSerial(tracee, call.Int(0), timer->second.serial)) {
     call.Return(tracee.Write(call[1], SettingOf(timer->second)) ? 0 : -EFAULT);
   }
   return true;
@@ -93,11 +74,46 @@ void KernelTimers::NoteCreated(const Tracee& tracee, pid_t process, const System
                                            .event = tracee.Read<sigevent>(call[1]).value_or(usual)};
 }
 
-void KernelTimers::Forget(pid_t process, bool only_posix) {
+void KernelTimers::NoteExec(const Tracee& tracee, std::optional<Address> code) {
+  const pid_t process = tracee.id();
+  proxies_.erase(process);
   std::erase_if(timers_, [&](const auto& entry) {
-    return std::get<0>(entry.first) == process &&
-           (!only_posix || std::get<1>(entry.first) == Kind::kPosix);
+    const auto [owner, kind, id] = entry.first;
+    return owner == process && kind != Kind::kAlarm &&
+           (kind == Kind::kPosix || !HasSerial(tracee, id, entry.second.serial));
   });
+  const auto kept = timers_.lower_bound({process, Kind::kDescriptor, 0});
+  if (!code || kept == timers_.end() || std::get<0>(kept->first) != process) return;
+  const SystemCall start = tracee.Call();
+  ProxyIn(tracee, process, *code);
+  tracee.Set(start);
+}
+
+void KernelTimers::Forget(pid_t process) {
+  proxies_.erase(process);
+  std::erase_if(timers_, [&](const auto& entry) { return std::get<0>(entry.first) == process; });
+}
+
+void KernelTimers::ForgetAll() {
+  proxies_.clear();
+  timers_.clear();
+}
+
+const ProxyThread* KernelTimers::ProxyIn(const Tracee& tracee, pid_t process, Address code) {
+  if (const auto known = proxies_.find(process); known != proxies_.end()) return &known->second;
+  const std::optional<ProxyThread> added = ProxyThread::AddTo(tracee, stops_, code);
+  return added ? &proxies_.emplace(process, *added).first->second : nullptr;
+}
+
+bool KernelTimers::AddTicks(pid_t process, int descriptor, std::int64_t serial,
+                            std::uint64_t ticks) {
+  const auto found = proxies_.find(process);
+  if (found == proxies_.end()) return false;
+  const ProxyThread& proxy = found->second;
+  if (!HasSerial(proxy.tracee(), descriptor, serial)) return false;
+  ticks += DescriptorField(proxy.tracee(), descriptor, "ticks:").value_or(0);
+  return proxy.Call(stops_, SYS_ioctl,
+                    {static_cast<std::uint64_t>(descriptor), kSetTicks, proxy.Pass(ticks)}) == 0;
 }
 
 void KernelTimers::Fire(const Key& key) {
@@ -156,24 +172,16 @@ void KernelTimers::SetAlarm(const Tracee& tracee, pid_t process, SystemCall& cal
 void KernelTimers::SetDescriptor(const Tracee& tracee, pid_t process, SystemCall& call) {
   const std::optional<std::int64_t> clock = DescriptorField(tracee, call.Int(0), "clockid:");
   if (!clock) return;
-  const Key key{process, Kind::kDescriptor, call.Int(0)};
-  Timer& timer = timers_[key];
-  const Descriptor copy = CopyOf(process, call.Int(0));
-  if (!HasSerial(copy, timer.serial)) timer = {};
+  const ProxyThread* proxy =
+      ProxyIn(tracee, process, call.registers.rip - kSyscallInstructionBytes);
+  if (proxy == nullptr) return call.Return(-ENOMEM);
+  Timer& timer = timers_[{process, Kind::kDescriptor, call.Int(0)}];
+  if (!HasSerial(tracee, call.Int(0), timer.serial)) timer = {};
   timer.clock = KindOfClock(static_cast<clockid_t>(*clock)).value_or(ClockKind::kMonotonic);
   timer.serial = ++serials_;
   const itimerspec unarmed{.it_interval = {timer.serial}};
-  if (timerfd_settime(copy.get(), 0, &unarmed, nullptr) == 0) return Set(tracee, timer, call);
-
-  // It has to run by the real clock, to which a virtual time means nothing.
-  std::optional<itimerspec> setting = tracee.Read<itimerspec>(call[2]);
-  if (setting && Arm(timer, *setting, (call.Int(1) & TFD_TIMER_ABSTIME) != 0)) {
-    const Address below_red_zone = call.registers.rsp - 256;
-    tracee.Write(below_red_zone, SettingOf(timer));
-    call.Set(1, 0);
-    call.Set(2, below_red_zone);
-  }
-  timers_.erase(key);
+  proxy->Call(stops_, SYS_timerfd_settime, {call[0], 0, proxy->Pass(unarmed)});
+  Set(tracee, timer, call);
 }
 
 void KernelTimers::Set(const Tracee& tracee, Timer& timer, SystemCall& call) const {

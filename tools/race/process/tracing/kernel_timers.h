@@ -8,7 +8,7 @@
 
 #include "tools/race/process/protocol.h"
 #include "tools/race/process/tracing/clock_reads.h"
-#include "tools/race/process/tracing/tracee.h"
+#include "tools/race/process/tracing/proxy_thread.h"
 
 namespace growler::race {
 
@@ -29,14 +29,18 @@ class KernelTimers {
     std::int64_t serial = 0;  // Tells a descriptor from a later one with its number.
   };
 
-  explicit KernelTimers(const SharedPage& page) : page_(page) {}
+  KernelTimers(const SharedPage& page, Stops& stops) : page_(page), stops_(stops) {}
 
   // Whether the call is about timers. `call` may have been changed or served.
   bool Serve(const Tracee& tracee, pid_t process, SystemCall& call);
   // At the exit of timer_create.
   void NoteCreated(const Tracee& tracee, pid_t process, const SystemCall& call);
-  // An alarm and a descriptor outlast exec.
-  void Forget(pid_t process, bool only_posix);
+  // At the exit of timerfd_settime, which Serve has had the kernel skip. It sets the result.
+  void SetDescriptor(const Tracee& tracee, pid_t process, SystemCall& call);
+  // An alarm and a descriptor outlast exec. `code` is as ReplaceVdso returns it.
+  void NoteExec(const Tracee& tracee, std::optional<Address> code);
+  void Forget(pid_t process);
+  void ForgetAll();
 
   std::map<Key, Timer>& all() { return timers_; }
   // Its deadline has come.
@@ -46,11 +50,14 @@ class KernelTimers {
   [[nodiscard]] itimerspec SettingOf(const Timer& timer) const;
   bool Arm(Timer& timer, const itimerspec& setting, bool is_absolute) const;
   void SetAlarm(const Tracee& tracee, pid_t process, SystemCall& call);
-  void SetDescriptor(const Tracee& tracee, pid_t process, SystemCall& call);
+  const ProxyThread* ProxyIn(const Tracee& tracee, pid_t process, Address code);
+  bool AddTicks(pid_t process, int descriptor, std::int64_t serial, std::uint64_t ticks);
   void Set(const Tracee& tracee, Timer& timer, SystemCall& call) const;
 
   const SharedPage& page_;
+  Stops& stops_;
   std::map<Key, Timer> timers_;
+  std::map<pid_t, ProxyThread> proxies_;  // By process.
   std::int64_t serials_ = 0;
 };
 

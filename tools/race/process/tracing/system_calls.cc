@@ -10,7 +10,6 @@
 #include <sys/time.h>
 
 #include "tools/race/process/tracing/clock_reads.h"
-#include "tools/race/process/tracing/effects.h"
 #include "tools/race/process/tracing/filter.h"
 
 namespace growler::race {
@@ -25,19 +24,25 @@ void SystemCalls::OnEntry(Thread& thread) {
     tracee.Set(call);
     return tracee.Resume();
   }
-  const std::optional<FileUse> use = FileUseOf(tracee, call, settings_);
-  if (use == FileUse::kHarmless) return tracee.Resume();
-  if (use != FileUse::kOpensRandom && hooks_.fork(thread, call)) return;
+  if (IsStat(call)) {
+    if (!file_times_.is_needed()) return tracee.Resume();
+    thread.entered = entered;
+    return tracee.ResumeToExit();
+  }
+  const std::optional<FileUses> uses = FileUsesOf(tracee, call, settings_);
+  if (uses && uses->strongest == FileUse::kHarmless) return tracee.Resume();
+  const bool opens_random = uses && uses->strongest == FileUse::kOpensRandom;
+  if (!opens_random && (BeginsToStopAtStat(thread, call) || hooks_.fork(thread, call))) return;
 
-  if (use == FileUse::kChangesWarehouse) page_.effects |= SharedPage::kInWarehouse;
-  if (use == FileUse::kChangesOutside) page_.effects |= SharedPage::kOutside;
-  bool stops_at_exit = use == FileUse::kOpensRandom || call.number() == SYS_timer_create;
+  if (uses) NoteChanges(tracee, call, *uses);
+  if (call.number() == SYS_read) file_times_.NoteStart();  // It waits for its next round.
+  bool stops_at_exit = opens_random || call.number() == SYS_timer_create;
   if (const auto wait = TimedWait::Begin(tracee, call, page_, thread.wait)) {
     thread.wait = wait;
     stops_at_exit = call.number() >= 0;
     if (stops_at_exit) watch_.NoteWait(thread, *wait);
   } else if (timers_.Serve(tracee, thread.process, call)) {
-    stops_at_exit = call.number() == SYS_timerfd_settime;
+    stops_at_exit = entered.number() == SYS_timerfd_settime;
   } else {
     ServeOther(thread, call);
   }
@@ -47,12 +52,25 @@ void SystemCalls::OnEntry(Thread& thread) {
   tracee.ResumeToExit();
 }
 
+// All that it has done so far could have been done in advance.
+bool SystemCalls::BeginsToStopAtStat(const Thread& thread, const SystemCall& call) {
+  if (std::exchange(threads_.processes[thread.process].stops_at_stat, true)) return false;
+  StopAtStat(thread.tracee, stops_, call);
+  thread.tracee.Resume();
+  return true;
+}
+
+void SystemCalls::NoteChanges(const Tracee& tracee, const SystemCall& call, const FileUses& uses) {
+  if (uses.strongest == FileUse::kChangesWarehouse) page_.effects |= SharedPage::kInWarehouse;
+  if (uses.strongest == FileUse::kChangesOutside) page_.effects |= SharedPage::kOutside;
+  for (const std::string& path : uses.changed_paths) file_times_.NoteChange(tracee, call, path);
+}
+
 // Go moves its goroutines from thread to thread.
 bool SystemCalls::ServeRandom(Thread& thread, SystemCall& call) {
   constexpr std::size_t kMostBytes = 1U << 20U;
   const bool is_read = call.number() == SYS_read;
-  const std::string device = is_read ? thread.tracee.Target(call.Int(0)) : "";
-  if (call.number() != SYS_getrandom && device != "/dev/urandom" && device != "/dev/random")
+  if (is_read ? !IsRandomDevice(thread.tracee.Target(call.Int(0))) : call.number() != SYS_getrandom)
     return false;
   Process& process = threads_.processes[thread.process];
   RandomStream& random =
@@ -94,7 +112,11 @@ void SystemCalls::OnExit(Thread& thread) {
       call = thread.wait.value().End(tracee, result, expired, page_);
     } else if (call->number() == SYS_timer_create) {
       timers_.NoteCreated(tracee, thread.process, *call);
-    } else if (call->number() != SYS_timerfd_settime && result >= 0) {
+    } else if (call->number() == SYS_timerfd_settime) {
+      if (result == 0) timers_.SetDescriptor(tracee, thread.process, *call);
+    } else if (IsStat(*call)) {
+      if (result == 0) file_times_.Translate(tracee, *call);
+    } else if (result >= 0) {
       call->Return(MoveRandomDescriptor(tracee, *call));
     }
     tracee.Set(*call);

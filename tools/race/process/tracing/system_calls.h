@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "tools/race/process/tracing/effects.h"
 #include "tools/race/process/tracing/idle_watch.h"
 
 namespace growler::race {
@@ -20,12 +21,13 @@ class SystemCalls {
 
   // The arguments must outlive it.
   SystemCalls(const SupervisorSettings& settings, SharedPage& page, Stops& stops, Threads& threads,
-              KernelTimers& timers, IdleWatch& watch, Hooks hooks)
+              KernelTimers& timers, FileTimes& file_times, IdleWatch& watch, Hooks hooks)
       : settings_(settings),
         page_(page),
         stops_(stops),
         threads_(threads),
         timers_(timers),
+        file_times_(file_times),
         watch_(watch),
         hooks_(std::move(hooks)) {}
 
@@ -36,6 +38,8 @@ class SystemCalls {
   static void TimeOutReceive(Thread& thread);
 
  private:
+  bool BeginsToStopAtStat(const Thread& thread, const SystemCall& call);
+  void NoteChanges(const Tracee& tracee, const SystemCall& call, const FileUses& uses);
   bool ServeRandom(Thread& thread, SystemCall& call);
   void ServeOther(const Thread& thread, SystemCall& call);
   std::int64_t MoveRandomDescriptor(const Tracee& tracee, const SystemCall& call);
@@ -45,6 +49,7 @@ class SystemCalls {
   Stops& stops_;
   Threads& threads_;
   KernelTimers& timers_;
+  FileTimes& file_times_;
   IdleWatch& watch_;
   Hooks hooks_;
 };

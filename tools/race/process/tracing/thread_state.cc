@@ -36,7 +36,9 @@ std::vector<std::int64_t> FieldsOf(const Tracee& tracee, int descriptor, std::st
   std::vector<std::int64_t> numbers;
   std::ifstream info(tracee.Path(fmt::format("fdinfo/{}", descriptor)));
   for (std::string word; info >> word;) {
-    if (std::int64_t number = 0; word == label && info >> number) numbers.push_back(number);
+    if (word != label) continue;
+    if ((info >> std::ws).peek() == '(') info.ignore();
+    if (std::int64_t number = 0; info >> number) numbers.push_back(number);
   }
   return numbers;
 }

@@ -46,7 +46,7 @@ bool Receives(const SystemCall& call);
 // Each with its Tracee::Target.
 std::map<int, std::string> OpenDescriptors(const Tracee& tracee);
 
-// A number in what /proc says of the descriptor, by its label.
+// The first number in what /proc says of the descriptor, by its label.
 std::optional<std::int64_t> DescriptorField(const Tracee& tracee, int descriptor,
                                             std::string_view label);
 

@@ -18,6 +18,7 @@ enum class Runtime : std::uint8_t { kOther, kPython, kGo, kJava };
 struct Process {
   Runtime runtime = Runtime::kOther;
   RandomStream random;
+  bool stops_at_stat = false;
   clockid_t cpu_clock = 0;
 };
 

@@ -48,12 +48,19 @@ SharedPage& MapSharedPage() {
   return *reinterpret_cast<SharedPage*>(&pages[kPageBytes]);
 }
 
+std::unique_ptr<FileTimeTable> OpenFileTimes(const std::string& path) {
+  std::unique_ptr<FileTimeTable> table = FileTimeTable::Open(path);
+  if (!table) GiveUp(path.c_str());
+  return table;
+}
+
 class TracedTree final : public ProcessTree {
  public:
   explicit TracedTree(SupervisorSettings settings) : settings_(std::move(settings)) {}
 
   void Obey(const Order& order) override {
     using enum Order::Kind;
+    if (order.kind == kStart || order.kind == kCopy) file_times_.NoteStart();
     if (order.kind == kStart) Start(order);
     if (order.kind == kCopy) {
       running_ = true;
@@ -93,11 +100,12 @@ class TracedTree final : public ProcessTree {
     if (pipe2(gate.data(), O_CLOEXEC) != 0) GiveUp("pipe");
     const Descriptor reader(gate[0]);
     Descriptor writer(gate[1]);
+    const bool stops_at_stat = file_times_.is_needed();
     root_ = StartShell(settings_.command, [&] {
       writer.Close();
       if (char go = 0; read(reader.get(), &go, 1) != 1) _exit(1);
       personality(ADDR_NO_RANDOMIZE);  // Node.js mixes addresses into its random numbers.
-      if (!InstallFilter(settings_.long_lived)) GiveUp("seccomp");
+      if (!InstallFilter(settings_.long_lived, stops_at_stat)) GiveUp("seccomp");
     });
     constexpr std::int64_t kOptions =
         PTRACE_O_EXITKILL | PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC |
@@ -105,7 +113,7 @@ class TracedTree final : public ProcessTree {
     if (ptrace(PTRACE_SEIZE, root_, nullptr, kOptions) != 0) GiveUp("ptrace");
     if (write(writer.get(), "", 1) != 1) GiveUp("write");
     RandomStream random(settings_.seed);
-    AddProcess(root_, {.random = random.Split()});
+    AddProcess(root_, {.random = random.Split(), .stops_at_stat = stops_at_stat});
     AddThread(root_, root_, random).started = true;
   }
 
@@ -135,7 +143,8 @@ class TracedTree final : public ProcessTree {
       }
     }
     threads_ = {};
-    timers_.all().clear();
+    timers_.ForgetAll();
+    file_times_.DateChanges();
     watch_.Reset();
     just_copied_ = false;
     Notify({.kind = Notice::Kind::kEnded, .status = status});
@@ -176,7 +185,7 @@ class TracedTree final : public ProcessTree {
   void OnEnd(const Stops::Stop& stop) {
     threads_.by_id.erase(stop.thread);
     unannounced_.erase(stop.thread);
-    if (threads_.processes.erase(stop.thread) > 0) timers_.Forget(stop.thread, false);
+    if (threads_.processes.erase(stop.thread) > 0) timers_.Forget(stop.thread);
     for (std::optional<ForkTemplate>& each : templates_) {
       if (each && each->id() == stop.thread) each.reset();
     }
@@ -205,7 +214,8 @@ class TracedTree final : public ProcessTree {
       page_.free_readings = SharedPage::kFreeReadings;
     if (is_thread || kill(id, 0) == 0) {
       Process& process = threads_.processes[parent.process];
-      if (!is_thread) AddProcess(id, {process.runtime, process.random.Split()});
+      if (!is_thread)
+        AddProcess(id, {process.runtime, process.random.Split(), process.stops_at_stat});
       AddThread(id, is_thread ? parent.process : id, parent.random.Split());
     }
     parent.expired = false;
@@ -218,13 +228,12 @@ class TracedTree final : public ProcessTree {
     const pid_t id = first.process;
     RandomStream random = first.random;
     std::erase_if(threads_.by_id, [id](const auto& entry) { return entry.second.process == id; });
-    timers_.Forget(id, true);
     std::array<std::byte, 16> bytes{};
     random.Fill(bytes, page_);
     Thread& thread = AddThread(id, id, random);
     thread.started = true;
     threads_.processes[id].runtime = RuntimeOf(thread.tracee);
-    ReplaceVdso(thread.tracee, stops_, bytes);
+    timers_.NoteExec(thread.tracee, ReplaceVdso(thread.tracee, stops_, bytes));
     thread.tracee.Resume();
   }
 
@@ -260,13 +269,15 @@ class TracedTree final : public ProcessTree {
   SharedPage& page_ = MapSharedPage();
   Stops stops_;
   Threads threads_;
-  KernelTimers timers_{page_};
-  IdleWatch watch_{threads_, timers_, stops_, page_};
+  KernelTimers timers_{page_, stops_};
+  FileTimes file_times_{OpenFileTimes(settings_.file_times), page_, threads_};
+  IdleWatch watch_{threads_, timers_, file_times_, stops_, page_};
   SystemCalls calls_{settings_,
                      page_,
                      stops_,
                      threads_,
                      timers_,
+                     file_times_,
                      watch_,
                      {[this](Thread& thread, const SystemCall& call) { return Fork(thread, call); },
                       [this](pid_t id) { return PresentId(id); }}};

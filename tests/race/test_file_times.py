@@ -1,0 +1,71 @@
+"""The times of files follow the virtual clock."""
+
+import pytest
+
+from tests.race.programs import INCREMENT, NOBODY_FAILS
+
+PLACES = {"in the warehouse": "FILE", "outside": "'lock'"}
+READINGS = {
+    "modified": "os.stat(FILE).st_mtime",
+    "changed": "os.lstat(FILE).st_ctime",
+    "descriptor": "os.fstat(os.open(FILE, os.O_RDONLY)).st_mtime",
+    "folder": "os.stat(os.environ['GROWLER_WAREHOUSE']).st_mtime",
+    "another program": "float(os.popen(f'stat -c %.3Y {FILE}').read())",
+}
+CHANGES = {
+    "write": "file.write(b'x')",
+    "write anew": "open(FILE, 'w').close()",
+    "touch": "os.utime(FILE)",
+    "given time": "os.utime(FILE, (time.time(), time.time()))",
+    "replace": "open(FILE + '2', 'w').close(); os.replace(FILE + '2', FILE)",
+}
+
+
+def is_as_old_as(seconds, reading=READINGS["modified"]):
+    return f"age = time.time() - {reading}; assert {seconds} - 0.01 < age < {seconds} + 0.3, age"
+
+
+@pytest.mark.parametrize("reading", READINGS.values(), ids=READINGS)
+def test_a_file_grows_old_for_every_actor(race, reading):
+    writer = (
+        f"get('a'); sleep(500); open(FILE, 'w').close(); sleep(60); {is_as_old_as(60, reading)}"
+    )
+    reader = f"get('a'); sleep(40); {is_as_old_as(100, reading)}"
+    race("clean", writer, reader, "--after=bob:alice", check=NOBODY_FAILS)
+
+
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+def test_each_change_makes_a_file_new(race, change):
+    actor = (
+        "get('a'); file = open(FILE, 'wb', 0)\n"
+        f"for _ in range(5): sleep(100); {change}; sleep(7); {is_as_old_as(7)}"
+    )
+    race("clean", actor, check=NOBODY_FAILS)
+
+
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+def test_the_files_of_the_set_up_have_the_same_age_in_every_run(race, place):
+    setup = (
+        f"sleep(900); open({place}, 'w'); open({place} + '2', 'w'); os.utime({place} + '2', (5, 5))\n"
+        "sleep(100)"
+    )
+    actor = (
+        f"get('a'); assert 100 <= time.time() - os.stat({place}).st_mtime < 102\n"
+        f"assert os.stat({place} + '2').st_mtime == 5; put('a', 1)"
+    )
+    race("clean", actor, actor, setup=setup, check=NOBODY_FAILS)
+
+
+def test_a_lock_file_goes_stale_while_its_holder_stalls(race, verdict_of):
+    actor = (
+        "get('start')\n"
+        "while True:\n"
+        " try: os.close(os.open(FILE, os.O_CREAT | os.O_EXCL)); break\n"
+        " except FileExistsError:\n"
+        "  if time.time() - os.stat(FILE).st_mtime > 30: os.remove(FILE)\n"
+        "  else: sleep(5); get('start')\n"
+        f"{INCREMENT}; os.path.exists(FILE) and os.remove(FILE)"
+    )
+    race("clean", actor, actor, check="assert get('n') == 2")
+    found = race("violation", actor, actor, "--faults=long-pause", check="assert get('n') == 2")
+    assert verdict_of("replay", found["trace"])["verdict"] == "violation"
