@@ -38,6 +38,10 @@ WAITS = {
         "libc.timerfd_settime(fd, 0, spec, None); poll = select.epoll(); poll.register(fd)\n"
         "for _ in range(4): assert poll.poll() and os.read(fd, 8)[0] == 1"
     ),
+    "timerfd with another number": (
+        LIBC + "fd = libc.timerfd_create(1, 0); libc.timerfd_settime(fd, 0, spec, None)\n"
+        "other = os.dup(fd); os.close(fd); assert os.read(other, 8)[0] == 1"
+    ),
     "timerfd over exec": (
         LIBC + "\nif not os.fork():\n"
         " os.dup2(libc.timerfd_create(1, 0), 0); libc.timerfd_settime(0, 0, spec, None)\n"
@@ -136,13 +140,34 @@ def test_settle_lets_a_later_task_be_raced(race):
     race("violation", LATE.format(3), "--settle=3000", check=BOTH_COUNT)
 
 
-def test_a_timer_that_sends_nothing_adds_no_schedule(race):
+def test_timers_that_change_nothing_only_double_the_search(race):
     ticker = (
         "import threading\n"
-        "threading.Thread(target=lambda: [sleep(0.1) for _ in iter(int, 1)], daemon=True).start()\n"
-        "start = time.time(); [put(ME, n) for n in range(9)]; print(time.time() - start)"
+        "tick = lambda: [(sleep(0.1), print('busy')) for _ in iter(int, 1)]\n"
+        "threading.Thread(target=tick, daemon=True).start()\n"
+        "[put(ME, n) for n in range(9)]"
     )
-    assert race("clean", ticker, ticker, check="pass")["schedules"] == 1
+    assert race("clean", ticker, ticker)["schedules"] == 2
+
+
+SWAP = (
+    "import threading; late = []; threading.Timer(0.5, late.append, [1]).start()\n"
+    "while True:\n"
+    " n = get('n')\n"
+    " try: call('PutItem', Item=item('n', n + %s), ConditionExpression='v = :n',"
+    " ExpressionAttributeValues={':n': {'N': str(n)}}); break\n"
+    " except LookupError:\n"
+    "  if %s: break"
+)
+
+
+@pytest.mark.parametrize(
+    "actor",
+    [SWAP % (1, "late"), SWAP % ("1 + len(late)", 0)],
+    ids=["after a conflict", "in a number"],
+)
+def test_a_flag_that_a_timer_sets_is_found_wherever_it_is_read(race, actor):
+    race("violation", actor, actor, "--shrink=0", setup="put('n', 0)", check=BOTH_COUNT)
 
 
 def test_a_timer_that_only_sets_a_flag_is_raced(race, verdict_of):

@@ -19,6 +19,7 @@ CHANGES = {
     "given time": "os.utime(FILE, (time.time(), time.time()))",
     "replace": "open(FILE + '2', 'w').close(); os.replace(FILE + '2', FILE)",
 }
+AGE_IN_FOLDER = "os.stat(FILE + '/f').st_mtime"
 
 
 def is_as_old_as(seconds, reading=READINGS["modified"]):
@@ -56,14 +57,33 @@ def test_the_files_of_the_set_up_have_the_same_age_in_every_run(race, place):
     race("clean", actor, actor, setup=setup, check=NOBODY_FAILS)
 
 
+def test_a_file_keeps_its_age_in_a_folder_that_is_renamed(race):
+    actor = (
+        "get('a'); os.mkdir(FILE + 'd'); open(FILE + 'd/f', 'w'); os.rename(FILE + 'd', FILE)\n"
+        f"sleep(50); {is_as_old_as(50, AGE_IN_FOLDER)}"
+    )
+    race("clean", actor, check=NOBODY_FAILS)
+
+
+def test_an_actor_that_polls_a_lock_file_waits_for_its_holder(race):
+    actor = (
+        "import fcntl\n"
+        "while True:\n"
+        " with open(FILE, 'w') as file:\n"
+        "  try: fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)\n"
+        "  except BlockingIOError: sleep(0.05); continue\n"
+        f"  {INCREMENT}; break"
+    )
+    race("clean", actor, actor, "--timeout=10", check="assert get('n') == 2")
+
+
 def test_a_lock_file_goes_stale_while_its_holder_stalls(race, verdict_of):
     actor = (
-        "get('start')\n"
         "while True:\n"
         " try: os.close(os.open(FILE, os.O_CREAT | os.O_EXCL)); break\n"
         " except FileExistsError:\n"
         "  if time.time() - os.stat(FILE).st_mtime > 30: os.remove(FILE)\n"
-        "  else: sleep(5); get('start')\n"
+        "  else: sleep(5)\n"
         f"{INCREMENT}; os.path.exists(FILE) and os.remove(FILE)"
     )
     race("clean", actor, actor, check="assert get('n') == 2")

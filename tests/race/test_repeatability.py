@@ -66,7 +66,8 @@ def test_exhaustive_search_makes_the_same_runs_with_any_number_of_jobs(race, fau
     ids=["plain", "open file"],
 )
 def test_python_is_copied_only_if_a_copy_would_share_nothing(race, before, copied):
-    actor = f"pid = os.getpid(); {before}; put('copied', int(pid != os.getpid()))"
+    me = "os.readlink('/proc/self')"
+    actor = f"pid = {me}; {before}; put('copied', int(pid != {me}))"
     race(
         "clean", actor.replace("put(", "get('a'); put("), check=f"assert get('copied') == {copied}"
     )
@@ -89,8 +90,15 @@ def test_what_was_printed_before_the_copy_is_part_of_every_run(race):
     race("clean", actor, actor, check=check)
 
 
+def test_a_program_never_sees_its_process_id_change(race):
+    actor = "pid = os.getpid(); get('a'); assert pid == os.getpid()"
+    race("clean", actor, actor)
+
+
 def test_a_copy_that_signals_the_process_it_was_gets_the_signal(race):
-    found = race("violation", "pid = os.getpid(); get('a'); os.kill(pid, 15); sleep(1)")
+    found = race(
+        "violation", "pid = int(os.readlink('/proc/self')); get('a'); os.kill(pid, 15); sleep(1)"
+    )
     assert "alice died of SIGTERM" in found["text"]
 
 

@@ -2,7 +2,6 @@ race_sources = files(
   'check/chance.cc',
   'check/checker.cc',
   'check/comparison.cc',
-  'check/idle_timers.cc',
   'check/outcome.cc',
   'check/random_ids.cc',
   'check/serial_baseline.cc',

@@ -5,10 +5,11 @@
 #include <thread>
 #include <utility>
 
+#include <boost/container_hash/hash.hpp>
+
 #include "core/base/check.h"
 #include "core/base/split_mix.h"
 #include "sim/search/shrink.h"
-#include "tools/race/check/chance.h"
 #include "tools/race/report/timeline.h"
 #include "tools/race/report/trace.h"
 
@@ -63,7 +64,7 @@ Result<sim::Workload::Runs> ProcessSubject::RunSerially() {
   const auto is_clean = [](const Run& run) { return !run.violation; };
   if (scenario.is_traced() && scenario.search() != sim::Strategy::kExhaustive &&
       std::ranges::all_of(baseline_.runs, is_clean)) {
-    seed_offsets_ = SeedOffsetsThatMatter(fixture_, checker_, baseline_, nullptr);
+    chance_ = LookForChance(fixture_, checker_, gating_, nullptr);
   }
   sim::Workload::Runs runs;
   for (Run& run : std::exchange(baseline_.runs, {}))
@@ -72,10 +73,18 @@ Result<sim::Workload::Runs> ProcessSubject::RunSerially() {
 }
 
 void ProcessSubject::NoteChecked(const Run& run) {
+  const Scenario& scenario = fixture_.scenario();
+  if (run.gating.order || run.violation || scenario.search() != sim::Strategy::kExhaustive) return;
+  for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
+    const std::vector<std::string> outlines = OutlinesOf(run, scenario, actor);
+    const std::set<std::string> kinds(outlines.begin(), outlines.end());
+    const bool is_new = conducts_.insert(boost::hash_range(kinds.begin(), kinds.end())).second;
+    timers_matter_ |= is_new && run.gating.timers == Timers::kEager;
+  }
   const auto size_of = [](const Run& each) {
     return std::ranges::count(each.log.steps, 0U, &sim::Step::polls);
   };
-  if (run.gating.order || run.log.steps.size() <= baseline_.steps) return;
+  if (run.log.steps.size() <= baseline_.steps || run.gating.timers == Timers::kEager) return;
   if (!longest_ || size_of(run) > size_of(*longest_)) longest_ = run;
 }
 
@@ -83,15 +92,14 @@ bool ProcessSubject::Widen() {
   if (!fixture_.scenario().is_traced()) return false;
   requests_.clear();
   if (gating_.seed_offset == 0) {
-    if (!gating_.idle_timers && dropped_.TimersMatter(fixture_, checker_)) {
-      gating_.idle_timers = true;
-      return true;
-    }
-    seed_offsets_ =
-        SeedOffsetsThatMatter(fixture_, checker_, baseline_, longest_ ? &*longest_ : nullptr);
+    const Timers before = gating_.timers;
+    if (before == Timers::kSending && had_idle_timers_) gating_.timers = Timers::kEager;
+    if (before == Timers::kEager) gating_.timers = timers_matter_ ? Timers::kAll : Timers::kSending;
+    if (gating_.timers != before && gating_.timers != Timers::kSending) return true;
+    chance_ = LookForChance(fixture_, checker_, gating_, longest_ ? &*longest_ : nullptr);
   }
-  const auto next = seed_offsets_.upper_bound(gating_.seed_offset);
-  if (next == seed_offsets_.end()) return false;
+  const auto next = chance_.seed_offsets.upper_bound(gating_.seed_offset);
+  if (next == chance_.seed_offsets.end()) return false;
   gating_.seed_offset = *next;
   return true;
 }
@@ -104,8 +112,9 @@ Gating ProcessSubject::GatingFor(const sim::RunSettings& settings) {
   const std::lock_guard lock(mutex_);
   Gating gating = gating_;
   if (scenario.is_traced() && scenario.search() != sim::Strategy::kExhaustive) {
-    gating.seed_offset = static_cast<std::uint32_t>((settings.seed - scenario.seed.value()) /
-                                                    (has_chance() ? 1 : kRunsPerOffset));
+    gating.seed_offset =
+        static_cast<std::uint32_t>((settings.seed - scenario.seed.value()) /
+                                   (chance_.seed_offsets.empty() ? kRunsPerOffset : 1));
   }
   return gating;
 }
@@ -119,7 +128,7 @@ Result<std::shared_ptr<sim::RunResult>> ProcessSubject::Execute(sim::Scheduler& 
                                                   gating);
                            }));
   if (run.timed_out) had_timeouts_ = true;
-  if (run.idle_timers) dropped_.Add(run);
+  if (run.had_idle_timers) had_idle_timers_ = true;
   if (settings.original == nullptr && fixture_.scenario().search() == sim::Strategy::kExhaustive) {
     run.outlines = OutlinesOf(run.log);
     Gating needed = gating;

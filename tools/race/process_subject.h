@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "sim/search/subject.h"
-#include "tools/race/check/idle_timers.h"
+#include "tools/race/check/chance.h"
 #include "tools/race/check/serial_baseline.h"
 
 namespace growler::race {
@@ -28,8 +28,9 @@ class ProcessSubject final : public sim::Subject {
 
   // Before a search.
   Result<sim::Workload::Runs> RunSerially();
-  // Whether the programs decide by chance. Each run of a sample then has its own random numbers.
-  [[nodiscard]] bool has_chance() const { return !seed_offsets_.empty(); }
+  // If the programs decide by chance, each run of a sample has its own random numbers.
+  [[nodiscard]] const Chance& chance() const { return chance_; }
+  [[nodiscard]] bool races_all_timers() const { return gating_.timers == Timers::kAll; }
   // After an exhaustive search without a violation. Returns whether another may show more, and then
   // is ready for that.
   bool Widen();
@@ -65,9 +66,12 @@ class ProcessSubject final : public sim::Subject {
   const Fixture& fixture_;
   Checker checker_;
   SerialBaseline baseline_;
-  DroppedRuns dropped_;
-  std::optional<Run> longest_;            // If it has more steps than the serial runs.
-  std::set<std::uint32_t> seed_offsets_;  // See SeedOffsetsThatMatter.
+  // For each actor of each run that was checked, a hash of the kinds of request that it sent.
+  std::set<std::size_t> conducts_;
+  bool timers_matter_ = false;  // With eager timers, some actor had a new one.
+  std::atomic<bool> had_idle_timers_ = false;
+  std::optional<Run> longest_;  // If it has more steps than the serial runs.
+  Chance chance_;
   std::atomic<bool> had_timeouts_ = false;
   std::atomic<bool> ids_vary_;  // The same choices have led to other requests.
   std::mutex mutex_;            // Guards the rest.

@@ -56,13 +56,14 @@ Result<Verdict> Violated(const Fixture& fixture, const sim::SearchResult& result
 
 // Only this shard may know that the search is to be wider, so it takes all of that.
 Result<sim::SearchResult> SearchAndWiden(sim::Workload workload, sim::SearchOptions options,
-                                         const sim::Callbacks& callbacks, ProcessSubject& subject) {
+                                         const sim::Callbacks& callbacks,
+                                         const std::function<bool()>& widen) {
   for (sim::SearchResult before;; workload.begin = nullptr, options.shard = {}) {
     GROWLER_ASSIGN_OR_RETURN(sim::SearchResult result, Search({&workload, 1}, options, callbacks));
     result.total.Add(before.total);
     result.waiters.merge(before.waiters);
     if (options.strategy != sim::Strategy::kExhaustive || !result.violations.empty() ||
-        !result.gaps.empty() || !subject.Widen()) {
+        !result.gaps.empty() || !widen()) {
       return result;
     }
     before = std::move(result);
@@ -77,7 +78,7 @@ Result<Verdict> SearchAndShrink(const Scenario& scenario, const Listener& listen
     seen.refusals.emplace("the set-up", what);
 
   auto subject = std::make_shared<ProcessSubject>(*fixture);
-  Clock::time_point start;  // These two leave out the serial runs.
+  Clock::time_point start;  // These two leave out the serial runs, and the first the trials too.
   std::clock_t processor_start = 0;
   const auto begin = [&] {
     Result<sim::Workload::Runs> runs = subject->RunSerially();
@@ -88,6 +89,12 @@ Result<Verdict> SearchAndShrink(const Scenario& scenario, const Listener& listen
   const sim::Workload workload{.name = "programs",
                                .subject = [&subject](std::uint64_t /*number*/) { return subject; },
                                .begin = begin};
+  const auto widen = [&] {
+    const Clock::time_point before = Clock::now();
+    const bool widens = subject->Widen();
+    start += Clock::now() - before;
+    return widens;
+  };
   const sim::Callbacks callbacks{
       .go_on = [&fixture] { return !fixture->out_of_time(); },
       .progress = [&listener](std::uint64_t done,
@@ -97,12 +104,13 @@ Result<Verdict> SearchAndShrink(const Scenario& scenario, const Listener& listen
             seen.Add(RunOf(run));
             subject->NoteChecked(RunOf(run));
           }};
-  GROWLER_ASSIGN_OR_RETURN(const sim::SearchResult result,
-                           SearchAndWiden(workload, OptionsOf(scenario, fixture->workers().size()),
-                                          callbacks, *subject));
+  GROWLER_ASSIGN_OR_RETURN(
+      const sim::SearchResult result,
+      SearchAndWiden(workload, OptionsOf(scenario, fixture->workers().size()), callbacks, widen));
   const double search_seconds = SecondsSince(start);
   const double own_seconds = static_cast<double>(std::clock() - processor_start) / CLOCKS_PER_SEC;
-  seen.has_chance = subject->has_chance() && !result.stopped;
+  if (!result.stopped) seen.chance = subject->chance().sign;
+  seen.raced_all_timers = subject->races_all_timers();
   seen.had_timeouts = subject->had_timeouts();
   seen.tolerance = subject->checker().tolerance();
 

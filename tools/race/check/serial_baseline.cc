@@ -5,7 +5,6 @@
 #include <future>
 
 #include "tools/race/run/quoting.h"
-#include "tools/race/run/steps.h"
 
 namespace growler::race {
 namespace {
@@ -47,19 +46,6 @@ bool IsViolation(const Run& run) { return run.violation && run.log.finished; }
 
 }  // namespace
 
-Conduct ConductOf(const Run& run, const sim::Footprint& touched) {
-  Conduct conduct{.keys = {touched.reads.begin(), touched.reads.end()}};
-  conduct.keys.insert(touched.writes.begin(), touched.writes.end());
-  for (const KeyRange& range : touched.ranges) conduct.keys.insert(range.begin);
-  std::vector<std::string> outlines = OutlinesOf(run.log);
-  for (std::size_t step = 0; step < outlines.size(); ++step) {
-    if (run.log.steps[step].polls == 0) conduct.outlines.push_back(std::move(outlines[step]));
-  }
-  for (const ActorResult& result : run.results)
-    conduct.outlines.push_back(result.exit_info ? std::to_string(result.exit_info->status) : "");
-  return conduct;
-}
-
 Result<SerialBaseline> RunSerialBaseline(const Fixture& fixture, Checker& checker) {
   std::array<RecordingScheduler, 2> schedulers;
   const auto execute = [&](bool reversed) -> Result<Run> {
@@ -80,9 +66,7 @@ Result<SerialBaseline> RunSerialBaseline(const Fixture& fixture, Checker& checke
   if (!IsViolation(*second) || !second->trouble)
     GROWLER_RETURN_IF_ERROR(CheckEachCalls(fixture.scenario(), first, *second));
 
-  SerialBaseline baseline{.first_order = first.gating.order.value(),
-                          .first_conduct = ConductOf(first, schedulers[0].touched()),
-                          .keys = StableKeys(schedulers[0].touched(), schedulers[1].touched()),
+  SerialBaseline baseline{.keys = StableKeys(schedulers[0].touched(), schedulers[1].touched()),
                           .bounds = {.max_polls = fixture.scenario().max_polls.value()}};
   for (Run* each : {&first, &*second}) {
     Run& run = *each;

@@ -29,7 +29,8 @@ class FileTimeTable {
   ~FileTimeTable();
 
   [[nodiscard]] Times start() const;
-  // When the last was added, and what it shows. Both are 0 before the first.
+  // The real time at which the last entry was added, and its virtual time. Both are 0 before the
+  // first.
   [[nodiscard]] Times latest() const;
   [[nodiscard]] std::optional<std::int64_t> Find(std::uint64_t file, std::int64_t real) const;
   void Add(std::uint64_t file, Times times);

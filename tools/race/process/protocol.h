@@ -96,6 +96,7 @@ struct Notice {
   // The rest is for kIdle.
   bool spins = false;
   bool awaits_server = false;
+  bool used_files = false;  // Since its last request, and such as another command may use too.
   std::uint32_t number = 0;
   std::int64_t deadline = 0;  // Of its earliest wait, by its monotonic clock. 0 for none.
 };

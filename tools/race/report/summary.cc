@@ -29,10 +29,18 @@ std::vector<std::string> CausesOf(const Scenario& scenario, const sim::SearchRes
   if (seen.doubt) causes.push_back(*seen.doubt);
   if (seen.had_twins && scenario.search() == sim::Strategy::kExhaustive)
     causes.push_back(fmt::format("{} Take a sample with --strategy random.", kTwinsNote));
-  if (seen.has_chance && scenario.search() == sim::Strategy::kExhaustive) {
+  if (!seen.chance.empty() && scenario.search() == sim::Strategy::kExhaustive) {
+    causes.push_back(
+        fmt::format("The programs decide something by chance: with other random numbers, {}. The "
+                    "search covered "
+                    "only a few outcomes. Take a sample with --strategy random, or make the choice "
+                    "an argument.",
+                    seen.chance));
+  }
+  if (seen.raced_all_timers && !result.gaps.empty()) {
     causes.emplace_back(
-        "The programs decide something by chance, and the search covered only a few of the "
-        "outcomes. Take a sample with --strategy random, or make the choice an argument.");
+        "It is large because a timer that sends nothing changes what an actor does, so that each "
+        "had to be raced with each request. Take a sample with --strategy random.");
   }
   if (scenario.fallback && !scenario.fallback->untested.empty()) {
     causes.push_back(
@@ -123,8 +131,10 @@ void AddScopeOfTime(const Scenario& scenario, const sim::SearchResult& result,
   if (!scenario.is_traced()) return;
   lines.push_back(
       fmt::format("The programs drew their random numbers from --seed {}.", scenario.seed.value()));
-  if (!seen.has_chance && result.gaps.empty())
-    lines.back() += fmt::format(" In {} trials, others changed nothing.", kOtherSeedsTried);
+  if (seen.chance.empty() && result.gaps.empty()) {
+    lines.back() += fmt::format(
+        " With {} other sets of those, they sent the same kinds of request.", kOtherSeedsTried);
+  }
 }
 
 // What the schedules had in them, and what the verdict takes for granted.

@@ -30,7 +30,8 @@ struct Observations {
   bool had_expiries = false;
   bool had_timeouts = false;
   bool had_timers = false;
-  bool has_chance = false;         // See ProcessSubject.
+  bool raced_all_timers = false;   // See Timers.
+  std::string chance;              // See Chance::sign.
   std::set<std::string> spinners;  // See Run.
   std::set<std::string> clients;
   Duration tolerance{};  // Of the serial oracle, for times.

@@ -76,6 +76,7 @@ void WriteProgramRace(const Trace& trace, traced::Trace& message) {
     race.set_max_wait_seconds(scenario.max_wait_seconds.value());
   }
   race.set_seed_offset(trace.gating.seed_offset);
+  race.set_timers_are_eager(trace.gating.timers == Timers::kEager);
   race.set_endless(trace.endless);
   race.set_starts_are_steps(trace.gating.starts);
   race.set_descriptions_are_steps(trace.gating.descriptions);
@@ -93,6 +94,7 @@ Result<std::optional<Trace>> DecodeTrace(std::string_view bytes) {
   const traced::ProgramRace& race = message.programs();
   Trace trace{.gating = {.starts = race.starts_are_steps(),
                          .descriptions = race.descriptions_are_steps(),
+                         .timers = race.timers_are_eager() ? Timers::kEager : Timers::kSending,
                          .seed_offset = race.seed_offset()},
               .endless = race.endless()};
   GROWLER_ASSIGN_OR_RETURN(trace.scenario, ReadScenario(message));

@@ -111,11 +111,34 @@ Status ActorGroup::AwaitQuiescence() {
       if (!trouble_ && !defers_starts_ && IsDue(member)) GROWLER_RETURN_IF_ERROR(Start(member, {}));
       if (!trouble_ && member.state == State::kAwake) LookAt(member, outlook);
     }
+    if (!trouble_ && !outlook.next && WakeFirstSleeper()) continue;
     if (trouble_ || !outlook.next) return {};
     if (outlook.sleeper != nullptr && !outlook.any_busy)
       outlook.sleeper->process->WakeAt(outlook.sleeper->deadline.value());
     GROWLER_RETURN_IF_ERROR(ListenUntil(*outlook.next));
   }
+}
+
+// If it is due before all that the others have to do, its sleep needs no step.
+bool ActorGroup::WakeFirstSleeper() {
+  const auto next_time_of = [this](const ActorState& member) {
+    if (member.is_asleep()) return member.deadline.value();
+    if (member.paused_at) return *member.paused_at + sim::kLongPauseSpan;
+    if (IsDue(member)) return StartTimeOf(member);
+    if (member.held.empty()) return Time::max();
+    return std::ranges::min_element(member.held, {}, &Held::sent_at)->sent_at;
+  };
+  ActorState& first = *std::ranges::min_element(members_, {}, next_time_of);
+  if (!first.is_asleep() || first.sleep_is_claimed) return false;
+  Wake(first);
+  return true;
+}
+
+void ActorGroup::Wake(ActorState& member) {
+  member.state = State::kAwake;
+  // A runtime may find that it woke a tick early, and sleep once more.
+  member.wakes_at = member.deadline.value() + Duration(3);
+  member.sleep_is_claimed = false;
 }
 
 void ActorGroup::LookAt(ActorState& member, Outlook& outlook) {
@@ -124,8 +147,11 @@ void ActorGroup::LookAt(ActorState& member, Outlook& outlook) {
   member.deadline = idle ? idle->deadline : std::nullopt;
   const bool is_busy = worker_.scenario().is_traced() && !idle;
   const bool is_certain = idle && !idle->spins && !idle->awaits_server;
-  const bool wakes = member.deadline && (!awaits_reply || member.deadline <= member.timers_until ||
-                                         member.deadline <= member.process->Now());
+  const bool sleeps = is_certain && idle->used_files && member.held.empty() && member.deadline &&
+                      member.deadline > member.wakes_at;
+  const bool wakes = member.deadline && !sleeps &&
+                     (!awaits_reply || member.deadline <= member.timers_until ||
+                      member.deadline <= member.process->Now());
   outlook.any_busy |= is_busy;
   // Its socket to that server is most likely just kept alive.
   if (const Clock::time_point answered = member.heard_at + kTimeForAServer;
@@ -135,7 +161,7 @@ void ActorGroup::LookAt(ActorState& member, Outlook& outlook) {
     outlook.sleeper = &member;
   }
 
-  const bool settles = !member.held.empty() && !is_busy && !wakes;
+  const bool settles = (sleeps || !member.held.empty()) && !is_busy && !wakes;
   Clock::time_point due = member.heard_at;
   if (!settles) due += worker_.scenario().timeout();
   if (settles && !is_certain) due += SettleTimeOf(member);

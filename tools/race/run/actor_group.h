@@ -15,7 +15,9 @@ namespace growler::race {
 inline constexpr ErrorCode kTimedOut = ErrorCode::kNoReply;
 
 // The actors of one run, as processes: it starts them, holds their requests, and knows when they
-// have settled. A traced actor with no request held sleeps on to its next by its own clock.
+// have settled. A traced actor with no request held sleeps on to its next by its own clock. But
+// one that has used files may be waiting for another's, and settles in a sleep that outlasts
+// theirs.
 class ActorGroup {
  public:
   struct Held {
@@ -52,10 +54,13 @@ class ActorGroup {
     std::optional<Time> deadline;      // Of its earliest wait, once it has settled.
     std::optional<Time> timers_until;  // While its timers run.
     std::optional<Time> paused_at;
+    std::optional<Time> wakes_at;   // Up to when it may finish its sleeps.
+    bool sleep_is_claimed = false;  // By a slot.
     bool has_stalled = false;
     bool spun = false;
     bool awaited_server = false;
 
+    [[nodiscard]] bool is_asleep() const { return state == State::kSettled && held.empty(); }
     [[nodiscard]] const std::string& name() const { return process->program().name; }
   };
 
@@ -85,6 +90,8 @@ class ActorGroup {
   }
   // `held` has been served, and is gone afterwards.
   static void Answer(ActorState& member, const Held& held, Time now);
+  // Ends the sleep of one that has settled in it.
+  static void Wake(ActorState& member);
   static void Kill(ActorState& member);
 
   // Up to when its timers may fire though it has a request held.
@@ -105,6 +112,7 @@ class ActorGroup {
     bool any_busy = false;
   };
 
+  bool WakeFirstSleeper();
   void LookAt(ActorState& member, Outlook& outlook);
   Status ListenUntil(Clock::time_point deadline);
   Status ListenTo(ActorState& member, const PollSet& poll_set);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 #include <memory>
@@ -34,6 +35,7 @@ struct Idleness {
   // With either of these, it only seems so.
   bool spins = false;
   bool awaits_server = false;
+  bool used_files = false;  // See Notice.
 };
 
 // A program and its endpoint. A round is one process, or one turn of a long-lived process.
@@ -59,6 +61,10 @@ class ActorProcess {
   // Ends the round by force, unless it is over.
   void Kill();
   [[nodiscard]] const std::optional<ExitInfo>& exit_info() const { return exit_info_; }
+
+  // Of the round under way.
+  [[nodiscard]] std::size_t output_size() const { return child_->output().size(); }
+  void CutOutput(std::size_t size) { child_->output().resize(std::min(size, output_size())); }
 
   void AddTo(PollSet& poll_set) const;
 

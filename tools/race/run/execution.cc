@@ -87,8 +87,8 @@ Result<Run> Play(ActorGroup& group, const Normalizer& normalizer, sim::Scheduler
   loop.log().details = worker.Rows();
   for (const auto& service : worker.services()) service->BeginRun(loop);
   run.changed_files = worker.WarehouseChanged();
-  RequestSlots slots(group, loop, normalizer, scheduler.enumerates() && !run.gating.idle_timers,
-                     run);
+  RequestSlots slots(group, loop, normalizer,
+                     scheduler.enumerates() && run.gating.timers == Timers::kSending, run);
   if (!group.trouble()) slots.AddMissing();
   loop.Run(kMaxSteps);
   run.log = loop.End();

@@ -29,6 +29,15 @@ struct SerialOrder {
   auto operator<=>(const SerialOrder&) const = default;
 };
 
+// Which of the timers that are due during a request an exhaustive search races with it. Most
+// runtimes have some that send nothing. But one of those may set a flag that the program reads
+// later.
+enum class Timers : std::uint8_t {
+  kSending,
+  kEager,  // None. Each fires as soon as it may.
+  kAll,
+};
+
 // What makes the steps of a run, besides the requests that any run holds.
 struct Gating {
   std::optional<SerialOrder> order;  // Without one, all actors race.
@@ -36,8 +45,7 @@ struct Gating {
   bool starts = false;
   // Once an actor changes a table, it matters when the others ask for its description.
   bool descriptions = false;
-  // Once a timer that sends nothing has changed what an actor does, it matters when that fires.
-  bool idle_timers = false;
+  Timers timers = Timers::kSending;
   // With each, the actors draw other random numbers.
   std::uint32_t seed_offset = 0;
 
@@ -56,13 +64,6 @@ struct ActorResult {
 // A program, such as "alice" or "the check", and something that Growler refused it.
 using RefusalsByProgram = std::set<std::pair<std::string, std::string>>;
 
-struct IdleTimers {
-  std::size_t actor;
-  std::uint64_t history;  // A hash of all that it had asked and heard by then.
-
-  auto operator<=>(const IdleTimers&) const = default;
-};
-
 inline Time CheckTimeAfter(Time end) {
   return std::chrono::ceil<std::chrono::seconds>(end + kLatency);
 }
@@ -77,8 +78,7 @@ struct Run : sim::RunResult {
   bool changed_tables = false;
   bool had_timers = false;  // Some actor had one set while its request was held.
   bool timed_out = false;   // It was dropped because a client gave up on a request that was held.
-  // Set if it was dropped because an actor's timers sent nothing.
-  std::optional<IdleTimers> idle_timers;
+  bool had_idle_timers = false;       // It was dropped because some sent nothing.
   std::set<std::string> spinners;     // The actors that were taken for idle, though they computed.
   std::set<std::string> clients;      // And those that were, though they awaited a server.
   std::set<std::string> expired;      // See Service.

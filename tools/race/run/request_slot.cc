@@ -7,8 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "core/base/split_mix.h"
-
 namespace growler::race {
 namespace {
 
@@ -26,7 +24,7 @@ constexpr Duration kLongStep = 1s;
 
 }  // namespace
 
-// One without a request starts its actor.
+// One without a request starts its actor, or ends its sleep.
 class RequestSlots::Slot final : public sim::Task {
  public:
   Slot(RequestSlots& owner, std::size_t actor, ActorGroup::Held* held)
@@ -36,7 +34,6 @@ class RequestSlots::Slot final : public sim::Task {
         clock_(group_.worker().clock()),
         member_(group_.members()[actor]),
         actor_(owner.actors_[actor]),
-        index_(actor),
         held_(held) {}
 
   bool TakeStep() override {
@@ -47,25 +44,30 @@ class RequestSlots::Slot final : public sim::Task {
     loop_.footprints().NoteRead(sim::Unstored("warehouse"));
     Hold(++actor_.steps);
     if (!owner_.GoesOn(group_.Listen())) return false;
-    const Next next = held_ == nullptr ? Start() : Serve();
+    const bool wakes = held_ == nullptr && member_.is_asleep();
+    const Next next = held_ != nullptr ? Serve() : wakes ? Wake() : Start();
     if (next == Next::kHalt) return false;
     owner_.NoteFiles();
     if (next == Next::kOtherRequest) held_ = owner_.Claim(member_);
+    const bool goes_on = held_ != nullptr || owner_.ClaimSleep(member_);
     owner_.AddMissing();
-    return held_ != nullptr;
+    return goes_on;
   }
 
   [[nodiscard]] const sim::PollTracker* polls() const override { return &actor_.polls; }
 
   [[nodiscard]] std::optional<Timing> timing() const override {
     if (member_.paused_at) return Timing{*member_.paused_at, true};
-    return Timing{held_ != nullptr ? held_->sent_at : group_.StartTimeOf(member_)};
+    if (held_ != nullptr) return Timing{held_->sent_at};
+    return Timing{member_.is_asleep() ? member_.deadline.value() : group_.StartTimeOf(member_)};
   }
 
  private:
   enum class Next : std::uint8_t { kSameRequest, kOtherRequest, kHalt };
 
   [[nodiscard]] bool is_traced() const { return group_.worker().scenario().is_traced(); }
+
+  [[nodiscard]] bool is_eager() const { return group_.gating().timers == Timers::kEager; }
 
   void Hold(int step_of_actor) const {
     constexpr int kStepsWatched = 5;
@@ -102,6 +104,27 @@ class RequestSlots::Slot final : public sim::Task {
     return Serve();
   }
 
+  // If it then only sleeps again, that was a poll, even if it has touched a lock file.
+  Next Wake() {
+    const Time before = clock_.Now();
+    const Time deadline = member_.deadline.value();
+    MoveClockTo(deadline);
+    member_.result.last_step = loop_.log().steps.size() - 1;
+    loop_.log().details.value().steps.back().call =
+        sim::SleepCall{deadline - member_.process->Now()};
+    member_.heard_at = Clock::now();
+    ActorGroup::Wake(member_);
+    member_.process->SetClock(clock_.Now());
+    if (!owner_.GoesOn(group_.AwaitQuiescence())) return Next::kHalt;
+    if (member_.is_asleep()) {
+      owner_.NoteFiles(/*is_progress=*/false);
+      actor_.polls.Note(loop_.log(), "sleep", "");
+    }
+    if (loop_.log().steps.back().polls == 0) NoteStepSince(before);
+    owner_.NotePolling();
+    return Next::kOtherRequest;
+  }
+
   Next Serve() {
     using enum sim::Anomaly;
     if (member_.state == ActorGroup::ActorState::State::kOver) return Deliver();
@@ -134,10 +157,11 @@ class RequestSlots::Slot final : public sim::Task {
     const bool polls_again =
         !actor_.polls.Polls(loop_.log()).empty() && held_->pending.request->name() == last_request_;
     if (polls_again || held_->had_timers || actor_.idle_timers == kMostIdleTimers || !is_due() ||
-        !loop_.injector().Timers()) {
+        (!is_eager() && !loop_.injector().Timers())) {
       return std::nullopt;
     }
     held_->had_timers = true;
+    const std::size_t printed = member_.process->output_size();
     for (const std::size_t before = member_.held.size(); is_due();) {
       if (!owner_.GoesOn(group_.RunTimers(member_, member_.deadline.value()))) return Next::kHalt;
       if (member_.held.size() == before && !owner_.NoteFiles()) continue;
@@ -148,9 +172,10 @@ class RequestSlots::Slot final : public sim::Task {
       return Next::kSameRequest;
     }
     ++actor_.idle_timers;
+    // They may report on the slow request, as they do in no serial order.
+    if (!group_.worker().scenario().has_check()) member_.process->CutOutput(printed);
     if (!owner_.drops_idle_timers_) return std::nullopt;
-    NoteInHistory(held_->pending.request->name());
-    owner_.run_.idle_timers = {index_, actor_.history};
+    owner_.run_.had_idle_timers = true;
     owner_.run_.dropped = "Its timers sent nothing.";
     loop_.Halt();
     return Next::kHalt;
@@ -173,10 +198,7 @@ class RequestSlots::Slot final : public sim::Task {
       const std::string key = request.PollKey(normalizer);
       actor_.polls.Note(loop_.log(), key, normalizer.Normalized(key) + reply);
     }
-    if (loop_.log().steps.back().polls == 0) {
-      NoteStepSince(before);
-      NoteInHistory(last_request_ + reply);
-    }
+    if (loop_.log().steps.back().polls == 0) NoteStepSince(before);
     owner_.NotePolling();
     if (in_flight_) return Next::kSameRequest;
     ActorGroup::Answer(member_, *held_, clock_.Now());
@@ -218,12 +240,9 @@ class RequestSlots::Slot final : public sim::Task {
     return has_waited_long ? 500ms : 3ms;
   }
 
-  void NoteInHistory(std::string_view text) {
-    actor_.history = SplitMix(actor_.history + std::hash<std::string_view>()(text)).Next();
-  }
-
   void NoteStepSince(Time before) {
-    if (is_traced() && clock_.Now() - before >= kLongStep) loop_.footprints().NoteClockMoved();
+    if (is_traced() && !is_eager() && clock_.Now() - before >= kLongStep)
+      loop_.footprints().NoteClockMoved();
   }
 
   void MoveClockTo(Time time) {
@@ -237,7 +256,6 @@ class RequestSlots::Slot final : public sim::Task {
   sim::VirtualClock& clock_;
   ActorGroup::ActorState& member_;
   Actor& actor_;
-  std::size_t index_;  // The actor's.
   ActorGroup::Held* held_;
   std::string last_request_;  // Its name.
   bool in_flight_ = false;
@@ -260,10 +278,20 @@ ActorGroup::Held* RequestSlots::Claim(ActorGroup::ActorState& member) {
   return first;
 }
 
+// While there is no request to race with, sleepers wake in the order of time, and without steps.
+bool RequestSlots::ClaimSleep(ActorGroup::ActorState& member) {
+  const auto has_step = [this](const ActorGroup::ActorState& each) {
+    return !each.held.empty() || group_.IsDue(each);
+  };
+  return member.is_asleep() && std::ranges::any_of(group_.members(), has_step) &&
+         !std::exchange(member.sleep_is_claimed, true);
+}
+
 void RequestSlots::AddMissing() {
   for (std::size_t actor = 0; actor < actors_.size(); ++actor) {
     ActorGroup::ActorState& member = group_.members()[actor];
     if (actors_[actor].slots == 0 && group_.IsDue(member)) Add(actor, nullptr);
+    if (ClaimSleep(member)) Add(actor, nullptr);
     while (ActorGroup::Held* held = Claim(member)) Add(actor, held);
   }
 }
@@ -284,10 +312,10 @@ bool RequestSlots::GoesOn(Status status) {
   return false;
 }
 
-bool RequestSlots::NoteFiles() {
+bool RequestSlots::NoteFiles(bool is_progress) {
   if (!group_.worker().WarehouseChanged()) return false;
   run_.changed_files = true;
-  loop_.NoteFileChanged();
+  if (is_progress) loop_.NoteFileChanged();
   loop_.footprints().NoteWrite(sim::Unstored("warehouse"));
   return true;
 }
@@ -299,7 +327,8 @@ void RequestSlots::NotePolling() {
   for (std::size_t actor = 0; all_poll && actor < actors_.size(); ++actor) {
     const ActorGroup::ActorState& member = group_.members()[actor];
     const bool has_request =
-        member.state != ActorGroup::ActorState::State::kOver && !member.held.empty();
+        member.is_asleep() ||
+        (member.state != ActorGroup::ActorState::State::kOver && !member.held.empty());
     all_poll = !group_.IsDue(member) && (!has_request || !actors_[actor].polls.Polls(log).empty());
   }
   const Scenario& scenario = group_.worker().scenario();

@@ -36,14 +36,14 @@ class RequestSlots {
     sim::PollTracker polls;
     int slots = 0;
     int steps = 0;
-    std::uint64_t history = 0;  // See IdleTimers.
-    int idle_timers = 0;        // How often its timers ran, and sent nothing.
+    int idle_timers = 0;  // How often its timers ran, and sent nothing.
   };
 
   ActorGroup::Held* Claim(ActorGroup::ActorState& member);
+  bool ClaimSleep(ActorGroup::ActorState& member);
   void Add(std::size_t actor, ActorGroup::Held* held);
   bool GoesOn(Status status);
-  bool NoteFiles();
+  bool NoteFiles(bool is_progress = true);
   void NotePolling();
 
   ActorGroup& group_;

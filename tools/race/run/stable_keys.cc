@@ -21,6 +21,14 @@ std::string KeyspaceOf(const std::string& key) {
 
 }  // namespace
 
+std::string_view NameInKey(std::string_view key) {
+  const std::size_t start =
+      engine::PrefixOf(0, engine::RecordKind::kItem, 0).size() + sizeof(std::uint64_t);  // A hash.
+  const bool is_item =
+      key.size() > start && key.starts_with(engine::PrefixOf(0, engine::RecordKind::kItem));
+  return is_item ? key.substr(start) : "";
+}
+
 StableKeys::StableKeys(const sim::Footprint& one, const sim::Footprint& other) {
   std::ranges::set_intersection(NamesIn(one), NamesIn(other), std::inserter(keys_, keys_.end()));
   for (const KeyRange& range : one.ranges) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "sim/search/exhaustive.h"
@@ -26,6 +27,9 @@ class StableKeys {
   std::set<std::string> keys_;
   std::set<std::pair<std::string, std::string>> ranges_;
 };
+
+// What the program gave for the key of an item. Empty for any other stored key.
+std::string_view NameInKey(std::string_view key);
 
 // Takes the plainest way, and adds up what its run touches.
 class RecordingScheduler final : public sim::Scheduler {

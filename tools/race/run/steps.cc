@@ -22,6 +22,7 @@ std::string OutlineOf(const sim::Log& log, std::size_t step) {
   const sim::Call& other = log.details.value().steps[step].call;
   if (std::holds_alternative<sim::StartCall>(other)) return actor + " starts";
   if (std::holds_alternative<sim::TimersCall>(other)) return actor + " has a timer fire";
+  if (std::holds_alternative<sim::SleepCall>(other)) return actor + " wakes";
   const std::vector<sim::Anomaly>& anomalies = log.steps[step].anomalies;
   if (anomalies.empty()) return actor + " deletes what has expired";
   return actor + (anomalies.front() == sim::Anomaly::kCrash ? " dies" : " stalls");
@@ -56,6 +57,22 @@ std::vector<std::string> OutlinesOf(const sim::Log& log) {
   outlines.reserve(log.steps.size());
   for (std::size_t step = 0; step < log.steps.size(); ++step)
     outlines.push_back(OutlineOf(log, step));
+  return outlines;
+}
+
+std::vector<std::string> OutlinesOf(const Run& run, const Scenario& scenario, std::size_t actor) {
+  const std::string& name = scenario.actors[actor].name;
+  std::vector<std::string> outlines;
+  for (std::size_t step = 0; step < run.log.steps.size(); ++step) {
+    const std::string& sender = run.log.actors[run.log.steps[step].actor];
+    const sim::PendingCall* call = CallIn(run.log, step);
+    if (call != nullptr && run.log.steps[step].polls == 0 &&
+        (sender == name || sender.starts_with(name + " #"))) {
+      outlines.push_back(Printable(fmt::format("{}: {}", name, call->Outline())));
+    }
+  }
+  if (const std::optional<ExitInfo>& exit_info = run.results[actor].exit_info)
+    outlines.push_back(fmt::format("{} exits with {}", name, exit_info->status));
   return outlines;
 }
 

@@ -18,5 +18,7 @@ struct StepWords {
 std::vector<StepWords> WordsOfSteps(const Run& run, const Normalizer& normalizer);
 
 std::vector<std::string> OutlinesOf(const sim::Log& log);
+// One actor's requests other than polls, whichever slot they had, and then its exit.
+std::vector<std::string> OutlinesOf(const Run& run, const Scenario& scenario, std::size_t actor);
 
 }  // namespace growler::race

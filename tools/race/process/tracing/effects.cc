@@ -57,7 +57,7 @@ std::string PathIn(const Tracee& tracee, const SystemCall& call, const PathArgum
 }
 
 FileUse UseOf(const std::string& path, bool only_reads, const SupervisorSettings& settings) {
-  if (path == settings.warehouse || path.starts_with(settings.warehouse + '/'))
+  if (IsInWarehouse(path, settings))
     return only_reads ? FileUse::kReadsState : FileUse::kChangesWarehouse;
   if (only_reads && IsRandomDevice(path)) return FileUse::kOpensRandom;
   if (only_reads) return path == settings.results_file ? FileUse::kReadsState : FileUse::kHarmless;
@@ -82,6 +82,18 @@ std::optional<FileUses> FileUsesOf(const Tracee& tracee, const SystemCall& call,
     if (use >= FileUse::kChangesWarehouse) uses->changed_paths.push_back(std::move(path));
   }
   return uses;
+}
+
+std::string PathOfStat(const Tracee& tracee, const SystemCall& call) {
+  const bool is_at = call.number() == SYS_newfstatat || call.number() == SYS_statx;
+  if (call.number() == SYS_fstat || (is_at && call.Int(0) >= 0 && tracee.ReadText(call[1]).empty()))
+    return tracee.Path("fd/" + std::to_string(call.Int(0)));
+  return PathIn(tracee, call, {call.number(), is_at ? 1U : 0U, is_at});
+}
+
+bool IsInWarehouse(std::string_view path, const SupervisorSettings& settings) {
+  const std::string& folder = settings.warehouse;
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
 }
 
 bool IsRandomDevice(std::string_view path) {

@@ -29,6 +29,10 @@ struct FileUses {
 std::optional<FileUses> FileUsesOf(const Tracee& tracee, const SystemCall& call,
                                    const SupervisorSettings& settings);
 
+// For one of kStatCalls. This process finds the same file there.
+std::string PathOfStat(const Tracee& tracee, const SystemCall& call);
+
+bool IsInWarehouse(std::string_view path, const SupervisorSettings& settings);
 bool IsRandomDevice(std::string_view path);
 
 // For a call of connect: whether it is to anything but the endpoint.

@@ -60,6 +60,18 @@ void VisitTimes(struct stat& status, const Visit& visit) {
 
 bool IsStat(const SystemCall& call) { return std::ranges::count(kStatCalls, call.number()) > 0; }
 
+// Any change moves the time of the last change of status. That of the last access is of no use.
+bool FileTimes::HasNewTimes(const std::string& path) const {
+  struct stat status{};
+  const auto is_new = [&] {
+    return HasTimes(status.st_mode) && NanosecondsOf(status.st_ctim) >= table_->start().real;
+  };
+  if (lstat(path.c_str(), &status) != 0) return false;
+  const bool is_link = S_ISLNK(status.st_mode);
+  if (is_new() && !path.starts_with("/proc/")) return true;
+  return is_link && stat(path.c_str(), &status) == 0 && is_new();
+}
+
 void FileTimes::NoteStart() {
   DateChanges();
   started_at_ = std::chrono::system_clock::now().time_since_epoch().count();
@@ -67,6 +79,11 @@ void FileTimes::NoteStart() {
 
 void FileTimes::NoteChange(const Tracee& tracee, const SystemCall& call, const std::string& path) {
   using namespace std::chrono_literals;
+  // It may be about to be renamed, with all that is in it.
+  for (auto inner = changing_.lower_bound(path + '/');
+       inner != changing_.end() && inner->starts_with(path + '/'); ++inner) {
+    Date(*inner, /*has_changed=*/true);
+  }
   std::error_code error;
   const std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
   for (const std::string& each : {path, target.native(), target.parent_path().native()}) {

@@ -22,6 +22,9 @@ class FileTimes {
   // Until some program has changed a file, stat is right as it is.
   [[nodiscard]] bool is_needed() const { return !changing_.empty() || table_->latest().real != 0; }
 
+  // Whether a stat of the path, or of the link there, may give a time since the race began.
+  [[nodiscard]] bool HasNewTimes(const std::string& path) const;
+
   // The command starts, or begins a round.
   void NoteStart();
   // Before a call that may change the file at that path.

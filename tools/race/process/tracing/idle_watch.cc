@@ -28,7 +28,7 @@ void IdleWatch::Begin(const Order& order) {
   order_ = order;
   // One that has just started may have connected already.
   if (std::exchange(requests_, order.requests) != order.requests && has_been_asked_)
-    has_connected_ = has_slept_ = false;
+    has_connected_ = has_slept_ = has_used_files_ = false;
   has_been_asked_ = true;
   reported_ = false;
   back_offs_ended_ = 0;
@@ -52,7 +52,7 @@ void IdleWatch::Reset() {
   order_.reset();
   outside_sockets_.clear();
   receive_timeouts_.clear();
-  has_woken_ = has_been_asked_ = has_connected_ = has_slept_ = false;
+  has_woken_ = has_been_asked_ = has_connected_ = has_slept_ = has_used_files_ = false;
 }
 
 void IdleWatch::Work() {
@@ -180,7 +180,7 @@ void IdleWatch::WhileIdle() {
   } else if (!holds_request) {
     deadline = HousekeepingDeadline();
   }
-  Report({.deadline = deadline}, holds_request || deadline != 0);
+  Report({.used_files = has_used_files_, .deadline = deadline}, holds_request || deadline != 0);
 }
 
 // With nothing else to wait for, the program may be waiting for that.

@@ -32,6 +32,8 @@ class IdleWatch {
   void NoteWait(Thread& thread, const TimedWait& wait);
   // Such a wait has ended before its deadline.
   void NoteWoken();
+  // It has looked at or changed a file that another command may use too.
+  void NoteFileUse() { has_used_files_ = true; }
   // These two name a socket as Tracee::Target does.
   void NoteOutsideSocket(std::string socket);
   void NoteReceiveTimeout(const std::string& socket, std::int64_t timeout);
@@ -77,7 +79,8 @@ class IdleWatch {
   bool has_woken_ = false;
   bool has_been_asked_ = false;
   std::uint64_t requests_ = 0;
-  // These two are since its last request.
+  // These three are since its last request.
+  bool has_used_files_ = false;
   bool has_connected_ = false;
   bool has_slept_ = false;
 

@@ -110,7 +110,13 @@ bool KernelTimers::AddTicks(pid_t process, int descriptor, std::int64_t serial,
   const auto found = proxies_.find(process);
   if (found == proxies_.end()) return false;
   const ProxyThread& proxy = found->second;
-  if (!HasSerial(proxy.tracee(), descriptor, serial)) return false;
+  if (!HasSerial(proxy.tracee(), descriptor, serial)) {  // It may have a duplicate.
+    const std::map<int, std::string> all = OpenDescriptors(proxy.tracee());
+    const auto duplicate = std::ranges::find_if(
+        all, [&](const auto& each) { return HasSerial(proxy.tracee(), each.first, serial); });
+    if (duplicate == all.end()) return false;
+    descriptor = duplicate->first;
+  }
   ticks += DescriptorField(proxy.tracee(), descriptor, "ticks:").value_or(0);
   return proxy.Call(stops_, SYS_ioctl,
                     {static_cast<std::uint64_t>(descriptor), kSetTicks, proxy.Pass(ticks)}) == 0;

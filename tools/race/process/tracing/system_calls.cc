@@ -25,16 +25,20 @@ void SystemCalls::OnEntry(Thread& thread) {
     return tracee.Resume();
   }
   if (IsStat(call)) {
-    if (!file_times_.is_needed()) return tracee.Resume();
+    if (!file_times_.is_needed() || !MayBeShared(tracee, call)) return tracee.Resume();
+    watch_.NoteFileUse();
     thread.entered = entered;
     return tracee.ResumeToExit();
   }
+  // These two only rule out a later template: a copy has another id, and would share the epoll.
+  if (call.number() == SYS_getpid || call.number() == SYS_epoll_create1)
+    return hooks_.fork(thread, call) ? void() : tracee.Resume();
   const std::optional<FileUses> uses = FileUsesOf(tracee, call, settings_);
   if (uses && uses->strongest == FileUse::kHarmless) return tracee.Resume();
   const bool opens_random = uses && uses->strongest == FileUse::kOpensRandom;
   if (!opens_random && (BeginsToStopAtStat(thread, call) || hooks_.fork(thread, call))) return;
 
-  if (uses) NoteChanges(tracee, call, *uses);
+  if (uses && !opens_random) NoteChanges(tracee, call, *uses);
   if (call.number() == SYS_read) file_times_.NoteStart();  // It waits for its next round.
   bool stops_at_exit = opens_random || call.number() == SYS_timer_create;
   if (const auto wait = TimedWait::Begin(tracee, call, page_, thread.wait)) {
@@ -52,6 +56,13 @@ void SystemCalls::OnEntry(Thread& thread) {
   tracee.ResumeToExit();
 }
 
+// Whether the file of a stat is in the warehouse or has changed in this race. Most are neither, and
+// a second stop costs more than to look.
+bool SystemCalls::MayBeShared(const Tracee& tracee, const SystemCall& call) const {
+  const std::string path = PathOfStat(tracee, call);
+  return IsInWarehouse(path, settings_) || file_times_.HasNewTimes(path);
+}
+
 // All that it has done so far could have been done in advance.
 bool SystemCalls::BeginsToStopAtStat(const Thread& thread, const SystemCall& call) {
   if (std::exchange(threads_.processes[thread.process].stops_at_stat, true)) return false;
@@ -61,6 +72,7 @@ bool SystemCalls::BeginsToStopAtStat(const Thread& thread, const SystemCall& cal
 }
 
 void SystemCalls::NoteChanges(const Tracee& tracee, const SystemCall& call, const FileUses& uses) {
+  watch_.NoteFileUse();
   if (uses.strongest == FileUse::kChangesWarehouse) page_.effects |= SharedPage::kInWarehouse;
   if (uses.strongest == FileUse::kChangesOutside) page_.effects |= SharedPage::kOutside;
   for (const std::string& path : uses.changed_paths) file_times_.NoteChange(tracee, call, path);

@@ -38,6 +38,7 @@ class SystemCalls {
   static void TimeOutReceive(Thread& thread);
 
  private:
+  [[nodiscard]] bool MayBeShared(const Tracee& tracee, const SystemCall& call) const;
   bool BeginsToStopAtStat(const Thread& thread, const SystemCall& call);
   void NoteChanges(const Tracee& tracee, const SystemCall& call, const FileUses& uses);
   bool ServeRandom(Thread& thread, SystemCall& call);
