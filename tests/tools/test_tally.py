@@ -23,6 +23,14 @@ def inner_script(steps):
     return f'step inner bash -c {shlex.quote(PREAMBLE + steps)} "$0"; '
 
 
+def at_once(first, last):
+    """Two steps overlap: `first` runs and ends after the other has begun, and then `last` runs."""
+    return (
+        f"mkfifo begun ended; late() {{ echo >begun; read -r <ended; {last}; }}; "
+        f"step late late & read -r <begun; step early {first}; echo >ended; wait; "
+    )
+
+
 SCRIPTS = {
     "all pass": (runner(PASSED, PASSED) + "test_case one true", "3 passed, 0 failed"),
     "skips": (runner(PASSED, SKIPPED, DISABLED), "2 skipped\n1 passed, 0 failed"),
@@ -37,6 +45,8 @@ SCRIPTS = {
         inner_script(runner(PASSED, FAILED, status=1)) + runner(PASSED),
         "2 passed, 1 failed",
     ),
+    "two fail at once": (at_once("false", "false"), "0 passed, 2 failed"),
+    "one of two fails": (at_once("false", "test_case one true"), "1 passed, 1 failed"),
 }
 
 

@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Runs the steps of a test script, and closes its output with "N passed, N failed".
 #
-# Each step adds a line, "PASSED FAILED SKIPPED NAME", to the file $GROWLER_TALLY. A script that
-# another one calls adds to its caller's file, and leaves the closing line to it.
+# Each step adds a line, "PASSED FAILED SKIPPED PATH NAME", to the file $GROWLER_TALLY. A script
+# that another one calls adds to its caller's file, and leaves the closing line to it. PATH is
+# $GROWLER_STEP, the ids of the enclosing steps, so that steps which run at once are told apart.
 
 # Call first. From then on, a command that fails outside a step ends the script and counts as failed.
 begin_tally() {
@@ -10,30 +11,35 @@ begin_tally() {
   if [[ -z ${GROWLER_TALLY-} ]]; then
     tally_owner=true
     GROWLER_TALLY=$(mktemp)
-    export GROWLER_TALLY
+    export GROWLER_TALLY GROWLER_STEP=/
   fi
-  tally_failures_before=$(tally_failures)
+  GROWLER_STEP+=$$/
+  tally_script=$GROWLER_STEP
+  tally_steps=0
   trap 'end_tally $?' EXIT
   trap 'exit 130' INT
   trap 'exit 143' TERM
 }
 
+# record 'PASSED FAILED SKIPPED' NAME
 record() {
-  echo "$*" >>"$GROWLER_TALLY"
+  echo "$1 $GROWLER_STEP $2" >>"$GROWLER_TALLY"
 }
 
-tally_failures() {
-  awk '{ failed += $2 } END { print failed + 0 }' "$GROWLER_TALLY"
+# has_failed PATH is true if that step, or one within it, has recorded a failure.
+has_failed() {
+  awk -v path="$1" '$2 > 0 && index($4, path) == 1 { found = 1 } END { exit !found }' \
+    "$GROWLER_TALLY"
 }
 
 # step NAME COMMAND... counts one failure if the command fails without having recorded any itself.
 # The script goes on either way. Bash ignores `set -e` inside the command.
 step() {
-  local name=$1 before
+  local name=$1
+  local -x GROWLER_STEP=$GROWLER_STEP$BASHPID.$((++tally_steps))/
   shift
   echo "== $name"
-  before=$(tally_failures)
-  "$@" || (($(tally_failures) > before)) || record 0 1 0 "$name"
+  "$@" || has_failed "$GROWLER_STEP" || record '0 1 0' "$name"
 }
 
 # test_case NAME COMMAND... is a step that is itself one test case.
@@ -42,7 +48,7 @@ test_case() {
 }
 
 record_success() {
-  "${@:2}" && record 1 0 0 "$1"
+  "${@:2}" && record '1 0 0' "$1"
 }
 
 # suite NAME REPORT COMMAND... is a step whose command lists its test cases in a JUnit XML report.
@@ -78,18 +84,18 @@ run_pytest() {
 }
 
 end_tally() {
-  local failures
-  (($1 == 0)) || record 0 1 0 "$0 stopped early"
-  failures=$(($(tally_failures) - tally_failures_before))
+  local status=0
+  (($1 == 0)) || record '0 1 0' "$0 stopped early"
+  ! has_failed "$tally_script" || status=1
   if $tally_owner; then
     awk '
       { passed += $1; failed += $2; skipped += $3 }
-      $2 > 0 { sub(/^[0-9]+ [0-9]+ [0-9]+ /, ""); print "FAILED: " $0 }
+      $2 > 0 { sub(/^[0-9]+ [0-9]+ [0-9]+ [^ ]+ /, ""); print "FAILED: " $0 }
       END {
         if (skipped) print skipped " skipped"
         printf "%d passed, %d failed\n", passed, failed
       }' "$GROWLER_TALLY"
     rm "$GROWLER_TALLY"
   fi
-  exit $((failures > 0))
+  exit "$status"
 }
