@@ -121,13 +121,19 @@ foreach source_and_header : generated
   generated_headers += source_and_header[1]
 endforeach
 
+# The sanitizers' builds would spend much of their time on the same few headers.
+precompiled = {'product': [], 'tests': []}
+if standalone and sanitized and compiler.get_id() == 'clang' and get_option('optimization') == '0'
+  subdir('tests/precompiled')
+endif
+
 objects = {}
 foreach name, sources : library_units + binary_units
   unit = static_library(
     name,
     [sources, generated_headers],
     include_directories: includes,
-    dependencies: [library_dependencies, binary_dependencies],
+    dependencies: [library_dependencies, binary_dependencies, precompiled['product']],
     override_options: as_one_unit + own_standard,
     build_by_default: false,
   )
@@ -164,11 +170,12 @@ if not standalone
 endif
 
 # Growler's own programs see the private headers too.
-growler_dep = declare_dependency(
+library_dep = declare_dependency(
   link_with: libgrowler,
   include_directories: includes,
   dependencies: library_dependencies,
 )
+growler_dep = declare_dependency(dependencies: [library_dep, precompiled['product']])
 
 fast_start_link_args = ['-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections']
 # Debian 12's mold takes this flag, and then links a binary that glibc will not load.

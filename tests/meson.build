@@ -1,4 +1,10 @@
-gtest = [dependency('gtest', main: true), dependency('gmock')]
+# What a GoogleTest program needs, in place of growler_dep.
+test_dependencies = [
+  library_dep,
+  dependency('gtest', main: true),
+  dependency('gmock'),
+  precompiled['tests'],
+]
 
 # Each folder adds one test program: its name, and its sources.
 suites = {}
@@ -25,14 +31,14 @@ foreach name, sources : suites
     name + '_test',
     sources,
     objects: suite_objects.get(name, []),
-    dependencies: [growler_dep, gtest, name in suite_objects ? binary_dependencies : []],
+    dependencies: [test_dependencies, name in suite_objects ? binary_dependencies : []],
     cpp_args: name == 'data_check' ? '-DGROWLER_FORMATS="@0@/formats"'.format(meson.current_source_dir()) : [],
     # The library is what must be optimised, and tests compile twice as fast without.
     override_options: as_one_unit + ['optimization=0'],
   )
   unit_tests += program
   # The slowest starts first, so that it does not end alone.
-  test(name, program, protocol: 'gtest', timeout: 600, priority: name == 'litmus' ? 1 : 0)
+  test(name, program, protocol: 'gtest', timeout: 600, priority: name == 'storage' ? 1 : 0)
 endforeach
 
 executable(

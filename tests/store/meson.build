@@ -19,6 +19,6 @@ suites += {'storage': files(
 executable(
   's3_files_test',
   's3_files_test.cc',
-  dependencies: [growler_dep, gtest],
+  dependencies: test_dependencies,
   override_options: ['optimization=0'],
 )

@@ -1,0 +1,1 @@
+#include "tests/precompiled/common.h"
