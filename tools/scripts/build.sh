@@ -27,9 +27,11 @@ configure_with_fuzzers() {
     -Db_sanitize=address,undefined -Db_lundef=false -Dcpp_args="$flags" "${@:3}"
 }
 
-# configure_sanitized DIRECTORY [OPTION...] is quick to compile.
+# configure_sanitized DIRECTORY [OPTION...] is quick to compile. The checks for null and misaligned
+# pointers would double the code, and ASan reports an access through null anyway.
 configure_sanitized() {
-  configure_with_fuzzers "$1" '' -Doptimization=0 "${@:2}"
+  local flags='-fno-sanitize=null,alignment -fsanitize-address-use-after-return=never'
+  configure_with_fuzzers "$1" "$flags" -Doptimization=0 "${@:2}"
 }
 
 # configure_campaign DIRECTORY is quick to run, and counts the lines that run.
@@ -47,6 +49,16 @@ configure_threads() {
 # compile DIRECTORY [TARGET...]. Silent when there is nothing to do.
 compile() {
   [[ $(ninja -n -C "$@") == *'no work to do'* ]] || ninja -j "$(nproc)" -C "$@" >&2
+}
+
+build_sanitized() {
+  configure_sanitized build-sanitized
+  compile build-sanitized growler fuzzers unit_tests
+}
+
+build_threads() {
+  configure_threads build-threads
+  compile build-threads growler
 }
 
 # install_if_changed MANIFEST DIRECTORY COMMAND... runs the command that installs what the manifest
