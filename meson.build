@@ -45,7 +45,7 @@ library_dependencies = [
   dependency('protobuf-lite', static: static),
   dependency('rocksdb', static: static),
   dependency('zlib', static: static),
-  dependency('libmd', static: static),
+  dependency('libcrypto', static: static),
   # This brings Boost's header libraries too: Asio, Beast, JSON, Locale, Regex and others.
   dependency('boost', version: '>=1.81', modules: ['url'], static: static),
 ]
@@ -97,6 +97,7 @@ subdir('core/expression')
 subdir('core/partiql')
 subdir('core/engine')
 subdir('core/wire')
+subdir('core/s3')
 subdir('core/catalog')
 subdir('core/lake')
 subdir('core/discovery')
@@ -222,7 +223,7 @@ if arrow.found()
 endif
 
 install_subdir('include/growler', install_dir: get_option('includedir'))
-required_packages = ['rocksdb', 'protobuf-lite', 'zlib', 'snappy', 'libzstd', 'libmd']
+required_packages = ['rocksdb', 'protobuf-lite', 'zlib', 'snappy', 'libzstd', 'libcrypto', 'expat']
 # By name, so that a program links the system's shared libraries and not this build's archives.
 import('pkgconfig').generate(
   name: 'growler',

@@ -8,10 +8,10 @@
 #include <fmt/format.h>
 
 #include "core/base/check.h"
+#include "core/base/hashes.h"
 #include "core/base/text.h"
 #include "fuzz/support/target.h"
 #include "store/seeded_env.h"
-#include "tools/server/sha256.h"
 #include "tools/server/sigv4.h"
 
 void growler::fuzz::Try(std::string_view input) {
@@ -21,7 +21,7 @@ void growler::fuzz::Try(std::string_view input) {
   const auto add_header = [&](std::string_view name) { request.AddHeader(name, next_line()); };
   add_header("X-Amz-Date");
   add_header("Authorization");
-  const std::string secret_key = Sha256(request.headers);
+  const std::string secret_key = Sha256::Of(request.headers);
   while (!input.empty()) add_header(next_line());
 
   const Result<Authorization> parsed = ParseAuthorization(request.Header("Authorization"));
@@ -34,7 +34,7 @@ void growler::fuzz::Try(std::string_view input) {
   }
 
   constexpr std::array<std::string_view, 1> kHeadersToSign{"x-amz-target"};
-  const SigningRules rules{"dynamodb", CanonicalPathOf(request.target), HexOf(Sha256("")),
+  const SigningRules rules{"dynamodb", CanonicalPathOf(request.target), HexOf(Sha256::Of("")),
                            kHeadersToSign};
   GROWLER_CHECK(rules.canonical_path.starts_with('/'));
   const auto error = VerifySignature(request, rules, secret_key, SeededEnv::kStart);

@@ -5,10 +5,12 @@
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <variant>
 
 #include "core/base/check.h"
 #include "sim/search/sampling.h"
 #include "sim/services/dynamodb/dynamo_call.h"
+#include "sim/services/s3/s3_call.h"
 
 namespace growler::sim {
 namespace {
@@ -24,7 +26,8 @@ RandomScheduler::Odds OddsOf(const ChaosOptions& options) {
   constexpr std::uint64_t kViewsAreLikelier = 8;
   RandomScheduler::Odds odds{};
   odds.fill(options.odds);
-  for (const Fault fault : {Fault::kStaleRead, Fault::kIndexLag, Fault::kSlowTransaction}) {
+  for (const Fault fault : {Fault::kStaleRead, Fault::kIndexLag, Fault::kSlowTransaction,
+                            Fault::kWriteConflict, Fault::kShortPage}) {
     odds.at(static_cast<std::size_t>(fault)) =
         std::max<std::uint64_t>(1, options.odds / kViewsAreLikelier);
   }
@@ -50,14 +53,16 @@ class Clock final : public Env {
 
 class RealTimeChaos final : public Chaos {
  public:
-  RealTimeChaos(const Storage& storage, std::unique_ptr<Clock> clock,
+  RealTimeChaos(Storage& storage, Env& env, std::uint32_t database_id, std::unique_ptr<Clock> clock,
                 std::unique_ptr<engine::Engine> engine, ChaosOptions options)
       : clock_(std::move(clock)),
         engine_(std::move(engine)),
+        objects_(storage, env, database_id),
         options_(std::move(options)),
         scheduler_(0, {}),
         injector_(scheduler_, options_.plan),
-        dynamo_(*engine_, storage, *clock_, injector_, footprints_) {
+        dynamo_(*engine_, storage, *clock_, injector_, footprints_),
+        s3_(objects_, storage, *clock_, injector_, footprints_) {
     dynamo_.StoreTransactionsWhole();
   }
 
@@ -65,29 +70,29 @@ class RealTimeChaos final : public Chaos {
 
   Result<Response> Attempt(const Request& request, std::string_view invocation) override {
     std::unique_lock lock(mutex_);
-    const auto outage = std::ranges::find(outages_, invocation, &Outage::invocation);
-    if (outage != outages_.end()) return Failure(outage->error);
-    LandWhatIsDue();
-    const std::uint64_t number = ++requests_;
-    dynamo_.Settle(clock_->Now() - kLongestLag);
+    if (const auto* error = FindOutage<Error>(invocation)) return Failure(*error);
     DynamoCall call(dynamo_, request);
-    Step(number, 0, OperationOf(request), call);
-    if (call.state() == PendingCall::State::kLate) {
-      const std::uint64_t overtakers = SplitMix(SeedOf(number, 1)).Below(kMaxOvertakers + 1);
-      late_.push_back({call.Clone(), OperationOf(request), number, number + overtakers,
-                       clock_->Now() + kLongestLag});
-    } else if (call.state() == PendingCall::State::kInFlight) {
-      lock.unlock();
-      clock_->Sleep(kSlowCall);
-      lock.lock();
-      Step(number, 1, OperationOf(request), call);
-    } else if (call.state() == PendingCall::State::kOutage && !invocation.empty() &&
-               !call.reply()) {
-      if (outages_.size() == kMaxOutages) outages_.pop_back();
-      outages_.push_front({std::string(invocation), call.reply().error()});
-    }
+    Deliver(OperationOf(request), call, lock);
+    if (call.state() == PendingCall::State::kOutage && !call.reply())
+      NoteOutage({std::string(invocation), call.reply().error()});
     return std::move(call.reply());
   }
+
+  HttpResponse Answer(s3::Request request, s3::Payload payload,
+                      std::string_view invocation) override {
+    std::unique_lock lock(mutex_);
+    if (const auto* response = FindOutage<HttpResponse>(invocation)) return *response;
+    const std::string_view operation = NameOf(request.operation);
+    s3_.Settle(clock_->Random());
+    S3Call call(
+        s3_, std::make_shared<const S3Message>(S3Message{std::move(request), std::move(payload)}));
+    Deliver(operation, call, lock);
+    if (call.state() == PendingCall::State::kOutage)
+      NoteOutage({std::string(invocation), call.Response()});
+    return call.Response();
+  }
+
+  s3::ObjectStore& objects() override { return objects_; }
 
   Result<bool> Maintain(engine::Engine::Pace pace) override {
     const std::lock_guard lock(mutex_);
@@ -106,8 +111,38 @@ class RealTimeChaos final : public Chaos {
 
   struct Outage {
     std::string invocation;
-    Error error;
+    std::variant<Error, HttpResponse> reply;  // DynamoDB's, or S3's.
   };
+
+  template <typename Reply>
+  const Reply* FindOutage(std::string_view invocation) const {
+    const auto outage = std::ranges::find(outages_, invocation, &Outage::invocation);
+    return outage == outages_.end() ? nullptr : std::get_if<Reply>(&outage->reply);
+  }
+
+  void NoteOutage(Outage outage) {
+    if (outage.invocation.empty()) return;
+    if (outages_.size() == kMaxOutages) outages_.pop_back();
+    outages_.push_front(std::move(outage));
+  }
+
+  // Takes the call as far as its sender sees it.
+  void Deliver(std::string_view operation, PendingCall& call, std::unique_lock<std::mutex>& lock) {
+    LandWhatIsDue();
+    const std::uint64_t number = ++requests_;
+    dynamo_.Settle(clock_->Now() - kLongestLag);
+    Step(number, 0, operation, call);
+    if (call.state() == PendingCall::State::kLate) {
+      const std::uint64_t overtakers = SplitMix(SeedOf(number, 1)).Below(kMaxOvertakers + 1);
+      late_.push_back(
+          {call.Clone(), operation, number, number + overtakers, clock_->Now() + kLongestLag});
+    } else if (call.state() == PendingCall::State::kInFlight) {
+      lock.unlock();
+      clock_->Sleep(kSlowCall);
+      lock.lock();
+      Step(number, 1, operation, call);
+    }
+  }
 
   [[nodiscard]] std::uint64_t SeedOf(std::uint64_t request, std::uint64_t step) const {
     return SplitMix(SplitMix(options_.seed).Next() + (request << 2) + step).Next();
@@ -140,12 +175,14 @@ class RealTimeChaos final : public Chaos {
 
   std::unique_ptr<Clock> clock_;
   std::unique_ptr<engine::Engine> engine_;
+  s3::ObjectStore objects_;
   ChaosOptions options_;
-  std::mutex mutex_;  // Guards the rest, and makes the simulated DynamoDB the engine's only user.
+  std::mutex mutex_;  // Guards the rest, and makes the simulated services the only writers.
   RandomScheduler scheduler_;
   FaultInjector injector_;
   FootprintRecorder footprints_;
   SimulatedDynamo dynamo_;
+  SimulatedS3 s3_;
   std::uint64_t requests_ = 0;
   std::list<Late> late_;
   std::list<Outage> outages_;  // The latest first.
@@ -159,7 +196,7 @@ Result<std::unique_ptr<Chaos>> Chaos::Open(Storage& storage, Env& env, std::uint
   GROWLER_ASSIGN_OR_RETURN(auto engine, engine::Engine::Open(storage, *clock, database_id));
   GROWLER_RETURN_IF_ERROR(engine->SettleImport());  // The fault model does not use Call.
   return std::unique_ptr<Chaos>(std::make_unique<RealTimeChaos>(
-      storage, std::move(clock), std::move(engine), std::move(options)));
+      storage, env, database_id, std::move(clock), std::move(engine), std::move(options)));
 }
 
 }  // namespace growler::sim

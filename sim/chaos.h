@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/engine/engine.h"
+#include "core/s3/object_store.h"
 #include "sim/search/sampling.h"
 
 namespace growler::sim {
@@ -24,7 +25,7 @@ struct ChaosOptions {
 // gives kNoReply where its client should hear nothing.
 //
 // The faults of a request follow from the seed and its place in the order of arrival.
-class Chaos : public Dynamo {
+class Chaos : public Dynamo, public s3::Service {
  public:
   // `storage` and `env` must outlive it.
   static Result<std::unique_ptr<Chaos>> Open(Storage& storage, Env& env, std::uint32_t database_id,
@@ -32,6 +33,9 @@ class Chaos : public Dynamo {
 
   // As Call. `invocation` is what an SDK's attempts at one call have in common, if it says.
   virtual Result<Response> Attempt(const Request& request, std::string_view invocation) = 0;
+
+  // For staging bodies, and for what no fault is to meet.
+  virtual s3::ObjectStore& objects() = 0;
 
   // The engine's. No call may be running, since a slow one has planned its writes already.
   virtual Result<bool> Maintain(engine::Engine::Pace pace) = 0;

@@ -53,6 +53,11 @@ sim_sources = files(
   'services/dynamodb/simulated_dynamo.cc',
   'services/dynamodb/tracked_engine.cc',
   'services/dynamodb/weak_reads.cc',
+  'services/s3/file_call.cc',
+  'services/s3/object_rows.cc',
+  'services/s3/s3_call.cc',
+  'services/s3/s3_text.cc',
+  'services/s3/simulated_s3.cc',
   'services/transport.cc',
 )
 

@@ -6,6 +6,8 @@
 #include "core/base/check.h"
 #include "core/engine/storage/epoch_store.h"
 #include "core/engine/storage/key_layout.h"
+#include "core/s3/integrity_check.h"
+#include "core/s3/storage/layout.h"
 #include "store/host_records.h"
 #include "store/rocksdb/rocksdb_storage.h"
 #include "store/snapshot_view.h"
@@ -26,16 +28,20 @@ Status RefuseAnyIn(const StorageReader& storage, const KeyRange& range, Integrit
   return {};
 }
 
-// What a snapshot covers: the engine's records and the clock.
+// What a snapshot covers: the engine's records, S3's and the clock.
 Status CheckContents(const StorageReader& storage, std::uint32_t id, IntegrityCheck& integrity) {
   using engine::PrefixOf;
   using engine::RecordKind;
   GROWLER_RETURN_IF_ERROR(engine::CheckDatabase(storage, id, integrity));
+  GROWLER_RETURN_IF_ERROR(s3::CheckObjects(storage, id, integrity));
   const std::string clock = HostPrefix(id, HostRecord::kClock);
   if (!LoadNumber<std::int64_t>(storage, clock)) integrity.AddProblem("the clock cannot be read");
   GROWLER_RETURN_IF_ERROR(
       RefuseAnyIn(storage, {DatabasePrefix(id), PrefixOf(id, RecordKind::kCounters)}, integrity));
-  return RefuseAnyIn(storage, {engine::EpochsKey(id) + '\0', clock}, integrity);
+  const KeyRange objects = s3::Layout(id).All();
+  GROWLER_RETURN_IF_ERROR(
+      RefuseAnyIn(storage, {engine::EpochsKey(id) + '\0', objects.begin}, integrity));
+  return RefuseAnyIn(storage, {objects.end, clock}, integrity);
 }
 
 Status CheckSnapshots(const StorageReader& storage, std::uint32_t id, DataCheck& check) {

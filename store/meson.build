@@ -3,6 +3,7 @@ store_sources = files(
   'arrow/parquet_format.cc',
   'aws/aws_profile.cc',
   'aws/aws_settings.cc',
+  'aws/create_object.cc',
   'aws/credentials_provider.cc',
   'aws/remote_dynamo.cc',
   'aws/s3_files.cc',
@@ -12,6 +13,7 @@ store_sources = files(
   'http/confluent_registry.cc',
   'http/curl.cc',
   'http/http_client.cc',
+  'memory/large_value.cc',
   'memory/memory_files.cc',
   'memory/memory_storage.cc',
   'memory/memory_tree.cc',
@@ -21,6 +23,7 @@ store_sources = files(
   'os/local_files.cc',
   'os/local_path.cc',
   'os/paths.cc',
+  'os/spill_file.cc',
   'os/system_env.cc',
 )
 # Apart, so that a program that only calls a remote server links neither RocksDB nor the engine.

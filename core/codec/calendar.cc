@@ -1,5 +1,6 @@
 #include "core/codec/calendar.h"
 
+#include <array>
 #include <chrono>
 #include <locale>
 #include <sstream>
@@ -119,6 +120,31 @@ std::optional<std::chrono::sys_seconds> ParseTime(const char* format, std::strin
   if (!date::from_stream(stream, format, time) || FormatTime(format, time) != text)
     return std::nullopt;
   return time;
+}
+
+// FormatTime would take a third of the time of a GetObject.
+std::string FormatHttpDate(std::chrono::sys_seconds time) {
+  constexpr std::array kDays{"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
+  constexpr std::array kMonths{"Jan", "Feb", "Mar", "Apr", "May", "Jun",
+                               "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
+  const auto day = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day date(day);
+  const std::chrono::hh_mm_ss clock(time - day);
+  return fmt::format(
+      "{}, {:02} {} {:04} {:02}:{:02}:{:02} GMT", kDays.at(std::chrono::weekday(day).c_encoding()),
+      static_cast<unsigned>(date.day()), kMonths.at(static_cast<unsigned>(date.month()) - 1),
+      static_cast<int>(date.year()), clock.hours().count(), clock.minutes().count(),
+      clock.seconds().count());
+}
+
+std::optional<std::chrono::sys_seconds> ParseHttpDate(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  for (const char* format : {"%a, %d %b %Y %T", "%A, %d-%b-%y %T", "%a %b %n%d %T %Y"}) {
+    std::istringstream stream{std::string(text)};
+    stream.imbue(std::locale::classic());
+    if (std::chrono::sys_seconds time; date::from_stream(stream, format, time)) return time;
+  }
+  return std::nullopt;
 }
 
 std::optional<std::int64_t> ParseMoment(std::string_view text, MomentKind kind) {

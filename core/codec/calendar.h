@@ -17,6 +17,11 @@ std::string FormatTime(const char* format, Time time);
 // Takes only what FormatTime would give.
 std::optional<std::chrono::sys_seconds> ParseTime(const char* format, std::string_view text);
 
+// As in "Thu, 01 Jan 2026 00:00:00 GMT".
+std::string FormatHttpDate(std::chrono::sys_seconds time);
+// Also the two older forms of RFC 9110, and a day of one digit, as Java writes it.
+std::optional<std::chrono::sys_seconds> ParseHttpDate(std::string_view text);
+
 // The cells of tables, in ISO 8601. A date counts days from 1970, and the others microseconds.
 enum class MomentKind : std::uint8_t { kDate, kTime, kTimestamp, kTimestampTz };
 

@@ -1,10 +1,17 @@
 #include "core/codec/http.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "core/base/check.h"
 #include "core/base/text.h"
 
 namespace growler {
+
+bool IsHeaderValue(std::string_view text) {
+  return std::ranges::none_of(
+      text, [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte == '\x7f'; });
+}
 
 std::string_view HttpRequest::Header(std::string_view name) const {
   const char* next = headers.data();
@@ -14,6 +21,15 @@ std::string_view HttpRequest::Header(std::string_view name) const {
       return {next + size.name, size.value};
     }
     next += size.name + size.value;
+  }
+  return {};
+}
+
+Status HttpResponse::ReadSource() {
+  for (const auto rest = std::exchange(source, nullptr); rest && body.size() < rest->size();) {
+    GROWLER_ASSIGN_OR_RETURN(std::string piece, rest->Next());
+    GROWLER_CHECK(!piece.empty());
+    body.empty() ? body = std::move(piece) : body += piece;
   }
   return {};
 }

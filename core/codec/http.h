@@ -2,14 +2,46 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/base/units.h"
+#include "growler/result.h"
 
 namespace growler {
+
+// The body of a request that is handled before that has come.
+class BodyStream {
+ public:
+  struct Piece {
+    std::string bytes;
+    bool is_last = false;
+  };
+  using Receive = std::function<void(Result<Piece>)>;
+
+  virtual ~BodyStream() = default;
+
+  // From any thread, until a piece is the last or an error, and one call at a time. `receive` must
+  // not wait long.
+  virtual void Read(Receive receive) = 0;
+};
+
+// The body of a response that is read as it is sent.
+class BodySource {
+ public:
+  virtual ~BodySource() = default;
+
+  [[nodiscard]] virtual std::uint64_t size() const = 0;
+  // Empty after the last piece.
+  virtual Result<std::string> Next() = 0;
+};
+
+// Whether it has no character that would end a header.
+bool IsHeaderValue(std::string_view text);
 
 struct HttpRequest {
   struct HeaderSize {
@@ -24,6 +56,7 @@ struct HttpRequest {
   std::string body;
   std::string headers;  // Each name and then its value, with nothing between them.
   std::vector<HeaderSize> header_sizes;
+  BodyStream* stream = nullptr;  // In the place of `body`, for a service that asks for it.
 
   void AddHeader(std::string_view name, std::string_view value) {
     headers.append(name).append(value);
@@ -50,7 +83,15 @@ struct HttpResponse {
   int status = 200;
   std::string headers;  // A line "Name: value\r\n" for each.
   std::string body;
-  bool hang_up = false;  // Send nothing, and close the connection.
+  bool hang_up = false;                // Send nothing, and close the connection.
+  std::shared_ptr<BodySource> source;  // In the place of `body`.
+
+  void AddHeader(std::string_view name, std::string_view value) {
+    headers.append(name).append(": ").append(value).append("\r\n");
+  }
+  [[nodiscard]] std::uint64_t body_size() const { return source ? source->size() : body.size(); }
+  // Moves all of the source, if there is one, into `body`.
+  Status ReadSource();
 
   // The value of the first header of that name, in any letter case.
   [[nodiscard]] std::optional<std::string_view> Header(std::string_view name) const;

@@ -12,17 +12,14 @@
 
 namespace growler {
 
-namespace {
-
 Result<std::string> PercentDecode(std::string_view text) {
+  if (text.find_first_of("%+") == std::string_view::npos) return std::string(text);
   const auto encoded = boost::urls::make_pct_string_view(text);
   if (!encoded) return Fail(ErrorCode::kSerialization, "The URL has a bad % escape in {:?}", text);
   boost::urls::encoding_opts options;
   options.space_as_plus = true;
   return encoded->decode(options);
 }
-
-}  // namespace
 
 std::string PercentEncode(std::string_view text) {
   return boost::urls::encode(text, boost::urls::unreserved_chars);

@@ -15,9 +15,12 @@ std::string PercentEncode(std::string_view text);
 // All but the bytes that `keep` is true for, and always the percent sign.
 std::string PercentEncode(std::string_view text, bool (*keep)(char));
 
+// Java writes a space as "+", so that is how it is read.
+Result<std::string> PercentDecode(std::string_view text);
+
 // A request's path and query.
 struct Target {
-  // Decodes them. Java writes a space as "+", so that is how it is read.
+  // Decodes them.
   static Result<Target> Parse(std::string_view text);
   // Only cuts the text at every slash, for routes that take no escapes and no query.
   static Target Verbatim(std::string_view text);

@@ -20,6 +20,8 @@ struct IntegrityCheck {
   std::uint64_t items = 0;  // Of tables and of backups.
   std::uint64_t index_entries = 0;
   std::uint64_t log_records = 0;
+  std::uint64_t buckets = 0;
+  std::uint64_t objects = 0;
   // Work that a stop or a crash interrupted, and that the next start finishes or undoes.
   std::vector<std::string> unfinished;
   std::uint64_t problem_count = 0;

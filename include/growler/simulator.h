@@ -34,6 +34,9 @@ enum class Fault : std::uint8_t {
   kLongPause,
   // One call fails until its SDK gives up. It is in AllFaults().
   kOutage,
+  // These are S3's, and in AllFaults().
+  kWriteConflict,
+  kShortPage,
 };
 
 using Faults = std::set<Fault>;

@@ -2,7 +2,6 @@
 
 #include <exception>
 #include <optional>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -109,22 +108,23 @@ class FiberActor final : public Task,
     for (int attempt = 1;; ++attempt) {
       DynamoCall call(context_.dynamo, request);
       if (!Attempt(call, /*resent=*/attempt > 1)) return RunIsOver();
-      if (sdk_ == Sdk::kNone || attempt == kSdkAttempts || !Resends(call))
+      if (sdk_ == Sdk::kNone || attempt == kSdkAttempts || !Resends(call, call.wrote()))
         return std::move(call.reply());
     }
   }
 
   // Resending what did nothing is only a delay, so such an error stands for the SDK's last. Where
   // the request may have done something, both ways are tried.
-  bool Resends(const PendingCall& call) {
+  bool Resends(const PendingCall& call, bool applied) {
     if (call.state() == CallState::kAnswered || call.state() == CallState::kOutage) return false;
     if (call.state() == CallState::kReplyLost) return true;
-    const bool same_as_lost_reply = call.wrote() && context_.loop.injector().Has(Fault::kLostReply);
+    const bool same_as_lost_reply = applied && context_.loop.injector().Has(Fault::kLostReply);
     return !same_as_lost_reply && context_.loop.injector().Detail(2) == 1;
   }
 
   // False once the run is over.
-  bool Attempt(DynamoCall& call, bool resent) {
+  template <typename Call>
+  bool Attempt(Call& call, bool resent) {
     do {
       if (!AwaitTurn()) return false;
       context_.loop.Deliver(call, resent);
@@ -154,53 +154,36 @@ class FiberActor final : public Task,
     polls_.Note(context_.loop.log(), request_key, std::string(request_key).append(reply));
   }
 
-  static std::string TextOf(const Result<std::string>& read) { return read.value_or("no file"); }
-  static std::string TextOf(const Result<std::vector<std::string>>& listed) {
-    return listed ? fmt::to_string(fmt::join(*listed, " ")) : "";
-  }
-  static std::string TextOf(const Status& /*failed*/) { return ""; }
-
   Result<std::string> Read(std::string_view url) override {
-    return FileStep(FileCall::Kind::kRead, url, [&](Files& files) { return files.Read(url); });
+    GROWLER_ASSIGN_OR_RETURN(auto contents, SendAsSdk(FileCall::Kind::kRead, url));
+    return std::move(contents.front());
   }
   Status Create(std::string_view url, std::string_view contents) override {
-    return FileStep(FileCall::Kind::kCreate, url,
-                    [&](Files& files) { return files.Create(url, contents); });
+    GROWLER_RETURN_IF_ERROR(SendAsSdk(FileCall::Kind::kCreate, url, contents));
+    return {};
   }
   Result<std::vector<std::string>> List(std::string_view folder) override {
-    return FileStep(FileCall::Kind::kList, folder,
-                    [&](Files& files) { return files.List(folder); });
+    return SendAsSdk(FileCall::Kind::kList, folder);
   }
   Status Delete(std::string_view url) override {
-    return FileStep(FileCall::Kind::kDelete, url, [&](Files& files) {
-      if (context_.file_deleted) context_.file_deleted(url);
-      return files.Delete(url);
-    });
+    GROWLER_RETURN_IF_ERROR(SendAsSdk(FileCall::Kind::kDelete, url));
+    return {};
   }
 
-  template <typename Action>
-  std::invoke_result_t<Action, Files&> FileStep(FileCall::Kind kind, std::string_view url,
-                                                Action action) {
-    if (!AwaitTurn()) return RunIsOver();
-    auto result = action(context_.backend.files);
-    if (Footprint* footprint = context_.loop.footprints().current()) {
-      const std::string name = FileName(url);
-      if (kind == FileCall::Kind::kList) {
-        footprint->ranges.push_back(KeyRange::WithPrefix(name));
-      } else {
-        (kind == FileCall::Kind::kRead ? footprint->reads : footprint->writes).push_back(name);
-      }
+  FileCall::Reply SendAsSdk(FileCall::Kind kind, std::string_view url,
+                            std::string_view contents = "") {
+    for (int attempt = 1;; ++attempt) {
+      FileCall call(context_.files, kind, url, contents, /*resent=*/attempt > 1);
+      if (!Attempt(call, /*resent=*/attempt > 1)) return RunIsOver();
+      if (sdk_ == Sdk::kNone || attempt == kSdkAttempts || !Resends(call, call.changed_file()))
+        return std::move(call.reply());
     }
-    const bool wrote =
-        result && (kind == FileCall::Kind::kCreate || kind == FileCall::Kind::kDelete);
-    if (wrote) context_.loop.NoteFileChanged();
-    if (!wrote && context_.loop.footprints().current() != nullptr) NoteRequest(url, TextOf(result));
-    if (context_.loop.log().details) {
-      FileCall call{.kind = kind, .url = std::string(url)};
-      if (!result) call.error = result.error().code;
-      context_.loop.log().details->steps.back().call = std::move(call);
-    }
-    return result;
+  }
+
+  void NoteReply(FileCall& call) {
+    if (call.changed_file() || context_.loop.footprints().current() == nullptr) return;
+    NoteRequest(call.Outline(), call.reply() ? fmt::to_string(fmt::join(*call.reply(), " "))
+                                             : call.reply().error().message);
   }
 
   Time Now() override {

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <functional>
-#include <string_view>
-
 #include "sim/actors/world.h"
 #include "sim/runtime/step_loop.h"
 #include "sim/services/dynamodb/simulated_dynamo.h"
+#include "sim/services/s3/file_call.h"
 
 namespace growler::sim {
 
@@ -19,10 +17,10 @@ struct RunContext {
   Backend backend;
   StepLoop loop;
   SimulatedDynamo dynamo;
+  SimulatedFiles files{backend.files, loop};
   // Whether Now() is a step, so that time can pass on either side of it. That makes runs longer,
   // and matters little to code which takes no decision by the clock.
   bool clock_reads_wait = false;
-  std::function<void(std::string_view url)> file_deleted;
 };
 
 }  // namespace growler::sim

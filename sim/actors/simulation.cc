@@ -19,7 +19,7 @@ Simulation::Simulation(Backend backend, Scheduler& scheduler, const FaultPlan& p
 
 void Simulation::Watch(Hooks hooks) {
   item_changed_ = std::move(hooks.item_changed);
-  context_.file_deleted = std::move(hooks.file_deleted);
+  context_.files.on_delete = std::move(hooks.file_deleted);
   if (!hooks.settled) return;
   context_.loop.OnChange([this, settled = std::move(hooks.settled)] {
     footprints().NoteWrite(Unstored("everything"));

@@ -25,6 +25,8 @@ std::string Numbered(char prefix, const std::string& text, auto& numbers) {
 
 Vocabulary PlainVocabulary(const DetailedLog& details) {
   const auto name_item = [&details](std::string_view table, const Item& item) {
+    if (table.starts_with(kBucketScheme))
+      return fmt::format("{}/{}", table, *item.Find<std::string>(kObjectKey));
     const auto key = details.key_attributes.find(table);
     if (key == details.key_attributes.end()) return std::string(table) + ToString(item);
     return fmt::format("{}[{}]", table, JoinEach(key->second, [&item](const std::string& name) {
@@ -33,6 +35,10 @@ Vocabulary PlainVocabulary(const DetailedLog& details) {
                        }));
   };
   return {name_item, [](std::string_view attribute) { return attribute; }};
+}
+
+std::string InShortWords(std::string_view digits) {
+  return fmt::format("{} {} {}", digits.substr(0, 6), digits.substr(6, 5), digits.substr(11, 5));
 }
 
 std::string_view PrefixOf(PendingCall::Phase phase) {
@@ -46,7 +52,6 @@ std::vector<CallLine> CallText::Describe(const Call& call) {
       Overloaded{
           [](std::monostate) { return CallLines(); },
           [&](const LoggedCall& logged) { return logged.call->Describe(*this, logged.phase); },
-          [&](const FileCall& file) { return CallLines{DescribeFile(file)}; },
           [](const ClockCall& clock) {
             return CallLines{{"read the clock", fmt::format("{} ms", clock.since_start.count())}};
           },
@@ -59,11 +64,8 @@ std::vector<CallLine> CallText::Describe(const Call& call) {
       call);
 }
 
-CallLine CallText::DescribeFile(const FileCall& call) {
-  static constexpr std::array kNames{"read file", "write file", "list files in", "delete file"};
-  return {fmt::format("{} {}", kNames.at(static_cast<std::size_t>(call.kind)),
-                      vocabulary_.number_files ? Numbered('f', call.url, files_) : call.url),
-          std::string(call.error ? NameOf(*call.error) : "")};
+std::string CallText::ShowFile(const std::string& url) {
+  return vocabulary_.number_files ? Numbered('f', url, files_) : url;
 }
 
 std::string CallText::Show(const Item& item) {

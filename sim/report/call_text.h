@@ -40,6 +40,9 @@ std::string JoinEach(const Range& elements, const Describe& describe) {
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
+// The start of a hash, in words too short to be taken for a random id.
+std::string InShortWords(std::string_view digits);
+
 // "resent ", or nothing for kSent.
 std::string_view PrefixOf(PendingCall::Phase phase);
 
@@ -55,13 +58,12 @@ class CallText {
     return vocabulary_.name_item(table, item);
   }
   std::string Show(const Item& item);
+  std::string ShowFile(const std::string& url);
   std::string ShowValue(const Value& value);
   [[nodiscard]] const Vocabulary& vocabulary() const { return vocabulary_; }
 
  private:
   using Numbers = std::map<std::string, std::size_t, std::less<>>;
-
-  CallLine DescribeFile(const FileCall& call);
 
   Vocabulary vocabulary_;
   Numbers uuids_;

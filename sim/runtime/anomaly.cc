@@ -32,6 +32,10 @@ constexpr std::array<FaultInfo, kFaultCount> kFaults{{
      "a cancelled transaction's ClientRequestToken is cancelled again", false},
     {Fault::kLongPause, "long-pause", "an actor stalls for 15 minutes between two calls", false},
     {Fault::kOutage, "outage", "one call fails, and so does each resend, until the SDK gives up"},
+    {Fault::kWriteConflict, "write-conflict",
+     "a conditional write to S3 is slow, and gets 409 if it is overtaken"},
+    {Fault::kShortPage, "short-page",
+     "a page of an S3 listing ends early, so the whole is no snapshot"},
 }};
 
 struct AnomalyInfo {
@@ -61,6 +65,8 @@ constexpr std::array<AnomalyInfo, kAnomalyCount> kAnomalies{{
     {Fault::kLongPause, "the actor stalls, and 15 minutes pass"},
     {Fault::kOutage, "nothing was applied, and each resend fails too"},
     {Fault::kLongPause, "the actor stalls, for up to 15 minutes"},
+    {Fault::kWriteConflict, "others can overtake the write while it is under way"},
+    {Fault::kShortPage, "the page ends early"},
 }};
 
 Failure NoSuchFault(std::string_view word) {

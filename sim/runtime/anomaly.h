@@ -37,10 +37,12 @@ enum class Anomaly : std::uint8_t {
   kLongPause,
   kOutage,
   kStall,  // A program's long pause, which may end early.
+  kSlowWrite,
+  kShortPage,
 };
 
-inline constexpr std::size_t kAnomalyCount = static_cast<std::size_t>(Anomaly::kStall) + 1;
-inline constexpr std::size_t kFaultCount = static_cast<std::size_t>(Fault::kOutage) + 1;
+inline constexpr std::size_t kAnomalyCount = static_cast<std::size_t>(Anomaly::kShortPage) + 1;
+inline constexpr std::size_t kFaultCount = static_cast<std::size_t>(Fault::kShortPage) + 1;
 
 inline constexpr Duration kClockSkewSpan = std::chrono::minutes(5);
 inline constexpr Duration kLongPauseSpan = std::chrono::minutes(15);

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -58,14 +59,6 @@ struct LoggedCall {
   PendingCall::Phase phase;
 };
 
-struct FileCall {
-  enum class Kind : std::uint8_t { kRead, kCreate, kList, kDelete };
-
-  Kind kind;
-  std::string url;
-  std::optional<ErrorCode> error;
-};
-
 struct SleepCall {
   Duration duration;
 };
@@ -80,8 +73,7 @@ struct StartCall {};
 // A program's timers run while its request is held, up to its next request.
 struct TimersCall {};
 
-using Call =
-    std::variant<std::monostate, LoggedCall, FileCall, SleepCall, ClockCall, StartCall, TimersCall>;
+using Call = std::variant<std::monostate, LoggedCall, SleepCall, ClockCall, StartCall, TimersCall>;
 
 // The requests, replies and rows of a run. Copying them is dear, so only a run that is to be shown
 // has a detailed log.
@@ -102,6 +94,10 @@ struct DetailedLog {
   std::vector<Row> before;
   std::vector<StepDetail> steps;  // One for each step.
 };
+
+// The table of a bucket's rows is its URL, and their key is the attribute without a name.
+inline constexpr std::string_view kBucketScheme = "s3://";
+inline constexpr const char* kObjectKey = "";
 
 enum class LogLevel : std::uint8_t { kBrief, kDetailed };
 

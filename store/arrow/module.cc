@@ -27,7 +27,6 @@ namespace {
 using arrow::Status;
 using growler::arrow_module::Give;
 using growler::arrow_module::Guarded;
-using growler::arrow_module::IsAbsence;
 
 constexpr std::int64_t kMaxObjectBytes = std::int64_t{1} << 30;
 constexpr double kConnectSeconds = 5;
@@ -60,8 +59,6 @@ arrow::fs::S3Options SettingsFor(const GrowlerS3Options& given) {
   options.connect_timeout = kConnectSeconds;
   options.request_timeout = kStalledSeconds;
   options.retry_strategy = std::make_shared<FewRetries>();
-  options.background_writes = false;
-  options.allow_delayed_open = true;  // One PUT for a small file, not a multipart upload.
   return options;
 }
 
@@ -116,21 +113,6 @@ GrowlerOutcome SizeOf(GrowlerStore* client, const char* path, std::size_t* size,
   return Guarded(sink, [&]() -> Status {
     ARROW_ASSIGN_OR_RAISE(const auto file, client->files->OpenInputFile(path));
     return file->GetSize().Value(size);
-  });
-}
-
-GrowlerOutcome Create(GrowlerStore* client, const char* path, const char* data, std::size_t size,
-                      GrowlerSink sink) {
-  return Guarded(sink, [&]() -> Status {
-    // Arrow cannot make a PUT conditional, so two that race for one name may both succeed.
-    Status old = client->files->OpenInputFile(path).status();
-    if (old.ok()) return Status::AlreadyExists(path);
-    if (!IsAbsence(old)) return old;
-    ARROW_ASSIGN_OR_RAISE(const auto file, client->files->OpenOutputStream(path));
-    Status status = file->Write(data, static_cast<std::int64_t>(size));
-    if (status.ok()) status = file->Close();
-    if (!status.ok()) (void)file->Abort();  // Its destructor would send what it has.
-    return status;
   });
 }
 
@@ -192,7 +174,7 @@ const GrowlerArrow* GrowlerArrowModule() {
                                         .probe = Probe,
                                         .read = Read,
                                         .size_of = SizeOf,
-                                        .create = Create,
+
                                         .list = List,
                                         .list_folder = ListFolder,
                                         .remove = Remove,

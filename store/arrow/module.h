@@ -10,7 +10,7 @@
 extern "C" {
 
 // Raise it with any change to this file, or to column_type.h or rows.h in core/lake.
-inline constexpr int kGrowlerArrowVersion = 3;
+inline constexpr int kGrowlerArrowVersion = 4;
 
 enum class GrowlerOutcome : std::uint8_t { kDone, kNotFound, kExists, kFailed };
 
@@ -80,8 +80,6 @@ struct GrowlerArrow {
   GrowlerOutcome (*read)(GrowlerStore* client, const char* path, GrowlerSink sink);
   GrowlerOutcome (*size_of)(GrowlerStore* client, const char* path, std::size_t* size,
                             GrowlerSink sink);
-  GrowlerOutcome (*create)(GrowlerStore* client, const char* path, const char* data,
-                           std::size_t size, GrowlerSink sink);
   // Gives the path of each file below `path`, in any order.
   GrowlerOutcome (*list)(GrowlerStore* client, const char* path, GrowlerSink sink);
   // Gives "MILLISECONDS NAME" for each file in `path` itself, and " NAME" for each folder.

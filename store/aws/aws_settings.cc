@@ -185,7 +185,7 @@ Status CheckAwsRegion(std::string_view region) {
   return Fail(ErrorCode::kInvalidArgument, "'{}' is not an AWS region such as eu-west-1", region);
 }
 
-Result<std::string> DynamoUrlIn(std::string_view region) {
+Result<std::string> AwsUrlIn(std::string_view service, std::string_view region) {
   const std::string_view words = region.substr(0, region.find_last_not_of("0123456789") + 1);
   const auto in_word = [](char c) { return (c >= 'a' && c <= 'z') || c == '-'; };
   if (!CheckAwsRegion(region) || words.size() == region.size() || !words.ends_with('-') ||
@@ -198,9 +198,11 @@ Result<std::string> DynamoUrlIn(std::string_view region) {
                 region);
   }
   const char* domain = region.starts_with("eusc-") ? "amazonaws.eu" : "amazonaws.com";
-  return fmt::format("https://dynamodb.{}.{}{}", region, domain,
+  return fmt::format("https://{}.{}.{}{}", service, region, domain,
                      region.starts_with("cn-") ? ".cn" : "");
 }
+
+Result<std::string> DynamoUrlIn(std::string_view region) { return AwsUrlIn("dynamodb", region); }
 
 Result<std::string> DynamoStreamsUrlIn(std::string_view region) {
   GROWLER_ASSIGN_OR_RETURN(std::string url, DynamoUrlIn(region));

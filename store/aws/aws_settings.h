@@ -64,7 +64,8 @@ class AwsSettings {
 // and hyphens.
 Status CheckAwsRegion(std::string_view region);
 
-// Amazon DynamoDB's URL in a region, which must be spelt like one of Amazon's.
+// Amazon's URL for a service in a region, which must be spelt like one of Amazon's.
+Result<std::string> AwsUrlIn(std::string_view service, std::string_view region);
 Result<std::string> DynamoUrlIn(std::string_view region);
 Result<std::string> DynamoStreamsUrlIn(std::string_view region);
 

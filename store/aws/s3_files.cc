@@ -3,6 +3,10 @@
 #include <algorithm>
 
 #include "core/base/check.h"
+#include "core/base/hashes.h"
+#include "core/base/text.h"
+#include "core/codec/url.h"
+#include "store/aws/create_object.h"
 #include "store/aws/s3_url.h"
 #include "store/http/curl.h"
 
@@ -78,11 +82,36 @@ Result<std::size_t> S3Files::SizeOf(std::string_view url) {
 }
 
 Status S3Files::Create(std::string_view url, std::string_view contents) {
-  const auto create = [&](const GrowlerArrow& arrow, auto client, auto path, auto sink) {
-    return arrow.create(client, path, contents.data(), contents.size(), sink);
-  };
-  GROWLER_RETURN_IF_ERROR(Ask("create", url, create));
-  return {};
+  GROWLER_ASSIGN_OR_RETURN(const std::string path, S3PathOf(url));
+  // A PUT of that would make a bucket.
+  if (!ArrowClient::NamesKey(path)) return BadArgument("{} names a bucket, and no file", url);
+  GROWLER_RETURN_IF_ERROR(CurrentClient());
+  return CreateObject(
+      url, contents, [&] { return PutIfAbsent(path, contents); }, *this, SystemEnv());
+}
+
+Result<HttpResponse> S3Files::PutIfAbsent(const std::string& path, std::string_view contents) {
+  constexpr std::chrono::minutes kTimeout(15);
+  std::unique_lock lock(mutex_);
+  const AwsCredentials keys = client_keys_;
+  if (!http_) {
+    GROWLER_ASSIGN_OR_RETURN(http_,
+                             HttpClient::Create({.timeout = kTimeout,
+                                                 .sigv4 = fmt::format("aws:amz:{}:s3", region_),
+                                                 .stall_timeout = std::chrono::seconds(20)}));
+  }
+  lock.unlock();
+  GROWLER_ASSIGN_OR_RETURN(const std::string server,
+                           endpoint_.empty() ? AwsUrlIn("s3", region_) : endpoint_);
+  const std::string encoded = PercentEncode(path, [](char c) {
+    return IsAsciiAlphanumeric(c) || std::string_view("/-_.~").find(c) != std::string_view::npos;
+  });
+  HttpRequest request{"PUT", fmt::format("{}/{}", server, encoded), std::string(contents)};
+  request.AddHeader("Content-Type", "application/octet-stream");
+  request.AddHeader("If-None-Match", "*");
+  request.AddHeader("x-amz-content-sha256", HexOf(Sha256::Of(contents)));
+  if (!keys.session_token.empty()) request.AddHeader("X-Amz-Security-Token", keys.session_token);
+  return http_->Send(request, server, {keys.access_key, keys.secret_key});
 }
 
 Result<std::vector<std::string>> S3Files::List(std::string_view folder) {

@@ -9,11 +9,12 @@
 #include "growler/files.h"
 #include "store/arrow/arrow_client.h"
 #include "store/aws/credentials_provider.h"
+#include "store/http/http_client.h"
 
 namespace growler {
 
-// Objects in S3 or a compatible server, through the Arrow module. Create looks before it writes, so
-// only writers that do not race for one name are sure of kFileExists.
+// Objects in S3 or a compatible server, through the Arrow module. That cannot make a write
+// conditional, so Create sends its own request.
 class S3Files final : public Files {
  public:
   // An empty endpoint means that of AWS's settings, or else Amazon's. An empty
@@ -37,6 +38,7 @@ class S3Files final : public Files {
 
  private:
   Status ReadSettings();
+  Result<HttpResponse> PutIfAbsent(const std::string& path, std::string_view contents);
   // What the module gave to the sink of `call`.
   template <typename Call>
   Result<std::vector<std::string>> Ask(std::string_view verb, std::string_view url,
@@ -48,6 +50,7 @@ class S3Files final : public Files {
   std::optional<CredentialsProvider> credentials_;
   std::shared_ptr<const ArrowClient> client_;
   AwsCredentials client_keys_;
+  std::unique_ptr<HttpClient> http_;
 };
 
 }  // namespace growler

@@ -19,6 +19,13 @@ class AllowListedFiles final : public Files {
                                                           const std::vector<std::string>& roots,
                                                           const std::vector<std::string>& excluded);
 
+  // The same locations, of other files.
+  [[nodiscard]] AllowListedFiles Over(Files& inner) const {
+    AllowListedFiles copy = *this;
+    copy.inner_ = &inner;
+    return copy;
+  }
+
   // kAccessDenied unless `url` is a root or lies below one.
   Status Admit(std::string_view url) const;
 

@@ -95,12 +95,16 @@ Result<Owned<CURL>> HttpClient::Borrow() {
   const auto set = [&](CURLoption option, auto value) {
     return curl_->easy_setopt(handle.get(), option, value) == CURLE_OK;
   };
-  const bool ready = set(CURLOPT_NOSIGNAL, 1L) &&
-                     set(CURLOPT_TIMEOUT_MS, static_cast<long>(options_.timeout.count())) &&
-                     set(CURLOPT_USERAGENT, "growler/" GROWLER_VERSION) &&
-                     (options_.sigv4.empty() || set(CURLOPT_AWS_SIGV4, options_.sigv4.c_str())) &&
-                     set(CURLOPT_PREREQFUNCTION, &BeforeSending) &&
-                     set(CURLOPT_HEADERFUNCTION, &OnHeader) && set(CURLOPT_WRITEFUNCTION, &OnBody);
+  const bool ready =
+      set(CURLOPT_NOSIGNAL, 1L) &&
+      set(CURLOPT_TIMEOUT_MS, static_cast<long>(options_.timeout.count())) &&
+      set(CURLOPT_LOW_SPEED_LIMIT, options_.stall_timeout.count() > 0 ? 1L : 0L) &&
+      set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(options_.stall_timeout.count())) &&
+      set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(options_.stall_timeout.count())) &&
+      set(CURLOPT_USERAGENT, "growler/" GROWLER_VERSION) &&
+      (options_.sigv4.empty() || set(CURLOPT_AWS_SIGV4, options_.sigv4.c_str())) &&
+      set(CURLOPT_PREREQFUNCTION, &BeforeSending) && set(CURLOPT_HEADERFUNCTION, &OnHeader) &&
+      set(CURLOPT_WRITEFUNCTION, &OnBody);
   if (!ready) return Fail(ErrorCode::kIo, "Reaching a server needs libcurl 7.80 or later");
   return handle;
 }

@@ -27,7 +27,8 @@ class HttpClient {
     std::string sigv4;  // As libcurl spells it. Empty for calls that are not signed.
     // Whether a call may be sent again if its kept-alive connection turns out to be dead.
     bool idempotent = false;
-    bool may_use_proxy = true;  // The environment's, and never for this machine.
+    bool may_use_proxy = true;              // The environment's, and never for this machine.
+    std::chrono::seconds stall_timeout{0};  // For a call in which nothing moves. Zero is none.
   };
 
   static Result<std::unique_ptr<HttpClient>> Create(Options options);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,10 @@ namespace {
 
 // A lower tree has under 65,536 entries, which take a few milliseconds to free.
 constexpr std::size_t kTallTree = 5;
+
+Failure SpillFailure(const std::system_error& error) {
+  return FailWith(ErrorCode::kIo, error.what());
+}
 
 void ApplyTo(MemoryTree& tree, const WriteBatch::Write& write) {
   if (write.kind == WriteBatch::Kind::kPut) {
@@ -37,21 +42,26 @@ void MemoryStorage::Restore(State state) {
   FreeSoon(Publish(std::move(state)));
 }
 
-Result<std::optional<std::string>> MemoryStorage::Get(std::string_view key) const {
+Result<std::optional<std::string>> MemoryStorage::Get(std::string_view key) const try {
   const std::lock_guard lock(tree_mutex_);
-  return std::optional<std::string>(tree_.Find(key));
+  return tree_.Find(key);
+} catch (const std::system_error& error) {
+  return SpillFailure(error);
 }
 
-Status MemoryStorage::Scan(const KeyRange& range, Direction direction, const Visitor& visit) const {
+Status MemoryStorage::Scan(const KeyRange& range, Direction direction, const Visitor& visit) const
+    try {
   Save().Walk(range, direction, visit);
   return {};
+} catch (const std::system_error& error) {
+  return SpillFailure(error);
 }
 
 std::unique_ptr<StorageReader> MemoryStorage::Snapshot() const {
   return std::make_unique<MemoryStorage>(Save());
 }
 
-Status MemoryStorage::Write(WriteBatch batch) {
+Status MemoryStorage::Write(WriteBatch batch) try {
   std::vector<WriteBatch::Write> writes = std::move(batch).Take();
   const bool drops_range =
       std::ranges::count(writes, WriteBatch::Kind::kDeleteRange, &WriteBatch::Write::kind) > 0;
@@ -68,6 +78,8 @@ Status MemoryStorage::Write(WriteBatch batch) {
   State old = Publish(std::move(next));
   if (drops_range) FreeSoon(std::move(old));
   return {};
+} catch (const std::system_error& error) {
+  return SpillFailure(error);
 }
 
 MemoryStorage::State MemoryStorage::Publish(State tree) {

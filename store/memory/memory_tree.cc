@@ -178,15 +178,25 @@ void DropSpareLevels(NodeRef& root) {
   if (root->size == 0) root.reset();
 }
 
+const MemoryEntry* EntryOf(const TreeNode* node, const SoughtKey& key) {
+  if (node == nullptr) return nullptr;
+  while (!node->is_leaf()) node = node->slots[node->ChildFor(key)].child.get();
+  const std::size_t place = node->PlaceOf(key);
+  const bool is_there = place < node->size && node->slots[place].Compare(key) == 0;
+  return is_there ? node->slots[place].entry.get() : nullptr;
+}
+
 struct TreeWalk {
   // Returns false once the visitor has had enough.
   [[nodiscard]] bool Through(const TreeNode& node) const {
     const std::size_t first = node.is_leaf() ? node.PlaceOf(begin) : node.ChildFor(begin);
     const std::size_t past = node.is_leaf() ? node.PlaceOf(end) : node.ChildFor(end) + 1;
+    std::string buffer;
     for (std::size_t i = first; i < past; ++i) {
       const TreeSlot& slot =
           node.slots[direction == Direction::kForward ? i : first + past - 1 - i];
-      if (!(slot.child ? Through(*slot.child) : visit(slot.entry->key(), slot.entry->value()))) {
+      if (!(slot.child ? Through(*slot.child)
+                       : visit(slot.entry->key(), slot.entry->value(buffer)))) {
         return false;
       }
     }
@@ -201,14 +211,12 @@ struct TreeWalk {
 
 }  // namespace
 
-std::optional<std::string_view> MemoryTree::Find(std::string_view key) const {
-  if (!root_) return std::nullopt;
-  const SoughtKey sought(key);
-  const Node* node = root_.get();
-  while (!node->is_leaf()) node = node->slots[node->ChildFor(sought)].child.get();
-  const std::size_t place = node->PlaceOf(sought);
-  if (place == node->size || node->slots[place].Compare(sought) != 0) return std::nullopt;
-  return node->slots[place].entry->value();
+std::optional<std::string> MemoryTree::Find(std::string_view key) const {
+  const MemoryEntry* entry = EntryOf(root_.get(), SoughtKey(key));
+  if (entry == nullptr) return std::nullopt;
+  std::string buffer;
+  const std::string_view value = entry->value(buffer);
+  return buffer.empty() ? std::string(value) : std::move(buffer);
 }
 
 void MemoryTree::Walk(const KeyRange& range, Direction direction,
@@ -248,8 +256,9 @@ void MemoryTree::Put(std::string_view key, std::string_view value) {
 }
 
 void MemoryTree::Erase(std::string_view key) {
-  if (!Find(key)) return;
-  EraseOne(root_, SoughtKey(key));
+  const SoughtKey sought(key);
+  if (EntryOf(root_.get(), sought) == nullptr) return;
+  EraseOne(root_, sought);
   DropSpareLevels(root_);
 }
 

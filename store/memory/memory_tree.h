@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <boost/smart_ptr/intrusive_ptr.hpp>
@@ -17,8 +18,8 @@ class MemoryTree {
  public:
   struct Node;
 
-  // The value lasts until this copy is changed.
-  [[nodiscard]] std::optional<std::string_view> Find(std::string_view key) const;
+  // These two and Put throw what LargeValue does.
+  [[nodiscard]] std::optional<std::string> Find(std::string_view key) const;
   // The visitor must not change this copy.
   void Walk(const KeyRange& range, Direction direction, const StorageReader::Visitor& visit) const;
   // It grows with the logarithm of the keys that have been put.

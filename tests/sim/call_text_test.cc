@@ -59,8 +59,7 @@ TEST(CallTextTest, EqualUuidsAndFilesGetEqualNumbers) {
               ElementsAre("GetItem x -> {short: f1, v: v1}"));
   EXPECT_THAT(Lines(text, update, Response(UpdateItemResponse{})),
               ElementsAre("UpdateItem x SET v = v2, n = 1 REMOVE short if v = v1 -> ok"));
-  EXPECT_THAT(Lines(text.Describe(FileCall{FileCall::Kind::kRead, "s3://bucket/one"})),
-              ElementsAre("read file f1"));
+  EXPECT_EQ(text.ShowFile("s3://bucket/one"), "f1");
 }
 
 TEST(CallTextTest, TransactionHasALineForEachAction) {

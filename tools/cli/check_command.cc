@@ -30,6 +30,8 @@ std::string CheckAsJson(const DataCheck& check) {
       {"items", integrity.items},
       {"index_entries", integrity.index_entries},
       {"log_records", integrity.log_records},
+      {"buckets", integrity.buckets},
+      {"objects", integrity.objects},
       {"unfinished", integrity.unfinished},
       {"problem_count", integrity.problem_count},
       {"problems", integrity.problems},
@@ -55,12 +57,17 @@ std::string CheckAsText(const std::string& directory, const DataCheck& check) {
                                   : "");
   }
   if (!check.closed_cleanly) text += "It was not closed cleanly; the next start recovers it.\n";
-  return text + fmt::format("{} is sound: {}, {}, {}, {}, {}, {}\n", directory,
+  const std::string objects =
+      integrity.buckets == 0
+          ? ""
+          : fmt::format("{}, {}, ", WithCount(integrity.buckets, "bucket", "buckets"),
+                        WithCount(integrity.objects, "object", "objects"));
+  return text + fmt::format("{} is sound: {}, {}, {}, {}, {}, {}{}\n", directory,
                             WithCount(integrity.tables, "table", "tables"),
                             WithCount(integrity.backups, "backup", "backups"),
                             WithCount(integrity.items, "item", "items"),
                             WithCount(integrity.index_entries, "index entry", "index entries"),
-                            WithCount(integrity.log_records, "log record", "log records"),
+                            WithCount(integrity.log_records, "log record", "log records"), objects,
                             WithCount(check.snapshots, "snapshot", "snapshots"));
 }
 

@@ -15,6 +15,7 @@
 #include "tools/server/log.h"
 #include "tools/server/maintenance_thread.h"
 #include "tools/server/origin_guard.h"
+#include "tools/server/s3_service.h"
 #include "tools/server/token_guard.h"
 
 namespace growler::cli {
@@ -102,7 +103,7 @@ void Announce(const server::HttpServer& server, const ServeArguments& arguments,
   if (!server.is_loopback() && !has_token) {
     server::Log(
         fmt::format("growler: warning: without a --token, everyone who can reach {} can read and "
-                    "change all tables that this server keeps, a catalog's too",
+                    "change all tables and objects that this server keeps, a catalog's too",
                     server.address()));
   }
   if (arguments.json) {
@@ -125,13 +126,15 @@ Status Serve(const ServeArguments& arguments) {
                            server::HttpServer::Listen(arguments.host, port, timeout));
   if (arguments.exit_on_eof) GROWLER_RETURN_IF_ERROR(server->StopAtEndOfInput());
   GROWLER_ASSIGN_OR_RETURN(const auto warehouse,
-                           OpenWarehouse(arguments.catalog, options.directory));
+                           OpenWarehouse(arguments.catalog, options.directory, server->address()));
   GROWLER_ASSIGN_OR_RETURN(const auto databases,
                            server::Databases::Open(std::move(options), SystemEnv()));
   server::DynamoService dynamo(*databases, *server, SystemEnv(), token);
-  server::RestService rest(warehouse.get(), *databases, *server, SystemEnv(), dynamo);
+  server::RestService rest(warehouse.get(), *databases, *server, SystemEnv(), token, dynamo);
+  GROWLER_RETURN_IF_ERROR(rest.Start());
   server::TokenGuard token_guard(rest, token);
-  server::OriginGuard guard(token_guard, std::move(origins), /*any_host=*/!token.empty());
+  server::S3Service s3(*databases, *server, SystemEnv(), token, token_guard);
+  server::OriginGuard guard(s3, std::move(origins), /*any_host=*/!token.empty());
 
   Announce(*server, arguments, !token.empty());
   const std::jthread maintenance = server::StartMaintenance(*databases);
@@ -169,13 +172,13 @@ void RespellDynamoDbLocalFlags(std::vector<std::string>& arguments) {
 void DeclareServe(Command& root) {
   const auto arguments = std::make_shared<ServeArguments>();
   Command serve =
-      root.Subcommand("serve", "Serve DynamoDB, and an Iceberg REST catalog on it",
+      root.Subcommand("serve", "Serve DynamoDB, S3 and an Iceberg REST catalog",
                       "growler serve --port 8000 --data ./data --warehouse ./warehouse");
   serve.Text("--host", "ADDRESS", arguments->host, "IP address to listen on (default 127.0.0.1)");
   serve.Number("--port", arguments->port, 0, std::numeric_limits<std::uint16_t>::max(),
                "Port to listen on (default 8000); 0 picks a free one");
   const Option data = serve.Text("--data,--dbPath", "DIR", arguments->databases.directory,
-                                 "Keep the tables in this directory (default: in memory)");
+                                 "Keep tables and objects in this directory (default: in memory)");
   serve.Flag("--sync", arguments->databases.sync, "Wait for the disk before answering a write")
       .Needs(data);
   DeclareWarehouse(serve, arguments->catalog);
@@ -193,13 +196,14 @@ void DeclareServe(Command& root) {
   serve.Text("--cors", "LIST", arguments->cors,
              "Let web pages from these origins, or *, use the server");
   const Option chaos = serve.Number("--chaos", arguments->chaos, 0, kMaxNumber,
-                                    "Misbehave as DynamoDB may, with faults drawn from this seed");
+                                    "Misbehave as AWS may, with faults drawn from this seed");
   serve.Text("--faults", "LIST", arguments->faults, "all (default), or names from sim --list")
       .Needs(chaos);
   serve
       .Number("--fault-odds", arguments->odds, 1, kMaxNumber,
-              fmt::format("Inject a fault 1 time in N (default {}); lag and slowness 8 in N",
-                          kDefaultOdds))
+              fmt::format(
+                  "Inject a fault 1 time in N (default {}); lag, slowness and short pages 8 in N",
+                  kDefaultOdds))
       .Needs(chaos);
   serve.Number("--max-faults", arguments->max_faults, 0, kMaxNumber, "Behave after so many faults")
       .Needs(chaos);

@@ -40,9 +40,21 @@ Result<std::string> S3RegionOf(const WarehouseArguments& arguments) {
   return region.empty() ? std::string(kDefaultAwsRegion) : region;
 }
 
+// The server could not answer itself before it has started.
+bool NamesOwnS3(std::string_view endpoint, std::string_view address) {
+  const std::string_view port = address.substr(address.rfind(':'));
+  const std::string origin = NormalOrigin(endpoint).value_or("");
+  const bool has_loopback = address.starts_with("127.0.0.1:") || address.starts_with("0.0.0.0:");
+  return endpoint == "own" || origin == fmt::format("http://{}", address) ||
+         (has_loopback && (origin == fmt::format("http://localhost{}", port) ||
+                           origin == fmt::format("http://127.0.0.1{}", port)));
+}
+
 Result<std::unique_ptr<WarehouseFiles>> AllFiles(const WarehouseArguments& arguments,
                                                  const std::vector<std::string>& roots,
-                                                 Properties& client_defaults) {
+                                                 const std::string& address,
+                                                 server::Warehouse& warehouse) {
+  Properties& client_defaults = warehouse.settings.client_defaults;
   if (std::ranges::none_of(roots, IsS3Url)) {
     if (arguments.s3_endpoint.empty()) return std::make_unique<WarehouseFiles>();
     return BadArgument("--s3-endpoint needs an s3:// URL in --warehouse or --allow-location");
@@ -53,7 +65,13 @@ Result<std::unique_ptr<WarehouseFiles>> AllFiles(const WarehouseArguments& argum
   if (endpoint.empty()) {
     GROWLER_ASSIGN_OR_RETURN(endpoint, AwsSettings().Endpoint("S3"));
   }
-  if (!endpoint.empty()) {
+  if (NamesOwnS3(endpoint, address)) {
+    for (const std::string& root : roots) {
+      if (!IsS3Url(root)) continue;
+      GROWLER_ASSIGN_OR_RETURN(const std::string path, S3PathOf(root));
+      warehouse.own_buckets.push_back(path.substr(0, path.find('/')));
+    }
+  } else if (!endpoint.empty()) {
     client_defaults["s3.endpoint"] = endpoint;
     client_defaults["s3.path-style-access"] = "true";
   }
@@ -61,13 +79,12 @@ Result<std::unique_ptr<WarehouseFiles>> AllFiles(const WarehouseArguments& argum
 }
 
 Status OpenFiles(const WarehouseArguments& arguments, const std::string& data_directory,
-                 server::Warehouse& warehouse) {
+                 const std::string& address, server::Warehouse& warehouse) {
   std::vector<std::string> roots = arguments.allowed;
   roots.push_back(arguments.warehouse);
   GROWLER_ASSIGN_OR_RETURN(roots, ToUrls(roots));
   const std::string& home = warehouse.options.warehouse = roots.back();
-  GROWLER_ASSIGN_OR_RETURN(auto all,
-                           AllFiles(arguments, roots, warehouse.settings.client_defaults));
+  GROWLER_ASSIGN_OR_RETURN(auto all, AllFiles(arguments, roots, address, warehouse));
   std::vector<std::string> excluded;
   if (!data_directory.empty()) excluded.push_back(data_directory);
   GROWLER_ASSIGN_OR_RETURN(auto fenced, AllowListedFiles::Around(*all, roots, excluded));
@@ -75,7 +92,10 @@ Status OpenFiles(const WarehouseArguments& arguments, const std::string& data_di
     if (!fenced->Admit(root)) {
       return BadArgument("{} is the data directory, which cannot hold tables' files", root);
     }
-    GROWLER_RETURN_IF_ERROR(all->Prepare(root));
+    Status reached = warehouse.own_buckets.empty() ? all->Prepare(root) : Status();
+    if (!reached && reached.error().code == ErrorCode::kAccessDenied)
+      reached.error().message += ". To use this server's S3, give --s3-endpoint own";
+    GROWLER_RETURN_IF_ERROR(reached);
   }
   GROWLER_RETURN_IF_ERROR(MakeIfLocal(home));
   warehouse.settings.admit = [fence = fenced.get()](std::string_view location) {
@@ -111,7 +131,9 @@ void DeclareWarehouse(Command& serve, WarehouseArguments& arguments) {
       .Texts("--allow-location", "DIR", arguments.allowed,
              "Another folder or URL where tables may be; repeatable")
       .Needs(warehouse);
-  serve.Text("--s3-endpoint", "URL", arguments.s3_endpoint, "A server to use in place of Amazon S3")
+  serve
+      .Text("--s3-endpoint", "URL", arguments.s3_endpoint,
+            "A server to use in place of Amazon S3, or `own` for this one")
       .Needs(warehouse);
   const Option endpoint = serve
                               .Text("--dynamodb-endpoint", "URL", arguments.dynamodb_endpoint,
@@ -133,13 +155,14 @@ void DeclareWarehouse(Command& serve, WarehouseArguments& arguments) {
 }
 
 Result<std::unique_ptr<server::Warehouse>> OpenWarehouse(const WarehouseArguments& arguments,
-                                                         const std::string& data_directory) {
+                                                         const std::string& data_directory,
+                                                         const std::string& address) {
   if (arguments.warehouse.empty()) return nullptr;
   auto warehouse = std::make_unique<server::Warehouse>();
   warehouse->options.dynamo_table = arguments.dynamo_table;
   GROWLER_RETURN_IF_ERROR(ChooseRegistry(arguments.registry, warehouse->options));
   warehouse->options.warn = [](const std::string& message) { server::Log("growler: " + message); };
-  GROWLER_RETURN_IF_ERROR(OpenFiles(arguments, data_directory, *warehouse));
+  GROWLER_RETURN_IF_ERROR(OpenFiles(arguments, data_directory, address, *warehouse));
   if (arguments.dynamodb_endpoint.empty() && arguments.dynamodb_region.empty()) return warehouse;
 
   GROWLER_ASSIGN_OR_RETURN(warehouse->remote, ConnectToAws({.endpoint = arguments.dynamodb_endpoint,

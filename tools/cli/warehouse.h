@@ -28,7 +28,9 @@ struct WarehouseArguments {
 void DeclareWarehouse(Command& serve, WarehouseArguments& arguments);
 
 // Null without --warehouse. No table's files may lie in `data_directory`, which may be empty.
+// `address` is the server's.
 Result<std::unique_ptr<server::Warehouse>> OpenWarehouse(const WarehouseArguments& arguments,
-                                                         const std::string& data_directory);
+                                                         const std::string& data_directory,
+                                                         const std::string& address);
 
 }  // namespace growler::cli

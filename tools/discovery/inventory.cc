@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "core/base/md5.h"
+#include "core/base/hashes.h"
 #include "core/base/text.h"
 #include "core/discovery/iceberg/register.h"
 #include "core/discovery/parallel.h"

@@ -6,6 +6,7 @@
 #include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include <boost/asio/dispatch.hpp>
 #include <boost/asio/post.hpp>
@@ -22,20 +23,27 @@ using Code = boost::system::error_code;
 using Seconds = std::chrono::seconds;
 
 constexpr std::size_t kReadBytes = 16 * kKiB;
+constexpr std::size_t kStreamReadBytes = 128 * kKiB;
+// What a service may hold of a stream, which the connection counts for it.
+constexpr std::size_t kStreamBytes = 2 * kPieceBytes;
 
 }  // namespace
 
 // Reads a request, waits for its answer, writes that, and starts over. It lives for as long as one
-// of those steps is pending.
-class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
+// of those steps is pending. A streamed body is read when the service asks for it.
+class EventLoop::Connection final : public std::enable_shared_from_this<Connection>,
+                                    private BodyStream {
  public:
   Connection(EventLoop& loop, Socket socket, HttpService& service)
-      : loop_(loop), socket_(std::move(socket)), service_(service) {
+      : loop_(loop),
+        socket_(std::move(socket)),
+        service_(service),
+        parser_([&service](const HttpRequest& head) { return service.TakesStream(head); }) {
     loop_.connections_.insert(this);
     Code ignored;
     std::ignore = socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
   }
-  ~Connection() {
+  ~Connection() override {
     loop_.connections_.erase(this);
     --loop_.sockets_;
     loop_.EndIfDrained();
@@ -44,16 +52,23 @@ class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
   void Advance() {
     using enum RequestParser::Progress;
     const RequestParser::Progress progress = parser_.Parse();
+    const bool streams = progress == kStreamBegins || receive_;
     if (progress == kRefused) {
       Refuse(parser_.refusal().status, parser_.refusal().cause);
-    } else if (!input_share_.Resize(parser_.held_bytes())) {
+    } else if (!input_share_.Resize(streams ? kStreamBytes + kPieceBytes : parser_.held_bytes())) {
       Refuse(503, "The request was not read: unfinished ones fill the server's buffers. Try again");
+    } else if (progress == kStreamBegins) {
+      parser_.set_stream(this);
+      stream_input_.resize(kStreamReadBytes);
+      Handle();
+    } else if (receive_ && (progress == kComplete || parser_.piece_size() >= kPieceBytes)) {
+      Deliver(Piece{parser_.TakePiece(), progress == kComplete});
     } else if (progress == kComplete) {
       Handle();
     } else if (progress == kNeedContinue) {
       Write("HTTP/1.1 100 Continue\r\n\r\n", /*keep_alive=*/true);
     } else if (!loop_.stopping_ || parser_.mid_request()) {
-      Read();
+      ReadSome();
     }
   }
 
@@ -84,21 +99,45 @@ class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
     deadline_ = time == Seconds::zero() ? Seconds::max() : loop_.age_ + time;
   }
 
-  void Read() {
-    Enter(parser_.mid_request() ? Phase::kReceiving : Phase::kIdle);
-    socket_.async_read_some(
-        asio::buffer(input_),
-        [self = shared_from_this()](Code error, std::size_t size) { self->OnRead(error, size); });
+  void Read(Receive receive) override {
+    asio::post(loop_.context_, [self = shared_from_this(), receive = std::move(receive)]() mutable {
+      self->receive_ = std::move(receive);
+      self->Advance();
+    });
   }
 
-  void OnRead(Code error, std::size_t size) {
+  void Deliver(Result<Piece> piece) {
+    Enter(Phase::kHandling);
+    std::exchange(receive_, nullptr)(std::move(piece));
+  }
+
+  // A service that waits for a piece must hear of it, since it holds the connection.
+  void Abandon() {
+    if (receive_) Deliver(FailWith(ErrorCode::kIo, "The connection was closed"));
+  }
+
+  void ReadSome() {
+    Enter(parser_.mid_request() ? Phase::kReceiving : Phase::kIdle);
+    const asio::mutable_buffer buffer =
+        receive_ ? asio::buffer(stream_input_.data(),
+                                std::min(stream_input_.size(), kPieceBytes - parser_.piece_size()))
+                 : asio::buffer(input_);
+    socket_.async_read_some(buffer,
+                            [self = shared_from_this(), buffer](Code error, std::size_t size) {
+                              self->OnRead(error, {static_cast<const char*>(buffer.data()), size});
+                            });
+  }
+
+  void OnRead(Code error, std::string_view bytes) {
     if (timed_out_) {
       Refuse(408, fmt::format("The request did not arrive within {} s (--timeout)",
                               loop_.timeout_.count()));
     } else if (error == asio::error::eof && parser_.mid_request()) {
       Refuse(400, "The connection ended in the middle of the request");
-    } else if (!error) {
-      parser_.Add({input_.data(), size});
+    } else if (error) {
+      Abandon();
+    } else {
+      parser_.Add(bytes);
       Advance();
     }
   }
@@ -109,7 +148,8 @@ class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
     // The connection moves along with the answer, so that it is always destroyed on its own thread.
     service_.Handle(parser_.request(), [self = shared_from_this()](HttpResponse response) mutable {
       // Counted at once, or answers could pile up on their way to a busy loop.
-      if (!self->output_share_.Resize(response.headers.size() + response.body.size())) {
+      const std::size_t body_bytes = response.source ? kPieceBytes : response.body.size();
+      if (!self->output_share_.Resize(response.headers.size() + body_bytes)) {
         response = self->service_.Refuse(
             self->parser_.request().target, 503,
             "The request ran, but its reply was dropped: unread ones fill the server's buffers");
@@ -126,6 +166,9 @@ class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void Refuse(int status, std::string cause) {
+    if (receive_)
+      return Deliver(
+          FailWith(status == 400 ? ErrorCode::kSerialization : ErrorCode::kIo, std::move(cause)));
     Answer(service_.Refuse(parser_.request().target, status, std::move(cause)),
            /*keep_alive=*/false);
   }
@@ -133,6 +176,8 @@ class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
   void Answer(const HttpResponse& response, bool keep_alive) {
     keep_alive = keep_alive && !loop_.stopping_;
     const bool with_body = parser_.request().method != "HEAD";
+    if (with_body) source_ = response.source;
+    std::vector<char>().swap(stream_input_);
     parser_.DropRequest();
     if (!keep_alive) parser_.DropPending();
     std::ignore = input_share_.Resize(parser_.held_bytes());  // It shrinks.
@@ -145,10 +190,20 @@ class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
     asio::async_write(socket_, asio::buffer(output_),
                       [self = shared_from_this(), keep_alive](Code error, std::size_t /*size*/) {
                         std::string().swap(self->output_);
-                        self->output_share_.Release();
-                        if (error) return;
-                        keep_alive ? self->Advance() : self->Linger();
+                        error ? self->Abandon() : self->WriteRest(keep_alive);
                       });
+  }
+
+  void WriteRest(bool keep_alive) {
+    if (source_) {
+      Result<std::string> piece = source_->Next();
+      if (!piece) return Close();  // The client finds the body too short.
+      Enter(Phase::kHandling);     // Each piece gets its own time.
+      if (!piece->empty()) return Write(std::move(*piece), keep_alive);
+      source_.reset();
+    }
+    output_share_.Release();
+    keep_alive ? Advance() : Linger();
   }
 
   // Closing with bytes unread would reset the connection, and a client that is still sending an
@@ -177,7 +232,10 @@ class EventLoop::Connection : public std::enable_shared_from_this<Connection> {
   HttpService& service_;
   RequestParser parser_;
   std::array<char, kReadBytes> input_;
+  std::vector<char> stream_input_;
+  Receive receive_;  // Set while the service waits for a piece.
   std::string output_;
+  std::shared_ptr<BodySource> source_;
   BufferBudget::Share input_share_{loop_.budgets_.requests};
   BufferBudget::Share output_share_{loop_.budgets_.replies};
   Phase phase_ = Phase::kHandling;

@@ -19,6 +19,9 @@ class HttpService {
   // Runs on a thread that serves other connections too, so it must not wait long.
   // `request` stays valid until `respond` is called.
   virtual void Handle(const HttpRequest& request, Respond respond) = 0;
+  // Whether a request with this head and a large body, or one of unknown size, is to be handled at
+  // once and with a stream. There is then no limit on the body.
+  [[nodiscard]] virtual bool TakesStream(const HttpRequest& /*head*/) const { return false; }
   // The answer to bytes that were not an acceptable HTTP request, or that there is no room for.
   // `target` is empty if it was not read.
   virtual HttpResponse Refuse(std::string_view target, int status, std::string cause) = 0;

@@ -47,10 +47,12 @@ void Recycle(Buffer& buffer) {
 // Parses a single request.
 class RequestParser::Beast final : public http::basic_parser<true> {
  public:
-  explicit Beast(HttpRequest& request) : request_(request) {
+  explicit Beast(RequestParser& owner) : owner_(owner), request_(owner.request_) {
     header_limit(kMaxHeaderBytes);
-    body_limit(kMaxRequestBytes);
+    body_limit(boost::none);  // It would be checked before it is known whether to stream.
   }
+
+  [[nodiscard]] bool streams() const { return streams_; }
 
   // As put, which does not count the part of a head that it has already taken.
   std::size_t Take(std::string_view bytes, Code& error) {
@@ -72,6 +74,8 @@ class RequestParser::Beast final : public http::basic_parser<true> {
       Recycle(*part);
     }
     Recycle(request_.header_sizes);
+    request_.stream = nullptr;
+    Recycle(owner_.piece_);
     promised_bytes_ = 0;
   }
 
@@ -84,12 +88,22 @@ class RequestParser::Beast final : public http::basic_parser<true> {
   }
 
   void on_field_impl(http::field /*field*/, Text name, Text value, Code& /*error*/) override {
-    request_.AddHeader(name, value);
+    if (!streams_) request_.AddHeader(name, value);
   }
 
-  void on_header_impl(Code& /*error*/) override { promised_bytes_ = content_length().value_or(0); }
+  void on_header_impl(Code& error) override {
+    promised_bytes_ = content_length().value_or(0);
+    streams_ = (chunked() || promised_bytes_ > kPieceBytes) && owner_.takes_stream_ &&
+               owner_.takes_stream_(request_);
+    if (!streams_ && promised_bytes_ > kMaxRequestBytes) error = http::error::body_limit;
+  }
 
   std::size_t on_body_impl(Text bytes, Code& /*error*/) override {
+    if (streams_) {
+      if (owner_.piece_.empty()) owner_.piece_.reserve(kPieceBytes);
+      owner_.piece_.append(bytes);
+      return bytes.size();
+    }
     // A promise alone gets no memory. But growing by doubling could end at twice the body.
     if (request_.body.size() + bytes.size() >= promised_bytes_ / 4)
       request_.body.reserve(promised_bytes_);
@@ -105,25 +119,30 @@ class RequestParser::Beast final : public http::basic_parser<true> {
                         Code& /*error*/) override {}
   void on_body_init_impl(const boost::optional<std::uint64_t>& /*length*/,
                          Code& /*error*/) override {}
-  void on_chunk_header_impl(std::uint64_t /*size*/, Text /*extensions*/, Code& /*error*/) override {
+  void on_chunk_header_impl(std::uint64_t size, Text /*extensions*/, Code& error) override {
+    if (!streams_ && size > kMaxRequestBytes - request_.body.size())
+      error = http::error::body_limit;
   }
   void on_finish_impl(Code& /*error*/) override {}
 
+  RequestParser& owner_;
   HttpRequest& request_;
+  bool streams_ = false;
   int version_ = 0;
   std::size_t head_bytes_ = 0;
   std::size_t promised_bytes_ = 0;
 };
 
-RequestParser::RequestParser() : beast_(std::make_unique<Beast>(request_)) {}
+RequestParser::RequestParser(TakesStream takes_stream)
+    : takes_stream_(std::move(takes_stream)), beast_(std::make_unique<Beast>(*this)) {}
 
 RequestParser::~RequestParser() = default;
 
 RequestParser::Progress RequestParser::Parse() {
   if (beast_->is_done()) {
     DropRequest();
-    beast_ = std::make_unique<Beast>(request_);
-    continue_sent_ = false;
+    beast_ = std::make_unique<Beast>(*this);
+    continue_sent_ = stream_begun_ = false;
   }
   // Some clients send a line break after a body.
   if (!beast_->got_some()) pending_.erase(0, pending_.find_first_not_of("\r\n"));
@@ -131,6 +150,8 @@ RequestParser::Progress RequestParser::Parse() {
   Code error;
   while (!pending_.empty() && !beast_->is_done() && !error) {
     pending_.erase(0, beast_->Take(pending_, error));
+    if (!error && beast_->streams() && !std::exchange(stream_begun_, true))
+      return Progress::kStreamBegins;
   }
   if (pending_.empty() && (beast_->is_done() || !beast_->got_some())) Recycle(pending_);
   if (beast_->is_done() && !error) return Progress::kComplete;
@@ -154,7 +175,8 @@ bool RequestParser::mid_request() const { return beast_->got_some() && !beast_->
 
 std::size_t RequestParser::held_bytes() const {
   return request_.method.capacity() + request_.target.capacity() + request_.headers.capacity() +
-         BytesHeldBy(request_.header_sizes) + request_.body.capacity() + pending_.capacity();
+         BytesHeldBy(request_.header_sizes) + request_.body.capacity() + piece_.capacity() +
+         pending_.capacity();
 }
 
 void RequestParser::DropRequest() { beast_->DropRequest(); }
@@ -168,7 +190,7 @@ std::string FormatResponse(const HttpResponse& response, bool keep_alive, bool w
   bytes.append("\r\n").append(response.headers);
   const bool has_length = response.status != 204 && response.status != 304;
   if (has_length) {
-    bytes.append("Content-Length: ").append(std::to_string(response.body.size())).append("\r\n");
+    bytes.append("Content-Length: ").append(std::to_string(response.body_size())).append("\r\n");
   }
   bytes.append(keep_alive ? "Connection: keep-alive\r\n\r\n" : "Connection: close\r\n\r\n");
   if (has_length && with_body) bytes += response.body;

@@ -10,6 +10,7 @@ race_sources = files(
   'endpoint/catalog_text.cc',
   'endpoint/dynamo_service.cc',
   'endpoint/endpoint.cc',
+  'endpoint/s3_service.cc',
   'process/child.cc',
   'process/environment.cc',
   'process/folder_watch.cc',

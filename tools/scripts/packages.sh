@@ -51,7 +51,8 @@ want_build_packages() {
     librocksdb-dev zlib1g-dev libsnappy-dev libgflags-dev libbz2-dev liblz4-dev libzstd-dev
     libprotobuf-dev protobuf-compiler "libboost$boost-dev" "libboost-context$boost-dev"
     nlohmann-json3-dev libcli11-dev libfmt-dev libexpected-dev libxxhash-dev libcurl4-openssl-dev
-    libyaml-cpp-dev libdeflate-dev libmd-dev "libboost-url$boost-dev" libhowardhinnant-date-dev
+    libyaml-cpp-dev libdeflate-dev "libboost-url$boost-dev" libhowardhinnant-date-dev
+    libssl-dev libexpat1-dev
   )
 }
 

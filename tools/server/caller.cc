@@ -7,17 +7,29 @@
 
 namespace growler::server {
 
-std::string_view AccessKeyOf(const HttpRequest& request) {
-  if (const std::string_view key = request.Header("X-Growler-Access-Key"); !key.empty()) return key;
-  constexpr std::string_view kLabel = "Credential=";
-  std::string_view text = request.Header("Authorization");
-  const std::size_t label = text.find(kLabel);
-  if (label == std::string_view::npos) return {};
-  text.remove_prefix(label + kLabel.size());
-  // KEY/DATE/REGION/SERVICE/aws4_request, where a made-up key may have slashes of its own.
+namespace {
+
+// KEY/DATE/REGION/SERVICE/aws4_request, where a made-up key may have slashes of its own.
+std::string_view KeyOfCredential(std::string_view text) {
   text = text.substr(0, text.find("/aws4_request"));
   for (int part = 0; part < 3; ++part) text = text.substr(0, text.rfind('/'));
   return text;
+}
+
+}  // namespace
+
+std::string_view AccessKeyOf(const HttpRequest& request) {
+  if (const std::string_view key = request.Header("X-Growler-Access-Key"); !key.empty()) return key;
+  std::string_view text = request.Header("Authorization");
+  if (constexpr std::string_view kVersion2 = "AWS "; text.starts_with(kVersion2))
+    return text.substr(0, text.rfind(':')).substr(kVersion2.size());
+  TakeUntil("Credential=", text);
+  return KeyOfCredential(text);
+}
+
+std::string AccessKeyIn(const Target& target) {
+  const std::string credential = target.Parameter("X-Amz-Credential").value_or("");
+  return target.Parameter("AWSAccessKeyId").value_or(std::string(KeyOfCredential(credential)));
 }
 
 std::string HostNameOf(const HttpRequest& request) {

@@ -4,12 +4,16 @@
 #include <string>
 #include <string_view>
 
+#include "core/codec/url.h"
 #include "tools/http/http.h"
 
 namespace growler::server {
 
 // From X-Growler-Access-Key, or else from the signature, unchecked. Empty without both.
 std::string_view AccessKeyOf(const HttpRequest& request);
+
+// The same for a presigned URL.
+std::string AccessKeyIn(const Target& target);
 
 // The Host header in lower case, without its port.
 std::string HostNameOf(const HttpRequest& request);

@@ -51,8 +51,7 @@ HttpResponse DynamoReplies::Of(const SignatureError& error, Time now) {
   json.String(error.message);
   json.EndObject();
   HttpResponse response = With(400, json.Finish());
-  response.headers +=
-      FormatTime("Date: %a, %d %b %Y %T GMT\r\n", std::chrono::floor<std::chrono::seconds>(now));
+  response.AddHeader("Date", FormatHttpDate(std::chrono::floor<std::chrono::seconds>(now)));
   return response;
 }
 

@@ -7,11 +7,11 @@
 
 #include <fmt/core.h>
 
+#include "core/base/hashes.h"
 #include "core/base/text.h"
 #include "core/wire/wire.h"
 #include "tools/server/admin_routes.h"
 #include "tools/server/caller.h"
-#include "tools/server/sha256.h"
 #include "tools/server/sigv4.h"
 
 namespace growler::server {
@@ -85,8 +85,8 @@ void DynamoService::HandleIfSigned(const HttpRequest& request, Respond respond) 
   // Or one who saw a request could send it again as another operation, or to another database.
   static constexpr std::array<std::string_view, 2> kHeadersToSign{"x-amz-target",
                                                                   "x-growler-access-key"};
-  const SigningRules rules{"dynamodb", CanonicalPathOf(request.target), HexOf(Sha256(request.body)),
-                           kHeadersToSign};
+  const SigningRules rules{"dynamodb", CanonicalPathOf(request.target),
+                           HexOf(Sha256::Of(request.body)), kHeadersToSign};
   const Time now = env_.Now();
   if (std::optional<SignatureError> error = VerifySignature(request, rules, secret_key_, now)) {
     if (error->kind != SignatureError::Kind::kSkewed) {

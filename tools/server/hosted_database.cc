@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/check.h"
+#include "core/s3/wire/errors.h"
 
 namespace growler::server {
 namespace {
@@ -37,6 +38,28 @@ std::optional<Result<Response>> HostedDatabase::TryCall(const Request& request) 
   const Shared lock(mutex_, std::try_to_lock);
   if (!lock || running() == nullptr) return std::nullopt;
   return running()->Call(request);
+}
+
+HttpResponse HostedDatabase::Answer(s3::Request request, s3::Payload payload,
+                                    std::string_view invocation) {
+  const Result<Shared> lock = ShareStarted();
+  if (!lock) return s3::ResponseTo(lock.error());
+  s3::Service& service = chaos_ ? static_cast<s3::Service&>(*chaos_) : *objects_;
+  return service.Answer(std::move(request), std::move(payload), invocation);
+}
+
+std::optional<HttpResponse> HostedDatabase::TryAnswer(const s3::Request& request,
+                                                      const s3::Payload& payload) {
+  if (owner_waiting_) return std::nullopt;
+  const Shared lock(mutex_, std::try_to_lock);
+  if (!lock || !objects_) return std::nullopt;
+  Result<HttpResponse> response = objects_->Call(request, payload);
+  return response ? std::move(*response) : s3::ResponseTo(response.error());
+}
+
+Status HostedDatabase::UseObjects(const std::function<Status(s3::ObjectStore&)>& use) {
+  GROWLER_ASSIGN_OR_RETURN(const Shared lock, ShareStarted());
+  return use(objects());
 }
 
 Result<bool> HostedDatabase::Maintain() {
@@ -136,19 +159,21 @@ Status HostedDatabase::StartIfStopped() {
   } else {
     GROWLER_ASSIGN_OR_RETURN(engine_,
                              engine::Engine::Open(storage, clock_, id_, behaviour_.engine));
+    objects_ = std::make_unique<s3::ObjectStore>(storage, clock_, id_);
   }
   return {};
 }
 
 void HostedDatabase::Stop() {
   engine_.reset();
+  objects_.reset();
   chaos_.reset();
 }
 
 Result<bool> HostedDatabase::RunMaintenance(engine::Engine::Pace pace) {
-  if (chaos_) return chaos_->Maintain(pace);
-  if (engine_) return engine_->Maintain(pace);
-  return false;
+  if (running() == nullptr) return false;
+  GROWLER_RETURN_IF_ERROR(objects().staging().Sweep());
+  return chaos_ ? chaos_->Maintain(pace) : engine_->Maintain(pace);
 }
 
 }  // namespace growler::server

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -22,7 +23,7 @@ struct Behaviour {
 
 // One database of a server, with its own clock and snapshots. Safe to call from several threads: a
 // reset, a snapshot or a restore falls between calls, never inside one.
-class HostedDatabase final : public Dynamo {
+class HostedDatabase final : public Dynamo, public s3::Service {
  public:
   struct ClockReading {
     Time now;
@@ -45,6 +46,13 @@ class HostedDatabase final : public Dynamo {
   Result<Response> Attempt(const Request& request, std::string_view invocation);
   // Nothing if the call could not begin at once.
   std::optional<Result<Response>> TryCall(const Request& request);
+
+  // These two are the same for S3.
+  HttpResponse Answer(s3::Request request, s3::Payload payload,
+                      std::string_view invocation) override;
+  std::optional<HttpResponse> TryAnswer(const s3::Request& request, const s3::Payload& payload);
+  // For what no fault is to meet. The store lasts only for the call.
+  Status UseObjects(const std::function<Status(s3::ObjectStore&)>& use);
 
   // One slice of expiry, trimming and backfill. Returns whether more is waiting.
   Result<bool> Maintain();
@@ -69,6 +77,7 @@ class HostedDatabase final : public Dynamo {
 
   // These need the lock.
   [[nodiscard]] Dynamo* running() const;
+  [[nodiscard]] s3::ObjectStore& objects() const { return chaos_ ? chaos_->objects() : *objects_; }
   Status StartIfStopped();
   void Stop();
   Result<bool> RunMaintenance(engine::Engine::Pace pace);
@@ -83,9 +92,10 @@ class HostedDatabase final : public Dynamo {
   std::shared_mutex mutex_;
 
   DatabaseClock clock_;
-  // One of these while it is started. They are made anew for new contents, so that nothing that
-  // they hold in memory outlives a reset or a restore.
+  // The first two, or the last, while it is started. They are made anew for new contents, so that
+  // nothing that they hold in memory outlives a reset or a restore.
   std::unique_ptr<engine::Engine> engine_;
+  std::unique_ptr<s3::ObjectStore> objects_;
   std::unique_ptr<sim::Chaos> chaos_;
 };
 

@@ -8,9 +8,11 @@ server_sources = files(
   'log.cc',
   'maintenance_thread.cc',
   'origin_guard.cc',
+  'own_s3_files.cc',
   'receiver_service.cc',
   'rest_service.cc',
-  'sha256.cc',
+  's3_service.cc',
+  's3_signature.cc',
   'sigv4.cc',
   'token_guard.cc',
 )

@@ -11,7 +11,7 @@ namespace growler::server {
 namespace {
 
 HttpResponse AnswerPreflight(const HttpRequest& request) {
-  return {.headers = fmt::format("Access-Control-Allow-Methods: GET, POST, DELETE\r\n"
+  return {.headers = fmt::format("Access-Control-Allow-Methods: GET, HEAD, POST, PUT, DELETE\r\n"
                                  "Access-Control-Allow-Headers: {}\r\n"
                                  "Access-Control-Allow-Private-Network: true\r\n"
                                  "Access-Control-Max-Age: 600\r\n",
@@ -65,7 +65,7 @@ void OriginGuard::Handle(const HttpRequest& request, Respond respond) {
   Respond share = [origin, respond = std::move(respond)](HttpResponse response) {
     response.headers += fmt::format(
         "Access-Control-Allow-Origin: {}\r\nVary: Origin\r\n"
-        "Access-Control-Expose-Headers: x-amzn-RequestId, x-amz-crc32, ETag\r\n",
+        "Access-Control-Expose-Headers: x-amzn-RequestId, x-amz-crc32, ETag, *\r\n",
         origin);
     respond(std::move(response));
   };
@@ -84,6 +84,9 @@ std::optional<std::string> OriginGuard::ObjectionTo(const HttpRequest& request) 
   }
   if (const std::string_view context = request.Header("Sec-Fetch-Site");
       context == "cross-site" || context == "same-site") {
+    // Such as an image from S3. A page can hide its address here, but cannot give another's.
+    const std::string_view page = request.Header("Referer");
+    if (allowed_.Contains(page.substr(0, page.find('/', page.find("//") + 2)))) return std::nullopt;
     return "A web page may not embed or open this server's routes";
   }
   // That stranger's GET shows only in Host. A signed POST without an origin is an SDK's.

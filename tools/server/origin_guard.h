@@ -36,6 +36,9 @@ class OriginGuard final : public HttpService {
       : inner_(inner), allowed_(std::move(allowed)), any_host_(any_host) {}
 
   void Handle(const HttpRequest& request, Respond respond) override;
+  [[nodiscard]] bool TakesStream(const HttpRequest& head) const override {
+    return inner_.TakesStream(head);
+  }
   HttpResponse Refuse(std::string_view target, int status, std::string cause) override {
     return inner_.Refuse(target, status, std::move(cause));
   }

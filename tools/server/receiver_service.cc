@@ -1,5 +1,6 @@
 #include "tools/server/receiver_service.h"
 
+#include "core/base/hashes.h"
 #include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/catalog/metadata/names.h"
@@ -8,7 +9,6 @@
 #include "core/discovery/sync/receiver_client.h"
 #include "store/arrow/parquet_format.h"
 #include "tools/server/caller.h"
-#include "tools/server/sha256.h"
 
 namespace growler::server {
 namespace {
@@ -30,7 +30,7 @@ ReceiverService::ReceiverService(Env& env) {
 }
 
 std::string ReceiverService::SignatureOf(std::string_view text) const {
-  return HexOf(HmacSha256(key_, text));
+  return HexOf(Hmac<Sha256>(key_, text));
 }
 
 HttpResponse ReceiverService::Answer(const catalog::CatalogContext& context,

@@ -6,8 +6,10 @@
 #include <utility>
 
 #include "core/catalog/rest/registry_routes.h"
+#include "growler/remote.h"
 #include "store/memory/memory_files.h"
 #include "tools/server/caller.h"
+#include "tools/server/own_s3_files.h"
 
 namespace growler::server {
 
@@ -27,6 +29,14 @@ bool IsRestTarget(std::string_view target) { return target.starts_with(rest::kPa
 HttpResponse ToHttp(HttpResponse reply) {
   if (!reply.body.empty()) reply.headers += "Content-Type: application/json\r\n";
   return reply;
+}
+
+Status RestService::Start() {
+  if (warehouse_ == nullptr) return {};
+  OwnS3Files files(*databases_.Find(""), env_);
+  for (const std::string& name : warehouse_->own_buckets)
+    GROWLER_RETURN_IF_ERROR(files.MakeBucket(name));
+  return {};
 }
 
 void RestService::Handle(const HttpRequest& request, Respond respond) {
@@ -82,11 +92,36 @@ HttpResponse RestService::AnswerOnWorker(const HttpRequest& request) {
   if (!dynamo) return rest::Refusal(dynamo.error());
   const std::unique_lock turn = TakeTurn(request);
   try {
+    if (!warehouse_->own_buckets.empty()) {
+      Result<HttpResponse> response = AnswerOnOwnS3(request, **dynamo);
+      return response ? std::move(*response) : rest::Refusal(response.error());
+    }
     return rest::Answer({**dynamo, *warehouse_->files, env_, warehouse_->options, &cache_},
                         warehouse_->settings, request);
   } catch (const std::bad_alloc&) {
     return rest::Refusal({ErrorCode::kOutcomeUnknown, "The server ran out of memory"});
   }
+}
+
+// The buckets may have gone in a reset, and an engine may write to them before the catalog does.
+Result<HttpResponse> RestService::AnswerOnOwnS3(const HttpRequest& request, Dynamo& dynamo) {
+  const std::string_view key = AccessKeyOf(request);
+  GROWLER_ASSIGN_OR_RETURN(HostedDatabase * database, databases_.FindOrAdd(key));
+  OwnS3Files own(*database, env_);
+  for (const std::string& name : warehouse_->own_buckets)
+    GROWLER_RETURN_IF_ERROR(own.MakeBucket(name));
+  AllowListedFiles files = warehouse_->files->Over(own);
+
+  rest::Settings settings = warehouse_->settings;
+  const std::string_view reached = AddressReachedBy(request);
+  Properties& told = settings.client_defaults;
+  told["s3.endpoint"] = "http://" + (reached.empty() ? server_.address() : std::string(reached));
+  told["s3.path-style-access"] = "true";
+  told["s3.access-key-id"] = key.empty() ? ConnectOptions().access_key : key;
+  told["s3.secret-access-key"] = token_.empty() ? "growler" : token_;  // The caller has shown it.
+  // Two databases may have different files of one name.
+  catalog::MetadataCache* cache = database == databases_.Find("") ? &cache_ : nullptr;
+  return rest::Answer({dynamo, files, env_, warehouse_->options, cache}, settings, request);
 }
 
 // Of the commits that race for a table, all but one would write a file in vain. Taking turns only

@@ -5,9 +5,11 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/catalog/metadata_cache.h"
 #include "core/catalog/rest/rest.h"
+#include "store/files/allow_listed_files.h"
 #include "tools/http/http_server.h"
 #include "tools/server/databases.h"
 #include "tools/server/receiver_service.h"
@@ -19,8 +21,10 @@ struct Warehouse {
   CatalogOptions options;
   catalog::rest::Settings settings;
   std::unique_ptr<Files> all_files;
-  std::unique_ptr<Files> files;    // Only those that the operator allowed.
-  std::unique_ptr<Dynamo> remote;  // Null for the server's own databases.
+  std::unique_ptr<AllowListedFiles> files;  // Only those that the operator allowed.
+  std::unique_ptr<Dynamo> remote;           // Null for the server's own databases.
+  // Those in the server's own S3, if its files are there. Each database has them.
+  std::vector<std::string> own_buckets;
 };
 
 bool IsRestTarget(std::string_view target);
@@ -33,8 +37,16 @@ class RestService final : public HttpService {
  public:
   // Without a warehouse, Iceberg's routes only say that they need one.
   RestService(const Warehouse* warehouse, Databases& databases, HttpServer& server, Env& env,
-              HttpService& others)
-      : warehouse_(warehouse), databases_(databases), server_(server), env_(env), others_(others) {}
+              std::string token, HttpService& others)
+      : warehouse_(warehouse),
+        databases_(databases),
+        server_(server),
+        env_(env),
+        token_(std::move(token)),
+        others_(others) {}
+
+  // Makes the warehouse's buckets in the common database, where they are the server's own.
+  Status Start();
 
   void Handle(const HttpRequest& request, Respond respond) override;
   HttpResponse Refuse(std::string_view target, int status, std::string cause) override;
@@ -42,6 +54,7 @@ class RestService final : public HttpService {
  private:
   HttpResponse AnswerOnWorker(const HttpRequest& request);
   HttpResponse AnswerWithoutFiles(const HttpRequest& request);
+  Result<HttpResponse> AnswerOnOwnS3(const HttpRequest& request, Dynamo& dynamo);
   Result<Dynamo*> DynamoFor(const HttpRequest& request);
   std::unique_lock<std::timed_mutex> TakeTurn(const HttpRequest& request);
 
@@ -49,6 +62,7 @@ class RestService final : public HttpService {
   Databases& databases_;
   HttpServer& server_;
   Env& env_;
+  std::string token_;
   HttpService& others_;
   ReceiverService receiver_{env_};
   catalog::MetadataCache cache_;

@@ -9,11 +9,11 @@
 #include <fmt/format.h>
 
 #include "core/base/check.h"
+#include "core/base/hashes.h"
 #include "core/base/text.h"
 #include "core/codec/calendar.h"
 #include "core/codec/url.h"
 #include "tools/server/caller.h"
-#include "tools/server/sha256.h"
 
 namespace growler::server {
 namespace {
@@ -23,6 +23,7 @@ using HeaderValues = std::map<std::string, std::string, std::less<>>;
 constexpr std::string_view kAlgorithm = "AWS4-HMAC-SHA256";
 constexpr const char* kAmzDateFormat = "%Y%m%dT%H%M%SZ";
 constexpr std::string_view kScopeEnd = "aws4_request";
+constexpr std::string_view kSignatureParameter = "X-Amz-Signature";
 constexpr std::string_view kBlanks = " \t";
 constexpr std::chrono::minutes kMaxSkew{15};
 
@@ -64,14 +65,12 @@ HeaderValues CanonicalHeadersOf(const HttpRequest& request) {
   return headers;
 }
 
-// Clients send each name and value encoded as they sign it.
-std::string CanonicalQueryOf(std::string_view target) {
-  TakeUntil("?", target);
-  std::vector<std::pair<std::string_view, std::string_view>> parameters;
-  while (!target.empty()) {
-    std::string_view value = TakeUntil("&", target);
-    const std::string_view name = TakeUntil("=", value);
-    parameters.emplace_back(name, value);
+// A client may send other escapes than it signs.
+std::string CanonicalQueryOf(const Target& target) {
+  std::vector<std::pair<std::string, std::string>> parameters;
+  for (const auto& [name, value] : target.query) {
+    if (name != kSignatureParameter)
+      parameters.emplace_back(PercentEncode(name), PercentEncode(value));
   }
   std::ranges::sort(parameters);
   std::string query;
@@ -80,9 +79,61 @@ std::string CanonicalQueryOf(std::string_view target) {
   return query;
 }
 
+// The header that says what a presigned URL does.
+std::string AuthorizationIn(const Target& target) {
+  const auto value_of = [&target](std::string_view name) {
+    return target.Parameter(name).value_or("");
+  };
+  return fmt::format("{} Credential={},SignedHeaders={},Signature={}", value_of("X-Amz-Algorithm"),
+                     value_of("X-Amz-Credential"), value_of("X-Amz-SignedHeaders"),
+                     value_of(kSignatureParameter));
+}
+
+// Signs as the sender of one request does.
+class Signer {
+ public:
+  Signer(const Authorization& given, std::string_view date, std::string_view secret_key)
+      : key_(fmt::format("AWS4{}", secret_key)) {
+    const auto scope = {given.date, given.region, given.service, kScopeEnd};
+    for (const std::string_view part : scope) key_ = Hmac<Sha256>(key_, part);
+    date_and_scope_ = fmt::format("{}\n{}", date, fmt::join(scope, "/"));
+  }
+
+  [[nodiscard]] std::string Sign(std::string_view kind, std::string_view text) const {
+    return HexOf(
+        Hmac<Sha256>(key_, fmt::format("{}{}\n{}\n{}", kAlgorithm, kind, date_and_scope_, text)));
+  }
+
+ private:
+  std::string key_;
+  std::string date_and_scope_;
+};
+
+// Each signs the one before it.
+class SignatureChain final : public s3::ChunkSignatures {
+ public:
+  SignatureChain(Signer signer, std::string_view first)
+      : signer_(std::move(signer)), last_(first) {}
+
+  bool IsNextChunk(std::string_view signature, std::string_view digest) override {
+    last_ = signer_.Sign("-PAYLOAD",
+                         fmt::format("{}\n{}\n{}", last_, HexOf(Sha256::Of("")), HexOf(digest)));
+    return IsSameSecret(signature, last_);
+  }
+  bool IsTrailer(std::string_view signature, std::string_view digest) override {
+    return IsSameSecret(signature,
+                        signer_.Sign("-TRAILER", fmt::format("{}\n{}", last_, HexOf(digest))));
+  }
+
+ private:
+  Signer signer_;
+  std::string last_;
+};
+
 Status CheckSignedHeaders(const Authorization& given, const HeaderValues& headers,
                           const SigningRules& rules) {
-  std::vector<std::string_view> required{"host", "x-amz-date"};
+  std::vector<std::string_view> required{"host"};
+  if (headers.contains("x-amz-date")) required.emplace_back("x-amz-date");
   for (const std::string_view name : rules.headers_to_sign) {
     if (headers.contains(name)) required.push_back(name);
   }
@@ -93,23 +144,17 @@ Status CheckSignedHeaders(const Authorization& given, const HeaderValues& header
   return {};
 }
 
-std::string SignatureFor(const HttpRequest& request, const HeaderValues& headers,
-                         const Authorization& given, const SigningRules& rules,
-                         std::string_view secret_key) {
-  std::string canonical = fmt::format("{}\n{}\n{}\n", request.method, rules.canonical_path,
-                                      CanonicalQueryOf(request.target));
+std::string CanonicalRequestOf(const HttpRequest& request, const Target& target,
+                               const HeaderValues& headers, const Authorization& given,
+                               const SigningRules& rules) {
+  std::string canonical =
+      fmt::format("{}\n{}\n{}\n", request.method, rules.canonical_path, CanonicalQueryOf(target));
   for (const std::string_view name : given.signed_headers) {
     const auto found = headers.find(name);
     canonical += fmt::format("{}:{}\n", name, found == headers.end() ? "" : found->second);
   }
-  canonical += fmt::format("\n{}\n{}", fmt::join(given.signed_headers, ";"), rules.payload_hash);
-
-  const auto scope = {given.date, given.region, given.service, kScopeEnd};
-  std::string key = fmt::format("AWS4{}", secret_key);
-  for (const std::string_view part : scope) key = HmacSha256(key, part);
-  return HexOf(
-      HmacSha256(key, fmt::format("{}\n{}\n{}\n{}", kAlgorithm, request.Header("X-Amz-Date"),
-                                  fmt::join(scope, "/"), HexOf(Sha256(canonical)))));
+  return canonical +
+         fmt::format("\n{}\n{}", fmt::join(given.signed_headers, ";"), rules.payload_hash);
 }
 
 // SDKs know the first words of these messages, and then correct their clocks.
@@ -169,11 +214,24 @@ std::string CanonicalPathOf(std::string_view target) {
 std::optional<SignatureError> VerifySignature(const HttpRequest& request, const SigningRules& rules,
                                               std::string_view secret_key, Time now) {
   using enum SignatureError::Kind;
-  const std::string_view header = request.Header("Authorization");
+  std::string_view query = request.target;
+  TakeUntil("?", query);
+  const Result<Target> target = Target::Parse(fmt::format("?{}", query));
+  if (!target) return SignatureError{kMalformed, "The query has a bad % escape"};
+  const bool is_presigned = target->Parameter(kSignatureParameter).has_value();
+  if (is_presigned && (!rules.takes_presigned || !request.Header("Authorization").empty() ||
+                       !target->Parameter("X-Amz-Expires"))) {
+    return SignatureError{
+        kMalformed,
+        "Only S3 takes X-Amz-Signature: with X-Amz-Expires, and without an Authorization header"};
+  }
+  const std::string header =
+      is_presigned ? AuthorizationIn(*target) : std::string(request.Header("Authorization"));
   if (header.empty()) return SignatureError{kMissing, "The request is not signed"};
   const Result<Authorization> given = ParseAuthorization(header);
   if (!given) return SignatureError{kMalformed, given.error().message};
-  const std::string_view date = request.Header("X-Amz-Date");
+  const std::string date = is_presigned ? target->Parameter("X-Amz-Date").value_or("")
+                                        : std::string(request.Header("X-Amz-Date"));
   const std::optional<Time> signed_at = ParseTime(kAmzDateFormat, date);
   if (!signed_at)
     return SignatureError{kMalformed, "X-Amz-Date must be a time such as 20260131T235959Z"};
@@ -185,9 +243,19 @@ std::optional<SignatureError> VerifySignature(const HttpRequest& request, const 
         kMismatch, fmt::format("Credential must name the day of X-Amz-Date and the service '{}'",
                                rules.service)};
   }
-  if (!IsSameSecret(given->signature, SignatureFor(request, headers, *given, rules, secret_key)))
+  const std::string canonical = CanonicalRequestOf(request, *target, headers, *given, rules);
+  if (!IsSameSecret(given->signature,
+                    Signer(*given, date, secret_key).Sign("", HexOf(Sha256::Of(canonical)))))
     return SignatureError{kMismatch, "The request's signature does not match"};
-  return CheckSkew(*signed_at, now);
+  return is_presigned && *signed_at <= now ? std::nullopt : CheckSkew(*signed_at, now);
+}
+
+std::unique_ptr<s3::ChunkSignatures> ChunkSignaturesOf(const HttpRequest& request,
+                                                       std::string_view secret_key) {
+  const Result<Authorization> given = ParseAuthorization(request.Header("Authorization"));
+  if (!given) return nullptr;
+  return std::make_unique<SignatureChain>(Signer(*given, request.Header("X-Amz-Date"), secret_key),
+                                          given->signature);
 }
 
 }  // namespace growler::server

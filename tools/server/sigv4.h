@@ -1,13 +1,15 @@
-// AWS Signature Version 4 in an Authorization header, for any service.
+// AWS Signature Version 4 in an Authorization header or a presigned URL, for any service.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/s3/wire/aws_chunked.h"
 #include "growler/env.h"
 #include "growler/result.h"
 #include "tools/http/http.h"
@@ -36,6 +38,8 @@ struct SigningRules {
   std::string payload_hash;
   // In lower case. A request that has one must sign it, as it must Host and X-Amz-Date.
   std::span<const std::string_view> headers_to_sign;
+  // Whether the query may hold the signature. The caller must see to its expiry.
+  bool takes_presigned = false;
 };
 
 // The target's path as every service but S3 signs it: normalised, and percent-encoded once more.
@@ -53,5 +57,9 @@ struct SignatureError {
 // key and region.
 std::optional<SignatureError> VerifySignature(const HttpRequest& request, const SigningRules& rules,
                                               std::string_view secret_key, Time now);
+
+// For a request whose Authorization header has been verified. Null without one.
+std::unique_ptr<s3::ChunkSignatures> ChunkSignaturesOf(const HttpRequest& request,
+                                                       std::string_view secret_key);
 
 }  // namespace growler::server

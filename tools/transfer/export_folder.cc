@@ -6,7 +6,7 @@
 #include <sstream>
 #include <utility>
 
-#include "core/base/md5.h"
+#include "core/base/hashes.h"
 #include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/codec/base64.h"

@@ -1,6 +1,6 @@
 #include "core/engine/storage/tie_order.h"
 
-#include "core/base/md5.h"
+#include "core/base/hashes.h"
 
 namespace growler::engine {
 namespace {

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/base/check.h"
@@ -12,7 +13,8 @@
 
 namespace growler::sim {
 
-// Keeps a copy of all that is written, for the checks.
+// Keeps a copy of all that is written, for the checks. A call that fails may have been applied, and
+// others may see that before it returns.
 class CopiedFiles final : public Files {
  public:
   CopiedFiles(Files& files, MemoryFiles& copy) : files_(files), copy_(copy) {}
@@ -22,12 +24,13 @@ class CopiedFiles final : public Files {
     return files_.List(folder);
   }
   Status Create(std::string_view url, std::string_view contents) override {
-    GROWLER_RETURN_IF_ERROR(files_.Create(url, contents));
-    return copy_.Create(url, contents);
+    std::ignore = copy_.Create(url, contents);
+    return files_.Create(url, contents);
   }
   Status Delete(std::string_view url) override {
-    GROWLER_RETURN_IF_ERROR(files_.Delete(url));
-    return copy_.Delete(url);
+    Status deleted = files_.Delete(url);
+    std::ignore = copy_.Delete(url);
+    return deleted;
   }
 
  private:

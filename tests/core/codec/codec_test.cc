@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/base/md5.h"
+#include "core/base/hashes.h"
 #include "core/base/text.h"
 #include "core/codec/base64.h"
 #include "core/codec/calendar.h"

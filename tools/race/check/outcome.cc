@@ -7,14 +7,18 @@
 #include <sstream>
 #include <unordered_map>
 
+#include "core/base/digest.h"
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
+#include "sim/report/call_text.h"
 #include "tools/race/run/quoting.h"
 
 namespace growler::race {
 namespace {
 
 namespace fs = std::filesystem;
+
+bool IsBucket(std::string_view table) { return table.starts_with(sim::kBucketScheme); }
 
 class FactWriter {
  public:
@@ -28,20 +32,17 @@ class FactWriter {
     AddLines(Said({actor}, name), " prints, as line", result.exit_info->output);
   }
 
-  void AddTable(const std::string& name) { facts_.push_back(Said({}, "table " + name)); }
+  void AddTable(const std::string& name) {
+    facts_.push_back(Said({}, (IsBucket(name) ? "bucket " : "table ") + name));
+  }
 
   void AddItem(const std::string& table, const std::vector<std::string>& key, const Item& item) {
-    Fact name = Said({}, table);
-    for (const std::string& attribute : key) {
-      name = Said(std::move(name), &attribute == &key.front() ? "[" : ", ");
-      name = WithScalar(std::move(name), *item.Find(attribute));
-    }
-    name = Said(std::move(name), "]");
+    Fact name = NameOf(table, key, item);
     name.item = name.text;
     facts_.push_back(name);
     for (const auto& [attribute, value] : item) {
       if (std::ranges::count(key, attribute) == 0)
-        AddValue(Quoting(Said(name, "."), attribute), value);
+        AddValue(Quoting(Said(name, IsBucket(table) ? " " : "."), attribute), value);
     }
   }
 
@@ -51,8 +52,8 @@ class FactWriter {
     file.item = file.text;
     facts_.push_back(file);
     if (!IsUtf8(*contents)) {
-      const std::size_t hash = std::hash<std::string>()(*contents);
-      return facts_.push_back(Said(file, fmt::format(" has the hash {:x}", hash)));
+      return facts_.push_back(
+          Said(file, " has the hash " + sim::InShortWords(DigestOf(*contents))));
     }
     AddLines(file, " has, as line", *contents);
   }
@@ -64,6 +65,17 @@ class FactWriter {
     fact.text += words;
     fact.shape += words;
     return fact;
+  }
+
+  [[nodiscard]] Fact NameOf(const std::string& table, const std::vector<std::string>& key,
+                            const Item& item) const {
+    Fact name = Said({}, table);
+    if (IsBucket(table)) return Quoting(Said(name, "/"), *item.Find<std::string>(sim::kObjectKey));
+    for (const std::string& attribute : key) {
+      name = Said(std::move(name), &attribute == &key.front() ? "[" : ", ");
+      name = WithScalar(std::move(name), *item.Find(attribute));
+    }
+    return Said(std::move(name), "]");
   }
 
   void AddLines(const Fact& owner, std::string_view words, const std::string& text) {
@@ -163,7 +175,8 @@ void AddFiles(const Worker& worker, const Normalizer& normalizer, FactWriter& wr
         names.insert(name);
       } else {
         const std::string contents = normalizer.Normalized(ContentsOf(entry).value_or(""));
-        outcome.leftovers.emplace(normalizer.Normalized(name), std::hash<std::string>()(contents));
+        outcome.leftovers.emplace("$GROWLER_WAREHOUSE/" + normalizer.Normalized(name),
+                                  std::hash<std::string>()(contents));
       }
     }
   }
@@ -174,6 +187,32 @@ void AddFiles(const Worker& worker, const Normalizer& normalizer, FactWriter& wr
       writer.AddFile(name, contents);
     }
   }
+}
+
+// The same goes for an object with an id in its key, unless some other fact leads to it.
+void SetUnnamedObjectsAside(Outcome& outcome) {
+  std::map<std::string, const Fact*> unnamed;  // By Fact::item.
+  for (const Fact& fact : outcome.facts) {
+    if (IsBucket(fact.item) && fact.text == fact.item && !fact.ids.empty())
+      unnamed[fact.item] = &fact;
+  }
+  for (std::size_t found = unnamed.size(); found > 0;) {
+    std::set<std::string_view> named;
+    for (const Fact& fact : outcome.facts) {
+      if (!unnamed.contains(fact.item)) named.insert(fact.ids.begin(), fact.ids.end());
+    }
+    found = std::erase_if(unnamed, [&named](const auto& object) {
+      return std::ranges::all_of(object.second->ids,
+                                 [&named](const std::string& id) { return named.contains(id); });
+    });
+  }
+  for (const Fact& fact : outcome.facts) {
+    const auto object = unnamed.find(fact.item);
+    if (object != unnamed.end())
+      outcome.leftovers.emplace(object->second->shape, std::hash<std::string>()(fact.shape));
+  }
+  std::erase_if(outcome.facts,
+                [&unnamed](const Fact& fact) { return unnamed.contains(fact.item); });
 }
 
 std::string WithoutNumbers(const std::string& text, const Normalizer& normalizer) {
@@ -222,6 +261,7 @@ Outcome OutcomeOf(Worker& worker, const Run& run, const Normalizer& normalizer,
   Outcome outcome{.began = run.began - run.skew, .ended = run.ended + run.skew};
   if (run.changed_files) AddFiles(worker, normalizer, writer, outcome);
   outcome.facts = writer.Take();
+  if (!run.results.empty()) SetUnnamedObjectsAside(outcome);  // Else it is the set-up's.
   if (run.log.details) AddWrittenTimes(*run.log.details, {normalizer, constants}, outcome);
   for (std::size_t actor = 0; actor < run.results.size(); ++actor) {
     const ActorResult& result = run.results[actor];

@@ -13,7 +13,8 @@
 
 namespace growler::race {
 
-// An exit status, a table, an item, a file, one plain value in an item, or a line of text.
+// An exit status, a table, an item, an object, a file, one plain value in an item, or a line of
+// text.
 struct Fact {
   std::optional<std::size_t> actor;
   std::string item;  // The text of the fact that says that its item or file exists.
@@ -35,8 +36,8 @@ struct WayOfFailing {
 struct Outcome {
   std::vector<Fact> facts;
   std::set<WayOfFailing> failures;
-  // New folders, and new files with an id or a time in their names, which a loser may leave behind.
-  // Each name and a hash of the contents, blanked.
+  // New folders, and new files and objects with an id in their names, which a loser may leave
+  // behind. Each name and a hash of the contents, blanked.
   std::multiset<std::pair<std::string, std::size_t>> leftovers;
   // All that the run wrote, in order, by the shape of the fact and the time's place in it.
   std::map<std::pair<std::string, std::size_t>, std::vector<std::string>> written_times;

@@ -74,10 +74,10 @@ std::optional<std::string> DoubtAboutLeftovers(const Outcome& raced, const Outco
   std::ranges::set_symmetric_difference(raced.leftovers, serial.leftovers,
                                         std::back_inserter(unlike));
   if (unlike.empty()) return std::nullopt;
-  return Printable(fmt::format(
-      "A run differs from a serial order only in files such as $GROWLER_WAREHOUSE/{}, which may be "
-      "results or only what a loser left behind. Give a check.",
-      unlike.front().first));
+  return Printable(
+      fmt::format("A run differs from a serial order only in files such as {}, which may be "
+                  "results or only what a loser left behind. Give a check.",
+                  unlike.front().first));
 }
 
 std::string DoubtAboutFailure(const std::string& name, const WayOfFailing& way) {

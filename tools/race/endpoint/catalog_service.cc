@@ -10,6 +10,7 @@
 #include "core/catalog/operations.h"
 #include "core/catalog/rest/rest.h"
 #include "core/engine/engine.h"
+#include "core/s3/wire/request.h"
 #include "growler/local_files.h"
 #include "sim/report/call_text.h"
 #include "sim/services/transport.h"
@@ -76,7 +77,7 @@ class CatalogService final : public Service {
   }
 
   [[nodiscard]] bool Claims(const HttpRequest& request) const override {
-    return server::IsRestTarget(request.target);
+    return server::IsRestTarget(request.target) && !s3::IsAddressedToS3(request);
   }
   Decoded Decode(const HttpRequest& request) override;
 

@@ -1,4 +1,4 @@
-// The seam between a race and what its programs call: DynamoDB, or Iceberg's REST catalog.
+// The seam between a race and what its programs call: DynamoDB, S3 or Iceberg's REST catalog.
 #pragma once
 
 #include <memory>

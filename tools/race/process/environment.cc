@@ -13,16 +13,18 @@ namespace {
 constexpr std::string_view kEndpointVariable = "AWS_ENDPOINT_URL";
 
 // The starts of the names that lead to credentials, or past the endpoint.
-constexpr std::array<std::string_view, 15> kDroppedVariables{"AWS_ACCESS_KEY",
+constexpr std::array<std::string_view, 17> kDroppedVariables{"AWS_ACCESS_KEY",
                                                              "AWS_ACCOUNT_ID",
                                                              "AWS_BEARER_TOKEN",
                                                              "AWS_CONTAINER_",
                                                              "AWS_CREDENTIAL_",
                                                              "AWS_DEFAULT_PROFILE",
+                                                             "AWS_DYNAMODB_ENDPOINT",
                                                              "AWS_ENABLE_ENDPOINT_DISCOVERY",
                                                              "AWS_ENDPOINT_DISCOVERY",
                                                              "AWS_PROFILE",
                                                              "AWS_ROLE_",
+                                                             "AWS_S3_ENDPOINT",
                                                              "AWS_SECRET_KEY",
                                                              "AWS_SECURITY_TOKEN",
                                                              "AWS_SESSION_TOKEN",
@@ -42,8 +44,11 @@ std::vector<std::string> EnvironmentFor(const std::string& endpoint,
     if (name.size() == text.size() || std::ranges::any_of(kDroppedVariables, leads_away)) continue;
     variables[name] = name.starts_with(kEndpointVariable) ? endpoint : text.substr(name.size() + 1);
   }
-  for (const char* service : {"", "_DYNAMODB", "_DYNAMODB_STREAMS"})
+  for (const char* service : {"", "_DYNAMODB", "_DYNAMODB_STREAMS", "_S3"})
     variables[std::string(kEndpointVariable) + service] = endpoint;
+  // For Rust's object_store.
+  variables["AWS_ENDPOINT"] = endpoint;
+  variables["AWS_ALLOW_HTTP"] = "true";
   for (const char* name : {"AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"})
     variables[name] = "/dev/null";
   variables["AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"] = "false";

@@ -17,11 +17,16 @@ sim::Vocabulary VocabularyOf(const sim::DetailedLog& details) {
   sim::Vocabulary vocabulary = PlainVocabulary(details);
   vocabulary.number_uuids = false;
   vocabulary.name_attribute = [&details](std::string_view attribute) {
-    const auto is_key_of = [attribute](const auto& table) {
-      return std::ranges::count(table.second, attribute) > 0;
+    const auto is_bucket = [](const auto& table) {
+      return table.first.starts_with(sim::kBucketScheme);
+    };
+    const auto is_key_of = [&](const auto& table) {
+      return is_bucket(table) || std::ranges::count(table.second, attribute) > 0;
     };
     const auto& tables = details.key_attributes;
-    return !tables.empty() && std::ranges::all_of(tables, is_key_of) ? "" : attribute;
+    return !std::ranges::all_of(tables, is_bucket) && std::ranges::all_of(tables, is_key_of)
+               ? ""
+               : attribute;
   };
   vocabulary.name_found_items = true;
   return vocabulary;
@@ -81,12 +86,21 @@ void AddIntervals(const Run& run, bool is_traced, sim::Timeline& timeline) {
   }
 }
 
+// At a space, so that no character is cut in two.
+void Shorten(std::string& contents) {
+  constexpr std::size_t kLongestShown = 120;
+  if (contents.size() <= kLongestShown) return;
+  contents.resize(contents.find_last_of(" ,{", kLongestShown) + 1);
+  contents += "...}";
+}
+
 void Reword(sim::Timeline& timeline, const Normalizer& normalizer) {
   Numbering numbering(normalizer);
   const auto reword = [&numbering](std::string& text) { text = Printable(numbering(text)); };
   const auto reword_row = [&reword](sim::Timeline::Row& row) {
     reword(row.name);
     if (row.contents) reword(*row.contents);
+    if (row.contents && row.name.starts_with(sim::kBucketScheme)) Shorten(*row.contents);
   };
   std::ranges::for_each(timeline.before, reword_row);
   const auto reword_entry = [&](sim::Timeline::Entry& entry) {

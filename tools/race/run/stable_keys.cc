@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/engine/storage/key_layout.h"
+#include "core/s3/storage/layout.h"
 #include "sim/runtime/fault_injector.h"
 
 namespace growler::race {
@@ -14,14 +15,17 @@ std::set<std::string> NamesIn(const sim::Footprint& footprint) {
   return names;
 }
 
-// The start that it shares with all keys of its table or index.
+// The start that it shares with all keys of its table, index or bucket.
 std::string KeyspaceOf(const std::string& key) {
+  if (s3::Layout::KindOf(key)) return std::string(s3::Layout::BucketPrefixOf(key));
   return key.substr(0, engine::PrefixOf(0, engine::RecordKind::kItem, 0).size());
 }
 
 }  // namespace
 
 std::string_view NameInKey(std::string_view key) {
+  if (s3::Layout::KindOf(key) == s3::RecordKind::kObject)
+    return key.substr(key.find_last_of('/') + 1);
   const std::size_t start =
       engine::PrefixOf(0, engine::RecordKind::kItem, 0).size() + sizeof(std::uint64_t);  // A hash.
   const bool is_item =

@@ -28,7 +28,8 @@ class StableKeys {
   std::set<std::pair<std::string, std::string>> ranges_;
 };
 
-// What the program gave for the key of an item. Empty for any other stored key.
+// What the program gave for the key of an item, or the last part of an object's. Empty for any
+// other stored key.
 std::string_view NameInKey(std::string_view key);
 
 // Takes the plainest way, and adds up what its run touches.

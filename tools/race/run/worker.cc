@@ -8,6 +8,7 @@
 #include "sim/search/subject.h"
 #include "tools/race/endpoint/catalog_service.h"
 #include "tools/race/endpoint/dynamo_service.h"
+#include "tools/race/endpoint/s3_service.h"
 #include "tools/race/process/quick_start.h"
 #include "tools/race/run/quoting.h"
 
@@ -60,6 +61,7 @@ Result<std::unique_ptr<Worker>> Worker::Open(const Scenario& scenario, const Ini
       worker->services_.emplace_back(),
       OpenCatalogService(worker->warehouse(), shown.empty() ? worker->warehouse() : shown,
                          worker->clock_));
+  worker->services_.push_back(OpenS3Service(worker->clock_));
   GROWLER_ASSIGN_OR_RETURN(worker->services_.emplace_back(), OpenDynamoService(worker->clock_));
   for (const Program& actor : scenario.actors) {
     GROWLER_ASSIGN_OR_RETURN(worker->processes_.emplace_back(), worker->OpenProcess(actor));
