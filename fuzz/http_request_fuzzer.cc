@@ -27,11 +27,12 @@ using namespace server;
 std::vector<HttpRequest> RequestsIn(std::string_view bytes, std::size_t piece_size) {
   using Progress = RequestParser::Progress;
   std::vector<HttpRequest> requests;
-  RequestParser parser;
+  RequestParser parser([](const HttpRequest& head) { return head.method == "PUT"; });
   for (std::size_t next = 0; next < bytes.size(); next += piece_size) {
     parser.Add(bytes.substr(next, piece_size));
     for (Progress now = parser.Parse(); now != Progress::kNeedMore; now = parser.Parse()) {
-      if (now == Progress::kComplete) requests.push_back(parser.request());
+      if (now == Progress::kComplete)
+        requests.emplace_back(parser.request()).body += parser.TakePiece();
       if (now != Progress::kRefused) continue;
       GROWLER_CHECK(parser.refusal().status / 100 == 4 && !parser.refusal().cause.empty());
       return requests;

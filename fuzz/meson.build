@@ -22,6 +22,8 @@ fuzz_targets = {
   'partiql': [],
   'rest': support['json_mutator'],
   'rocksdb_log': [],
+  's3_request': objects['request_parser'],
+  's3_xml': [],
   'scenario': race_objects,
   'schedule': [],
   'stored_record': [],

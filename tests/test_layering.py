@@ -22,6 +22,10 @@ LAYERS = [
     "core/engine/tables",
     "core/engine",
     "core/wire",
+    "core/s3/wire",
+    "core/s3/storage",
+    "core/s3/planning",
+    "core/s3",
     "core/catalog/metadata",
     "core/catalog",
     "core/catalog/schemas",
@@ -47,6 +51,7 @@ LAYERS = [
     "sim/report",
     "sim/services",
     "sim/services/dynamodb",
+    "sim/services/s3",
     "sim/search",
     "sim/actors",
     "sim/workloads/catalog",
@@ -78,6 +83,8 @@ WITHOUT_ENGINE = ("core/catalog", "core/lake", "core/discovery")
 PURE_STORE = ("store/memory/", "store/seeded_env.h")
 # `growler sim --store rocksdb` keeps its database on the disk.
 MAY_USE_DISK = "sim/actors/world.cc"
+# Memory storage keeps large objects in a temporary file, once it holds many.
+SPILLS = "store/memory/large_value"
 # A failed assertion says so on standard error.
 CHECK_PRINTS = ("core/base/check.cc", "cstdio")
 # Boost.Context asks for that under AddressSanitizer.
@@ -154,7 +161,9 @@ def layer_of(path):
 
 
 def is_pure(path):
-    return path.startswith(("core/", "sim/", *PURE_STORE)) and path != MAY_USE_DISK
+    return path.startswith(("core/", "sim/", *PURE_STORE)) and not path.startswith(
+        (MAY_USE_DISK, SPILLS)
+    )
 
 
 def resolve(path, header):
@@ -234,7 +243,7 @@ def test_the_sources_keep_the_rules(folder):
 
 def test_the_page_lists_the_folders_that_there_are_in_this_order():
     page = (ROOT / "docs/internals/architecture.md").read_text("utf-8")
-    listed = re.findall(r"^\| `((?:core|store|sim|tools)[a-z/]*)/` \|", page, re.MULTILINE)
+    listed = re.findall(r"^\| `((?:core|store|sim|tools)[a-z3/]*)/` \|", page, re.MULTILINE)
     with_source = [f for f in listed if {".cc", ".h"} & {p.suffix for p in (ROOT / f).iterdir()}]
     assert with_source == LAYERS
 

@@ -17,12 +17,16 @@ s3_sources = files(
   'storage/content.cc',
   'storage/layout.cc',
   'storage/staging.cc',
+)
+# Apart, so that a client of S3 does not link the store.
+s3_wire_sources = files(
   'wire/aws_chunked.cc',
   'wire/checksum.cc',
+  'wire/encoded_words.cc',
   'wire/errors.cc',
   'wire/request.cc',
   'wire/unserved.cc',
   'wire/xml.cc',
 )
 
-library_units += {'s3': s3_sources}
+library_units += {'s3': s3_sources, 's3_wire': s3_wire_sources}

@@ -1,4 +1,4 @@
-"""python actor.py CODE runs that code with a small DynamoDB client, which starts at once.
+"""python actor.py CODE runs that code with small clients of DynamoDB and S3, which start at once.
 
 With ROUNDS=1 it is a long-lived program.
 """
@@ -47,6 +47,17 @@ def rest(method: str, path: str, **request: Any) -> tuple[int, Any]:
         )
         head, _, text = connection.makefile().read().partition("\n\n")
     return int(head.split()[1]) if head else 0, json.loads(text or "null")
+
+
+def s3(method: str, path: str, body: object = "", **headers: str) -> tuple[int, str, str]:
+    """The status, which is 0 if there was no reply, the body and the ETag."""
+    lines = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in headers.items())
+    data = str(body).encode("latin-1")
+    with socket.create_connection((HOST, int(PORT))) as connection:
+        start = f"{method} /bucket{path} HTTP/1.0\r\n{lines}Content-Length: {len(data)}\r\n\r\n"
+        connection.sendall(start.encode() + data)
+        head, _, text = connection.makefile(encoding="latin-1").read().partition("\n\n")
+    return int(head.split()[1]) if head else 0, text, head.partition("ETag: ")[2].split("\n")[0]
 
 
 def key(name: str) -> Any:

@@ -29,6 +29,9 @@ VERDICTS = {f"verdicts/{name}": verdict for name, verdict in VERDICTS.items()} |
     "time/swallowed-error": ("violation", "1 fault: outage"),
     "time/tokens": ("clean", "(2 schedules)"),
     "time/ulid": ("clean", "some serial order"),
+    "s3/boto3-if-match": ("clean", "no faults"),
+    "s3/boto3-if-match-resent": ("violation", "1 fault: server-error"),
+    "s3/boto3-read-then-put": ("violation", "2 increments, but n = 1"),
 }
 
 

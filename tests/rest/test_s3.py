@@ -17,6 +17,7 @@ from tests.support.feeds import create
 from tests.support.lake import Lake
 from tests.support.rest import RestClient
 from tests.support.rest_bodies import commit, new_table, new_view, set_property
+from tests.support.s3 import connect_s3
 from tests.support.seaweedfs import KEY, free_ports
 
 BUCKET = "files"
@@ -74,8 +75,13 @@ def stored(s3, url):
     return s3.client.get_object(Bucket=BUCKET, Key=url.split("/", 3)[3])["Body"].read()
 
 
-def test_the_contract_of_files(s3, arrow_module, growler_binary):
-    settings = {"AWS_ENDPOINT_URL_S3": s3.url, "GROWLER_ARROW_MODULE": str(arrow_module)}
+@pytest.mark.parametrize("peer", ["seaweedfs", "growler"])
+def test_the_contract_of_files(peer, s3, start_server, arrow_module, growler_binary):
+    url = s3.url
+    if peer == "growler":
+        url = start_server("--token", KEY).url
+        connect_s3(url).create_bucket(Bucket=BUCKET)
+    settings = {"AWS_ENDPOINT_URL_S3": url, "GROWLER_ARROW_MODULE": str(arrow_module)}
     program = growler_binary.parent / "tests/store/s3_files_test"
     done = subprocess.run(
         [program], env=os.environ | settings, capture_output=True, text=True, check=False

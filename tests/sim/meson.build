@@ -15,6 +15,7 @@ suites += {
   'litmus': files(
     'litmus_allowed_test.cc',
     'litmus_forbidden_test.cc',
+    'litmus_s3_test.cc',
     'litmus_statement_test.cc',
   ),
 }

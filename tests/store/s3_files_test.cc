@@ -1,12 +1,16 @@
 // Needs the bucket "files" on the server at $AWS_ENDPOINT_URL_S3.
 
+#include <atomic>
 #include <cstdlib>
 #include <thread>
 
 #include <gmock/gmock.h>
 
 #include "store/arrow/arrow_loader.h"
+#include "store/aws/create_object.h"
 #include "store/files/warehouse_files.h"
+#include "store/memory/memory_files.h"
+#include "store/seeded_env.h"
 #include "tests/support/results.h"
 
 namespace growler {
@@ -50,7 +54,7 @@ TEST(S3FilesTest, ListingKeepsTheScheme) {
   EXPECT_THAT(Must(files.List("s3://files/none")), IsEmpty());
 }
 
-TEST(S3FilesTest, ALargeFileGoesInParts) {
+TEST(S3FilesTest, ALargeFileReadsBack) {
   WarehouseFiles files;
   const std::string contents(11 << 20, 'x');
   ASSERT_OK(files.Create("s3://files/large", contents));
@@ -66,6 +70,33 @@ TEST(S3FilesTest, ThreadsShareABucket) {
   }
   threads.clear();
   EXPECT_EQ(Must(files.List("s3://files/many")).size(), 4);
+}
+
+TEST(S3FilesTest, OnlyOneOfThoseWhoRaceForANameGetsIt) {
+  WarehouseFiles files;
+  std::atomic<int> winners = 0;
+  std::vector<std::jthread> threads;
+  for (const std::string name : {"a", "b", "c", "d", "e", "f"})
+    threads.emplace_back([&, name] { winners += files.Create("s3://files/raced", name) ? 1 : 0; });
+  threads.clear();
+  EXPECT_EQ(winners, 1);
+}
+
+TEST(S3FilesTest, ACreateThatIsResentKnowsItsOwnFile) {
+  MemoryFiles files;
+  SeededEnv env(1);
+  const auto create = [&](std::string_view contents, int first_status) {
+    int attempts = 0;
+    const auto put = [&]() -> Result<HttpResponse> {
+      const bool made = files.Create("s3://files/a", contents).has_value();
+      return HttpResponse{++attempts == 1 ? first_status : made ? 200 : 412};
+    };
+    return CreateObject("s3://files/a", contents, put, files, env);
+  };
+  EXPECT_OK(create("mine", 500));
+  EXPECT_TRUE(Fails(create("theirs", 409), kFileExists));
+  EXPECT_TRUE(Fails(create("mine", 412), kFileExists));
+  EXPECT_TRUE(Fails(create("mine", 403), kIo, "status 403"));
 }
 
 TEST(S3FilesTest, PreparingFindsMistakes) {

@@ -27,10 +27,14 @@ def free_ports(count: int) -> list[int]:
 class SeaweedFs:
     """Checks signatures. Its one access key and its secret are both KEY."""
 
-    def __init__(self, program: Path, folder: Path) -> None:
-        identity = {"name": KEY, "credentials": [{"accessKey": KEY, "secretKey": KEY}]}
+    def __init__(self, program: Path, folder: Path, anonymous: bool = False) -> None:
+        """`anonymous` lets unsigned requests in too."""
+        identities: list[dict[str, object]] = [
+            {"name": KEY, "credentials": [{"accessKey": KEY, "secretKey": KEY}]}
+        ]
+        identities += [{"name": "anonymous"}] * anonymous
         (folder / "s3.json").write_text(
-            json.dumps({"identities": [identity | {"actions": ["Admin"]}]})
+            json.dumps({"identities": [each | {"actions": ["Admin"]} for each in identities]})
         )
         names = [f"{service}.port{kind}" for service in SERVICES for kind in ("", ".grpc")]
         self._ports = dict(zip(names, free_ports(len(names)), strict=True))
@@ -67,6 +71,10 @@ class SeaweedFs:
                 stdout=log,
                 stderr=log,
             )
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
 
     def make_bucket(self, name: str) -> None:
         """Returns once the bucket takes objects."""

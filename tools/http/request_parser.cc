@@ -139,7 +139,7 @@ RequestParser::RequestParser(TakesStream takes_stream)
 RequestParser::~RequestParser() = default;
 
 RequestParser::Progress RequestParser::Parse() {
-  if (beast_->is_done()) {
+  if (std::exchange(was_complete_, false)) {
     DropRequest();
     beast_ = std::make_unique<Beast>(*this);
     continue_sent_ = stream_begun_ = false;
@@ -154,7 +154,14 @@ RequestParser::Progress RequestParser::Parse() {
       return Progress::kStreamBegins;
   }
   if (pending_.empty() && (beast_->is_done() || !beast_->got_some())) Recycle(pending_);
-  if (beast_->is_done() && !error) return Progress::kComplete;
+  if (beast_->is_done() && !error) {
+    // Older releases of botocore misread the next reply if they get none for an empty body.
+    const bool is_empty = request_.body.empty() && !beast_->streams();
+    if (is_empty && beast_->expects_continue() && !std::exchange(continue_sent_, true))
+      return Progress::kNeedContinue;
+    was_complete_ = true;
+    return Progress::kComplete;
+  }
   // Beast bounds neither the line before a chunk nor the headers after the last.
   if (error == http::error::need_more && pending_.size() > kMaxHeaderBytes)
     error = http::error::header_limit;

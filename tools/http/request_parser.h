@@ -64,6 +64,7 @@ class RequestParser {
   std::string pending_;
   bool continue_sent_ = false;
   bool stream_begun_ = false;
+  bool was_complete_ = false;
   Refusal refusal_;
 };
 

@@ -119,6 +119,7 @@ Result<HttpResponse> RestService::AnswerOnOwnS3(const HttpRequest& request, Dyna
   told["s3.path-style-access"] = "true";
   told["s3.access-key-id"] = key.empty() ? ConnectOptions().access_key : key;
   told["s3.secret-access-key"] = token_.empty() ? "growler" : token_;  // The caller has shown it.
+  settings.table_config = told;                                        // DuckDB looks only there.
   // Two databases may have different files of one name.
   catalog::MetadataCache* cache = database == databases_.Find("") ? &cache_ : nullptr;
   return rest::Answer({dynamo, files, env_, warehouse_->options, cache}, settings, request);

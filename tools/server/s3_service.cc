@@ -1,6 +1,7 @@
 #include "tools/server/s3_service.h"
 
 #include <chrono>
+#include <cstdint>
 #include <new>
 #include <utility>
 
@@ -205,11 +206,17 @@ HttpResponse S3Service::Refuse(std::string_view target, int status, std::string 
 
 // In a sandbox, a stored page runs no script, and has an origin that is not the server's.
 HttpResponse S3Service::Finished(HttpResponse response) {
+  constexpr std::string_view kErrorEnd = "</Error>";
+  const std::uint64_t id = next_id_++;
+  if (response.status >= 400 && response.body.ends_with(kErrorEnd)) {
+    response.body.insert(response.body.size() - kErrorEnd.size(),
+                         fmt::format("<RequestId>{:016X}</RequestId>", id));
+  }
   fmt::format_to(std::back_inserter(response.headers),
                  FMT_COMPILE("Date: {}\r\nx-amz-request-id: {:016X}\r\n"
                              "Content-Security-Policy: sandbox\r\n"
                              "X-Content-Type-Options: nosniff\r\n"),
-                 FormatHttpDate(std::chrono::floor<std::chrono::seconds>(env_.Now())), next_id_++);
+                 FormatHttpDate(std::chrono::floor<std::chrono::seconds>(env_.Now())), id);
   return response;
 }
 

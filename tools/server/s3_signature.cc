@@ -43,6 +43,11 @@ Result<std::unique_ptr<s3::ChunkSignatures>> VerifyS3Signature(const HttpRequest
                       "The authorization mechanism you have provided is not supported. Please use "
                       "AWS4-HMAC-SHA256. In boto3, that is Config(signature_version='s3v4')");
   }
+  // A form has its signature among its fields, so "not signed" would mislead.
+  if (request.method == "POST" && authorization.empty() && query.empty() &&
+      request.Header("Content-Type").starts_with("multipart/form-data")) {
+    return s3::Unserved("uploads from HTML forms");
+  }
   std::vector<std::string> names;
   request.ForEachHeader([&](std::string_view name, std::string_view /*value*/) {
     std::string lower = ToLowerAscii(name);

@@ -14,6 +14,7 @@ inline constexpr std::string_view kPathPrefix = "/v1/";
 
 struct Settings {
   Properties client_defaults;  // What /v1/config tells clients.
+  Properties table_config;     // What each table that is loaded tells them.
   // Refuses a place where a table or a view may not be. Unset admits all.
   std::function<Status(std::string_view location)> admit;
   // Makes the folder for a staged table's manifests, which DuckDB expects to find. May be unset.

@@ -21,12 +21,14 @@ std::string EntityTagOf(const Table& table, bool only_refs) {
 }
 
 // A staged table has no file.
-HttpResponse TableReply(const Table& table, bool only_refs = false) {
+HttpResponse TableReply(const Exchange& exchange, const Table& table, bool only_refs = false) {
   HttpResponse reply{.body = "{"};
   if (!table.metadata_location.empty()) {
     reply.body += fmt::format(R"("metadata-location":{},)", Dump(table.metadata_location));
     reply.headers = fmt::format("ETag: {}\r\n", EntityTagOf(table, only_refs));
   }
+  if (const Properties& config = exchange.settings.table_config; !config.empty())
+    reply.body += fmt::format(R"("config":{},)", Dump(config));
   reply.body += R"("metadata":)";
   const TableDocument& document = TableDocument::Of(table.metadata);
   only_refs ? document.AppendJsonOfRefs(reply.body) : document.AppendJson(reply.body);
@@ -83,7 +85,7 @@ Result<HttpResponse> PostTable(const Exchange& exchange) {
   if (!staged) {
     GROWLER_ASSIGN_OR_RETURN(const Table table,
                              CreateTable(exchange.context, name, requested, make));
-    return TableReply(table);
+    return TableReply(exchange, table);
   }
   GROWLER_ASSIGN_OR_RETURN(const std::string location, Stage(exchange.context, name, requested));
   GROWLER_ASSIGN_OR_RETURN(TableMetadata metadata, make(location));
@@ -92,7 +94,7 @@ Result<HttpResponse> PostTable(const Exchange& exchange) {
   if (exchange.settings.make_folder) {
     GROWLER_RETURN_IF_ERROR(exchange.settings.make_folder(writes.folder));
   }
-  return TableReply({name, "", std::move(metadata)});
+  return TableReply(exchange, {name, "", std::move(metadata)});
 }
 
 Result<HttpResponse> PostRegister(const Exchange& exchange) {
@@ -103,13 +105,13 @@ Result<HttpResponse> PostRegister(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const Table table,
                            RegisterTable(exchange.context, name, location,
                                          overwrite ? IfTaken::kOverwrite : IfTaken::kFail));
-  return TableReply(table);
+  return TableReply(exchange, table);
 }
 
 Result<HttpResponse> PostUnregister(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const TableName name, exchange.Existing(Relation::kTable));
   GROWLER_ASSIGN_OR_RETURN(const Table table, UnregisterTable(exchange.context, name));
-  return TableReply(table);
+  return TableReply(exchange, table);
 }
 
 Result<HttpResponse> GetTable(const Exchange& exchange) {
@@ -122,7 +124,7 @@ Result<HttpResponse> GetTable(const Exchange& exchange) {
   GROWLER_ASSIGN_OR_RETURN(const Table table, LoadTable(exchange.context, name));
   const std::string tag = EntityTagOf(table, only_refs);
   if (exchange.call.Header("If-None-Match").find(tag) == std::string_view::npos) {
-    return TableReply(table, only_refs);
+    return TableReply(exchange, table, only_refs);
   }
   return HttpResponse{.status = 304, .headers = fmt::format("ETag: {}\r\n", tag)};
 }
@@ -132,7 +134,7 @@ Result<HttpResponse> PostCommit(const Exchange& exchange) {
                            ChangeOf(exchange, exchange.body, exchange.PathName()));
   GROWLER_ASSIGN_OR_RETURN(const auto tables,
                            AsCommit(CommitTables(exchange.context, {&change, 1})));
-  return TableReply(tables.front());
+  return TableReply(exchange, tables.front());
 }
 
 Result<HttpResponse> PostTransaction(const Exchange& exchange) {

@@ -25,11 +25,13 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.aws.dynamodb.DynamoDbCatalog;
+import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -134,6 +136,7 @@ public final class IcebergClient {
 
   private void open(String endpoint, String warehouse) {
     this.endpoint = endpoint;
+    Class<?> files = warehouse.startsWith("s3:") ? S3FileIO.class : HadoopFileIO.class;
     catalog = new DynamoDbCatalog();
     catalog.setConf(new Configuration());
     catalog.initialize(
@@ -141,7 +144,8 @@ public final class IcebergClient {
         Map.of(
             "dynamodb.endpoint", endpoint,
             "warehouse", warehouse,
-            "io-impl", "org.apache.iceberg.hadoop.HadoopFileIO"));
+            "s3.endpoint", endpoint,
+            "io-impl", files.getName()));
   }
 
   private RESTCatalog openRest() {

@@ -9,6 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "core/base/parse_number.h"
+#include "core/base/text.h"
 #include "tools/race/process/tracing/effects.h"
 
 namespace growler::race {
@@ -27,6 +29,20 @@ bool ForkTemplate::IsPossible(const Tracee& tracee, const SupervisorSettings& se
     if (line.find(" rw-s ") != std::string::npos) return false;
   }
   return true;
+}
+
+bool ForkTemplate::IsForkTest(const Tracee& tracee, const SystemCall& call) {
+  if (call.number() != SYS_getpid) return false;
+  const std::optional<Address> caller =
+      tracee.Read<Address>(call.registers.rsp);  // It has no frame.
+  std::ifstream mappings(tracee.Path("maps"));
+  for (std::string line; caller && std::getline(mappings, line);) {
+    std::string_view rest = line;
+    const auto begin = ParseNumber<Address>(TakeUntil("-", rest), 16);
+    if (begin <= caller && caller < ParseNumber<Address>(TakeUntil(" ", rest), 16))
+      return rest.find("/libcrypto") != std::string_view::npos;
+  }
+  return false;
 }
 
 std::optional<ForkTemplate> ForkTemplate::Of(const Thread& thread, const Process& process,

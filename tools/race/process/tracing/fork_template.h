@@ -13,6 +13,9 @@ class ForkTemplate {
  public:
   // Whether a copy would share nothing with it that any start would not.
   static bool IsPossible(const Tracee& tracee, const SupervisorSettings& settings);
+  // Whether it is a getpid by which OpenSSL only looks for a fork, as it does many times in a
+  // start.
+  static bool IsForkTest(const Tracee& tracee, const SystemCall& call);
   // The thread is alone in its process, and is stopped at the entry of `call`.
   static std::optional<ForkTemplate> Of(const Thread& thread, const Process& process,
                                         SystemCall call, Stops& stops);

@@ -246,8 +246,10 @@ class TracedTree final : public ProcessTree {
   // threads by then. It makes an epoll to see whether it can, and so may go on to a later template.
   bool Fork(Thread& thread, const SystemCall& call) {
     const Process& process = threads_.processes[thread.process];
-    if (std::exchange(just_copied_, false) || !may_fork_ || process.runtime != Runtime::kPython)
+    if (std::exchange(just_copied_, false) || !may_fork_ || process.runtime != Runtime::kPython ||
+        ForkTemplate::IsForkTest(thread.tracee, call)) {
       return false;
+    }
     may_fork_ = call.number() == SYS_epoll_create1;
     if (thread.process != root_ || threads_.by_id.size() > 1 || page_.effects != 0 ||
         watch_.has_woken() || !timers_.all().empty() ||
