@@ -9,13 +9,16 @@
 namespace growler::s3 {
 namespace {
 
-// Some clients leave out the quotes.
+// S3 needs neither of the quotes.
 bool IsAmong(std::string_view etag, std::string_view list) {
   while (!list.empty()) {
     std::string_view each = TakeUntil(",", list);
     each.remove_prefix(std::min(each.size(), each.find_first_not_of(' ')));
     each = each.substr(0, each.find_last_not_of(' ') + 1);
-    if (each == "*" || Unquoted(each) == etag) return true;
+    if (each == "*") return true;
+    if (each.starts_with('"')) each.remove_prefix(1);
+    if (each.ends_with('"')) each.remove_suffix(1);
+    if (each == etag) return true;
   }
   return false;
 }

@@ -11,6 +11,7 @@
 #include "core/base/text.h"
 #include "core/codec/base64.h"
 #include "core/codec/calendar.h"
+#include "core/s3/wire/encoded_words.h"
 
 namespace growler::s3 {
 namespace {
@@ -104,7 +105,13 @@ Status ReadUserMetadata(const Request& request, Pairs& headers) {
   request.head.ForEachHeader([&](std::string_view name, std::string_view value) {
     if (!EqualsIgnoringCase(name.substr(0, kUserPrefix.size()), kUserPrefix)) return;
     const auto [entry, is_first] = values.try_emplace(ToLowerAscii(name));
-    entry->second.append(is_first ? "" : ",").append(value);
+    // A presigned URL's values are UTF-8, but a header's are ISO-8859-1.
+    const bool is_in_query = std::ranges::any_of(request.target.query, [&](const auto& each) {
+      return EqualsIgnoringCase(each.first, name) && each.second == value;
+    });
+    const std::string text = DecodeWords(value).value_or(
+        is_in_query && IsUtf8(value) ? std::string(value) : Utf8OfLatin1(value));
+    entry->second.append(is_first ? "" : ",").append(text);
     bytes += name.size() - kUserPrefix.size() + value.size();
   });
   if (bytes > kMaxUserMetadataBytes) {
@@ -112,7 +119,7 @@ Status ReadUserMetadata(const Request& request, Pairs& headers) {
                   {{"Size", std::to_string(bytes)},
                    {"MaxSizeAllowed", std::to_string(kMaxUserMetadataBytes)}});
   }
-  for (const auto& [name, value] : values) AddPair(name, value, headers);
+  for (const auto& [name, value] : values) AddPair(name, EncodeWord(value), headers);
   return {};
 }
 
