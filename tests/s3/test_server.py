@@ -6,6 +6,7 @@ import random
 import signal
 import time
 from contextlib import closing
+from email.utils import formatdate
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,12 @@ def test_a_token_is_the_secret_key(start_server):
     assert b"Request has expired" in fetch("GET", url).body
     old = connect_s3(server.url, secret="secret", signature_version="s3")
     assert b"s3v4" in fetch("GET", old.generate_presigned_url("get_object", at)).body
+
+    def date_it(request, **_):
+        request.headers["Date"] = formatdate(usegmt=True)
+
+    s3.meta.events.register("before-sign", date_it)
+    s3.head_object(**at)
 
     def swap_the_body(request, **_):
         request.body = b"forged"

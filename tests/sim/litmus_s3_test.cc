@@ -15,6 +15,7 @@
 #include "core/base/text.h"
 #include "core/s3/wire/xml.h"
 #include "sim/runtime/fiber.h"
+#include "sim/runtime/step_loop.h"
 #include "sim/runtime/virtual_clock.h"
 #include "sim/search/exhaustive.h"
 #include "sim/services/s3/s3_call.h"

@@ -50,6 +50,13 @@ std::string AmzDateOf(Time time) {
   return FormatTime(kAmzDateFormat, std::chrono::floor<std::chrono::seconds>(time));
 }
 
+// As X-Amz-Date would give it, for which Date may stand in.
+std::string SigningTimeOf(const HttpRequest& request) {
+  const std::string_view own = request.Header("X-Amz-Date");
+  const auto date = own.empty() ? ParseHttpDate(request.Header("Date")) : std::nullopt;
+  return date ? AmzDateOf(*date) : std::string(own);
+}
+
 // By name in lower case. Blanks are collapsed, and the values of a repeated header joined.
 HeaderValues CanonicalHeadersOf(const HttpRequest& request) {
   HeaderValues headers;
@@ -230,8 +237,8 @@ std::optional<SignatureError> VerifySignature(const HttpRequest& request, const 
   if (header.empty()) return SignatureError{kMissing, "The request is not signed"};
   const Result<Authorization> given = ParseAuthorization(header);
   if (!given) return SignatureError{kMalformed, given.error().message};
-  const std::string date = is_presigned ? target->Parameter("X-Amz-Date").value_or("")
-                                        : std::string(request.Header("X-Amz-Date"));
+  const std::string date =
+      is_presigned ? target->Parameter("X-Amz-Date").value_or("") : SigningTimeOf(request);
   const std::optional<Time> signed_at = ParseTime(kAmzDateFormat, date);
   if (!signed_at)
     return SignatureError{kMalformed, "X-Amz-Date must be a time such as 20260131T235959Z"};
@@ -254,7 +261,7 @@ std::unique_ptr<s3::ChunkSignatures> ChunkSignaturesOf(const HttpRequest& reques
                                                        std::string_view secret_key) {
   const Result<Authorization> given = ParseAuthorization(request.Header("Authorization"));
   if (!given) return nullptr;
-  return std::make_unique<SignatureChain>(Signer(*given, request.Header("X-Amz-Date"), secret_key),
+  return std::make_unique<SignatureChain>(Signer(*given, SigningTimeOf(request), secret_key),
                                           given->signature);
 }
 

@@ -122,9 +122,9 @@ Status CheckClaims(const Request& request, const stored::Upload& upload,
     // Without an algorithm of its own, an upload has only the one that S3 adds.
     if (claim.empty() || (AlgorithmOf(upload) == nullptr && &algorithm != AlgorithmOf(object)))
       continue;
-    GROWLER_ASSIGN_OR_RETURN(const std::string bytes,
-                             DecodeChecksum(algorithm, TakeUntil("-", claim)));
-    if (&algorithm == AlgorithmOf(object) && bytes == object.checksum()) continue;
+    if (&algorithm == AlgorithmOf(object) &&
+        DecodeBase64(TakeUntil("-", claim)) == object.checksum())
+      continue;
     return Refuse(Code::kBadDigest,
                   fmt::format("The {} you specified did not match the calculated checksum.",
                               ToLowerAscii(algorithm.name)));
