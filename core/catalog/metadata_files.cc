@@ -114,8 +114,11 @@ Result<std::size_t> PendingMetadataFile::Store(const WriteSettings& settings, st
   if (settings.gzip) {
     GROWLER_ASSIGN_OR_RETURN(contents, Gzip(contents));
   }
-  GROWLER_RETURN_IF_ERROR(context_->files.Create(location, contents));
-  location_ = std::move(location);
+  const Status created = context_->files.Create(location, contents);
+  // After kIo, the file may be there.
+  if (created || created.error().code == ErrorCode::kIo) location_ = std::move(location);
+  if (!created) Discard();
+  GROWLER_RETURN_IF_ERROR(created);
   return contents.size();
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "sim/search/enumeration.h"
@@ -13,7 +14,8 @@ namespace growler::sim {
 // exhaustive search comes to those only after all its orders without faults.
 //
 // The orders are each rotation of the actors, forwards and backwards. For up to three actors those
-// are all. A late request lands last. A scenario that does not repeat only makes it miss some runs.
+// are all. After a fault it also tries letting the others go first, as they do while an SDK backs
+// off. A late request lands last. A scenario that does not repeat only makes it miss some runs.
 class SerialFaultScheduler final : public Enumeration {
  public:
   // How many owners the candidates have.
@@ -38,6 +40,8 @@ class SerialFaultScheduler final : public Enumeration {
   };
 
   std::size_t Answer(const ChoicePoint& point) override;
+  std::size_t NextActor(std::span<const Candidate> candidates);
+  std::size_t Take(std::size_t options);
   [[nodiscard]] std::size_t RankOf(const Candidate& candidate) const;
   bool TakeNextBranch();
 
@@ -45,6 +49,10 @@ class SerialFaultScheduler final : public Enumeration {
   std::size_t order_ = 0;
   std::vector<Branch> branches_;
   std::size_t depth_ = 0;
+  // These three are of the run under way.
+  std::optional<std::size_t> moving_;  // An owner, as is the one that has yielded.
+  std::optional<std::size_t> yielded_;
+  bool had_fault_ = false;                 // In the last step.
   std::vector<Schedule> fault_free_runs_;  // Of the orders so far.
 };
 

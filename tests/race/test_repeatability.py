@@ -84,6 +84,18 @@ def test_a_copy_does_not_miss_a_file_that_appeared_before_its_start(race, place)
     race("violation", alice, bob, carol, *options, check="assert not get('seen')")
 
 
+@pytest.mark.parametrize(("made_by", "copied"), [("actor", 1), ("test", 0)])
+def test_only_a_programs_own_temporary_folder_leaves_it_copied(race, made_by, copied):
+    if made_by == "test":
+        Path("tmpab12cd34").mkdir()
+    me = "os.readlink('/proc/self')"
+    use = "os.makedirs('tmpab12cd34/a'); os.rmdir('tmpab12cd34/a')"
+    use += "; os.rmdir('tmpab12cd34')" * copied
+    actor = f"pid = {me}; get('a'); {use}; put('copied', int(pid != {me}))"
+    # The first run is a copy in any case.
+    race("clean" if copied else "violation", actor, "--jobs=1", check="assert get('copied')")
+
+
 def test_what_was_printed_before_the_copy_is_part_of_every_run(race):
     actor = "print('early'); put('a', ME); print('late')"
     check = "assert all(each['output'] == 'early\\nlate\\n' for each in results().values())"

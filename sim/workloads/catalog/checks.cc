@@ -135,11 +135,21 @@ std::vector<std::string> MarksLeftBy(const CatalogEvent& event) {
   return {};
 }
 
+bool FailedOnAFile(const Step& step) { return step.error == ErrorCode::kIo; }
+
+// A deletion that did not happen, or a write that may come after it.
+bool MayLeaveAFile(const Step& step) {
+  const auto was_applied = [](Anomaly anomaly) {
+    return anomaly == Anomaly::kErrorApplied || anomaly == Anomaly::kLostReply;
+  };
+  return FailedOnAFile(step) && std::ranges::none_of(step.anomalies, was_applied);
+}
+
 // Litter does no harm, so only our own catalog is held to this.
 MaybeViolation CheckLitter(const CatalogRun& run) {
   if (run.protocol != Protocol::kGrowler) return std::nullopt;
   for (const CatalogEvent& event : Raced(run)) {
-    if (!event.failed()) continue;
+    if (!event.failed() || !StepsOf(run, event, MayLeaveAFile).empty()) continue;
     for (const std::string& mark : MarksLeftBy(event)) {
       if (!run.filed.contains(mark)) continue;
       return Violation{"a refused write leaves no file",
@@ -274,6 +284,9 @@ MaybeViolation CheckExcuses(const CatalogRun& run) {
     if (!SpanOf(run, event).end || (event.outcome && !event.outcome->gave_up())) continue;
     const std::size_t errors =
         StepsOf(run, event, [](const Step& step) { return step.error.has_value(); }).size();
+    // Files has made its own attempts. To be in doubt also takes a failed write to DynamoDB.
+    const std::size_t file_errors = StepsOf(run, event, FailedOnAFile).size();
+    if (file_errors > 0 && (event.outcome || errors > file_errors)) continue;
     if (event.outcome && event.outcome->error == ErrorCode::kTransactionConflict) {
       if (StepsOf(run, event, [](const Step& /*any*/) { return true; }).size() >= kStepsOfAllRaces)
         continue;

@@ -79,7 +79,8 @@ Result<ExitInfo> Checker::RecallOrRunCheck(const Run& run, Worker& worker) {
   constexpr std::size_t kMostKept = 100'000;
   const std::string results = ResultsOf(run, worker);
   const auto sees_more = [&] {
-    return run.changed_files || (worker.Effects() & SharedPage::kOutside) != 0;
+    return run.changed_files ||
+           (worker.Effects() & (SharedPage::kOutside | SharedPage::kInTemporaryFile)) != 0;
   };
   const std::string state =
       sees_more() ? ""

@@ -37,6 +37,9 @@ std::vector<std::string> EnvironmentFor(const std::string& endpoint,
                                         const std::map<std::string, std::string>& own) {
   // Python then walks its sets in one order, and a program that hangs has shown its output.
   std::map<std::string, std::string> variables{{"PYTHONHASHSEED", "0"}, {"PYTHONUNBUFFERED", "1"}};
+  // Or importing NumPy or PyArrow starts threads, and each schedule must import them anew.
+  variables["OPENBLAS_NUM_THREADS"] = "1";
+  variables["JE_ARROW_MALLOC_CONF"] = "background_thread:false";
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::string name(text.substr(0, text.find('=')));

@@ -24,7 +24,7 @@ inline constexpr std::int64_t kTick = 1000;
 // adds a tick, so that no two are equal. So does each reading of the monotonic clock, once the free
 // ones are used up: a runtime's threads read that at moments which do not repeat.
 struct SharedPage {
-  enum Effect : std::uint8_t { kInWarehouse = 1, kOutside = 2 };
+  enum Effect : std::uint8_t { kInWarehouse = 1, kOutside = 2, kInTemporaryFile = 4 };
 
   static constexpr std::int64_t kFreeReadings = 1'000'000;
 

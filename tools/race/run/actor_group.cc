@@ -276,7 +276,7 @@ Status ActorGroup::Start(ActorState& member, Duration skew) {
       .time = StartTimeOf(member),
       .skew = skew,
       .variant = (2 * gating_.seed_offset) + (is_twin ? 1 : 0),
-      .repeats = !is_twin && (!gating_.order || member.after.empty()) && worker_.Effects() == 0};
+      .repeats = !is_twin && (!gating_.order || member.after.empty()) && worker_.StartsRepeat()};
   if (gating_.starts) beginning.time = std::max(beginning.time, worker_.clock().Now());
   GROWLER_RETURN_IF_ERROR(member.process->Begin(beginning));
   member.state = State::kAwake;

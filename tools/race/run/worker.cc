@@ -132,7 +132,7 @@ Result<ExitInfo> Worker::RunCommand(const std::string& name, const std::string& 
 
 Result<ExitInfo> Worker::RunCheck(Time start) {
   GROWLER_RETURN_IF_ERROR(RunUngated(std::array{processes_.back().get()},
-                                     {.time = start, .repeats = Effects() == 0},
+                                     {.time = start, .repeats = StartsRepeat()},
                                      scenario_.timeout()));
   return processes_.back()->exit_info().value();
 }

@@ -63,6 +63,10 @@ class Worker {
   bool WarehouseChanged();
   // As in InitialState, and up to date. All of them unless the programs are traced.
   std::uint32_t Effects();
+  // Whether none of those can change what a program does as it starts.
+  bool StartsRepeat() {
+    return (Effects() | SharedPage::kInTemporaryFile) == SharedPage::kInTemporaryFile;
+  }
   // A digest of all that the services can show.
   [[nodiscard]] std::string State() const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <filesystem>
 #include <string>
 
@@ -68,7 +69,28 @@ FileUse UseOf(const std::string& path, bool only_reads, const SupervisorSettings
   return keeps_nothing ? FileUse::kHarmless : FileUse::kChangesOutside;
 }
 
+bool IsRandomName(const std::string& name) {
+  const auto is_in_no_word = [](unsigned char c) {
+    return std::isdigit(c) != 0 || std::isupper(c) != 0;
+  };
+  return ((name.starts_with("tmp") && name.size() == 11) ||
+          (name.starts_with(".tmp") && name.size() == 10)) &&
+         name.find_first_of("-.", 1) == std::string::npos &&
+         std::ranges::any_of(name, is_in_no_word);
+}
+
 }  // namespace
+
+bool TemporaryFiles::Include(const std::filesystem::path& path) {
+  constexpr std::size_t kMostKept = 10'000;
+  for (std::filesystem::path each = path; each.has_relative_path(); each = each.parent_path()) {
+    if (made_.contains(each)) return true;
+  }
+  if (std::error_code error; !IsRandomName(path.filename()) || std::filesystem::exists(path, error))
+    return false;
+  if (made_.size() == kMostKept) made_.clear();
+  return made_.insert(path).second;
+}
 
 std::optional<FileUses> FileUsesOf(const Tracee& tracee, const SystemCall& call,
                                    const SupervisorSettings& settings) {

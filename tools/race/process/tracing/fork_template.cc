@@ -40,7 +40,8 @@ bool ForkTemplate::IsForkTest(const Tracee& tracee, const SystemCall& call) {
     std::string_view rest = line;
     const auto begin = ParseNumber<Address>(TakeUntil("-", rest), 16);
     if (begin <= caller && caller < ParseNumber<Address>(TakeUntil(" ", rest), 16))
-      return rest.find("/libcrypto") != std::string_view::npos;
+      return rest.find("/libcrypto") != std::string_view::npos ||
+             rest.find("/libarrow") != std::string_view::npos;  // It has a copy of its own.
   }
   return false;
 }

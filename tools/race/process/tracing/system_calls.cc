@@ -74,8 +74,12 @@ bool SystemCalls::BeginsToStopAtStat(const Thread& thread, const SystemCall& cal
 void SystemCalls::NoteChanges(const Tracee& tracee, const SystemCall& call, const FileUses& uses) {
   watch_.NoteFileUse();
   if (uses.strongest == FileUse::kChangesWarehouse) page_.effects |= SharedPage::kInWarehouse;
-  if (uses.strongest == FileUse::kChangesOutside) page_.effects |= SharedPage::kOutside;
-  for (const std::string& path : uses.changed_paths) file_times_.NoteChange(tracee, call, path);
+  for (const std::string& path : uses.changed_paths) {
+    if (uses.strongest == FileUse::kChangesOutside)
+      page_.effects |=
+          temporary_files_.Include(path) ? SharedPage::kInTemporaryFile : SharedPage::kOutside;
+    file_times_.NoteChange(tracee, call, path);
+  }
 }
 
 // Go moves its goroutines from thread to thread.

@@ -53,6 +53,7 @@ class SystemCalls {
   FileTimes& file_times_;
   IdleWatch& watch_;
   Hooks hooks_;
+  TemporaryFiles temporary_files_;
 };
 
 }  // namespace growler::race
