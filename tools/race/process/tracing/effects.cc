@@ -81,13 +81,16 @@ bool IsRandomName(const std::string& name) {
 
 }  // namespace
 
-bool TemporaryFiles::Include(const std::filesystem::path& path) {
+bool TemporaryFiles::Include(const std::filesystem::path& path, const SystemCall& call) {
   constexpr std::size_t kMostKept = 10'000;
   for (std::filesystem::path each = path; each.has_relative_path(); each = each.parent_path()) {
     if (made_.contains(each)) return true;
   }
-  if (std::error_code error; !IsRandomName(path.filename()) || std::filesystem::exists(path, error))
-    return false;
+  const bool creates = call.number() == SYS_mkdir || call.number() == SYS_mkdirat ||
+                       (call.number() == SYS_openat && (call[2] & O_EXCL) != 0);
+  if (!creates || !IsRandomName(path.filename())) return false;
+  // Another job has drawn the same name, so the call will change nothing.
+  if (std::error_code error; std::filesystem::exists(path, error)) return true;
   if (made_.size() == kMostKept) made_.clear();
   return made_.insert(path).second;
 }

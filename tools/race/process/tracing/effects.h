@@ -36,7 +36,7 @@ std::optional<FileUses> FileUsesOf(const Tracee& tracee, const SystemCall& call,
 class TemporaryFiles {
  public:
   // For a path that is about to be changed: whether it is one, is in one, or will be one.
-  bool Include(const std::filesystem::path& path);
+  bool Include(const std::filesystem::path& path, const SystemCall& call);
 
  private:
   std::set<std::filesystem::path> made_;

@@ -76,8 +76,8 @@ void SystemCalls::NoteChanges(const Tracee& tracee, const SystemCall& call, cons
   if (uses.strongest == FileUse::kChangesWarehouse) page_.effects |= SharedPage::kInWarehouse;
   for (const std::string& path : uses.changed_paths) {
     if (uses.strongest == FileUse::kChangesOutside)
-      page_.effects |=
-          temporary_files_.Include(path) ? SharedPage::kInTemporaryFile : SharedPage::kOutside;
+      page_.effects |= temporary_files_.Include(path, call) ? SharedPage::kInTemporaryFile
+                                                            : SharedPage::kOutside;
     file_times_.NoteChange(tracee, call, path);
   }
 }
