@@ -96,6 +96,13 @@ def test_only_a_programs_own_temporary_folder_leaves_it_copied(race, made_by, co
     race("clean" if copied else "violation", actor, "--jobs=1", check="assert get('copied')")
 
 
+def test_the_temporary_folders_of_killed_actors_are_removed(race):
+    actor = "get('a'); os.mkdir('tmpab12cd34'); get('b'); get('c'); os.rmdir('tmpab12cd34')"
+    check = "assert results()['alice']['status'] != 1"
+    assert "crash" in race("clean", actor, "--jobs=1", "--faults=crash", check=check)["text"]
+    assert not Path("tmpab12cd34").exists()
+
+
 def test_what_was_printed_before_the_copy_is_part_of_every_run(race):
     actor = "print('early'); put('a', ME); print('late')"
     check = "assert all(each['output'] == 'early\\nlate\\n' for each in results().values())"

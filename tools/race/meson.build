@@ -47,6 +47,7 @@ if host_machine.cpu_family() == 'x86_64'
     'process/tracing/kernel_timers.cc',
     'process/tracing/proxy_thread.cc',
     'process/tracing/system_calls.cc',
+    'process/tracing/temporary_files.cc',
     'process/tracing/thread_state.cc',
     'process/tracing/timed_wait.cc',
     'process/tracing/traced_tree.cc',

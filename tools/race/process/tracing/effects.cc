@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <filesystem>
 #include <string>
 
@@ -69,31 +68,7 @@ FileUse UseOf(const std::string& path, bool only_reads, const SupervisorSettings
   return keeps_nothing ? FileUse::kHarmless : FileUse::kChangesOutside;
 }
 
-bool IsRandomName(const std::string& name) {
-  const auto is_in_no_word = [](unsigned char c) {
-    return std::isdigit(c) != 0 || std::isupper(c) != 0;
-  };
-  return ((name.starts_with("tmp") && name.size() == 11) ||
-          (name.starts_with(".tmp") && name.size() == 10)) &&
-         name.find_first_of("-.", 1) == std::string::npos &&
-         std::ranges::any_of(name, is_in_no_word);
-}
-
 }  // namespace
-
-bool TemporaryFiles::Include(const std::filesystem::path& path, const SystemCall& call) {
-  constexpr std::size_t kMostKept = 10'000;
-  for (std::filesystem::path each = path; each.has_relative_path(); each = each.parent_path()) {
-    if (made_.contains(each)) return true;
-  }
-  const bool creates = call.number() == SYS_mkdir || call.number() == SYS_mkdirat ||
-                       (call.number() == SYS_openat && (call[2] & O_EXCL) != 0);
-  if (!creates || !IsRandomName(path.filename())) return false;
-  // Another job has drawn the same name, so the call will change nothing.
-  if (std::error_code error; std::filesystem::exists(path, error)) return true;
-  if (made_.size() == kMostKept) made_.clear();
-  return made_.insert(path).second;
-}
 
 std::optional<FileUses> FileUsesOf(const Tracee& tracee, const SystemCall& call,
                                    const SupervisorSettings& settings) {

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,17 +28,6 @@ struct FileUses {
 // Nothing unless the call names a file.
 std::optional<FileUses> FileUsesOf(const Tracee& tracee, const SystemCall& call,
                                    const SupervisorSettings& settings);
-
-// The files and folders that a command has made under random names, as the tempfile of Python or of
-// Rust does. No program that is starting can know of them.
-class TemporaryFiles {
- public:
-  // For a path that is about to be changed: whether it is one, is in one, or will be one.
-  bool Include(const std::filesystem::path& path, const SystemCall& call);
-
- private:
-  std::set<std::filesystem::path> made_;
-};
 
 // For one of kStatCalls. This process finds the same file there.
 std::string PathOfStat(const Tracee& tracee, const SystemCall& call);

@@ -40,7 +40,8 @@ void SystemCalls::OnEntry(Thread& thread) {
 
   if (uses && !opens_random) NoteChanges(tracee, call, *uses);
   if (call.number() == SYS_read) file_times_.NoteStart();  // It waits for its next round.
-  bool stops_at_exit = opens_random || call.number() == SYS_timer_create;
+  bool stops_at_exit = opens_random || call.number() == SYS_timer_create ||
+                       temporary_files_.IsBeingMadeBy(tracee.id());
   if (const auto wait = TimedWait::Begin(tracee, call, page_, thread.wait)) {
     thread.wait = wait;
     stops_at_exit = call.number() >= 0;
@@ -76,8 +77,9 @@ void SystemCalls::NoteChanges(const Tracee& tracee, const SystemCall& call, cons
   if (uses.strongest == FileUse::kChangesWarehouse) page_.effects |= SharedPage::kInWarehouse;
   for (const std::string& path : uses.changed_paths) {
     if (uses.strongest == FileUse::kChangesOutside)
-      page_.effects |= temporary_files_.Include(path, call) ? SharedPage::kInTemporaryFile
-                                                            : SharedPage::kOutside;
+      page_.effects |= temporary_files_.NoteChange(tracee.id(), call, path)
+                           ? SharedPage::kInTemporaryFile
+                           : SharedPage::kOutside;
     file_times_.NoteChange(tracee, call, path);
   }
 }
@@ -132,6 +134,8 @@ void SystemCalls::OnExit(Thread& thread) {
       if (result == 0) timers_.SetDescriptor(tracee, thread.process, *call);
     } else if (IsStat(*call)) {
       if (result == 0) file_times_.Translate(tracee, *call);
+    } else if (temporary_files_.IsBeingMadeBy(tracee.id())) {
+      temporary_files_.NoteResult(tracee.id(), result);
     } else if (result >= 0) {
       call->Return(MoveRandomDescriptor(tracee, *call));
     }

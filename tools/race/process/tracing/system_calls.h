@@ -6,6 +6,7 @@
 
 #include "tools/race/process/tracing/effects.h"
 #include "tools/race/process/tracing/idle_watch.h"
+#include "tools/race/process/tracing/temporary_files.h"
 
 namespace growler::race {
 
@@ -36,6 +37,8 @@ class SystemCalls {
   void OnExit(Thread& thread);
   // At any other stop, which takes the place of one that was asked for to end a socket's time-out.
   static void TimeOutReceive(Thread& thread);
+
+  TemporaryFiles& temporary_files() { return temporary_files_; }
 
  private:
   [[nodiscard]] bool MayBeShared(const Tracee& tracee, const SystemCall& call) const;

@@ -60,7 +60,10 @@ class TracedTree final : public ProcessTree {
 
   void Obey(const Order& order) override {
     using enum Order::Kind;
-    if (order.kind == kStart || order.kind == kCopy) file_times_.NoteStart();
+    if (order.kind == kStart || order.kind == kCopy) {
+      calls_.temporary_files().RemoveAbandoned();
+      file_times_.NoteStart();
+    }
     if (order.kind == kStart) Start(order);
     if (order.kind == kCopy) {
       running_ = true;
@@ -144,6 +147,7 @@ class TracedTree final : public ProcessTree {
     }
     threads_ = {};
     timers_.ForgetAll();
+    calls_.temporary_files().NoteEnd(status == kKilled);
     file_times_.DateChanges();
     watch_.Reset();
     just_copied_ = false;
