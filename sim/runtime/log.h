@@ -82,7 +82,8 @@ struct DetailedLog {
     std::string table;
     Item item;
     bool deleted = false;
-    bool expired = false;  // Time to live deleted it, before the step's call.
+    bool expired = false;     // Time to live deleted it, before the step's call.
+    bool unfinished = false;  // It is a multipart upload, and no object yet.
   };
 
   struct StepDetail {

@@ -14,8 +14,9 @@ namespace growler {
 // Sends s3://, s3a:// and s3n:// URLs to S3, and everything else to the local disk.
 class WarehouseFiles final : public Files {
  public:
-  explicit WarehouseFiles(std::string s3_endpoint = "", std::string s3_region = "")
-      : s3_(std::move(s3_endpoint), std::move(s3_region)) {}
+  explicit WarehouseFiles(std::string s3_endpoint = "", std::string s3_region = "",
+                          AwsCredentials keys = {})
+      : s3_(std::move(s3_endpoint), std::move(s3_region), std::move(keys)) {}
 
   // For an S3 URL, loads the Arrow module and checks that the bucket answers. A program with
   // threads calls this first, for the reason given at PrepareForArrow.

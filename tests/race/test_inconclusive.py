@@ -59,7 +59,7 @@ def test_time_bounds_shrinking_and_keeps_the_violation(race):
 def test_sampling_is_clean_when_its_time_is_up_unless_it_owes_runs(race):
     stalls_later = f"{PUT}; count('run') < 10 or {STALL}"  # Seven are no schedules.
     options = ["--strategy=random", "--timeout=900", "--jobs=1"]
-    assert race("clean", stalls_later, *options, "--time=8")["schedules"] == 2
+    assert race("clean", stalls_later, *options, "--time=8", check="pass")["schedules"] == 2
     race("inconclusive", PUT, *options, "--time=1", "--runs=1000000")
 
 
@@ -70,7 +70,7 @@ def test_sampling_is_clean_when_its_time_is_up_unless_it_owes_runs(race):
         ("send('UpdateTable', {'ReplicaUpdates': []}).recv(1)", "the parameter ReplicaUpdates"),
         (
             "c = socket.create_connection((HOST, int(PORT)))\n"
-            "c.sendall(b'GET /bucket/key HTTP/1.0\\r\\n\\r\\n'); c.recv(1)",
+            "c.sendall(b'POST / HTTP/1.0\\r\\n\\r\\n'); c.recv(1)",
             "a request that is not DynamoDB's",
         ),
     ],

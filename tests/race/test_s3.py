@@ -74,3 +74,41 @@ def test_a_binary_object_is_not_taken_for_a_random_id(race):
 def test_what_s3_does_not_serve_makes_the_search_inconclusive(race):
     actor = "s3('GET', '?versions'); s3('GET', '/n')"
     assert "S3's versioning" in race("inconclusive", actor, actor)["causes"][0]
+
+
+def test_which_ids_are_equal_counts_in_objects_that_nothing_names(race):
+    actor = f"""{NEW_KEY}keys = __import__('re').findall('<Key>(.*?)<', s3('GET', '?prefix=o')[1])
+s3('PUT', '/o' + k, s3('GET', '/' + keys[0])[1] if keys else __import__('uuid').uuid4())"""
+    assert "s3://bucket/o/<id>" in race("inconclusive", actor, actor)["causes"][0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "actor"),
+    [
+        (
+            "violation",
+            "s3('PUT', '?tagging', '<Tagging><TagSet><Tag><Key>k</Key><Value>%d</Value></Tag>'"
+            " '</TagSet></Tagging>' % s3('GET', '?tagging')[0])",
+        ),
+        (
+            "violation",
+            "s3('PUT', '/n', x_amz_storage_class=['STANDARD_IA', 'GLACIER_IR']"
+            "['_IA' in s3('GET', '?prefix=n')[1]])",
+        ),
+        ("inconclusive", "'<Upload>' in s3('GET', '?uploads')[1] or s3('POST', '/u?uploads')"),
+    ],
+    ids=["bucket tags", "storage class", "uploads"],
+)
+def test_the_oracle_sees_more_than_bodies(race, kind, actor):
+    race(kind, actor, actor)
+
+
+BOTO = "import site; site.main(); import boto3; c = boto3.client('s3'); "
+
+
+def test_one_key_of_a_batch_may_not_be_deleted(race):
+    actor = BOTO + "r = c.delete_objects(Bucket='bucket', Delete={'Objects': [{'Key': 'n'}]})"
+    actor += "; assert r['ResponseMetadata']['HTTPHeaders']['date']"
+    options = ["--faults=throttle", "--shrink=0"]
+    found = race("violation", actor, *options, check="assert s3('GET', '/n')[0] == 404")
+    assert "200, with SlowDown for n" in found["text"]

@@ -40,6 +40,14 @@ def test_a_difference_in_files_with_random_names_is_inconclusive(race, actor):
     assert "$GROWLER_WAREHOUSE/file<uuid>" in cause
 
 
+def test_which_ids_are_equal_counts_in_files_with_random_names(race):
+    actor = (
+        "get(ME); old = [open(f'{FILE[:-4]}{f}').read() for f in os.listdir(FILE[:-4])]; get(ME)"
+    )
+    actor += f"; {NEW_FILE}.write(old[0] if old else str(__import__('uuid').uuid4()))"
+    race("inconclusive", actor, actor)
+
+
 def test_files_with_random_names_may_be_the_same_in_any_order(race):
     actor = f"get(ME); {NEW_FILE}.write(ME)"
     assert "is one step" in race("clean", actor, actor)["text"]

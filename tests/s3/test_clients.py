@@ -52,6 +52,17 @@ def test_each_database_has_its_own_warehouse_also_after_a_reset(start_server):
         assert rest.ok("GET", "namespaces")["namespaces"] == []
 
 
+def test_lake_commands_sign_for_the_servers_own_s3(start_server, growler, pytestconfig):
+    server = start_server(*OWN_WAREHOUSE, "--isolate", "--token", "secret")
+    s3 = connect_s3(server.url, "one", "secret")
+    s3.create_bucket(Bucket="lake")
+    feed = pytestconfig.rootpath / "docs/examples/orders.jsonl"
+    options = ["--endpoint", server.url, "--token=secret", "--access-key=one", *OWN_WAREHOUSE]
+    done = growler("lake", "ingest", feed, "--table=shop.orders", "--key=id", *options)
+    assert done.returncode == 0, done.stderr
+    assert any(key.endswith(".parquet") for key in keys_in(s3, "lake"))
+
+
 def test_javas_dynamodb_catalog_with_s3_file_io(start_server, java_process):
     server = start_server("--token", TOKEN)
     s3 = connect_s3(server.url)

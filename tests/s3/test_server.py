@@ -5,7 +5,7 @@ import json
 import random
 import signal
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from email.utils import formatdate
 from pathlib import Path
 
@@ -71,6 +71,17 @@ def test_snapshots_and_resets(start_server, data_directory, on_disk):
     assert (keys_in(s3, "bucket"), read(s3, "bucket", "a")) == (["a"], LARGE)
     assert fetch("POST", f"{server.url}/_growler/reset").status == 200
     assert s3.list_buckets()["Buckets"] == []
+
+
+def test_many_open_uploads_keep_out_only_further_ones(start_server):
+    server = start_server()
+    fetch("PUT", f"{server.url}/bucket")
+    head = f"PUT /bucket/a HTTP/1.1\r\nContent-Length: {MIB}\r\nExpect: 100-continue\r\n\r\n"
+    with ExitStack() as stack:
+        connections = [stack.enter_context(closing(Connection(server.port))) for _ in range(129)]
+        statuses = [connection.exchange(head.encode()).status for connection in connections]
+        assert statuses == [100] * 128 + [503]
+        assert fetch("PUT", f"{server.url}/bucket/b", LARGE[:400_000]).status == 200
 
 
 def test_a_stalled_upload_times_out_and_stores_nothing(start_server):

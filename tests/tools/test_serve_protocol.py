@@ -251,7 +251,7 @@ def test_the_root_is_a_health_check(connection):
     reply = connection.exchange(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
     assert reply.status == 200
     assert reply.body.startswith(b"healthy")
-    assert connection.exchange(b"GET /other HTTP/1.1\r\nHost: localhost\r\n\r\n").status == 405
+    assert connection.exchange(b"PUT / HTTP/1.1\r\nHost: localhost\r\n\r\n").status == 405
 
 
 def test_describe_endpoints_gives_the_address_that_the_client_reached(server, connection):

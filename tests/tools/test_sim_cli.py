@@ -63,9 +63,9 @@ def test_without_arguments_every_workload_and_fault_is_summed_up(growler, listed
     )
     assert len(re.findall(r"^  \S.* \d+ succeeded, .*\d+ crashed", done.stdout, re.M)) == 26
     assert re.search(r"commit +\d+ succeeded, \d+ CommitFailed", done.stdout)
-    # The catalog makes no eventually consistent read of a table.
+    # The catalog makes no eventually consistent read of a table, and its files have no rivals.
     assert done.stdout.endswith(
-        "\nNever occurred: stale-read\n"
+        "\nNever occurred: stale-read, write-conflict\n"
         "No violation in 20000 runs from seed 1, each with up to 2 faults of any kind.\n"
     )
     assert re.fullmatch(r"20000 runs in .* a second\n", done.stderr)

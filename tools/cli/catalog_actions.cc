@@ -33,24 +33,25 @@ class Session {
     GROWLER_ASSIGN_OR_RETURN(CatalogOptions options, CatalogOptionsOf(arguments));
     GROWLER_ASSIGN_OR_RETURN(std::unique_ptr<Dynamo> dynamo,
                              OpenCatalogStore(arguments, if_missing));
+    GROWLER_ASSIGN_OR_RETURN(auto files, OpenCatalogFiles(arguments));
     auto session =
-        std::make_unique<Session>(std::move(dynamo), std::move(options), arguments.s3_endpoint);
+        std::make_unique<Session>(std::move(dynamo), std::move(options), std::move(files));
     if (if_missing == IfMissing::kCreate) GROWLER_RETURN_IF_ERROR(session->catalog().Initialize());
     return session;
   }
 
   Session(std::unique_ptr<Dynamo> dynamo, CatalogOptions options,
-          const std::string& s3_endpoint = "")
-      : dynamo_(std::move(dynamo)), files_(s3_endpoint), options_(std::move(options)) {}
+          std::unique_ptr<Files> files = std::make_unique<WarehouseFiles>())
+      : dynamo_(std::move(dynamo)), files_(std::move(files)), options_(std::move(options)) {}
 
   Catalog& catalog() { return catalog_; }
-  catalog::CatalogContext context() { return {*dynamo_, files_, SystemEnv(), options_}; }
+  catalog::CatalogContext context() { return {*dynamo_, *files_, SystemEnv(), options_}; }
 
  private:
   std::unique_ptr<Dynamo> dynamo_;
-  WarehouseFiles files_;
+  std::unique_ptr<Files> files_;
   CatalogOptions options_;
-  Catalog catalog_{*dynamo_, files_, SystemEnv(), options_};
+  Catalog catalog_{*dynamo_, *files_, SystemEnv(), options_};
 };
 
 Result<Namespace> ToNamespace(const std::string& dotted) {

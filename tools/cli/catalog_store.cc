@@ -5,6 +5,7 @@
 #include "core/catalog/metadata/names.h"
 #include "growler/database.h"
 #include "growler/remote.h"
+#include "store/files/warehouse_files.h"
 #include "store/rocksdb/data_directory.h"
 #include "tools/cli/warehouse.h"
 
@@ -28,7 +29,8 @@ void DeclareDatabase(Command& command, StoreArguments& arguments) {
 }
 
 void DeclareCommonOptions(Command& command, StoreArguments& arguments) {
-  command.Text("--s3-endpoint", "URL", arguments.s3_endpoint, "The server for s3:// locations");
+  command.Text("--s3-endpoint", "URL", arguments.s3_endpoint,
+               "The server for s3:// locations, or `own` for that of --endpoint");
   command.Flag("--json", arguments.json, "Print each result as a JSON object");
 }
 
@@ -50,6 +52,15 @@ Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const StoreArguments& arguments
   }
   GROWLER_ASSIGN_OR_RETURN(Database database, Database::Open({.directory = data, .sync = true}));
   return std::make_unique<Database>(std::move(database));
+}
+
+Result<std::unique_ptr<Files>> OpenCatalogFiles(const StoreArguments& arguments) {
+  const std::string& server = arguments.endpoint;
+  if (arguments.s3_endpoint != "own" && (server.empty() || arguments.s3_endpoint != server))
+    return std::make_unique<WarehouseFiles>(arguments.s3_endpoint);
+  if (server.empty()) return BadArgument("--s3-endpoint own needs a running server, at --endpoint");
+  return std::make_unique<WarehouseFiles>(
+      server, "", GrowlerCredentials(arguments.access_key, arguments.token));
 }
 
 Result<CatalogOptions> CatalogOptionsOf(const StoreArguments& arguments) {

@@ -38,6 +38,9 @@ enum class IfMissing : std::uint8_t { kFail, kCreate };
 Result<std::unique_ptr<Dynamo>> OpenCatalogStore(const StoreArguments& arguments,
                                                  IfMissing if_missing);
 
+// On the S3 of the server at --endpoint, they are signed as its DynamoDB requests are.
+Result<std::unique_ptr<Files>> OpenCatalogFiles(const StoreArguments& arguments);
+
 Result<CatalogOptions> CatalogOptionsOf(const StoreArguments& arguments);
 
 // From words such as KEY=VALUE. `noun` says what a key is.

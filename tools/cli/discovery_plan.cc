@@ -39,7 +39,9 @@ Result<DiscoveryPlan> DiscoveryPlan::Of(const StoreArguments& store,
   } else {
     GROWLER_RETURN_IF_ERROR(plan.ReadFile());
   }
-  if (!store.s3_endpoint.empty()) given.stores.s3.endpoint = store.s3_endpoint;
+  if (!store.s3_endpoint.empty())
+    given.stores.s3.endpoint =
+        store.s3_endpoint == "own" && !store.endpoint.empty() ? store.endpoint : store.s3_endpoint;
   if (!arguments.gcs_endpoint.empty()) given.stores.gcs.endpoint = arguments.gcs_endpoint;
   if (!arguments.azure_endpoint.empty()) given.stores.azure.endpoint = arguments.azure_endpoint;
   PrepareForArrow();

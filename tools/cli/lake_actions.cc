@@ -19,7 +19,6 @@
 #include "core/lake/tail.h"
 #include "growler/remote.h"
 #include "store/arrow/parquet_format.h"
-#include "store/files/warehouse_files.h"
 #include "store/os/interrupt.h"
 #include "tools/cli/catalog_store.h"
 #include "tools/cli/printing.h"
@@ -39,10 +38,10 @@ Status WithLake(const LakeArguments& arguments, IfMissing if_missing,
   GROWLER_ASSIGN_OR_RETURN(const CatalogOptions options, CatalogOptionsOf(arguments));
   GROWLER_ASSIGN_OR_RETURN(lake::RowFormat * parquet, LoadParquet());
   GROWLER_ASSIGN_OR_RETURN(const auto dynamo, OpenCatalogStore(arguments, if_missing));
-  WarehouseFiles files(arguments.s3_endpoint);
+  GROWLER_ASSIGN_OR_RETURN(const auto files, OpenCatalogFiles(arguments));
 
   catalog::MetadataCache cache;
-  return use({{*dynamo, files, SystemEnv(), options, &cache}, *parquet, std::move(table)});
+  return use({{*dynamo, *files, SystemEnv(), options, &cache}, *parquet, std::move(table)});
 }
 
 std::vector<std::string> NamesIn(const std::vector<std::string>& lists) {

@@ -55,6 +55,7 @@ class BufferBudget {
 // Apart, so that stalled uploads cannot cost a request that has run its reply.
 struct BufferBudgets {
   BufferBudget requests;
+  BufferBudget streams;  // Bodies that are handled as they arrive.
   BufferBudget replies;
 };
 

@@ -24,8 +24,8 @@ using Seconds = std::chrono::seconds;
 
 constexpr std::size_t kReadBytes = 16 * kKiB;
 constexpr std::size_t kStreamReadBytes = 128 * kKiB;
-// What a service may hold of a stream, which the connection counts for it.
-constexpr std::size_t kStreamBytes = 2 * kPieceBytes;
+// What a connection and its service may hold of a stream.
+constexpr std::size_t kStreamBytes = 3 * kPieceBytes;
 
 }  // namespace
 
@@ -52,10 +52,11 @@ class EventLoop::Connection final : public std::enable_shared_from_this<Connecti
   void Advance() {
     using enum RequestParser::Progress;
     const RequestParser::Progress progress = parser_.Parse();
-    const bool streams = progress == kStreamBegins || receive_;
     if (progress == kRefused) {
       Refuse(parser_.refusal().status, parser_.refusal().cause);
-    } else if (!input_share_.Resize(streams ? kStreamBytes + kPieceBytes : parser_.held_bytes())) {
+    } else if (!receive_ &&
+               !(progress == kStreamBegins ? stream_share_.Resize(kStreamBytes)
+                                           : input_share_.Resize(parser_.held_bytes()))) {
       Refuse(503, "The request was not read: unfinished ones fill the server's buffers. Try again");
     } else if (progress == kStreamBegins) {
       parser_.set_stream(this);
@@ -178,6 +179,7 @@ class EventLoop::Connection final : public std::enable_shared_from_this<Connecti
     const bool with_body = parser_.request().method != "HEAD";
     if (with_body) source_ = response.source;
     std::vector<char>().swap(stream_input_);
+    stream_share_.Release();
     parser_.DropRequest();
     if (!keep_alive) parser_.DropPending();
     std::ignore = input_share_.Resize(parser_.held_bytes());  // It shrinks.
@@ -237,6 +239,7 @@ class EventLoop::Connection final : public std::enable_shared_from_this<Connecti
   std::string output_;
   std::shared_ptr<BodySource> source_;
   BufferBudget::Share input_share_{loop_.budgets_.requests};
+  BufferBudget::Share stream_share_{loop_.budgets_.streams};
   BufferBudget::Share output_share_{loop_.budgets_.replies};
   Phase phase_ = Phase::kHandling;
   Seconds deadline_ = Seconds::max();  // In the loop's age.

@@ -182,7 +182,9 @@ Result<Plan> PlanDeleteObjects(const PlanContext& context) {
     if (entry.Child("Size") != nullptr || entry.Child("LastModifiedTime") != nullptr)
       return Unserved("directory buckets (a delete by size or time)");
     GROWLER_RETURN_IF_ERROR(CheckKey(key));
-    const Status deleted = Delete(context, key, entry.TextOf("ETag"), plan);
+    const Status deleted = count == context.options.slowed_deletion
+                               ? Refuse(Code::kSlowDown)
+                               : Delete(context, key, entry.TextOf("ETag"), plan);
     if (!deleted && HasCode(deleted.error(), Code::kInternalError)) return Failure(deleted.error());
     if (deleted && is_quiet) continue;
     xml.Open(deleted ? "Deleted" : "Error").Add("Key", key).AddUnlessEmpty("VersionId", version);
@@ -192,6 +194,7 @@ Result<Plan> PlanDeleteObjects(const PlanContext& context) {
   }
   if (count == 0) return Refuse(Code::kMalformedXml);
   plan.response = xml.Response();
+  plan.deletions = count;
   return plan;
 }
 

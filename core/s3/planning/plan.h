@@ -19,6 +19,7 @@ struct Plan {
   std::vector<std::string> changed;  // The keys that the batch writes, but for chunks.
   Staging::Body staged;              // That the batch refers to.
   std::size_t listed = 0;            // The entries of a listing.
+  std::size_t deletions = 0;         // The entries of a DeleteObjects.
   bool repeats_completion = false;   // Its upload was completed already.
 };
 
@@ -27,6 +28,7 @@ struct PlanOptions {
   Time now;
   std::uint64_t nonce = 0;  // For the id of a new multipart upload.
   std::size_t max_listed = 1000;
+  std::size_t slowed_deletion = 0;  // The entry of a DeleteObjects, from 1, that gets SlowDown.
 };
 
 }  // namespace growler::s3

@@ -28,49 +28,59 @@ std::optional<std::string> TextOf(const s3::stored::Object& object, const Storag
   return IsText(whole.body) ? std::optional(std::move(whole.body)) : std::nullopt;
 }
 
-// `object` is null for one that is gone.
-DetailedLog::Row RowOf(std::string_view stored_key, const s3::stored::Object* object,
-                       const StorageReader& storage, const s3::Layout& layout,
-                       DetailedLog& details) {
-  std::string_view key = s3::Layout::NameIn(stored_key);
-  DetailedLog::Row row{.table = NoteBucket(TakeUntil("/", key), details),
-                       .deleted = object == nullptr};
-  row.item.Set(kObjectKey, std::string(key));
-  if (object == nullptr) return row;
-  if (std::optional<std::string> text = TextOf(*object, storage, layout)) {
-    row.item.Set("body", std::move(*text));
-  } else {
-    row.item.Set("body",
-                 fmt::format("{} bytes, hash {}", object->size(), InShortWords(object->etag())));
-  }
-  for (const s3::stored::Pair& header : object->metadata().headers()) {
-    if (header.name() != "Content-Type" || header.value() != "binary/octet-stream")
-      row.item.Set(header.name(), header.value());
-  }
-  for (const s3::stored::Pair& tag : object->metadata().tags())
-    row.item.Set("tag " + tag.name(), tag.value());
+// `name` is BUCKET/KEY, or a bucket's alone.
+DetailedLog::Row RowFor(std::string_view name, DetailedLog& details) {
+  DetailedLog::Row row{.table = NoteBucket(TakeUntil("/", name), details)};
+  row.item.Set(kObjectKey, std::string(name));
   return row;
+}
+
+void AddTags(const auto& record, Item& item) {
+  for (const s3::stored::Pair& tag : record.tags()) item.Set("tag " + tag.name(), tag.value());
+}
+
+void AddContents(const s3::stored::Object& object, const StorageReader& storage,
+                 const s3::Layout& layout, Item& item) {
+  std::optional<std::string> text = TextOf(object, storage, layout);
+  item.Set("body",
+           text ? std::move(*text)
+                : fmt::format("{} bytes, hash {}", object.size(), InShortWords(object.etag())));
+  const s3::stored::Metadata& metadata = object.metadata();
+  for (const s3::stored::Pair& header : metadata.headers()) {
+    if (header.name() != "Content-Type" || header.value() != "binary/octet-stream")
+      item.Set(header.name(), header.value());
+  }
+  if (!metadata.storage_class().empty()) item.Set("storage class", metadata.storage_class());
+  AddTags(metadata, item);
+}
+
+template <typename Record, typename Visit>
+void ForEach(const StorageReader& storage, const std::string& prefix, const Visit& visit) {
+  const auto visit_all = [&visit](std::string_view key, const Record& record) {
+    visit(s3::Layout::NameIn(key), record);
+    return true;
+  };
+  s3::ScanRecords<Record>(storage, KeyRange::WithPrefix(prefix), visit_all).value();
 }
 
 }  // namespace
 
 void AddObjects(const StorageReader& storage, const s3::Layout& layout, DetailedLog& details) {
-  const auto all_of = [&layout](s3::RecordKind kind) {
-    return KeyRange::WithPrefix(layout.Prefix(kind));
-  };
-  s3::ScanRecords<s3::stored::Bucket>(storage, all_of(s3::RecordKind::kBucket),
-                                      [&](auto key, auto&) {
-                                        NoteBucket(s3::Layout::NameIn(key), details);
-                                        return true;
-                                      })
-      .value();
-  s3::ScanRecords<s3::stored::Object>(
-      storage, all_of(s3::RecordKind::kObject),
-      [&](auto key, auto& object) {
-        details.before.push_back(RowOf(key, &object, storage, layout, details));
-        return true;
-      })
-      .value();
+  using enum s3::RecordKind;
+  ForEach<s3::stored::Bucket>(storage, layout.Prefix(kBucket), [&](auto name, auto& bucket) {
+    DetailedLog::Row row = RowFor(name, details);
+    AddTags(bucket, row.item);
+    if (bucket.tags_size() > 0) details.before.push_back(std::move(row));
+  });
+  ForEach<s3::stored::Object>(storage, layout.Prefix(kObject), [&](auto name, auto& object) {
+    AddContents(object, storage, layout, details.before.emplace_back(RowFor(name, details)).item);
+  });
+  ForEach<s3::stored::Upload>(storage, layout.Prefix(kUpload), [&](auto name, auto& /*upload*/) {
+    DetailedLog::Row& row =
+        details.before.emplace_back(RowFor(name.substr(0, name.find('\0')), details));
+    row.item.Set("upload", "unfinished");
+    row.unfinished = true;
+  });
 }
 
 void LogObjectChange(const StorageReader& storage, const s3::Layout& layout, std::string_view key,
@@ -79,8 +89,10 @@ void LogObjectChange(const StorageReader& storage, const s3::Layout& layout, std
   std::optional<DetailedLog>& details = loop.log().details;
   if (!details || s3::Layout::KindOf(key) != s3::RecordKind::kObject) return;
   const auto object = s3::LoadRecord<s3::stored::Object>(storage, key).value();
-  details->steps.back().changes.push_back(
-      RowOf(key, object ? &*object : nullptr, storage, layout, *details));
+  DetailedLog::Row row = RowFor(s3::Layout::NameIn(key), *details);
+  row.deleted = !object;
+  if (object) AddContents(*object, storage, layout, row.item);
+  details->steps.back().changes.push_back(std::move(row));
 }
 
 }  // namespace growler::sim

@@ -8,7 +8,7 @@
 
 namespace growler::sim {
 
-// Adds all buckets and objects, to `before`.
+// Adds all buckets, objects and unfinished uploads, to `before`.
 void AddObjects(const StorageReader& storage, const s3::Layout& layout, DetailedLog& details);
 // For the step under way, which has changed the record with that stored key.
 void LogObjectChange(const StorageReader& storage, const s3::Layout& layout, std::string_view key,

@@ -96,6 +96,13 @@ std::string DescribeS3Reply(const s3::Request& request, const Result<HttpRespons
     const Result<s3::XmlElement> page = s3::ParseXml(reply->body, "ListBucketResult");
     return page ? ShowListed(request, *page) : "ok";
   }
+  if (request.operation == Operation::kDeleteObjects) {
+    const auto result = s3::ParseXml(reply->body, "DeleteResult").value_or(s3::XmlElement());
+    const s3::XmlElement* error = result.Child("Error");
+    return error != nullptr
+               ? fmt::format("200, with {} for {}", error->TextOf("Code"), error->TextOf("Key"))
+               : "ok";
+  }
   const bool reads = request.operation == Operation::kGetObject;
   const std::optional<std::string_view> etag = reply->Header("ETag");
   return fmt::format("{}{}", reads ? ShowBody(reply->body, reply->body_size()) : "ok",

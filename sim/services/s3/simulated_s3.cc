@@ -60,10 +60,13 @@ SimulatedS3::Delivery SimulatedS3::Receive(const S3Message& message, ReplyFaults
   std::vector<Anomaly> possible;
   if (CanBeOvertaken(request, plan)) possible.push_back(Anomaly::kSlowWrite);
   if (plan && plan->listed > 1) possible.push_back(Anomaly::kShortPage);
+  if (plan && plan->deletions > 0) possible.push_back(Anomaly::kUnprocessed);
   const std::optional<Anomaly> anomaly =
       faults->Inject(std::move(possible), plan && !plan->changed.empty());
   if (anomaly == Anomaly::kShortPage)
-    plan = PlanNow(message, 1 + injector_.Detail(plan->listed - 1));
+    plan = PlanNow(message, {.max_listed = 1 + injector_.Detail(plan->listed - 1)});
+  if (anomaly == Anomaly::kUnprocessed)
+    plan = PlanNow(message, {.slowed_deletion = 1 + injector_.Detail(plan->deletions)});
   if (anomaly != Anomaly::kSlowWrite) return Commit(request, std::move(plan));
   in_flight_.emplace(++last_ticket_, SlowWrite{KeyOf(request), plan.has_value()});
   return {.ticket = last_ticket_};
@@ -93,8 +96,8 @@ void SimulatedS3::Settle(std::uint64_t salt) {
   salt_ = salt;
 }
 
-Result<s3::Plan> SimulatedS3::PlanNow(const S3Message& message, std::size_t max_listed) {
-  s3::PlanOptions options{.now = clock_.Now(), .max_listed = max_listed};
+Result<s3::Plan> SimulatedS3::PlanNow(const S3Message& message, s3::PlanOptions options) {
+  options.now = clock_.Now();
   if (message.request.operation == s3::Operation::kCreateMultipartUpload) {
     const std::string key = KeyOf(message.request);
     options.nonce = SplitMix(salt_ + HashOfName(key) + uploads_[key]++).Next();

@@ -59,8 +59,7 @@ class SimulatedS3 {
     bool overtaken = false;
   };
 
-  Result<s3::Plan> PlanNow(const S3Message& message,
-                           std::size_t max_listed = s3::PlanOptions().max_listed);
+  Result<s3::Plan> PlanNow(const S3Message& message, s3::PlanOptions options = {});
   Delivery Commit(const s3::Request& request, Result<s3::Plan> plan);
   [[nodiscard]] std::string KeyOf(const s3::Request& request) const {
     return store_.layout().Object(request.bucket, request.key);

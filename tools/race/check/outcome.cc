@@ -58,6 +58,11 @@ class FactWriter {
     AddLines(file, " has, as line", *contents);
   }
 
+  // For its ids alone.
+  [[nodiscard]] Fact FactOfLeftover(const std::string& name, const std::string& contents) const {
+    return Quoting({}, fmt::format("$GROWLER_WAREHOUSE/{} {}", name, contents));
+  }
+
   std::vector<Fact> Take() { return std::move(facts_); }
 
  private:
@@ -174,9 +179,10 @@ void AddFiles(const Worker& worker, const Normalizer& normalizer, FactWriter& wr
       if (folder == worker.first_files() || (!is_folder && normalizer.Normalized(name) == name)) {
         names.insert(name);
       } else {
-        const std::string contents = normalizer.Normalized(ContentsOf(entry).value_or(""));
+        const std::string contents = ContentsOf(entry).value_or("");
+        outcome.leftover_facts.push_back(writer.FactOfLeftover(name, contents));
         outcome.leftovers.emplace("$GROWLER_WAREHOUSE/" + normalizer.Normalized(name),
-                                  std::hash<std::string>()(contents));
+                                  std::hash<std::string>()(normalizer.Normalized(contents)));
       }
     }
   }
@@ -208,8 +214,9 @@ void SetUnnamedObjectsAside(Outcome& outcome) {
   }
   for (const Fact& fact : outcome.facts) {
     const auto object = unnamed.find(fact.item);
-    if (object != unnamed.end())
-      outcome.leftovers.emplace(object->second->shape, std::hash<std::string>()(fact.shape));
+    if (object == unnamed.end()) continue;
+    outcome.leftovers.emplace(object->second->shape, std::hash<std::string>()(fact.shape));
+    outcome.leftover_facts.push_back(fact);
   }
   std::erase_if(outcome.facts,
                 [&unnamed](const Fact& fact) { return unnamed.contains(fact.item); });
@@ -256,9 +263,15 @@ Outcome OutcomeOf(Worker& worker, const Run& run, const Normalizer& normalizer,
     writer.AddResult(actor, worker.scenario().actors[actor].name, run.results[actor]);
   const sim::DetailedLog tables = worker.Rows();
   for (const auto& [table, key] : tables.key_attributes) writer.AddTable(table);
-  for (const sim::DetailedLog::Row* row : InOrderOfWriting(tables.before, run.log.details))
-    writer.AddItem(row->table, tables.key_attributes.at(row->table), row->item);
   Outcome outcome{.began = run.began - run.skew, .ended = run.ended + run.skew};
+  for (const sim::DetailedLog::Row* row : InOrderOfWriting(tables.before, run.log.details)) {
+    if (row->unfinished) {
+      const std::string key = normalizer.Normalized(*row->item.Find<std::string>(sim::kObjectKey));
+      outcome.leftovers.emplace(fmt::format("an unfinished upload to {}/{}", row->table, key), 0);
+    } else {
+      writer.AddItem(row->table, tables.key_attributes.at(row->table), row->item);
+    }
+  }
   if (run.changed_files) AddFiles(worker, normalizer, writer, outcome);
   outcome.facts = writer.Take();
   if (!run.results.empty()) SetUnnamedObjectsAside(outcome);  // Else it is the set-up's.

@@ -39,6 +39,7 @@ struct Outcome {
   // New folders, and new files and objects with an id in their names, which a loser may leave
   // behind. Each name and a hash of the contents, blanked.
   std::multiset<std::pair<std::string, std::size_t>> leftovers;
+  std::vector<Fact> leftover_facts;  // Which of their ids are equal shows only here.
   // All that the run wrote, in order, by the shape of the fact and the time's place in it.
   std::map<std::pair<std::string, std::size_t>, std::vector<std::string>> written_times;
   Time began;  // The actors read their clocks between these two.

@@ -69,10 +69,22 @@ auto DistanceOf(const Mismatch& mismatch) {
   return std::pair(mismatch.kind, mismatch.raced.size() + mismatch.serial.size());
 }
 
-std::optional<std::string> DoubtAboutLeftovers(const Outcome& raced, const Outcome& serial) {
+// The other facts are known to fit, so any long word in them may be taken for an id.
+Outcome WithLeftovers(const Outcome& outcome) {
+  Outcome all{.facts = outcome.facts};
+  all.facts.insert(all.facts.end(), outcome.leftover_facts.begin(), outcome.leftover_facts.end());
+  return RandomIds::Any().Blanked(std::move(all));
+}
+
+std::optional<std::string> DoubtAboutLeftovers(const Outcome& raced, const Outcome& serial,
+                                               const std::set<std::size_t>& ignored) {
   std::vector<std::pair<std::string, std::size_t>> unlike;
   std::ranges::set_symmetric_difference(raced.leftovers, serial.leftovers,
                                         std::back_inserter(unlike));
+  if (unlike.empty() && !raced.leftover_facts.empty() &&
+      HaveOtherFacts(Compare(WithLeftovers(raced), WithLeftovers(serial), ignored))) {
+    unlike.push_back(*raced.leftovers.begin());
+  }
   if (unlike.empty()) return std::nullopt;
   return Printable(
       fmt::format("A run differs from a serial order only in files such as {}, which may be "
@@ -246,7 +258,7 @@ Result<bool> SerialOracle::FitsAnOrder(std::vector<std::size_t> cast,
       if (!serial) continue;
       GROWLER_ASSIGN_OR_RETURN(auto mismatch, CompareWith(order, *serial, ignored, inquiry));
       if (!mismatch) {
-        inquiry.doubt = DoubtAboutLeftovers(inquiry.outcome, *serial);
+        inquiry.doubt = DoubtAboutLeftovers(inquiry.outcome, *serial, ignored);
         if (!inquiry.doubt) return true;
       } else if (!inquiry.nearest ||
                  DistanceOf(*mismatch) < DistanceOf(inquiry.nearest->mismatch)) {

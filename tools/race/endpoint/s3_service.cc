@@ -1,5 +1,6 @@
 #include "tools/race/endpoint/s3_service.h"
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "core/base/check.h"
 #include "core/base/digest.h"
 #include "core/base/text.h"
+#include "core/codec/calendar.h"
 #include "core/s3/wire/errors.h"
 #include "sim/services/s3/object_rows.h"
 #include "sim/services/s3/s3_call.h"
@@ -116,6 +118,8 @@ class S3Service::HeldRequest final : public ServiceRequest {
                                        : s3::ResponseTo(reply().error())};
     if (!reply()) response.unserved = UnservedPartOf(reply().error());
     response.http.ReadSource().value();
+    response.http.AddHeader(
+        "Date", FormatHttpDate(std::chrono::floor<std::chrono::seconds>(service_.clock_.Now())));
     return response;
   }
 

@@ -84,6 +84,7 @@ void Fixture::Share(std::size_t count,
                     const std::function<void(std::size_t, Worker&)>& work) const {
   std::atomic<std::size_t> next = 0;
   std::vector<std::future<void>> jobs;
+  jobs.reserve(workers_.size());
   for (const std::unique_ptr<Worker>& worker : workers_) {
     jobs.push_back(std::async(std::launch::async, [&, own = worker.get()] {
       for (std::size_t number = next++; number < count; number = next++) work(number, *own);

@@ -172,8 +172,7 @@ class RequestSlots::Slot final : public sim::Task {
       return Next::kSameRequest;
     }
     ++actor_.idle_timers;
-    // They may report on the slow request, as they do in no serial order.
-    if (!group_.worker().scenario().has_check()) member_.process->CutOutput(printed);
+    DropOutputOfIdleTimers(printed);
     if (!owner_.drops_idle_timers_) return std::nullopt;
     owner_.run_.had_idle_timers = true;
     owner_.run_.dropped = "Its timers sent nothing.";
@@ -225,7 +224,17 @@ class RequestSlots::Slot final : public sim::Task {
       return true;
     }
     MoveClockTo(time);
-    return owner_.GoesOn(group_.RunTimers(member_, time));
+    const bool is_slow = time - held_->sent_at > Latency();
+    const std::size_t printed = member_.process->output_size();
+    const std::size_t requests = member_.held.size();
+    if (!owner_.GoesOn(group_.RunTimers(member_, time))) return false;
+    if (is_slow && member_.held.size() == requests) DropOutputOfIdleTimers(printed);
+    return true;
+  }
+
+  // They may report on the slow request, as they do in no serial order.
+  void DropOutputOfIdleTimers(std::size_t printed_before) {
+    if (!group_.worker().scenario().has_check()) member_.process->CutOutput(printed_before);
   }
 
   // A loop that waits for long must not use up the steps before the time.

@@ -135,7 +135,8 @@ bool InstallFilter(bool stops_at_input, bool stops_at_stat) {
                          SYS_symlinkat,       SYS_clone,
                          SYS_clone3,          SYS_fork,
                          SYS_vfork,           SYS_epoll_create1,
-                         SYS_getpid,          SYS_kill}) {
+                         SYS_getpid,          SYS_kill,
+                         SYS_exit_group}) {
     filter.Add(call);
   }
   const sock_fprog program = filter.Finish();

@@ -30,6 +30,11 @@ void SystemCalls::OnEntry(Thread& thread) {
     thread.entered = entered;
     return tracee.ResumeToExit();
   }
+  // A process that is ending may look idle, and its timers must not move the clock.
+  if (call.number() == SYS_exit_group) {
+    timers_.Forget(thread.process);
+    return tracee.Resume();
+  }
   // These two only rule out a later template: a copy has another id, and would share the epoll.
   if (call.number() == SYS_getpid || call.number() == SYS_epoll_create1)
     return hooks_.fork(thread, call) ? void() : tracee.Resume();
