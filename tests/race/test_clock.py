@@ -127,7 +127,8 @@ def test_a_task_that_starts_a_second_late_is_raced(race, verdict_of, strategy):
 def test_an_asyncio_task_that_starts_late_is_raced(race):
     actor = (
         "import asyncio\n"
-        f"async def add(delay): await asyncio.sleep(delay); await asyncio.to_thread(lambda: {INCREMENT})\n"
+        "async def add(delay):\n"
+        f" await asyncio.sleep(delay); await asyncio.to_thread(lambda: {INCREMENT})\n"
         "async def both(): await asyncio.gather(add(0), add(0.8))\n"
         "asyncio.run(both())"
     )

@@ -47,8 +47,8 @@ def test_each_change_makes_a_file_new(race, change):
 @pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
 def test_the_files_of_the_set_up_have_the_same_age_in_every_run(race, place):
     setup = (
-        f"sleep(900); open({place}, 'w'); open({place} + '2', 'w'); os.utime({place} + '2', (5, 5))\n"
-        "sleep(100)"
+        f"sleep(900); open({place}, 'w'); open({place} + '2', 'w')\n"
+        f"os.utime({place} + '2', (5, 5)); sleep(100)"
     )
     actor = (
         f"get('a'); assert 100 <= time.time() - os.stat({place}).st_mtime < 102\n"

@@ -41,9 +41,7 @@ def test_a_difference_in_files_with_random_names_is_inconclusive(race, actor):
 
 
 def test_which_ids_are_equal_counts_in_files_with_random_names(race):
-    actor = (
-        "get(ME); old = [open(f'{FILE[:-4]}{f}').read() for f in os.listdir(FILE[:-4])]; get(ME)"
-    )
+    actor = "get(ME); old = [open(FILE[:-4] + f).read() for f in os.listdir(FILE[:-4])]; get(ME)"
     actor += f"; {NEW_FILE}.write(old[0] if old else str(__import__('uuid').uuid4()))"
     race("inconclusive", actor, actor)
 

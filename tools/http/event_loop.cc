@@ -13,6 +13,7 @@
 #include <boost/asio/write.hpp>
 #include <fmt/core.h>
 
+#include "core/base/check.h"
 #include "tools/http/request_parser.h"
 
 namespace growler::server {
