@@ -69,6 +69,7 @@ def test_it_keeps_to_the_warehouse(race, tmp_path):
 
 @pytest.mark.skipif(not SCENARIO.exists(), reason=f"{SCENARIO} is absent")
 @pytest.mark.timeout(1800)
+@pytest.mark.full
 def test_pyiceberg_appends_twice(verdict_of, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     verdict = verdict_of("race", SCENARIO, "--timeout=200", "--strategy=random", "--runs=2")

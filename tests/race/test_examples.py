@@ -57,7 +57,9 @@ CLEAN = {
     "token": pytest.param([*two(COUNTER, "add_with_token"), LOST_REPLY], marks=pytest.mark.full),
     "lease": ["lease.yaml"],
     "fenced": pytest.param(leased("fenced", "long-pause"), marks=pytest.mark.full),
-    "claim": [*two(SIGNUP, "claim"), "--faults=index-lag,lost-reply"],
+    "claim": pytest.param(
+        [*two(SIGNUP, "claim"), "--faults=index-lag,lost-reply"], marks=pytest.mark.full
+    ),
 }
 # Other tests keep the cores busy.
 FRUGAL = ["--jobs=1", "--timeout=200"]

@@ -65,6 +65,7 @@ def test_a_file_keeps_its_age_in_a_folder_that_is_renamed(race):
     race("clean", actor, check=NOBODY_FAILS)
 
 
+@pytest.mark.full
 def test_an_actor_that_polls_a_lock_file_waits_for_its_holder(race):
     actor = (
         "import fcntl\n"

@@ -33,11 +33,13 @@ VERDICTS = {f"verdicts/{name}": verdict for name, verdict in VERDICTS.items()} |
     "s3/boto3-if-match-resent": ("violation", "1 fault: server-error"),
     "s3/boto3-read-then-put": ("violation", "2 increments, but n = 1"),
 }
+SLOW = {"verdicts/extend", "verdicts/file", "time/lock", "time/lock-crash"}
+CASES = [pytest.param(name, marks=[pytest.mark.full] if name in SLOW else []) for name in VERDICTS]
 
 
 @pytest.mark.skipif(not SCENARIOS.is_dir(), reason=f"{SCENARIOS} is absent")
 @pytest.mark.timeout(1800)
-@pytest.mark.parametrize("name", VERDICTS)
+@pytest.mark.parametrize("name", CASES)
 def test_the_scenario_gets_its_verdict(verdict_of, monkeypatch, name):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("NODE_PATH", str(CHECKOUT / "tests/clients/javascript/node_modules"))

@@ -212,6 +212,7 @@ def test_one_actor_that_never_succeeds_is_an_error(race, check):
     )
 
 
+@pytest.mark.full
 def test_actors_that_need_each_other_need_a_check(race):
     meet = "put(ME, 1)\nwhile not (get('alice') and get('bob')): sleep(0.01)"
     assert (

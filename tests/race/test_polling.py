@@ -129,6 +129,7 @@ def test_an_order_in_which_an_actor_waits_in_vain_is_no_serial_order(race):
     race("clean", "while not get('go'): sleep(0.01)", "put('go', 1)", BRIEFLY)
 
 
+@pytest.mark.full
 def test_a_lock_that_its_holder_took_to_the_grave_is_found(race, verdict_of):
     options = ["--faults=crash", BRIEFLY]
     found = race("violation", LOCKED, LOCKED, *options, check="pass")

@@ -14,6 +14,12 @@ from tests.race.programs import py
 pytestmark = pytest.mark.timeout(1800)
 SOURCES = Path(__file__).with_name("runtimes")
 CHECKOUT = Path(__file__).parents[2]
+# The searches that run to their end start many JVMs.
+java_is_slow = pytest.mark.parametrize(
+    "program",
+    ["python", "node", pytest.param("java", marks=pytest.mark.full), "go"],
+    indirect=True,
+)
 
 
 @pytest.fixture(scope="module", params=["python", "node", "java", "go"])
@@ -53,6 +59,7 @@ def test_a_timer_races_the_request_that_is_under_way(run):
     assert "did not happen again" not in found["text"]
 
 
+@java_is_slow
 def test_a_lease_of_fifty_minutes_runs_out(run):
     verdict = run(
         "lease", "assert 0 <= get('taken') - get('ends') <= 60; assert time.time() > get('ends')"
@@ -60,6 +67,7 @@ def test_a_lease_of_fifty_minutes_runs_out(run):
     assert verdict["verdict"] == "clean", verdict["text"]
 
 
+@java_is_slow
 def test_the_sdk_absorbs_a_server_error_but_not_an_outage(run):
     check = "assert get('n') == 1"
     assert run("swallow", check, "--faults=server-error")["verdict"] == "clean"

@@ -75,7 +75,7 @@ def stored(s3, url):
     return s3.client.get_object(Bucket=BUCKET, Key=url.split("/", 3)[3])["Body"].read()
 
 
-@pytest.mark.parametrize("peer", ["seaweedfs", "growler"])
+@pytest.mark.parametrize("peer", [pytest.param("seaweedfs", marks=pytest.mark.full), "growler"])
 def test_the_contract_of_files(peer, s3, start_server, arrow_module, growler_binary):
     url = s3.url
     if peer == "growler":

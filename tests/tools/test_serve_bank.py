@@ -1,6 +1,6 @@
 """The threaded server keeps a bank's transfers linearizable, whatever else it is doing.
 
-CI also runs the memory case against a server built with ThreadSanitizer.
+tools/sanitize --full also runs the memory case against a server built with ThreadSanitizer.
 """
 
 import json
