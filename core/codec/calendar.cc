@@ -2,18 +2,11 @@
 
 #include <array>
 #include <chrono>
+#include <ctime>
 #include <locale>
-#include <sstream>
 
-#include <fmt/core.h>
-
-// g++ 12 sees a number in the library's parser as unset, where a failed read has skipped its use.
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <date/date.h>
-#pragma GCC diagnostic pop
+#include <fmt/core.h>
 
 namespace growler {
 namespace {
@@ -103,6 +96,17 @@ std::string FormatTimeOfDay(std::int64_t micros) {
                      micros % kMicrosInSecond);
 }
 
+// Not date::from_stream, which converts an unset number when the text ends before its seconds.
+std::optional<std::chrono::sys_seconds> ParseLeadingTime(const char* format,
+                                                         std::string_view text) {
+  std::tm fields{};
+  if (strptime(std::string(text).c_str(), format, &fields) == nullptr) return std::nullopt;
+  const auto day = std::chrono::year(1900 + fields.tm_year) / (fields.tm_mon + 1) / fields.tm_mday;
+  if (!day.ok()) return std::nullopt;
+  return std::chrono::sys_days(day) + std::chrono::hours(fields.tm_hour) +
+         std::chrono::minutes(fields.tm_min) + std::chrono::seconds(fields.tm_sec);
+}
+
 }  // namespace
 
 std::string FormatTime(const char* format, std::chrono::sys_seconds time) {
@@ -114,12 +118,8 @@ std::string FormatTime(const char* format, Time time) {
 }
 
 std::optional<std::chrono::sys_seconds> ParseTime(const char* format, std::string_view text) {
-  std::istringstream stream{std::string(text)};
-  stream.imbue(std::locale::classic());
-  std::chrono::sys_seconds time;
-  if (!date::from_stream(stream, format, time) || FormatTime(format, time) != text)
-    return std::nullopt;
-  return time;
+  const auto time = ParseLeadingTime(format, text);
+  return time && FormatTime(format, *time) == text ? time : std::nullopt;
 }
 
 // FormatTime would take a third of the time of a GetObject.
@@ -139,10 +139,8 @@ std::string FormatHttpDate(std::chrono::sys_seconds time) {
 
 std::optional<std::chrono::sys_seconds> ParseHttpDate(std::string_view text) {
   if (text.empty()) return std::nullopt;
-  for (const char* format : {"%a, %d %b %Y %T", "%A, %d-%b-%y %T", "%a %b %n%d %T %Y"}) {
-    std::istringstream stream{std::string(text)};
-    stream.imbue(std::locale::classic());
-    if (std::chrono::sys_seconds time; date::from_stream(stream, format, time)) return time;
+  for (const char* format : {"%a, %d %b %Y %T", "%A, %d-%b-%y %T", "%a %b %d %T %Y"}) {
+    if (const auto time = ParseLeadingTime(format, text)) return time;
   }
   return std::nullopt;
 }

@@ -57,8 +57,20 @@ TEST(CodecTest, ATimeIsParsedOnlyAsItIsFormatted) {
   EXPECT_EQ(FormatTime("%FT%T", Time(time) + 40ms), "2024-02-29T01:02:03.040");
   EXPECT_EQ(FormatTime("%a, %d %b %Y %T", time), "Thu, 29 Feb 2024 01:02:03");
   EXPECT_EQ(ParseTime("%Y%m%d%H%M%S", "20240229010203"), time);
-  for (const char* bad : {"20230229010203", "20240229250203", "2024022901023", "20240229010203 "})
+  for (const char* bad :
+       {"20230229010203", "20240229250203", "202402290102", "2024022901023", "20240229010203 "})
     EXPECT_FALSE(ParseTime("%Y%m%d%H%M%S", bad)) << bad;
+}
+
+TEST(CodecTest, AnHttpDateIsParsedInEachOfItsFormsAndOnlyWhole) {
+  const std::chrono::sys_seconds time = std::chrono::sys_days(1994y / 11 / 6) + 8h + 49min + 37s;
+  for (const char* text : {"Sun, 06 Nov 1994 08:49:37 GMT", "Sun, 6 Nov 1994 08:49:37 GMT",
+                           "Sunday, 06-Nov-94 08:49:37 GMT", "Sun Nov  6 08:49:37 1994"})
+    EXPECT_EQ(ParseHttpDate(text), time) << text;
+  EXPECT_FALSE(ParseHttpDate("Thu, 31 Nov 1994 08:49:37 GMT"));
+  const std::string_view whole = "Sun, 06 Nov 1994 08:49:3";
+  for (std::size_t size = 0; size < whole.size(); ++size)
+    EXPECT_FALSE(ParseHttpDate(whole.substr(0, size))) << size;
 }
 
 TEST(CodecTest, EveryByteSurvivesAUrl) {
